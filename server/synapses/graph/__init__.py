@@ -1,0 +1,1 @@
+"""The in-memory graph, and algorithms over it."""

@@ -1,0 +1,231 @@
+"""One consistent state of the code: the stored graph with unsaved text laid over it, filled in as it is read."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import Any, TypeVar
+
+from synapses.graph.overlay import Overlay
+from synapses.languages.catalog import language_named
+from synapses.model.facts import NodeRow
+from synapses.model.graph import (
+    CALLABLE_KINDS,
+    LOCAL_ID_BITS,
+    Edge,
+    EdgeKind,
+    EdgeRow,
+    LooseEnd,
+    Node,
+    SourceFile,
+    edge_from_row,
+    file_id_of,
+    file_node_id,
+    loose_end_from_row,
+)
+from synapses.store.graph_reader import GraphReader, id_range
+
+T = TypeVar("T")
+
+
+class Graph:
+    """Valid inside the `with` block that produced it. Any change makes a new Graph, so nothing here is invalidated.
+
+    Node ids mean the same in the next Graph of the same index; `Node.key` survives a rebuild too. Lists are in
+    an order that depends only on the code. CONTAINS is `Node.parent`, and graph/possible.py adds possible calls.
+    """
+
+    def __init__(
+        self,
+        reader: GraphReader,
+        generation: int,
+        files: dict[int, SourceFile],
+        overlay: Overlay,
+        read: Callable[[str], str],
+    ) -> None:
+        self.reader = reader
+        self.generation = generation
+        self.overlay = overlay
+        self._read = read
+        self._files = {file_id: file for file_id, file in files.items() if file_id not in overlay.removed}
+        self._files.update((file_id, overlaid.file) for file_id, overlaid in overlay.files.items())
+        self._nodes: dict[int, Node] = {}
+        self._nodes_by_file: dict[str, list[Node]] = {}
+        self._nodes_by_name: dict[str, list[Node]] = {}
+        self._outgoing: dict[int, list[Edge]] = {}
+        self._incoming: dict[int, list[Edge]] = {}
+        self._lines: dict[str, list[str]] = {}
+        self._derived: dict[Any, Any] = {}
+
+    def derived(self, compute: Callable[["Graph"], T]) -> T:
+        """`compute(graph)`, worked out once for this state of the code."""
+        if compute not in self._derived:
+            self._derived[compute] = compute(self)
+        result: T = self._derived[compute]
+        return result
+
+    @cached_property
+    def files(self) -> dict[str, SourceFile]:
+        """The files that have nodes, by path, in order."""
+        found = [(file.path, file) for file in self._files.values() if file.language and not file.problem]
+        return dict(sorted(item for item in found if not item[0].startswith("\0")))
+
+    @cached_property
+    def skipped(self) -> dict[str, str]:
+        """Why each skipped file was skipped."""
+        return dict(sorted((file.path, file.problem) for file in self._files.values() if file.problem))
+
+    def path_of(self, node_id: int) -> str:
+        return self._files[node_id >> LOCAL_ID_BITS].path
+
+    def lines(self, path: str) -> list[str]:
+        """The file's text. Of a configuration file only the keys are given, because its values may be secrets."""
+        if path not in self._lines:
+            file = self.files[path]
+            if language_named(file.language).holds_secrets:
+                self._lines[path] = self._keys_only(path)
+            else:
+                overlaid = self.overlay.files.get(file.id)
+                self._lines[path] = (overlaid.text if overlaid else self._read(path)).split("\n")
+        return self._lines[path]
+
+    def node(self, node_id: int) -> Node:
+        if node_id not in self._nodes:
+            self.nodes([node_id])
+        return self._nodes[node_id]
+
+    def nodes(self, ids: Iterable[int]) -> dict[int, Node]:
+        """Those of the nodes that exist, fetched together."""
+        ids = list(ids)
+        if missing := {node_id for node_id in ids if node_id not in self._nodes}:
+            self._merge_nodes(self.reader.nodes(missing), lambda row: row[0] in missing)
+        return {node_id: self._nodes[node_id] for node_id in ids if node_id in self._nodes}
+
+    def file_node(self, path: str) -> Node:
+        return self.node(file_node_id(self.files[path].id))
+
+    def nodes_in(self, path: str) -> list[Node]:
+        """The file's own node, then its definitions from top to bottom."""
+        if path not in self._nodes_by_file:
+            file_id = self.files[path].id
+            self._nodes_by_file[path] = self._merge_nodes(
+                self.reader.nodes_in(file_id), lambda row: file_id_of(row[0]) == file_id
+            )
+        return self._nodes_by_file[path]
+
+    def nodes_named(self, name: str) -> list[Node]:
+        if name not in self._nodes_by_name:
+            self._nodes_by_name[name] = self._merge_nodes(self.reader.nodes_named(name), lambda row: row[3] == name)
+        return self._nodes_by_name[name]
+
+    def nodes_with_fingerprint(self, fingerprint: int) -> list[Node]:
+        return self._merge_nodes(self.reader.nodes_with_fingerprint(fingerprint), lambda row: row[12] == fingerprint)
+
+    def all_nodes(self) -> Iterator[Node]:
+        for path in self.files:
+            yield from self.nodes_in(path)
+
+    def children(self, node: Node) -> list[Node]:
+        return [child for child in self.nodes_in(node.file) if child.parent == node.id]
+
+    def node_at(self, path: str, line: int) -> Node:
+        """The innermost definition that holds the line; else the file. A function wins over a field that it sets."""
+        around = [node for node in self.nodes_in(path) if node.start_line <= line <= node.end_line]
+        setters = {node.parent for node in around if node.kind in CALLABLE_KINDS}
+        around = [node for node in around if node.kind in CALLABLE_KINDS or node.parent not in setters]
+        named_here = next((node for node in around if node.line == line and node.parent), None)
+        return named_here or (around[-1] if around else self.file_node(path))
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Every name that a node has, for suggestions. Unsaved edits add names but remove none."""
+        return sorted({*self.reader.names(), *(row[3] for row in self.overlay.nodes)})
+
+    @cached_property
+    def node_count(self) -> int:
+        hidden = sum(len(self.reader.nodes_in(file_id)) for file_id in self.overlay.hidden_nodes)
+        return self.reader.node_count() - hidden + len(self.overlay.nodes)
+
+    def outgoing(self, node_id: int) -> list[Edge]:
+        if node_id not in self._outgoing:
+            self._outgoing[node_id] = self._edges_from(node_id, node_id)
+        return self._outgoing[node_id]
+
+    def incoming(self, node_id: int) -> list[Edge]:
+        if node_id not in self._incoming:
+            overlaid = self.overlay.edges_by_target.get(node_id, ())
+            self._incoming[node_id] = self._merge_edges(self.reader.edges_to(node_id), overlaid)
+        return self._incoming[node_id]
+
+    def flows_from(self, node_id: int) -> list[Edge]:
+        """The DATA_FLOWS edges that carry this node's result."""
+        return self._merge_edges(
+            self.reader.flows_from(node_id), (row for row in self.overlay.edges if row[4] == node_id)
+        )
+
+    def edges_in(self, path: str) -> list[Edge]:
+        """Every edge whose site is in the file."""
+        return self._edges_from(*id_range(self.files[path].id))
+
+    def edges_of_kind(self, kind: EdgeKind) -> list[Edge]:
+        return self._merge_edges(self.reader.edges_of_kind(kind), (row for row in self.overlay.edges if row[1] == kind))
+
+    def loose_ends(self, node_id: int) -> list[LooseEnd]:
+        return self._loose_ends_from(node_id, node_id)
+
+    def loose_ends_in(self, path: str) -> list[LooseEnd]:
+        return self._loose_ends_from(*id_range(self.files[path].id))
+
+    def loose_ends_named(self, name: str) -> list[LooseEnd]:
+        """Calls and imports of that name that are not known to be external."""
+        rows = [
+            row for row in self.reader.loose_ends_named(name) if file_id_of(row[0]) not in self.overlay.hidden_edges
+        ]
+        rows += self.overlay.loose_ends_by_name.get(name, ())
+        return list(map(loose_end_from_row, sorted(rows, key=lambda row: (self.path_of(row[0]), row[1:]))))
+
+    @cached_property
+    def file_dependencies(self) -> dict[tuple[str, str], int]:
+        """How many edges of any kind lead from one file to another."""
+        counts = Counter(
+            {(a, b): n for a, b, n in self.reader.file_dependencies() if a not in self.overlay.hidden_edges}
+        )
+        counts.update((file_id_of(row[0]), file_id_of(row[2])) for row in self.overlay.edges if not row[4])
+        return dict(sorted(((self._files[a].path, self._files[b].path), n) for (a, b), n in counts.items() if a != b))
+
+    def _merge_nodes(self, stored: list[NodeRow], wanted: Callable[[NodeRow], bool]) -> list[Node]:
+        hidden = self.overlay.hidden_nodes
+        rows = [row for row in stored if row[0] >> LOCAL_ID_BITS not in hidden]
+        rows += filter(wanted, self.overlay.nodes)
+        found = []
+        for row in rows:
+            file = self._files[row[0] >> LOCAL_ID_BITS]
+            found.append(self._nodes.setdefault(row[0], Node(*row, file.path, file.language)))
+        return sorted(
+            found, key=lambda node: (node.file, node.parent != 0, node.line, node.column, node.qualified_name)
+        )
+
+    def _edges_from(self, first: int, last: int) -> list[Edge]:
+        if resolution := self.overlay.resolutions.get(file_id_of(first)):
+            return self._merge_edges([], (row for row in resolution.edges if first <= row[0] <= last))
+        return self._merge_edges(self.reader.edges_from(first, last), ())
+
+    def _merge_edges(self, stored: list[EdgeRow], overlaid: Iterable[EdgeRow]) -> list[Edge]:
+        hidden, files = self.overlay.hidden_edges, self._files
+        rows = [row for row in stored if row[0] >> LOCAL_ID_BITS not in hidden] if hidden else stored
+        rows += overlaid
+        rows.sort(
+            key=lambda row: (files[row[0] >> LOCAL_ID_BITS].path, row[3], row[1], files[row[2] >> LOCAL_ID_BITS].path)
+        )
+        return list(map(edge_from_row, rows))
+
+    def _loose_ends_from(self, first: int, last: int) -> list[LooseEnd]:
+        resolution = self.overlay.resolutions.get(file_id_of(first))
+        rows = resolution.loose_ends if resolution else self.reader.loose_ends_from(first, last)
+        return [loose_end_from_row(row) for row in sorted(rows, key=lambda row: row[1:]) if first <= row[0] <= last]
+
+    def _keys_only(self, path: str) -> list[str]:
+        file, *keys = self.nodes_in(path)
+        lines = [""] * file.end_line
+        for key in keys:
+            lines[key.line - 1] = f"{lines[key.line - 1].ljust(key.column)}{key.name}: …"
+        return lines

@@ -1,0 +1,57 @@
+"""The part of the graph that follows from text which is not on disk. It is never stored."""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import NamedTuple
+
+from synapses.model.facts import Document, Interface, NodeRow, Resolution, Site
+from synapses.model.graph import EdgeRow, LooseEndRow, Outcome, SourceFile
+
+
+class OverlaidFile(NamedTuple):
+    file: SourceFile
+    text: str
+    interface: Interface
+    sites: list[Site]
+    nodes: list[NodeRow]
+    documents: list[Document]
+
+
+class Overlay:
+    """Immutable. `files` hides the stored nodes of those files, and `resolutions` the stored edges of those."""
+
+    def __init__(
+        self,
+        files: dict[int, OverlaidFile] | None = None,
+        resolutions: dict[int, Resolution] | None = None,
+        removed: frozenset[int] = frozenset(),
+    ) -> None:
+        self.files = files or {}
+        self.resolutions = resolutions or {}
+        self.removed = removed
+        self.hidden_nodes = removed | self.files.keys()
+        self.hidden_edges = removed | self.resolutions.keys()
+
+    @cached_property
+    def edges(self) -> list[EdgeRow]:
+        return [row for resolution in self.resolutions.values() for row in resolution.edges]
+
+    @cached_property
+    def edges_by_target(self) -> dict[int, list[EdgeRow]]:
+        found = defaultdict(list)
+        for row in self.edges:
+            found[row[2]].append(row)
+        return found
+
+    @cached_property
+    def loose_ends_by_name(self) -> dict[str, list[LooseEndRow]]:
+        found = defaultdict(list)
+        for resolution in self.resolutions.values():
+            for row in resolution.loose_ends:
+                if row[3] != Outcome.EXTERNAL:
+                    found[row[4]].append(row)
+        return found
+
+    @cached_property
+    def nodes(self) -> list[NodeRow]:
+        return [row for overlaid in self.files.values() for row in overlaid.nodes]

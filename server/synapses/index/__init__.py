@@ -1,0 +1,1 @@
+"""Keeps the graph current: discovery, workers and unsaved buffers."""

@@ -1,0 +1,78 @@
+"""Where a worktree's graph database lives, and the lock that lets one process at a time change it."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from hashlib import blake2b
+from pathlib import Path
+
+import apsw
+
+from synapses.index.git import git_path, run_git
+from synapses.model.errors import UserError
+from synapses.model.folders import cache_folder
+
+_LAYERS_THAT_SHAPE_THE_GRAPH = ("model", "extract", "languages", "resolve", "store", "index")
+_LOCK_MILLISECONDS = 3_600_000
+
+
+@cache
+def extractor_version() -> str:
+    """A hash of the code that makes the graph, so that nobody has to remember to raise a number."""
+    digest = blake2b(f"{sys.version_info[:2]}".encode(), digest_size=6)
+    package = os.path.dirname(os.path.dirname(__file__))
+    for layer in _LAYERS_THAT_SHAPE_THE_GRAPH:
+        for folder, subfolders, names in os.walk(os.path.join(package, layer)):
+            subfolders[:] = sorted(name for name in subfolders if name != "__pycache__")
+            for name in sorted(names):
+                with open(os.path.join(folder, name), "rb", buffering=0) as file:
+                    digest.update(file.read())
+    return digest.hexdigest()
+
+
+def database_path(root: Path) -> Path:
+    name = blake2b(os.fsencode(os.path.normcase(root)), digest_size=8).hexdigest()
+    return cache_folder() / "graphs" / extractor_version() / f"{name}.sqlite"
+
+
+def database_of_another_worktree(root: Path) -> Path | None:
+    """The latest graph of the same project in another worktree. A copy of it leaves only the differences to do."""
+    if not any(
+        (folder / ".git").is_file() or (folder / ".git" / "worktrees").is_dir() for folder in (root, *root.parents)
+    ):
+        return None
+    top = git_path(root, "--show-toplevel")
+    if top is None:
+        return None
+    listed = os.fsdecode(run_git(root, "worktree", "list", "--porcelain") or b"").splitlines()
+    roots = [
+        Path(line.removeprefix("worktree "), root.relative_to(top)).resolve()
+        for line in listed
+        if line.startswith("worktree ")
+    ]
+    databases = [path for other in roots if other != root and (path := database_path(other)).exists()]
+    return max(databases, key=os.path.getmtime, default=None)
+
+
+@contextmanager
+def update_lock(database: Path) -> Iterator[None]:
+    """SQLite's file lock on an empty database: it is portable, and the system releases it when its holder dies."""
+    try:
+        database.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        lock = apsw.Connection(str(database.with_suffix(".lock")))
+    except (OSError, apsw.CantOpenError) as error:
+        raise UserError(
+            f"Cannot write the cache in {database.parent}: {error}. Set SYNAPSES_HOME to another folder."
+        ) from error
+    try:
+        lock.set_busy_timeout(_LOCK_MILLISECONDS)
+        try:
+            lock.execute("BEGIN IMMEDIATE")
+        except (apsw.NotADBError, apsw.CorruptError):
+            database.with_suffix(".lock").write_bytes(b"")
+            lock.execute("BEGIN IMMEDIATE")
+        yield
+    finally:
+        lock.close()

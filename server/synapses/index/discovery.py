@@ -1,0 +1,127 @@
+"""Decides which files belong in the graph, and in which language each is."""
+
+import os
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from synapses.index.listing import Listing, stamp_of
+from synapses.languages.catalog import language_for_name, language_for_shebang, language_named, manifest_readers
+from synapses.model.errors import UserError
+from synapses.model.limits import MAX_FILES
+
+LIBRARY_STAMP = 1
+
+
+class Scope(NamedTuple):
+    """What settings say about the files to index. Patterns are gitignore-style."""
+
+    exclude: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+    """Indexed even though git ignores them, or `exclude` matches."""
+    languages: tuple[tuple[str, str], ...] = ()
+    """Pattern and language. The last match wins."""
+    links: tuple[tuple[str, Path, "Scope"], ...] = ()
+    """Other projects: the prefix that their paths get, such as `@werkzeug/`, their root and their own scope."""
+
+
+class Discovery:
+    def __init__(self, root: Path, scope: Scope, watch: bool) -> None:
+        self.scope = scope
+        self.languages: dict[str, str] = {}
+        """The language of each wanted file; empty for one that is only a manifest, or only reported."""
+        self._parts = [
+            (prefix, Listing(folder, part.include, watch), part)
+            for prefix, folder, part in (*scope.links, ("", root, scope))
+        ]
+        self._locations: dict[str, str] = {}
+        self._scripts: dict[str, tuple[int | None, str]] = {}
+
+    def scan(self) -> dict[str, int]:
+        """The stamp of every wanted file, and of the libraries of their languages."""
+        if any([listing.refresh() for _, listing, _ in self._parts]):  # noqa: C419 (each must refresh)
+            self._classify()
+        now = time.time_ns()
+        stamps = {path: stamp for path, at in self._locations.items() if (stamp := stamp_of(at, now)) is not None}
+        for path, (seen, language) in self._scripts.items():
+            if path in stamps and (stamps[path] != seen or not seen):
+                language = _interpreter_language(self._locations[path])
+                self._scripts[path] = stamps[path], language
+            self.languages[path] = language
+            if language == "" and not os.path.islink(self._locations[path]):
+                stamps.pop(path, None)
+        for language in sorted({self.languages[path] for path in stamps} - {""}, reverse=True):
+            if library := language_named(language).library_path:
+                stamps[library], self.languages[library] = LIBRARY_STAMP, language
+        return stamps
+
+    def locate(self, path: str) -> str:
+        """Where on disk a file of the graph is, or would be."""
+        prefix, listing, _ = next(part for part in self._parts if path.startswith(part[0]))
+        return os.path.join(listing.root, *path[len(prefix) :].split("/"))
+
+    def path_for(self, location: Path) -> str | None:
+        """The graph's name for a place on disk; None if it is in neither the project nor a linked one."""
+        location = location.resolve()
+        inside = [(prefix, listing.root) for prefix, listing, _ in self._parts if location.is_relative_to(listing.root)]
+        if not inside:
+            return None
+        prefix, root = max(inside, key=lambda part: len(part[1].parts))
+        return prefix + "/".join(location.relative_to(root).parts)
+
+    def language_if_created(self, path: str) -> str | None:
+        """The language of a file that is not on disk; None if it would not be indexed."""
+        return _languages_of([path], self.scope).get(path)
+
+    def _classify(self) -> None:
+        self.languages, self._locations, scripts = {}, {}, {}
+        for prefix, listing, scope in self._parts:
+            base = os.path.join(listing.root, "")
+            for path, language in _languages_of(listing.files or [], scope).items():
+                self.languages[prefix + path], self._locations[prefix + path] = language, base + path
+                if not language and "." not in path.rpartition("/")[2]:
+                    scripts[prefix + path] = self._scripts.get(prefix + path, (None, ""))
+        self._scripts = scripts
+        if len(self.languages) > MAX_FILES:
+            for _, listing, _ in self._parts:
+                listing.files = None
+            raise UserError(
+                f"The project has {len(self.languages):,} files to index, and the limit is {MAX_FILES:,}. "
+                'Open a subfolder, or list folders under "exclude" in synapses.json.'
+            )
+
+
+def _languages_of(paths: list[str], scope: Scope) -> dict[str, str]:
+    chosen = {}
+    if scope.exclude or scope.languages:
+        from pathspec import GitIgnoreSpec
+
+        excluded = GitIgnoreSpec.from_lines([*scope.exclude, *(f"!{pattern}" for pattern in scope.include)])
+        paths = list(excluded.match_files(paths, negate=True))
+        for pattern, language in scope.languages:
+            chosen.update(dict.fromkeys(GitIgnoreSpec.from_lines([pattern]).match_files(paths), language))
+    found = {}
+    by_name: dict[str, str | None] = {"": None}
+    for path in paths:
+        name = path[path.rfind("/") + 1 :]
+        if name not in by_name:
+            language = language_for_name(name)
+            by_name[name] = language if language or "." not in name or manifest_readers(name) else None
+        if (detected := chosen.get(path) or by_name[name]) is not None and (path.isascii() or _is_unicode(path)):
+            found[path] = detected
+    return found
+
+
+def _is_unicode(path: str) -> bool:
+    """A name with undecodable bytes can be neither stored nor sent to a client."""
+    return not any("\ud800" <= character <= "\udfff" for character in path)
+
+
+def _interpreter_language(location: str) -> str:
+    if not os.path.isfile(location) or os.path.realpath(location) != os.path.normpath(location):
+        return ""
+    try:
+        with open(location, "rb") as file:
+            return language_for_shebang(file.readline(200).decode("latin-1"))
+    except OSError:
+        return ""

@@ -1,0 +1,145 @@
+"""The entry to a project's graph: it takes in edits, and hands out a graph that is never stale."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import apsw
+
+from synapses.graph.graph import Graph
+from synapses.graph.overlay import Overlay
+from synapses.index.discovery import Discovery, Scope
+from synapses.index.overlays import OverlayBuilder
+from synapses.index.source_files import UnreadableFile, read_text
+from synapses.index.update import Progress, StoredGraph, UpdateReport
+from synapses.index.workers import WorkerPool
+from synapses.model.errors import IndexBusy, UserError
+from synapses.model.text import normalise_newlines
+
+
+class Index:
+    """Safe to use from any thread. Readers take turns, and each sees one state of the code throughout."""
+
+    def __init__(
+        self,
+        root: Path,
+        scope: Callable[[], Scope] = Scope,
+        *,
+        progress: Progress | None = None,
+        long_lived: bool = False,
+    ) -> None:
+        """A long-lived index remembers enough about folders to check the disk without asking git."""
+        if not root.is_dir():
+            raise UserError(f"{root} is not a folder.")
+        self.root = root
+        self.last_update = UpdateReport()
+        self._scope = scope
+        self._long_lived = long_lived
+        self._discovery = Discovery(root, Scope(), long_lived)
+        self._workers = WorkerPool()
+        self._stored = StoredGraph(root, self._workers, progress)
+        self._overlays = OverlayBuilder(self._stored, self._workers)
+        self._lock = threading.RLock()
+        self._buffers: dict[str, str] = {}
+        self._disk_changed = True
+        self._graph: Graph | None = None
+        self._reading = False
+
+    def set_buffer(self, path: str, text: str) -> None:
+        """Lays unsaved text over a file. It returns at once; the next reader does the work."""
+        self._buffers[path] = normalise_newlines(text).removeprefix("\ufeff")
+
+    def drop_buffer(self, path: str) -> None:
+        self._buffers.pop(path, None)
+
+    def open_files(self) -> list[str]:
+        return sorted(self._buffers.copy())
+
+    def notice_disk_change(self) -> None:
+        """Makes the next reader check the disk, even one that relies on notifications."""
+        self._disk_changed = True
+
+    def locate(self, path: str) -> Path:
+        """Where on disk a path of the graph is. Those of linked projects start with `@name/`."""
+        return Path(self._discovery.locate(path))
+
+    def path_for(self, location: Path) -> str | None:
+        """The graph's name for a place on disk; None if it is outside the project and those linked to it."""
+        return self._discovery.path_for(location)
+
+    @contextmanager
+    def reading(self, *, check_disk: bool = True, patience: float | None = None) -> Iterator[Graph]:
+        """The graph as the code is now. A nested call gives the same graph.
+
+        An editor that passes on file notifications can do without `check_disk`. With `patience`, in seconds, the
+        call raises IndexBusy rather than wait longer for another thread's update.
+        """
+        if not self._lock.acquire(timeout=-1 if patience is None else patience):
+            raise IndexBusy(f"Synapses is still indexing {self.root.name}.")
+        with ExitStack() as stack:
+            stack.callback(self._lock.release)
+            if self._reading and self._graph:
+                yield self._graph
+                return
+            try:
+                graph = self._enter(stack, check_disk)
+            except (apsw.CorruptError, apsw.NotADBError):
+                self.rebuild()
+                graph = self._enter(stack, True)
+            self._reading = True
+            try:
+                yield graph
+            except (apsw.CorruptError, apsw.NotADBError) as error:
+                stack.close()
+                self.rebuild()
+                raise UserError("The graph cache was damaged, and has been thrown away. Ask again.") from error
+            finally:
+                self._reading = False
+
+    def with_edits(self, graph: Graph, edits: Mapping[str, str | None]) -> Graph:
+        """The graph as it would be if those files had that text, or None for deleted. Call it while reading."""
+        texts = {overlaid.file.path: overlaid.text for overlaid in graph.overlay.files.values()}
+        proposed = {path: text and normalise_newlines(text).removeprefix("\ufeff") for path, text in edits.items()}
+        return self._new_graph(self._overlays.build(graph.overlay, texts | proposed, self._discovery))
+
+    def rebuild(self) -> None:
+        """Throws the stored graph away. The next reader builds it again."""
+        with self._lock:
+            self._stored.discard()
+            self._graph, self._disk_changed = None, True
+
+    def close(self) -> None:
+        """Stops the workers at once, even in the middle of an update, which the next start completes."""
+        self._workers.close()
+        if self._lock.acquire(timeout=1):
+            self._stored.close()
+            self._lock.release()
+
+    def _enter(self, stack: ExitStack, check_disk: bool) -> Graph:
+        if (scope := self._scope()) != self._discovery.scope:
+            self._discovery, check_disk = Discovery(self.root, scope, self._long_lived), True
+        check_disk = check_disk or self._disk_changed
+        self._disk_changed = False
+        try:
+            self.last_update = stack.enter_context(self._stored.current(self._discovery, check_disk))
+        except BaseException:
+            self._disk_changed = True
+            raise
+        graph = self._graph if self._graph and self._graph.generation == self._stored.generation else None
+        # A buffer of a file that is ignored, or not yet saved anywhere, stays out of the graph.
+        buffers = {path: text for path, text in self._buffers.copy().items() if path in self._stored.ids}
+        overlay = self._overlays.build(graph.overlay if graph else Overlay(), buffers, self._discovery)
+        if graph is None or overlay is not graph.overlay:
+            graph = self._graph = self._new_graph(overlay)
+        return graph
+
+    def _new_graph(self, overlay: Overlay) -> Graph:
+        return Graph(self._stored.reader, self._stored.generation, self._stored.files, overlay, self._read)
+
+    def _read(self, path: str) -> str:
+        try:
+            return read_text(self._discovery.locate(path))
+        except UnreadableFile as error:
+            self._disk_changed = True
+            raise UserError(f"{path} changed while it was being read ({error}). Ask again.") from error

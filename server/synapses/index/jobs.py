@@ -1,0 +1,45 @@
+"""What passes between the index and its workers, and how."""
+
+import marshal
+from typing import IO, Any, NamedTuple
+
+from synapses.model.facts import Document, Interface, NodeRow
+
+EXTRACT = "extract"
+RESOLVE = "resolve"
+
+
+class ExtractJob(NamedTuple):
+    file_id: int
+    path: str
+    location: str
+    language: str
+    known_digest: bytes
+    """If the file still has this digest, it is not parsed."""
+    text: str | None = None
+    """Unsaved text, to take the place of what is at `location`."""
+
+
+class Extracted(NamedTuple):
+    digest: bytes
+    problem: str
+    interface: bytes
+    sites: bytes
+    published: tuple[str, ...]
+    nodes: list[NodeRow]
+    documents: list[Document]
+
+
+def skipped(problem: str, digest: bytes = b"") -> Extracted:
+    return Extracted(digest, problem, marshal.dumps(tuple(Interface())), marshal.dumps([]), (), [], [])
+
+
+def send(pipe: IO[bytes], message: Any) -> None:
+    data = marshal.dumps(message)
+    pipe.write(len(data).to_bytes(4, "little") + data)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> Any:
+    """Raises EOFError when the other side has gone."""
+    return marshal.loads(pipe.read(int.from_bytes(pipe.read(4), "little")))

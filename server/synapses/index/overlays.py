@@ -1,0 +1,99 @@
+"""Builds the overlay for unsaved or proposed text, redoing only what the latest change touches."""
+
+import marshal
+from collections.abc import Mapping
+
+from synapses.graph.overlay import OverlaidFile, Overlay
+from synapses.index.changes import changed_keys, readers_of
+from synapses.index.discovery import Discovery
+from synapses.index.jobs import Extracted, ExtractJob
+from synapses.index.source_files import digest_of
+from synapses.index.update import StoredGraph
+from synapses.index.workers import WorkerPool
+from synapses.model.facts import Interface
+from synapses.model.graph import SourceFile
+
+# Far above any id that the database gives out.
+_FIRST_UNSAVED_ID = 1 << 30
+
+
+class OverlayBuilder:
+    def __init__(self, stored: StoredGraph, workers: WorkerPool) -> None:
+        self._stored = stored
+        self._workers = workers
+        self.last_resolved: list[str] = []
+
+    def build(self, previous: Overlay, texts: Mapping[str, str | None], discovery: Discovery) -> Overlay:
+        """The overlay in which exactly these files differ from the disk. It is `previous` if nothing changed."""
+        files, removed = self._overlaid_files(previous, texts, discovery)
+        changed = {i for i in files.keys() | previous.files.keys() if files.get(i) is not previous.files.get(i)}
+        changed |= removed ^ previous.removed
+        if not changed:
+            return previous
+        overlay = Overlay(files, removed=removed)
+        if not files and not removed:
+            return overlay
+        keys: set[int] = set()
+        for file_id in changed:
+            overlaid = files.get(file_id) or previous.files.get(file_id)
+            path = (overlaid.file if overlaid else self._stored.files[file_id]).path
+            keys |= changed_keys(path, self._interface(previous, file_id), self._interface(overlay, file_id))
+        stale = changed | readers_of(keys, ((i, resolution.lookups) for i, resolution in previous.resolutions.items()))
+        stale |= readers_of(keys, self._stored.reader.lookups()) - previous.resolutions.keys()
+        return self._resolve(overlay, previous, stale)
+
+    def _resolve(self, overlay: Overlay, previous: Overlay, stale: set[int]) -> Overlay:
+        from synapses.resolve.linker import Linker
+        from synapses.resolve.program import Program
+
+        program = Program(self._stored.reader, self._stored.files, overlay)
+        linker = Linker(program)
+        resolutions = {i: resolution for i, resolution in previous.resolutions.items() if i not in stale}
+        present = [
+            i for i in sorted(stale) if i in overlay.files or (i in self._stored.files and i not in overlay.removed)
+        ]
+        resolutions.update((file_id, linker.link(file_id)) for file_id in present)
+        self.last_resolved = [program.files[file_id].path for file_id in present]
+        return Overlay(overlay.files, resolutions, overlay.removed)
+
+    def _interface(self, overlay: Overlay, file_id: int) -> Interface | None:
+        if file_id in overlay.files:
+            return overlay.files[file_id].interface
+        stored = file_id in self._stored.files and file_id not in overlay.removed
+        return self._stored.reader.interface(file_id) if stored else None
+
+    def _overlaid_files(
+        self, previous: Overlay, texts: Mapping[str, str | None], discovery: Discovery
+    ) -> tuple[dict[int, OverlaidFile], frozenset[int]]:
+        before = {overlaid.file.path: overlaid for overlaid in previous.files.values()}
+        next_id = max([_FIRST_UNSAVED_ID, *previous.files])
+        files, removed, jobs = {}, set(), []
+        for path, text in texts.items():
+            earlier = before.get(path)
+            stored = self._stored.files.get(self._stored.ids.get(path, 0))
+            language = stored.language if stored else discovery.language_if_created(path)
+            if text is None or language is None:
+                removed.update([stored.id] if stored else [])
+            elif earlier and earlier.text == text:
+                files[earlier.file.id] = earlier
+            elif not stored or stored.digest != digest_of(language, text):
+                known = stored or (earlier and earlier.file)
+                next_id += 1
+                jobs.append(
+                    ExtractJob(known.id if known else next_id, path, discovery.locate(path), language, b"", text)
+                )
+        for job, extracted in zip(jobs, self._workers.extract(jobs), strict=True):
+            assert extracted is not None, "only a job with a known digest can come back unchanged"
+            files[job.file_id] = _overlaid(job, extracted)
+        return files, frozenset(removed)
+
+
+def _overlaid(job: ExtractJob, extracted: Extracted) -> OverlaidFile:
+    return OverlaidFile(
+        SourceFile(job.file_id, job.path, job.language, extracted.digest, extracted.problem),
+        job.text or "",
+        Interface(*marshal.loads(extracted.interface)),
+        marshal.loads(extracted.sites),
+        extracted.nodes,
+        extracted.documents,
+    )

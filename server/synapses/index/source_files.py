@@ -1,0 +1,35 @@
+"""Reads a file of the project, or says why it will not."""
+
+import os
+import stat
+from hashlib import blake2b
+
+from synapses.model.limits import MAX_FILE_BYTES
+from synapses.model.text import decode
+
+
+class UnreadableFile(Exception):
+    pass
+
+
+def read_text(location: str) -> str:
+    try:
+        # A link, or a folder on the way that is one, could lead out of the project.
+        if os.path.normcase(os.path.realpath(location)) != os.path.normcase(os.path.normpath(location)):
+            raise UnreadableFile("a symbolic link")
+        status = os.lstat(location)
+        if not stat.S_ISREG(status.st_mode):
+            raise UnreadableFile("a symbolic link" if stat.S_ISLNK(status.st_mode) else "not a regular file")
+        if status.st_size > MAX_FILE_BYTES:
+            raise UnreadableFile(f"larger than {MAX_FILE_BYTES // 1_000_000} MB")
+        with open(location, "rb") as file:
+            return decode(file.read())
+    except OSError as error:
+        raise UnreadableFile(f"unreadable: {error.strerror}") from error
+    except UnicodeError as error:
+        raise UnreadableFile("binary") from error
+
+
+def digest_of(language: str, text: str) -> bytes:
+    """Identifies all that a file's facts depend on, apart from its path."""
+    return blake2b(f"{language}\0{text}".encode(errors="replace"), digest_size=12).digest()

@@ -1,0 +1,220 @@
+"""Brings the stored graph up to date with the disk.
+
+An update is two transactions. The first stores new facts and marks the files that need resolving; workers can
+then read those facts, and the second stores the edges. Nobody reads a graph that has marked files, so whoever
+finds some after a crash simply finishes the job.
+"""
+
+import marshal
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import apsw
+
+from synapses.index.cache import database_of_another_worktree, database_path, update_lock
+from synapses.index.changes import changed_keys, readers_of
+from synapses.index.discovery import Discovery
+from synapses.index.jobs import ExtractJob
+from synapses.index.listing import UNSETTLED
+from synapses.index.workers import WorkerPool
+from synapses.model.errors import UserError
+from synapses.model.facts import Interface, Resolution
+from synapses.model.graph import SourceFile
+from synapses.store.database import connect, transaction
+from synapses.store.graph_reader import GraphReader
+from synapses.store.graph_writer import GraphWriter
+
+T = TypeVar("T")
+
+Progress = Callable[[str, int, int], None]
+"""Called with a stage's name, the files done and the files in all. A stage ends when the two are equal."""
+
+
+class UpdateReport(NamedTuple):
+    parsed: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    resolved: tuple[str, ...] = ()
+
+
+class StoredGraph:
+    def __init__(self, root: Path, workers: WorkerPool, progress: Progress | None) -> None:
+        self.generation = -1
+        self.files: dict[int, SourceFile] = {}
+        self.ids: dict[str, int] = {}
+        self._root = root
+        self._workers = workers
+        self._progress = progress or (lambda stage, done, total: None)
+        self._stamps: dict[str, int] = {}
+        self._classified: dict[str, str] | None = None
+        self._path = database_path(root)
+        self._reader: GraphReader | None = None
+        self._identity: tuple[int, int] | None = None
+
+    @property
+    def reader(self) -> GraphReader:
+        assert self._reader, "the database is open only once `current` has run"
+        return self._reader
+
+    @contextmanager
+    def current(self, discovery: Discovery, check_disk: bool) -> Iterator[UpdateReport]:
+        """Updates the database if need be, then holds a snapshot of it that other processes cannot change."""
+        if self._reader is None or self._identity != _identity(self._path):
+            self._open()
+            check_disk = True
+        report = UpdateReport()
+        while True:
+            stamps = discovery.scan() if check_disk else None
+            with transaction(self.reader.connection, write=False):
+                self._catch_up()
+                if not self.reader.pending_files() and (stamps is None or not self._differs(stamps, discovery)):
+                    yield report
+                    return
+            try:
+                with update_lock(self._path):
+                    report = self._update(discovery, stamps)
+            except (apsw.FullError, apsw.IOError, apsw.ReadOnlyError) as error:
+                raise UserError(f"Cannot write the graph to {self._path.parent}: {error}. Is the disk full?") from error
+            check_disk = False
+
+    def discard(self) -> None:
+        self.close()
+        with update_lock(self._path):
+            for suffix in ("", "-wal", "-shm"):
+                Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+
+    def close(self) -> None:
+        if self._reader:
+            self._reader.connection.close()
+        self._reader, self.generation = None, -1
+
+    def _open(self) -> None:
+        self.close()
+        with update_lock(self._path):
+            if not self._path.exists() and (other := database_of_another_worktree(self._root)):
+                self._copy_from(other)
+            self._reader, self._identity = GraphReader(connect(self._path)), _identity(self._path)
+            writer = GraphWriter(self._reader.connection)
+            if not writer.has_schema():
+                with transaction(self._reader.connection):
+                    writer.create_schema()
+
+    def _copy_from(self, other: Path) -> None:
+        with suppress(apsw.Error), connect(self._path).backup("main", connect(other), "main") as backup:
+            backup.step()
+
+    def _catch_up(self) -> None:
+        if (generation := self.reader.generation()) != self.generation:
+            self.files = {file.id: file for file in self.reader.files()}
+            self.ids = {file.path: file.id for file in self.files.values()}
+            self._stamps, self.generation = self.reader.stamps(), generation
+
+    def _differs(self, stamps: dict[str, int], discovery: Discovery) -> bool:
+        if stamps != self._stamps or UNSETTLED in stamps.values():
+            return True
+        if self._classified is not discovery.languages:
+            if any(discovery.languages[file.path] != file.language for file in self.files.values()):
+                return True
+            self._classified = discovery.languages
+        return False
+
+    def _update(self, discovery: Discovery, stamps: dict[str, int] | None) -> UpdateReport:
+        connection = self.reader.connection
+        writer = GraphWriter(connection)
+        parsed: list[str] = []
+        removed: list[str] = []
+        with transaction(connection):
+            generation = self.generation
+            self._catch_up()
+            if stamps is not None:
+                if generation != self.generation:
+                    # Another process worked while this one waited, and may have seen a later state of the disk.
+                    stamps = discovery.scan()
+                parsed, removed = self._store_facts(writer, discovery, stamps)
+        self._stamps = self._stamps if stamps is None else stamps
+        with transaction(connection):
+            self._catch_up()
+            resolved = self.reader.pending_files()
+            if resolved:
+                generation = writer.raise_generation()
+                for file_id, resolution in zip(
+                    resolved, self._tracked("Resolving", self._resolve(resolved), len(resolved)), strict=True
+                ):
+                    writer.remove_resolution(file_id)
+                    writer.add_resolution(file_id, generation, resolution)
+                writer.create_indexes()
+        if resolved:
+            self.generation = generation
+        return UpdateReport(tuple(parsed), tuple(removed), tuple(self.files[file_id].path for file_id in resolved))
+
+    def _store_facts(
+        self, writer: GraphWriter, discovery: Discovery, stamps: dict[str, int]
+    ) -> tuple[list[str], list[str]]:
+        jobs = self._jobs(writer, discovery, stamps)
+        removed = sorted(self.ids.keys() - stamps.keys())
+        generation, keys, parsed = self.generation + 1, set(), []
+        for path in removed:
+            keys |= changed_keys(path, self._remove(writer, self.ids[path]), None)
+        for job, extracted in zip(jobs, self._tracked("Parsing", self._workers.extract(jobs), len(jobs)), strict=True):
+            old = self.files.get(job.file_id)
+            file = extracted and SourceFile(job.file_id, job.path, job.language, extracted.digest, extracted.problem)
+            if extracted is None or file is None or file == old:
+                writer.set_stamps([(stamps[job.path], job.path)])
+                continue
+            if self.files:
+                before = self._remove(writer, job.file_id) if old else None
+                keys |= changed_keys(job.path, before, Interface(*marshal.loads(extracted.interface)))
+            writer.add_file(
+                file, stamps[job.path], generation, extracted.interface, extracted.sites, extracted.published
+            )
+            writer.add_nodes(extracted.nodes, extracted.documents)
+            writer.mark_pending([job.file_id])
+            parsed.append(job.path)
+        if parsed or removed:
+            writer.mark_pending(readers_of(keys, self.reader.lookups()))
+            writer.raise_generation()
+        return [path for path in parsed if not path.startswith("\0")], removed
+
+    def _jobs(self, writer: GraphWriter, discovery: Discovery, stamps: dict[str, int]) -> list[ExtractJob]:
+        jobs, last_id = [], writer.last_file_id()
+        for path, stamp in stamps.items():
+            language, old = discovery.languages[path], self.files.get(self.ids.get(path, 0))
+            if old is None:
+                last_id += 1
+                jobs.append(ExtractJob(last_id, path, discovery.locate(path), language, b""))
+            elif stamp == UNSETTLED or stamp != self._stamps[path] or language != old.language:
+                jobs.append(ExtractJob(old.id, path, discovery.locate(path), language, old.digest))
+        return sorted(jobs)
+
+    def _remove(self, writer: GraphWriter, file_id: int) -> Interface:
+        interface = self.reader.interface(file_id)
+        writer.remove_file(file_id, interface.published)
+        return interface
+
+    def _resolve(self, file_ids: list[int]) -> Iterator[Resolution]:
+        if self._workers.worth_it_for(len(file_ids) // 2):
+            try:
+                yield from self._workers.resolve(str(self._path), file_ids)
+            finally:
+                self._workers.shrink(0)
+        else:
+            from synapses.resolve.linker import Linker
+            from synapses.resolve.program import Program
+
+            yield from map(Linker(Program(self.reader, self.files)).link, file_ids)
+
+    def _tracked(self, stage: str, results: Iterable[T], total: int) -> Iterator[T]:
+        for done, result in enumerate(results, 1):
+            self._progress(stage, done, total)
+            yield result
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    """Tells when the cache was deleted, or rebuilt by another process."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino

@@ -1,0 +1,99 @@
+"""The program that a worker process runs. It ends when its parent closes the pipe."""
+
+import faulthandler
+import gc
+import marshal
+import os
+import signal
+import sys
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from synapses.extract.extractor import Unextractable, extract
+from synapses.index import jobs
+from synapses.index.jobs import Extracted, ExtractJob
+from synapses.index.source_files import UnreadableFile, digest_of, read_text
+from synapses.languages.catalog import FOLDER
+from synapses.model.limits import MAX_NESTING, PARSE_SECONDS
+
+if TYPE_CHECKING:
+    from synapses.resolve.linker import Linker
+
+_FILES_BETWEEN_RESETS = 1500
+
+
+def main() -> None:
+    requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    sys.setrecursionlimit(4 * MAX_NESTING)
+    # Facts hold no cycles, and looking for them would take a fifth of the time.
+    gc.disable()
+    try:
+        while True:
+            action, payload = jobs.receive(requests)
+            jobs.send(
+                replies,
+                [_extract(ExtractJob(*job)) for job in payload] if action == jobs.EXTRACT else _resolve(*payload),
+            )
+    except (EOFError, BrokenPipeError):
+        os._exit(0)
+
+
+def _extract(job: ExtractJob) -> tuple[Any, ...] | None:
+    digest = b""
+    try:
+        location = os.path.realpath(os.path.join(FOLDER, job.path[1:])) if job.path.startswith("\0") else job.location
+        text = read_text(location) if job.text is None else job.text
+        digest = digest_of(job.language, text)
+        if digest == job.known_digest:
+            return None
+        # The watchdog is a C thread, so it can end the process even while a grammar holds the interpreter.
+        faulthandler.dump_traceback_later(PARSE_SECONDS * (1 + len(text) / 1e6), exit=True, file=_nowhere())
+        facts = extract(
+            job.file_id, job.path, job.language, text, None if job.text is None else lambda: _saved_text(job)
+        )
+        interface, sites = marshal.dumps(tuple(facts.interface)), marshal.dumps(facts.sites)
+        return tuple(Extracted(digest, "", interface, sites, facts.interface.published, facts.nodes, facts.documents))
+    except (UnreadableFile, Unextractable) as problem:
+        return tuple(jobs.skipped(str(problem), digest))
+    except Exception as error:
+        # A fault in one language's code costs that file only, and is listed with the others that were skipped.
+        return tuple(jobs.skipped(f"Synapses failed on it: {type(error).__name__}", digest))
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _saved_text(job: ExtractJob) -> str:
+    try:
+        return read_text(job.location)
+    except UnreadableFile:
+        return ""
+
+
+def _resolve(database: str, file_ids: list[int]) -> list[tuple[Any, ...]]:
+    linker = _linker(database)
+    results = [tuple(linker.link(file_id)) for file_id in file_ids]
+    if linker.files_linked > _FILES_BETWEEN_RESETS:
+        # Neighbouring files use the same definitions, so starting afresh costs little, and bounds memory.
+        del linker
+        _linker.cache_clear()
+        gc.collect()
+    return results
+
+
+@lru_cache(maxsize=1)
+def _linker(database: str) -> "Linker":
+    """Workers that resolved are stopped after the update, so what this holds is never out of date."""
+    from synapses.resolve.linker import Linker
+    from synapses.resolve.program import Program
+    from synapses.store.database import connect
+    from synapses.store.graph_reader import GraphReader
+
+    reader = GraphReader(connect(database))
+    return Linker(Program(reader, {file.id: file for file in reader.files()}))
+
+
+@lru_cache(maxsize=1)
+def _nowhere() -> int:
+    return os.open(os.devnull, os.O_WRONLY)

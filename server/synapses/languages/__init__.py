@@ -1,0 +1,1 @@
+"""One folder for each language, and the table that says which files are whose."""

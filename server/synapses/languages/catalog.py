@@ -1,0 +1,95 @@
+"""Which languages there are, and which one a file is in.
+
+Each folder here has a `language.json`. Reading those is all that start-up pays; a language's code and grammar
+load when a project has a file in it.
+"""
+
+import json
+import os
+import re
+from fnmatch import translate
+from functools import cache
+from importlib import import_module
+from typing import Any, NamedTuple
+
+FOLDER = os.path.dirname(__file__)
+
+
+class Language(NamedTuple):
+    name: str
+    folder: str
+    family: str
+    """Languages of one family can call each other."""
+    title: str
+    tier: int
+    grammar: str
+    extensions: tuple[str, ...] = ()
+    file_names: tuple[str, ...] = ()
+    interpreters: tuple[str, ...] = ()
+    """Programs that a shebang may name."""
+    editor_ids: tuple[str, ...] = ()
+    manifests: tuple[str, ...] = ()
+    """Name patterns of the files that configure its module system. The folder's `manifest.py` reads them."""
+    library: str = ""
+    """A file in the folder that declares, in the language itself, what standard types yield."""
+    holds_secrets: bool = False
+    """Whether only keys may be indexed or shown."""
+
+    def load(self, module: str) -> Any:
+        """A module of the language's folder, or None if it has no such module."""
+        present = os.path.exists(os.path.join(FOLDER, self.folder, f"{module}.py"))
+        return import_module(f"{__package__}.{self.folder}.{module}") if present else None
+
+    @property
+    def library_path(self) -> str:
+        """The library is indexed as a file that no project can have."""
+        return f"\0{self.folder}/{self.library}" if self.library else ""
+
+
+@cache
+def languages() -> dict[str, Language]:
+    found = {}
+    for folder in sorted(os.listdir(FOLDER)):
+        if not folder.startswith("_") and "." not in folder:
+            with open(os.path.join(FOLDER, folder, "language.json"), "rb") as table:
+                for entry in json.load(table):
+                    defaults = {"folder": folder, "family": folder, "grammar": entry["name"]}
+                    fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in entry.items()}
+                    found[entry["name"]] = Language(**defaults | fields)
+    return found
+
+
+def language_named(name: str) -> Language:
+    return languages()[name]
+
+
+def language_for_name(file_name: str) -> str:
+    """The language that a file's name or extension stands for; empty if none."""
+    by_name, by_extension = _names_and_extensions()
+    return by_name.get(file_name) or by_extension.get(file_name[file_name.rfind(".") :].lower(), "")
+
+
+def language_for_shebang(first_line: str) -> str:
+    words = re.findall(r"[a-z-]+", first_line) if first_line.startswith("#!") else []
+    return next(
+        (language.name for word in words for language in languages().values() if word in language.interpreters), ""
+    )
+
+
+def manifest_readers(file_name: str) -> list[Language]:
+    return [language for pattern, language in _manifest_patterns() if pattern.match(file_name)]
+
+
+@cache
+def _names_and_extensions() -> tuple[dict[str, str], dict[str, str]]:
+    every = languages().values()
+    return (
+        {name: language.name for language in every for name in language.file_names},
+        {extension: language.name for language in every for extension in language.extensions},
+    )
+
+
+@cache
+def _manifest_patterns() -> list[tuple[re.Pattern[str], Language]]:
+    with_manifests = [language for language in languages().values() if language.manifests]
+    return [(re.compile("|".join(map(translate, language.manifests))), language) for language in with_manifests]

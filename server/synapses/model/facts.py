@@ -1,0 +1,111 @@
+"""What extraction learns from one file, and what resolution makes of it.
+
+Facts are plain tuples, because `marshal` moves those between processes and the database faster than anything
+else. Local variables do not appear: extraction replaces each use of one by the expression that it holds there.
+"""
+
+from typing import Any, NamedTuple
+from zlib import crc32
+
+from synapses.model.graph import EdgeRow, LooseEndRow
+
+Expr = tuple[Any, ...] | None
+"""A tag and its operands; None where nothing is known. Values and types share this one grammar."""
+
+NAME = 0  # name: looked up from the enclosing definition outwards
+MEMBER = 1  # object, name
+CALL = 2  # callee, arguments, keywords (a name or None for each argument, or None for none), type arguments
+SELF = 3  # local id of the type or extension: the receiver
+INSTANCE = 4  # type: some value of that type
+IMPORT = 5  # specifier: the module that the dialect finds for it
+NEW = 6  # like CALL, but the callee is a type
+SCOPED = 7  # type or namespace, name: `a::b`
+DEFINITION = 8  # local id: a definition of this file
+SUPER = 9  # local id of the type
+APPLY = 10  # generic type, type arguments
+UNION = 11  # alternatives
+TUPLE = 12  # items
+ITEM = 13  # tuple, position, what to use instead when it is no tuple
+FUNCTION = 14  # parameter values, result value: a lambda
+FUNCTION_TYPE = 15  # parameter types, result type
+TYPE_PARAMETER = 16  # name, bound
+PARAMETER = 17  # function value, position: what a callback is given
+EXPECTED = 18  # the call (with None for arguments not yet known), position: what that argument should be
+LIBRARY = 19  # name: a value of a standard type, such as a literal
+TYPE_OF = 20  # value: its type
+INTERSECTION = 21  # types: one that has the members of all
+FIRST = 22  # alternatives: the first that is known
+SPECIAL = 23  # name, operands...: a form that only the language's dialect understands
+
+# Flags of a definition, above those of a node.
+PROPERTY = 1 << 5  # a method that is read like a field
+OVERLOAD = 1 << 6  # a signature whose implementation is declared separately
+EXPORT_ONLY = 1 << 7  # visible to importers, but not inside the file
+STRUCTURAL = 1 << 8  # an interface that types satisfy without naming it
+OPEN = 1 << 9  # may have members that no declaration shows
+PRIVATE = 1 << 10  # not inherited, so never overridden
+RECEIVER_FIRST = 1 << 11  # its first parameter is the receiver, unless it is called through its type
+DIALECT_FLAG = 1 << 12  # this bit and higher ones are free for each language
+
+# Flags of a parameter.
+OPTIONAL = 1
+VARIADIC = 2
+KEYWORD_ONLY = 4
+
+# A flag of a site, above those of an edge: the expression is a type.
+AS_TYPE = 64
+
+# Kinds of definition that bind a name but are not nodes.
+ALIAS = "alias"  # an import or a re-export
+WILDCARD = "wildcard"  # brings in every name of its value
+EXTENSION = "extension"  # adds members and bases to the type that is its value
+RECORD = "record"  # an anonymous class, or the shape of an object
+
+Parameter = tuple[str, Expr, int]
+"""name, value, flags"""
+
+Definition = tuple[int, int, str, str, int, Expr, tuple[Parameter, ...], tuple[Expr, ...], tuple[Expr, ...], str | None]
+"""local id, parent's local id, kind, name, flags, value, parameters, type parameters, bases, namespace
+
+The value is a variable's value, a function's result, or the target of an alias or an extension. A definition
+holds no positions, so an edit inside a body leaves it equal, and its readers alone.
+"""
+
+Site = tuple[int, Expr, int, int]
+"""edge kind, expression, local id of the enclosing definition, place"""
+
+NodeRow = tuple[int, int, str, str, str, int, int, int, int, int, str, str, int]
+"""The fields of a Node, up to its fingerprint."""
+
+Document = tuple[int, str, str, str]
+"""What search knows of a node: its id, and the terms of its name, its path and its text."""
+
+
+class Interface(NamedTuple):
+    """What other files can depend on."""
+
+    definitions: tuple[Definition, ...] = ()
+    published: tuple[str, ...] = ()
+    """Keys under which files that do not import this one find it."""
+    data: Any = None
+    """Whatever the language needs to know of the file as a whole, or of a manifest."""
+
+
+class Resolution(NamedTuple):
+    edges: list[EdgeRow]
+    loose_ends: list[LooseEndRow]
+    lookups: bytes
+    """The keys of everything that resolving the file looked for, as 32-bit integers."""
+    resolved_calls: int
+
+
+def lookup_key(owner: str, name: str) -> int:
+    """Names one thing that resolution can depend on. A collision costs a needless re-resolution, nothing more."""
+    return crc32(name.encode(), crc32(owner.encode()))
+
+
+# Owners and names of look-ups that are not "this name in that file".
+PUBLISHED = "\0published"
+EXISTS = "\0exists"
+DATA = "\0data"
+MEMBERS = "\0members"

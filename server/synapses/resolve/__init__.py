@@ -1,0 +1,1 @@
+"""Turns facts into edges, with one resolver for every language."""

@@ -1,0 +1,1 @@
+"""The SQLite databases. All SQL lives here."""

@@ -1,0 +1,1 @@
+"""One project's operations, each defined once for every adapter."""
