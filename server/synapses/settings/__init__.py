@@ -1,0 +1,1 @@
+"""What the project and the user can set, read from JSON with comments."""
