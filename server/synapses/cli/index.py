@@ -1,0 +1,76 @@
+"""`synapses index`. Keep its imports few: a run with nothing to do is mostly start-up."""
+
+import json
+import time
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from synapses.cli.project import FOLDER, open_workspace
+from synapses.graph.possible import call_counts
+
+_SKIPPED_FILES_SHOWN = 20
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", type=FOLDER, required=False)
+@click.option("--rebuild", is_flag=True, help="Throw the stored graph away first. Notes, tasks and memories are kept.")
+@click.option("--json", "as_json", is_flag=True, help="Print the counts, and every skipped file, as JSON.")
+def index(folder: Path | None, rebuild: bool, as_json: bool) -> None:
+    """Bring the graph up to date, and say what it holds.
+
+    It reads the files that git tracks or doesn't ignore, and parses only those that changed. DIR defaults to the
+    project around the working folder.
+
+    \b
+    Each call in the code ends in one of four ways:
+      resolved  its target is proven
+      possible  its receiver's type is unknown, and the project has a method of that name
+      external  it goes to a builtin or a library
+      unknown   none of those
+    """
+    started = time.monotonic()
+    with open_workspace(folder) as workspace:
+        if rebuild:
+            workspace.index.rebuild()
+        with workspace.reading() as graph:
+            languages = Counter(file.language for file in graph.files.values())
+            nodes, edges, calls = graph.node_count, graph.reader.edge_count(), call_counts(graph)
+            skipped = graph.skipped
+        update = workspace.index.last_update
+    seconds = time.monotonic() - started
+    if as_json:
+        counts = {"files": languages.total(), "nodes": nodes, "edges": edges, "calls": calls}
+        changes = {"parsed": len(update.parsed), "removed": len(update.removed), "skipped": skipped}
+        report = {"root": str(workspace.root), "languages": dict(languages.most_common()), **counts, **changes}
+        click.echo(json.dumps(report, indent=2))
+        return
+    click.echo(
+        f"Indexed {workspace.root} in {seconds:.1f} s: {len(update.parsed):,} parsed, {len(update.removed):,} removed"
+    )
+    click.echo(
+        f"  Files  {languages.total():,}" + (f" ({_listed(dict(languages.most_common()))})" if languages else "")
+    )
+    click.echo(f"  Graph  {nodes:,} nodes, {edges:,} edges")
+    click.echo(f"  Calls  {_listed(calls)}")
+    if not languages:
+        click.echo("No source files were found. `synapses languages` lists what can be read.")
+    if skipped:
+        click.echo(f"Skipped {len(skipped):,}:")
+        click.echo("\n".join(skipped_lines(skipped)))
+
+
+def skipped_lines(skipped: dict[str, str]) -> list[str]:
+    """The first few files, then a count for each reason, so that no reason is hidden."""
+    files = [(path.lstrip("\0"), reason) for path, reason in skipped.items()]
+    lines = [
+        f"  {path if path.isprintable() else ascii(path)}: {reason}" for path, reason in files[:_SKIPPED_FILES_SHOWN]
+    ]
+    rest = Counter(reason for _, reason in files[_SKIPPED_FILES_SHOWN:])
+    lines += [f"  {count:,} more: {reason}" for reason, count in rest.most_common()]
+    return [*lines, "  `synapses index --json` lists them all."] if rest else lines
+
+
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items())

@@ -1,0 +1,69 @@
+"""The `synapses` command. A subcommand's module loads only when it runs: start-up is most of a quick one."""
+
+import gc
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from synapses import __version__
+from synapses.model.errors import UserError
+
+_COMMANDS = {
+    "index": "index:index",
+    "export": "export:export",
+    "lsp": "servers:lsp",
+}
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        synapses(prog_name="synapses")
+    finally:
+        # The collector would otherwise walk every object once more on the way out.
+        gc.freeze()
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module, name = _COMMANDS[cmd_name].split(":")
+        command: click.Command = getattr(import_module(f"synapses.cli.{module}"), name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UserError as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(2)
+        except BrokenPipeError:
+            # The reader, such as `head`, has all that it wants.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(0)
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, message="synapses %(version)s")
+def synapses() -> None:
+    """A live graph of your code, for you and your agents.
+
+    \b
+    Start here, in a project's folder:
+      synapses context Cart.total     the code that matters around a symbol
+      synapses impact Cart.total      what a change to it can break
+      synapses search "retry upload"  find code by name or by meaning
+      synapses connect claude         give an agent the same tools
+
+    Every command brings the graph up to date first, and none writes into the project unless you ask.
+    """

@@ -1,0 +1,117 @@
+"""The whole graph as rows for other programs. Nothing in them depends on the order in which files were indexed."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, BinaryIO
+
+from synapses.graph.graph import Graph
+from synapses.graph.possible import possible_targets
+from synapses.model.graph import Edge, EdgeKind, Outcome
+
+Row = dict[str, Any]
+_NOT_ALLOWED_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def write_jsonl(graph: Graph, output: BinaryIO) -> None:
+    # ASCII only, so that no reader takes U+2028 in a name for the end of a line.
+    lines = map(json.JSONEncoder(separators=(",", ":"), check_circular=False).encode, exported_rows(graph))
+    while batch := list(islice(lines, 2000)):
+        output.write("\n".join([*batch, ""]).encode())
+
+
+def write_graphml(graph: Graph, output: BinaryIO) -> None:
+    import networkx
+
+    exported: networkx.MultiDiGraph[str] = networkx.MultiDiGraph()
+    for number, row in enumerate(exported_rows(graph)):
+        fields = {k: _NOT_ALLOWED_IN_XML.sub(_escaped, v) if isinstance(v, str) else v for k, v in row.items()}
+        if fields.pop("type") == "node":
+            exported.add_node(fields.pop("id"), **fields)
+        else:
+            exported.add_edge(fields.pop("from"), fields.pop("to"), key=f"e{number}", **fields)
+    networkx.write_graphml(exported, output, named_key_ids=False)
+
+
+def exported_rows(graph: Graph) -> Iterator[Row]:
+    """Every node, then every edge."""
+    ids = _public_ids(graph)
+    folders = sorted({path[:at] for path in graph.files for at, character in enumerate(path) if character == "/"})
+    for folder in folders:
+        yield _node_row(f"{folder}/", "package", folder.rpartition("/")[2], folder, folder, 1, 1, "", True)
+    for node in graph.all_nodes():
+        yield _node_row(
+            ids[node.id],
+            node.kind,
+            node.name,
+            node.qualified_name,
+            node.file,
+            node.line,
+            node.end_line,
+            node.language,
+            node.exported,
+        )
+    for folder in folders:
+        if "/" in folder:
+            yield _edge_row("CONTAINS", _folder_id(folder), f"{folder}/", folder, 1)
+    for path in graph.files:
+        for node in graph.nodes_in(path):
+            if container := ids.get(node.parent) or _folder_id(path):
+                yield _edge_row("CONTAINS", container, ids[node.id], path, node.line)
+        sites = sorted(
+            (edge.line, edge.column, edge.kind.name, ids[source], ids[edge.target], edge.possible)
+            for edge in _edges_in(graph, path)
+            if (source := edge.origin if edge.kind is EdgeKind.DATA_FLOWS else edge.source) in ids
+            and edge.target in ids
+        )
+        for line, _, kind, source_id, target_id, possible in sites:
+            yield _edge_row(kind, source_id, target_id, path, line, possible)
+
+
+def _public_ids(graph: Graph) -> dict[int, str]:
+    """`file::qualified.name`. Overloads and redefinitions after the first add `#2`, `#3` and so on."""
+    ids: dict[int, str] = {}
+    uses: Counter[str] = Counter()
+    for node in graph.all_nodes():
+        key = public_id = node.key
+        while uses[public_id]:
+            uses[key] += 1
+            public_id = f"{key}#{uses[key]}"
+        uses[public_id] += 1
+        ids[node.id] = public_id
+    return ids
+
+
+def _edges_in(graph: Graph, path: str) -> Iterator[Edge]:
+    yield from graph.edges_in(path)
+    for call in graph.loose_ends_in(path):
+        if call.outcome >= Outcome.UNTYPED:
+            yield from possible_targets(graph, call)
+
+
+def _folder_id(path: str) -> str:
+    return path[: path.rfind("/") + 1]
+
+
+def _node_row(*values: str | int) -> Row:
+    fields = ("type", "id", "kind", "name", "qualified_name", "file", "line", "end_line", "language", "exported")
+    return dict(zip(fields, ("node", *values), strict=True))
+
+
+def _edge_row(kind: str, source: str, target: str, file: str, line: int, possible: bool = False) -> Row:
+    certainty = "possible" if possible else "resolved"
+    return {
+        "type": "edge",
+        "kind": kind,
+        "from": source,
+        "to": target,
+        "file": file,
+        "line": line,
+        "certainty": certainty,
+    }
+
+
+def _escaped(character: re.Match[str]) -> str:
+    return ascii(character[0])[1:-1]

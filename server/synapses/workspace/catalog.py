@@ -1,0 +1,38 @@
+"""The operations that agents get as tools, in the order in which they are listed."""
+
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from synapses.model.errors import UserError
+from synapses.workspace.operation import Operation
+
+_MODULE_OF_TOOL = {
+    "get_context": "context",
+    "search": "search",
+    "get_impact": "impact",
+    "validate": "rules",
+    "rules": "rules",
+    "session_init": "sessions",
+    "end_session": "sessions",
+    "tasks": "tasks",
+    "memory": "memory",
+    "annotate": "memory",
+    "coordinate": "coordination",
+    "lookup_docs": "docs",
+}
+TOOL_NAMES = tuple(_MODULE_OF_TOOL)
+
+
+def tools() -> list[Operation[Any]]:
+    return [tool_named(name) for name, module in _MODULE_OF_TOOL.items() if find_spec(f"{__package__}.{module}")]
+
+
+@cache
+def tool_named(name: str) -> Operation[Any]:
+    """Loads only that tool's module."""
+    if name not in _MODULE_OF_TOOL:
+        raise UserError(f"There is no tool {name[:100]!r}. The tools are: {', '.join(TOOL_NAMES)}.")
+    operations: list[Operation[Any]] = import_module(f"{__package__}.{_MODULE_OF_TOOL[name]}").OPERATIONS
+    return next(operation for operation in operations if operation.name == name)
