@@ -1,0 +1,163 @@
+"""Records, with their earlier versions, their anchors and their search index."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+import apsw
+
+from synapses.store.knowledge_model import Record, Sighting
+
+LISTED = "(SELECT value FROM json_each(?))"
+_SLOTS = ", ".join("?" * len(Record._fields))
+_LISTS = [Record._fields.index(name) for name in ("tags", "targets", "depends_on")]
+_WORD = re.compile(r"\w+")
+_HUMP = re.compile(r"(?=[A-Z])(?<=[a-z0-9])")
+
+
+def put(connection: apsw.Connection, record: Record) -> Record:
+    """Stores a new record, or a new version of one. A record with no id is given the next."""
+    connection.execute("INSERT OR IGNORE INTO record_history SELECT * FROM records WHERE uid = ?", (record.uid,))
+    connection.execute(f"REPLACE INTO records VALUES ({_SLOTS})", (record.id or None, *to_row(record)[1:]))
+    record = record._replace(id=connection.last_insert_rowid())
+    connection.execute("DELETE FROM record_search WHERE rowid = ?", (record.id,))
+    if not record.forgotten:
+        texts = (record.title, record.content, " ".join(record.tags + record.targets))
+        connection.execute(
+            "INSERT INTO record_search(rowid, title, content, labels, kind) VALUES (?, ?, ?, ?, ?)",
+            (record.id, *map(with_words_split, texts), record.kind),
+        )
+    return record
+
+
+def put_earlier_version(connection: apsw.Connection, record: Record) -> None:
+    connection.execute(f"INSERT OR IGNORE INTO record_history VALUES ({_SLOTS})", to_row(record))
+
+
+def erase(connection: apsw.Connection, record: Record) -> None:
+    for table in ("records", "record_history", "anchors"):
+        connection.execute(f"DELETE FROM {table} WHERE uid = ?", (record.uid,))
+    connection.execute("DELETE FROM record_search WHERE rowid = ?", (record.id,))
+    connection.execute("INSERT INTO record_search(record_search) VALUES ('optimize')")
+
+
+def numbered(connection: apsw.Connection, number: int) -> Record | None:
+    return next(iter(_select(connection, "WHERE id = ?", number)), None) if abs(number) < 2**63 else None
+
+
+def with_uids(connection: apsw.Connection, uids: Iterable[str]) -> dict[str, Record]:
+    return {record.uid: record for record in _select(connection, f"WHERE uid IN {LISTED}", json.dumps(list(uids)))}
+
+
+def newest(
+    connection: apsw.Connection, kinds: Collection[str], limit: int = -1, *, forgotten: bool = False
+) -> list[Record]:
+    latest = f"SELECT id FROM records WHERE kind IN {LISTED} AND forgotten = ? ORDER BY updated DESC LIMIT ?"
+    return _select(connection, f"WHERE id IN ({latest}) ORDER BY updated DESC", json.dumps([*kinds]), forgotten, limit)
+
+
+def open_tasks(connection: apsw.Connection) -> list[Record]:
+    return _select(connection, "WHERE kind = 'task' AND forgotten = 0 AND status != 'done' ORDER BY id")
+
+
+def counts(connection: apsw.Connection) -> dict[str, int]:
+    rows = connection.execute("SELECT kind, count(*) FROM records WHERE forgotten = 0 GROUP BY kind")
+    return {kind: count for kind, count in rows}
+
+
+def versions(connection: apsw.Connection, record: Record) -> list[Record]:
+    """Oldest first, ending with the current one."""
+    rows = connection.execute("SELECT * FROM record_history WHERE uid = ? ORDER BY updated", (record.uid,))
+    states = [*map(from_row, rows), record]
+    # Importing a copy that was edited elsewhere can put versions between ours.
+    return [state._replace(id=record.id, version=number) for number, state in enumerate(states, 1)]
+
+
+def matching(
+    connection: apsw.Connection, words: Sequence[str], kind: str | None, limit: int, *, every_word: bool
+) -> list[Record]:
+    """Best first. Each word is quoted, so that none is taken as query syntax."""
+    phrases = (" AND " if every_word else " OR ").join('"' + word.replace('"', '""') + '"' for word in words)
+    query = f"{{title content labels}}: ({phrases})" + (f' AND kind: "{kind}"' if kind else "")
+    best = """SELECT rowid AS id, bm25(record_search, 3, 1, 1.5, 0) AS score FROM record_search
+              WHERE record_search MATCH ? ORDER BY score, rowid DESC LIMIT ?"""
+    return _select(connection, f"JOIN ({best}) USING (id) ORDER BY score, id DESC", query, limit)
+
+
+def containing(connection: apsw.Connection, text: str, kind: str | None, limit: int) -> list[Record]:
+    pattern = "%" + re.sub(r"[%_\\]", r"\\\g<0>", text) + "%"
+    condition = r"(title LIKE ?1 ESCAPE '\' OR content LIKE ?1 ESCAPE '\') AND +kind = coalesce(?2, kind)"
+    return _select(connection, f"WHERE {condition} AND NOT forgotten ORDER BY id DESC LIMIT ?3", pattern, kind, limit)
+
+
+def anchored_near(
+    connection: apsw.Connection,
+    kinds: Collection[str],
+    limit: int,
+    *,
+    keys: Collection[str],
+    names: Collection[str],
+    fingerprints: Collection[int],
+    file: str,
+    keys_in_file: Collection[str],
+) -> list[Record]:
+    """Records whose anchors were seen with one of those keys, names or fingerprints, or have left their place in `file`."""
+    anchored = f"""
+        SELECT uid FROM anchors WHERE file IN {LISTED} AND key IN {LISTED}
+        UNION SELECT uid FROM anchors WHERE name IN {LISTED}
+        UNION SELECT uid FROM anchors WHERE fingerprint IN {LISTED}
+        UNION SELECT uid FROM anchors WHERE file = ? AND key NOT IN {LISTED}"""
+    files = {key.partition("::")[0] for key in keys}
+    lists = [json.dumps([*values]) for values in (files, keys, names, fingerprints, keys_in_file, kinds)]
+    condition = f"WHERE uid IN ({anchored}) AND +kind IN {LISTED} AND NOT forgotten ORDER BY updated DESC LIMIT ?"
+    return _select(connection, condition, *lists[:4], file, *lists[4:], limit)
+
+
+def has_anchors(connection: apsw.Connection) -> bool:
+    return bool(connection.execute("SELECT EXISTS (SELECT 1 FROM anchors)").get)
+
+
+def sightings(connection: apsw.Connection, uids: Iterable[str]) -> dict[tuple[str, str], list[Sighting]]:
+    """For each record's uid and target, newest first."""
+    found = defaultdict(list)
+    query = f"SELECT * FROM anchors WHERE uid IN {LISTED} ORDER BY rowid DESC"
+    for uid, target, key, file, name, kind, fingerprint, sketch, lookalikes, vouched in connection.execute(
+        query, (json.dumps(list(uids)),)
+    ):
+        sighting = Sighting(key, file, name, kind, fingerprint, sketch, _split(lookalikes), bool(vouched))
+        found[uid, target].append(sighting)
+    return found
+
+
+def add_sighting(connection: apsw.Connection, uid: str, target: str, sighting: Sighting) -> None:
+    connection.execute(
+        """INSERT INTO anchors VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+           ON CONFLICT DO UPDATE SET vouched = max(vouched, excluded.vouched)""",
+        (uid, target, *sighting[:-2], "\n".join(sighting.lookalikes), sighting.vouched),
+    )
+
+
+def with_words_split(text: str) -> str:
+    """The text, followed by the parts of its camelCase words, which the tokenizer leaves whole."""
+    return " ".join([text, *(_HUMP.sub(" ", word) for word in _WORD.findall(text) if _HUMP.search(word))])
+
+
+def to_row(record: Record) -> list[Any]:
+    return ["\n".join(value) if isinstance(value, tuple) else value for value in record]
+
+
+def from_row(row: Sequence[Any]) -> Record:
+    values = [*row[:-1], bool(row[-1])]
+    for position in _LISTS:
+        values[position] = _split(values[position])
+    return Record._make(values)
+
+
+def _split(text: str) -> tuple[str, ...]:
+    return tuple(text.split("\n")) if text else ()
+
+
+def _select(connection: apsw.Connection, clauses: str, *values: Any) -> list[Record]:
+    return list(map(from_row, connection.execute(f"SELECT records.* FROM records {clauses}", values)))
