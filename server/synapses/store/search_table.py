@@ -1,16 +1,21 @@
-"""The full-text index of the graph database."""
+"""The full-text index of the graph database. Its terms come from extract/search_terms.py."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Collection, Sequence
+from functools import cache
 
 import apsw
 
 from synapses.model.facts import Document
+from synapses.model.graph import LOCAL_ID_BITS
 
 # Contentless, so the database holds terms but no source text. A row's id is its node's.
 SCHEMA = """
-CREATE VIRTUAL TABLE search USING fts5(name, path, text, content='', contentless_delete=1, tokenize='porter ascii');
+CREATE VIRTUAL TABLE search USING fts5(
+    name, path, text, content='', contentless_delete=1, tokenize="porter ascii tokenchars '_'");
 INSERT INTO search(search, rank) VALUES ('hashsize', 8000000);
 """
+COLUMN_WEIGHTS = (3, 2, 1)
 
 
 def add_documents(connection: apsw.Connection, documents: Sequence[Document]) -> None:
@@ -20,3 +25,89 @@ def add_documents(connection: apsw.Connection, documents: Sequence[Document]) ->
 
 def remove_documents(connection: apsw.Connection, first: int, last: int) -> None:
     connection.execute("DELETE FROM search WHERE rowid BETWEEN ? AND ?", (first, last))
+
+
+def stems(terms: str) -> list[str]:
+    """The terms as the index holds them."""
+    found: list[str] = _tokenizer()[1](
+        terms.encode(), apsw.FTS5_TOKENIZE_DOCUMENT, None, include_offsets=False, include_colocated=False
+    )  # type: ignore[assignment]
+    return found
+
+
+def totals(connection: apsw.Connection) -> tuple[int, int]:
+    """How many documents there are, and how many terms they have in all."""
+    record = connection.execute("SELECT block FROM search_data WHERE id = 1").get or b""
+    # FTS5's "averages record": the number of rows, then of each column's tokens, as big-endian base-128 integers.
+    numbers = [0]
+    for byte in record:
+        numbers[-1] = numbers[-1] << 7 | byte & 127
+        if byte < 128:
+            numbers.append(0)
+    return numbers[0], sum(numbers[1:])
+
+
+def document_count(connection: apsw.Connection, term: str) -> int:
+    return int(connection.execute("SELECT count(*) FROM search(?)", (_quoted(term),)).get)
+
+
+def holders(connection: apsw.Connection, terms: Sequence[str], limit: int) -> list[list[int]]:
+    """For each term, up to `limit` of the documents whose name or text has it."""
+    query = """SELECT (SELECT json_group_array(rowid) FROM (SELECT rowid FROM search(term.value) LIMIT ?))
+               FROM json_each(?) AS term"""
+    expressions = json.dumps([f"-path : {_quoted(term)}" for term in terms])
+    return [json.loads(ids) for (ids,) in connection.execute(query, (limit, expressions))]
+
+
+def holders_of_all(connection: apsw.Connection, terms: Sequence[str]) -> list[int]:
+    expression = f"-path : ({_joined(terms, 'AND')})"
+    return [node_id for (node_id,) in connection.execute("SELECT rowid FROM search(?)", (expression,))]
+
+
+def best_documents(
+    connection: apsw.Connection,
+    rare: Sequence[str],
+    common: Sequence[str],
+    limit: int,
+    files: Collection[int] | None,
+    hidden_files: Collection[int],
+    kinds: Sequence[str],
+) -> list[tuple[int, float]]:
+    """Ids and BM25 scores, best first.
+
+    Scoring is what takes the time, so common terms count towards a score but bring in a document only through
+    its name, or all together.
+    """
+    conditions, values = ["search MATCH ?"], [_joined([*rare, *common], "OR")]
+    if common:
+        named = [] if rare else [f"name : ({_joined(common[:1], 'OR')})"]
+        together = [f"({_joined(common, 'AND')})"] if len(common) > 1 else []
+        conditions.append("+rowid IN (SELECT rowid FROM search(?))")
+        values.append(" OR ".join([*map(_quoted, rare), *named, *together]))
+    if files is not None:
+        conditions.append(f"rowid >> {LOCAL_ID_BITS} IN (SELECT value FROM json_each(?))")
+        values.append(json.dumps(list(files)))
+    if hidden_files:
+        conditions.append(f"rowid >> {LOCAL_ID_BITS} NOT IN (SELECT value FROM json_each(?))")
+        values.append(json.dumps(list(hidden_files)))
+    if kinds:
+        conditions.append("(SELECT kind FROM nodes WHERE id = search.rowid) IN (SELECT value FROM json_each(?))")
+        values.append(json.dumps(kinds))
+    query = f"""SELECT rowid, -bm25(search, {", ".join(map(str, COLUMN_WEIGHTS))}) AS score FROM search
+                WHERE {" AND ".join(conditions)} ORDER BY score DESC LIMIT {int(limit)}"""
+    return connection.execute(query, values).fetchall()  # type: ignore[return-value]
+
+
+def _joined(terms: Sequence[str], operator: str) -> str:
+    return f" {operator} ".join(map(_quoted, terms))
+
+
+def _quoted(term: str) -> str:
+    return '"' + term.replace('"', '""') + '"'
+
+
+@cache
+def _tokenizer() -> tuple[apsw.Connection, apsw.FTS5Tokenizer]:
+    """A tokenizer works only while its connection is open."""
+    connection = apsw.Connection(":memory:")
+    return connection, connection.fts5_tokenizer("porter", ["ascii", "tokenchars", "_"])

@@ -1,0 +1,130 @@
+"""Ranks the code around a target: by the graph, by nearness in its file, and by rare identifiers in common.
+
+The graph's part is a personalised PageRank, cut short: relevance spreads from the target along weighted edges,
+thinning with each hop and at every hub. Only the strongest few nodes pass it on, so the work does not grow with
+the project.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from heapq import nlargest
+from math import log
+from typing import NamedTuple
+
+from synapses.graph.graph import Graph
+from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS, GENERATED, OUTLINE_KINDS, Edge, Node
+from synapses.query.intents import Profile, profile_for
+from synapses.query.likeness import nearby, sharing_rare_identifiers
+from synapses.query.links import Link, Relation, links_of, use_counts
+from synapses.query.members import with_members
+
+_SPREADERS_PER_HOP = 8
+_MEMBERS_FOLLOWED = 60
+# A node with this many uses says little about any one of them, so nothing spreads through it.
+_HUB = 100
+_WEAKEST = 0.02
+
+
+class Neighbour(NamedTuple):
+    node: Node
+    score: float
+    relation: Relation
+    distance: int
+    """Hops from the target; 0 if no edge leads here."""
+    edges: tuple[Edge, ...] = ()
+    """The sites that join it to the target, or to `via`."""
+    via: Node | None = None
+    shared: tuple[str, ...] = ()
+    """The rarest identifiers that it has in common with the target."""
+
+
+class Carving(NamedTuple):
+    target: Node
+    neighbours: list[Neighbour]
+    """Most relevant first."""
+    totals: Counter[Relation]
+    """How many nodes are one hop away, among `neighbours` or not."""
+
+
+def carve(
+    graph: Graph,
+    target: Node,
+    profile: Profile | None = None,
+    *,
+    limit: int = 60,
+    manual_edges: Sequence[Edge] = (),
+    boosts: Mapping[str, float] | None = None,
+) -> Carving:
+    """The `limit` most relevant nodes. `boosts` multiplies the scores of the nodes with those keys."""
+    profile = profile or profile_for("understand")
+    inside = [] if target.kind == "package" else with_members(graph, target)
+    own = {node.id for node in inside}
+    scores, reached = _spread(graph, inside, profile, manual_edges)
+    totals = Counter(link.relation for link, distance, _ in reached.values() if distance == 1)
+    near = nearby(graph, target) if profile.nearby else {}
+    similar = sharing_rare_identifiers(graph, target) if profile.similar else {}
+    for node_id, nearness in near.items():
+        scores[node_id] += profile.nearby * nearness
+    for node_id, (likeness, _) in similar.items():
+        scores[node_id] += profile.similar * likeness
+
+    def is_direct(node_id: int) -> bool:
+        return node_id in reached and reached[node_id][1] == 1
+
+    worthy = (i for i in scores if i not in own and (scores[i] >= _WEAKEST or is_direct(i)))
+    neighbours = []
+    for node in graph.nodes(nlargest(2 * limit, worthy, key=scores.__getitem__)).values():
+        score = scores[node.id] * _prior(node, target, profile) * (boosts.get(node.key, 1) if boosts else 1)
+        likeness, shared = similar.get(node.id, (0, ()))
+        by_place, by_words = profile.nearby * near.get(node.id, 0), profile.similar * likeness
+        if is_direct(node.id) or scores[node.id] > 2 * (by_place + by_words):
+            link, distance, via = reached[node.id]
+            relation = link.relation if distance == 1 else Relation.INDIRECT
+            through = graph.node(via) if distance > 1 else None
+            neighbours.append(Neighbour(node, score, relation, distance, tuple(link.edges), through, shared))
+        elif node.parent:
+            relation = Relation.NEARBY if by_place >= by_words else Relation.SIMILAR
+            neighbours.append(Neighbour(node, score, relation, 0, shared=shared))
+    neighbours.sort(key=lambda found: (-round(found.score, 9), found.node.file, found.node.line))
+    return Carving(target, neighbours[:limit], totals)
+
+
+def _spread(
+    graph: Graph, inside: Sequence[Node], profile: Profile, manual_edges: Sequence[Edge]
+) -> tuple[defaultdict[int, float], dict[int, tuple[Link, int, int]]]:
+    """Each node's relevance, and how it was first reached: the link, the distance and the node before."""
+    scores: defaultdict[int, float] = defaultdict(float)
+    reached: dict[int, tuple[Link, int, int]] = {}
+    own = {node.id for node in inside}
+    followed = sorted(inside[1:], key=lambda node: (node.kind != "constructor", not node.exported))[:_MEMBERS_FOLLOWED]
+    spreaders = [(node, 1.0) for node in inside[:1]] + [
+        (node, 1.0 if node.kind == "constructor" or inside[0].kind in CALLABLE_KINDS else len(followed) ** -0.5)
+        for node in followed
+    ]
+    for distance in range(1, profile.depth + 1):
+        gains: defaultdict[int, float] = defaultdict(float)
+        for node, relevance in spreaders:
+            for link in links_of(graph, node, profile, manual_edges, with_guesses=node is inside[0]):
+                if link.other not in own:
+                    gains[link.other] += relevance * link.strength
+                    reached.setdefault(link.other, (link, distance, node.id))
+        for node_id, gain in gains.items():
+            scores[node_id] += gain
+        if distance < profile.depth:
+            fresh = (i for i in gains if reached[i][1] == distance and not reached[i][0].edges[0].possible)
+            strongest = nlargest(2 * _SPREADERS_PER_HOP, fresh, key=gains.__getitem__)
+            uses = use_counts(graph, strongest)
+            nodes = [node for node in graph.nodes(strongest).values() if node.parent and uses[node.id] < _HUB]
+            spreaders = [(node, min(gains[node.id], 1) * profile.decay) for node in nodes[:_SPREADERS_PER_HOP]]
+    return scores, reached
+
+
+def _prior(node: Node, target: Node, profile: Profile) -> float:
+    """Whatever the target, a long function is likelier to matter than a short one, a field or generated code."""
+    if node.kind in CALLABLE_KINDS:
+        prior = log(3 + node.end_line - node.line) / log(20)
+    else:
+        prior = 0.3 if node.kind in DATA_KINDS or node.kind in OUTLINE_KINDS or not node.parent else 0.6
+    if node.is_test and not target.is_test:
+        prior *= profile.tests
+    return prior * 0.3 if node.flags & ~target.flags & GENERATED else prior

@@ -1,0 +1,110 @@
+"""Walks backwards from code to what uses it, through overrides and interfaces."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from synapses.graph.graph import Graph
+from synapses.graph.possible import possible_callers
+from synapses.model.graph import CALLABLE_KINDS, Edge, EdgeKind, Node
+
+_NOT_USES = (EdgeKind.DATA_FLOWS, EdgeKind.RECEIVES, EdgeKind.OVERRIDES)
+
+
+class Dependant(NamedTuple):
+    node: Node
+    distance: int
+    edges: tuple[Edge, ...]
+    """Its sites that lead towards the start. Their target is a method that was overridden if `dispatched`."""
+    dispatched: bool = False
+
+    @property
+    def possible(self) -> bool:
+        return self.edges[0].possible
+
+
+def dependants_by_distance(
+    graph: Graph, start: Sequence[Node], *, depth: int, limit: int
+) -> Iterator[tuple[list[Dependant], bool]]:
+    """The proven users at each distance, and whether the walk stopped early because it had met `limit` nodes."""
+    seen = {node.id for node in start}
+    frontier = list(start)
+    for distance in range(1, depth + 1):
+        sites: dict[int, list[Edge]] = defaultdict(list)
+        own, stopped = {node.id for node in frontier}, False
+        for node in frontier:
+            if stopped := distance > 1 and len(seen) + len(sites) > limit:
+                break
+            for edge in uses_of(graph, node):
+                if edge.source not in seen:
+                    sites[edge.source].append(edge)
+            if node.kind in CALLABLE_KINDS and node.parent not in seen and _is_closure(graph, node):
+                sites[node.parent].append(Edge(node.parent, EdgeKind.CONTAINS, node.id, node.line, node.column, 0, 0))
+        if not sites and not stopped:
+            return
+        nodes = graph.nodes(sites)
+        seen.update(sites)
+        ring = [
+            Dependant(nodes[i], distance, tuple(edges), all(edge.target not in own for edge in edges))
+            for i, edges in sites.items()
+        ]
+        yield ring, stopped
+        if stopped:
+            return
+        # A file that uses something at its top level does not pass that on to all that import it.
+        frontier = [node for node in nodes.values() if node.parent]
+
+
+def uses_of(graph: Graph, node: Node) -> list[Edge]:
+    """The edges to the node, and the calls of the methods that it overrides, which may end up in it."""
+    found = [edge for edge in graph.incoming(node.id) if edge.kind not in _NOT_USES]
+    for base in overridden_by(graph, node):
+        found += [
+            edge
+            for edge in graph.incoming(base)
+            if edge.kind in (EdgeKind.CALLS, EdgeKind.REFERENCES) and _may_dispatch(graph, edge, node)
+        ]
+    return found
+
+
+def possible_dependants(graph: Graph, start: Sequence[Node], known: Iterable[int]) -> list[Dependant]:
+    """The callers that match only by name, apart from those already known."""
+    skipped = {*known, *(node.id for node in start)}
+    sites: dict[int, list[Edge]] = defaultdict(list)
+    for node in {node.name: node for node in start if node.kind in CALLABLE_KINDS}.values():
+        for edge in possible_callers(graph, node):
+            if edge.source not in skipped:
+                sites[edge.source].append(edge)
+    return [Dependant(node, 1, tuple(sites[i])) for i, node in graph.nodes(sites).items()]
+
+
+def overridden_by(graph: Graph, node: Node) -> list[int]:
+    """The methods that this one overrides or implements, at any remove."""
+    found = [node.id] if node.kind in ("method", "property") else []
+    for method in found:
+        bases = (edge.target for edge in graph.outgoing(method) if edge.kind == EdgeKind.OVERRIDES)
+        found += [base for base in dict.fromkeys(bases) if base not in found]
+    return found[1:]
+
+
+def overriders_of(graph: Graph, node: Node) -> list[int]:
+    """The methods that override or implement this one, at any remove."""
+    found, seen = [node.id] if node.kind in ("method", "property") else [], {node.id}
+    for method in found:
+        for edge in graph.incoming(method):
+            if edge.kind == EdgeKind.OVERRIDES and edge.source not in seen:
+                seen.add(edge.source)
+                found.append(edge.source)
+    return found[1:]
+
+
+def _may_dispatch(graph: Graph, call: Edge, override: Node) -> bool:
+    """An override that calls what it overrides does so through `super`, which never reaches another override."""
+    if graph.node(call.source).name != override.name:
+        return True
+    before = graph.lines(graph.path_of(call.source))[call.line - 1].encode()[: call.column]
+    return b"super" not in before and not before.endswith(b"base.")
+
+
+def _is_closure(graph: Graph, node: Node) -> bool:
+    return graph.node(node.parent).kind in CALLABLE_KINDS

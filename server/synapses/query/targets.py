@@ -1,0 +1,230 @@
+"""Finds the node that a TARGET names. One that is absent or ambiguous is never swapped for a guess."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from urllib.parse import unquote
+
+from synapses.graph.graph import Graph
+from synapses.model.errors import UserError
+from synapses.model.graph import GENERATED, OUTLINE_KINDS, TEST, TYPE_KINDS, EdgeKind, Node
+from synapses.query.folders import ROOT, all_folders, files_under, package_node
+
+MAX_TARGET_LENGTH = 2000
+_CANDIDATES_SHOWN = 20
+_SUGGESTIONS_SHOWN = 6
+_FORMS = "A target is name, Class.method, path/file.py::Class.method, path/file.py:120, a file or a folder."
+
+_WITH_LINE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:[:-]L?\d+)?")
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+_SEPARATORS = re.compile(r"::|(?<=\w)#|[./]")
+_GO_RECEIVER = re.compile(r"\(\*?(\w+)\)(?=\.)")
+# Files that stand for their folder.
+_INDEX_FILES = ("__init__", "index", "mod", "lib")
+
+
+def find_target(graph: Graph, text: str) -> Node:
+    """Raises UserError with the candidates if there are several, and with suggestions if there is none."""
+    if len(text) > MAX_TARGET_LENGTH:
+        raise UserError(f"The target is longer than {MAX_TARGET_LENGTH} characters. {_FORMS}")
+    text = text.encode(errors="replace").decode().strip().strip("\"'").replace("`", "").removesuffix("()")
+    if not text:
+        raise UserError(f"The target is empty. {_FORMS}")
+    candidates = _one_per_key(_candidates(graph, text))
+    if len(candidates) == 1:
+        return candidates[0]
+    if not candidates:
+        raise _absent(graph, text)
+    candidates.sort(key=lambda node: node.flags & (TEST | GENERATED))
+    raise UserError(f"`{text}` is ambiguous. Pass one of these {len(candidates)}:\n{_listed(candidates)}")
+
+
+def definitions_named(graph: Graph, name: str) -> list[Node]:
+    """The definitions that a plain or qualified name could mean."""
+    found = [node for node in graph.nodes_named(name) if node.parent]
+    parts = _parts(name)
+    if len(parts) < 2:
+        return found
+    namesakes = [node for node in graph.nodes_named(parts[-1]) if node.parent]
+    return (
+        found
+        or [node for node in namesakes if _parts(node.qualified_name) == parts]
+        or [node for node in namesakes if (_module(node.file) + _parts(node.qualified_name))[-len(parts) :] == parts]
+        or [node for node in namesakes if _is_under_package(node, parts)]
+    )
+
+
+def overloads(graph: Graph, node: Node) -> list[Node]:
+    """The node, and the other definitions that share its key."""
+    if not node.parent:
+        return [node]
+    return [other for other in graph.nodes_in(node.file) if other.parent and other.key == node.key]
+
+
+def names_a_line(text: str) -> bool:
+    return bool(_WITH_LINE.fullmatch(text.strip()))
+
+
+def project_path(graph: Graph, text: str) -> str:
+    """A path as the graph spells it, from a relative or absolute one with either slash, or a `file:` URI."""
+    path = text.replace("\\", "/")
+    if path.startswith("file://"):
+        path = re.sub(r"^/(?=[A-Za-z]:)", "", unquote(path.removeprefix("file://")))
+    if _ABSOLUTE.match(path):
+        inside = graph.path_for(Path(path)) if "\0" not in path and Path(path).is_absolute() else None
+    else:
+        inside = posixpath.normpath(path)
+    if inside is None or inside.split("/")[0] == "..":
+        raise UserError(f"{text} is outside the project. Give a path inside it, relative to its root.")
+    return inside or ROOT
+
+
+def _candidates(graph: Graph, text: str) -> list[Node]:
+    if text in graph.files:
+        return [graph.file_node(text)]
+    place, separator, name = text.partition("::")
+    if separator and (files := _files(graph, place)):
+        return [node for path in files for node in _defined_in(graph, path, name)]
+    if match := _WITH_LINE.fullmatch(text):
+        return _at_line(graph, match[1], int(match[2])) or definitions_named(graph, text)
+    place, _, name = text.rpartition(":")
+    if "." in place and name.replace(".", "").isidentifier() and (files := _files(graph, place)):
+        return [node for path in files for node in _defined_in(graph, path, name)]
+    path = project_path(graph, text)
+    if path in graph.files:
+        return [graph.file_node(path)]
+    folder = [package_node(path)] if path == ROOT or files_under(graph, path) else []
+    named = [] if "/" in text or "\\" in text else _likeliest(definitions_named(graph, text))
+    if folder:
+        return folder + [node for node in named if node.kind not in OUTLINE_KINDS]
+    if named and named[0].kind not in OUTLINE_KINDS:
+        return named
+    return [graph.file_node(file) for file in _files(graph, text)] or _modules(graph, path) or named
+
+
+def _files(graph: Graph, text: str) -> list[str]:
+    """The file at that path; else those whose path ends with it; else those that differ only in case."""
+    path = project_path(graph, text)
+    if path in graph.files:
+        return [path]
+    if _ABSOLUTE.match(text.replace("\\", "/")) or text.startswith(("./", "file://")):
+        return [file for file in graph.files if file.lower() == path.lower()]
+    ending = f"/{path}"
+    return [file for file in graph.files if file.endswith(ending)] or [
+        file for file in graph.files if "." in path and file.lower() == path.lower()
+    ]
+
+
+def _modules(graph: Graph, text: str) -> list[Node]:
+    """The folders and files that a dotted module name, or the end of a folder's path, could mean."""
+    ending = "/" + "/".join(_parts(text))
+    folders = [package_node(folder) for folder in graph.derived(all_folders) if f"/{folder}".endswith(ending)]
+    return folders + [graph.file_node(path) for path in graph.files if f"/{path}".rpartition(".")[0].endswith(ending)]
+
+
+def _defined_in(graph: Graph, path: str, name: str) -> list[Node]:
+    nodes, parts = graph.nodes_in(path)[1:], _parts(name)
+    if exact := [node for node in nodes if node.qualified_name == name]:
+        return exact
+    if match := _WITH_LINE.fullmatch(name):
+        line = int(match[2])
+        return [node for node in _defined_in(graph, path, match[1]) if node.start_line <= line <= node.end_line]
+    return _likeliest([node for node in nodes if _parts(node.qualified_name)[-len(parts) :] == parts])
+
+
+def _at_line(graph: Graph, place: str, line: int) -> list[Node]:
+    files = _files(graph, place)
+    if not files:
+        return [node for node in definitions_named(graph, place) if node.start_line <= line <= node.end_line]
+    long_enough = [path for path in files if 1 <= line <= graph.file_node(path).end_line]
+    if not long_enough:
+        raise UserError(f"{files[0]} has no line {line}: its lines are 1 to {graph.file_node(files[0]).end_line}.")
+    return [graph.node_at(path, line) for path in long_enough]
+
+
+def _likeliest(nodes: list[Node]) -> list[Node]:
+    """Code wins over a heading or key of the same name, and a class over the constructor that is named after it."""
+    nodes = [node for node in nodes if node.kind not in OUTLINE_KINDS] or nodes
+    types = {node.id for node in nodes if node.kind in TYPE_KINDS}
+    return [node for node in nodes if node.kind != "constructor" or node.parent not in types]
+
+
+def _one_per_key(nodes: Iterable[Node]) -> list[Node]:
+    """Of overloads, the longest: where only one has a body, that one."""
+    longest: dict[str, Node] = {}
+    for node in nodes:
+        other = longest.setdefault(node.key, node)
+        if node.end_line - node.line >= other.end_line - other.line:
+            longest[node.key] = node
+    return list(longest.values())
+
+
+def _parts(name: str) -> list[str]:
+    return [part for part in _SEPARATORS.split(_GO_RECEIVER.sub(r"\1", name)) if part]
+
+
+def _module(path: str) -> list[str]:
+    parts = _parts(posixpath.splitext(path)[0])
+    return parts[:-1] if parts and parts[-1] in _INDEX_FILES else parts
+
+
+def _is_under_package(node: Node, parts: list[str]) -> bool:
+    """Whether the name is the node's as its package offers it, without the file: `db.QuerySet` in `db/query.py`."""
+    own = _parts(node.qualified_name)
+    package = parts[: -len(own)]
+    return bool(package) and parts[-len(own) :] == own and f"/{'/'.join(package)}/" in f"/{node.file}"
+
+
+def _absent(graph: Graph, text: str) -> UserError:
+    place, separator, name = text.partition("::")
+    if match := _WITH_LINE.fullmatch(place):
+        place = match[1]
+    path = project_path(graph, place)
+    if path in graph.skipped:
+        return UserError(f"{path} is not in the graph. It was skipped: {graph.skipped[path]}.")
+    parts = _parts(name if separator else place) or [text]
+    similar = [] if "/" in path and not separator else _similar_definitions(graph, parts)
+    if not similar or "/" in path:
+        by_name = {posixpath.basename(file) for file in graph.files}
+        close = get_close_matches(posixpath.basename(path), sorted(by_name), 3, 0.8)
+        files = [file for file in graph.files if posixpath.basename(file) in close]
+        similar += map(graph.file_node, get_close_matches(path, files[:500], 3, 0))
+    if not similar:
+        return UserError(f"`{text}` was not found. Use search to find its name. {_FORMS}")
+    return UserError(f"`{text}` was not found. Did you mean:\n{_listed(similar[:_SUGGESTIONS_SHOWN])}")
+
+
+def _similar_definitions(graph: Graph, parts: list[str]) -> list[Node]:
+    wanted = parts[-1].lower()
+    letters = set(wanted)
+    # difflib is slow, so it sees only names that are about as long and have about the same letters.
+    near = {
+        name.lower(): name
+        for name in graph.names
+        if abs(len(name) - len(wanted)) <= 3 and len(letters.symmetric_difference(name.lower())) <= 3
+    }
+    names = [parts[-1], *(near[name] for name in get_close_matches(wanted, near, 4, 0.7))]
+    names += sorted((name for name in graph.names if wanted in name.lower()), key=len)[:4]
+    nodes = [node for name in dict.fromkeys(names) for node in graph.nodes_named(name) if node.parent]
+    owners = _with_bases(graph, graph.nodes_named(parts[-2])) if len(parts) > 1 else set()
+    return _one_per_key(sorted(nodes, key=lambda node: (node.parent not in owners, node.is_test)))
+
+
+def _with_bases(graph: Graph, types: Sequence[Node]) -> set[int]:
+    found = [node.id for node in types[:_CANDIDATES_SHOWN] if node.kind in TYPE_KINDS]
+    for type_id in found:
+        inherited = (EdgeKind.EXTENDS, EdgeKind.IMPLEMENTS, EdgeKind.EMBEDS)
+        found += {edge.target for edge in graph.outgoing(type_id) if edge.kind in inherited}.difference(found)
+    return set(found)
+
+
+def _listed(nodes: Sequence[Node]) -> str:
+    lines = [
+        f"- `{node.key}/` (folder)" if node.kind == "package" else f"- `{node.key}` ({node.kind}, line {node.line})"
+        for node in nodes[:_CANDIDATES_SHOWN]
+    ]
+    if len(nodes) > _CANDIDATES_SHOWN:
+        lines.append(f"… and {len(nodes) - _CANDIDATES_SHOWN} more. Add the class or the file to narrow it down.")
+    return "\n".join(lines)

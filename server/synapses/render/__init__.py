@@ -1,0 +1,1 @@
+"""Data to Markdown, within a budget."""
