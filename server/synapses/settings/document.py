@@ -28,12 +28,12 @@ class Span(NamedTuple):
 class Document:
     def __init__(self, text: str) -> None:
         self.text = text
-        self._plain = _TRAILING_COMMA.sub(_blank, _COMMENT.sub(_blank, text))
+        self.plain = _TRAILING_COMMA.sub(_blank, _COMMENT.sub(_blank, text))
         self._repeats_keys = False
 
     def parse(self) -> Any:
         """Raises json.JSONDecodeError. A file that holds nothing but comments is an empty object."""
-        return json.loads(self._plain, object_pairs_hook=self._object) if self._plain.strip() else {}
+        return json.loads(self.plain, object_pairs_hook=self._object) if self.plain.strip() else {}
 
     def repeated_keys(self) -> list[Location]:
         """Call it after `parse`."""
@@ -45,7 +45,7 @@ class Document:
         while location and location not in values:
             location = location[:-1]
         start, end = values.get(location, (0, 1))
-        if location in keys and (of_key or self._plain[start] in "[{"):
+        if location in keys and (of_key or self.plain[start] in "[{"):
             start, end = keys[location]
         return self.span_of_text(start, end)
 
@@ -63,7 +63,7 @@ class Document:
         keys, values, repeated = {}, {}, []
         path: list[str | int] = []
         previous = ""
-        for match in _TOKEN.finditer(self._plain):
+        for match in _TOKEN.finditer(self.plain):
             token = match[0]
             if token in ("]", "}"):
                 path.pop()
