@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from synapses.cli.project import FOLDER, open_workspace
+from synapses.cli.parameters import FOLDER
+from synapses.cli.project import open_workspace
 from synapses.render.export import write_graphml, write_jsonl
 from synapses.render.export_mermaid import write_mermaid
 

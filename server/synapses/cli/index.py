@@ -7,7 +7,8 @@ from pathlib import Path
 
 import click
 
-from synapses.cli.project import FOLDER, open_workspace
+from synapses.cli.parameters import FOLDER
+from synapses.cli.project import open_workspace
 from synapses.graph.possible import call_counts
 
 _SKIPPED_FILES_SHOWN = 20

@@ -15,7 +15,11 @@ from synapses.model.errors import UserError
 _COMMANDS = {
     "index": "index:index",
     "export": "export:export",
+    "connect": "connect:connect",
+    "mcp": "servers:mcp",
     "lsp": "servers:lsp",
+    "serve": "daemon:serve",
+    "projects": "daemon:projects",
 }
 
 

@@ -8,12 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import click
-
 from synapses.workspace.roots import checked_root, root_around
 from synapses.workspace.workspace import Workspace
 
-FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _SECONDS_BEFORE_A_BAR = 0.7
 
 

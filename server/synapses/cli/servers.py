@@ -1,6 +1,10 @@
 """The commands that editors and agents start."""
 
+from pathlib import Path
+
 import click
+
+from synapses.cli.parameters import FOLDER
 
 
 @click.command()
@@ -13,3 +17,22 @@ def lsp() -> None:
     from synapses.lsp.main import main
 
     main()
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", type=FOLDER, required=False)
+@click.option("--any-worktree", is_flag=True, help="If started in another git worktree of DIR, serve that instead.")
+def mcp(folder: Path | None, any_worktree: bool) -> None:
+    """Serve the MCP tools on stdio. Your agent starts this.
+
+    Calls go to the editor that has the project open, so that they see unsaved text; else to the daemon; else this
+    process answers them. `synapses connect` sets a client up.
+
+    Without DIR, each call's project comes from its `project` argument, the client's roots, the working folder or the
+    open editors, in that order.
+    """
+    from synapses.mcp.relay import run_relay
+    from synapses.workspace.roots import in_this_worktree, is_too_wide
+
+    root = folder.resolve() if folder and not is_too_wide(folder.resolve()) else None
+    run_relay(in_this_worktree(root) if root and any_worktree else root)

@@ -46,7 +46,7 @@ def _symbols(graph: Graph) -> list[str] | None:
     )
     if len(nodes) > _MAX_BOXES or len(arrows) > MAX_EDGES:
         return None
-    members = defaultdict(list)
+    members: dict[str, list[str]] = defaultdict(list)
     for node in nodes:
         members[node.file] += [f"    {names[node.id]}[{_label(node.qualified_name)}]"] if node.parent else []
     lines = ["flowchart LR"]

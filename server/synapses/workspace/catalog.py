@@ -12,8 +12,8 @@ _MODULE_OF_TOOL = {
     "get_context": "context",
     "search": "search",
     "get_impact": "impact",
-    "validate": "rules",
-    "rules": "rules",
+    "validate": "rules_operations",
+    "rules": "rules_operations",
     "session_init": "sessions",
     "end_session": "sessions",
     "tasks": "tasks",
@@ -23,6 +23,7 @@ _MODULE_OF_TOOL = {
     "lookup_docs": "docs",
 }
 TOOL_NAMES = tuple(_MODULE_OF_TOOL)
+TOOLS_THAT_USE_THE_NETWORK = ("lookup_docs",)
 
 
 def tools() -> list[Operation[Any]]:

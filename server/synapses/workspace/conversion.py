@@ -50,11 +50,10 @@ def _converter() -> cattrs.Converter:
     converter.register_unstructure_hook_func(
         is_namedtuple, lambda row: {name: converter.unstructure(value) for name, value in row._asdict().items()}
     )
-    converter.register_unstructure_hook(Enum, lambda item: item.name if isinstance(item, int) else item.value)
+    converter.register_unstructure_hook(Enum, lambda item: item.name if type(item.value) is int else item.value)
     return converter
 
 
-@cache
 def _schema_of(kind: Any) -> dict[str, Any]:
     origin, parameters = get_origin(kind) or kind, get_args(kind)
     if kind in _JSON_TYPES:
@@ -128,7 +127,7 @@ def _as_meant(value: Any, wanted: str) -> Any:
         return str(value) if type(value) is int else value
     if isinstance(value, str):
         with suppress(ValueError, RecursionError):
-            if isinstance(parsed := json.loads(value), list) or wanted != "array":
+            if isinstance(parsed := json.loads(value.removeprefix("#")), list) or wanted != "array":
                 return parsed
         return [value] if wanted == "array" else value
     return value

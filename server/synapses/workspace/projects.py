@@ -27,6 +27,7 @@ class Projects:
         """The folders of one editor window are linked together. Those of the daemon are not."""
         self.progress_listeners: list[ProjectProgress] = []
         self.root_listeners: list[Callable[[], None]] = []
+        self.load_listeners: list[Callable[[], object]] = []
         self.roots: tuple[Path, ...] = ()
         self._link_together = link_together
         self._loaded: dict[Path, Workspace] = {}
@@ -56,6 +57,8 @@ class Projects:
                 progress = partial(self._report_progress, root)
                 self._loaded[root] = Workspace(checked_root(root), progress=progress, long_lived=True)
                 self._link()
+                for listener in self.load_listeners:
+                    listener()
             self._last_used[root] = time.monotonic()
             return self._loaded[root]
 
@@ -99,7 +102,8 @@ class Projects:
             if abandoned:
                 workspace.close()
 
-    def unload_idle(self, seconds: float) -> None:
+    def unload_idle(self, seconds: float) -> bool:
+        """Says whether there were any."""
         with self._lock:
             idle = [
                 self._loaded.pop(root)
@@ -108,6 +112,7 @@ class Projects:
             ]
         for workspace in idle:
             workspace.close()
+        return bool(idle)
 
     def close(self) -> None:
         """Stops at once, even in the middle of indexing."""

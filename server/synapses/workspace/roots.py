@@ -43,6 +43,24 @@ def marked_root_around(path: Path) -> Path | None:
     return next((folder for folder in below_top if _holds_any(folder, _MANIFESTS)), None)
 
 
+def in_this_worktree(root: Path) -> Path:
+    """The same project in the git worktree that holds the working folder, if that is another of its repository."""
+    from synapses.index.git import git_path
+
+    here = Path.cwd().resolve()
+    if is_too_wide(here) or root_holding([root], here):
+        return root
+    repository, top, here_top = (
+        git_path(root, "--git-common-dir"),
+        git_path(root, "--show-toplevel"),
+        git_path(here, "--show-toplevel"),
+    )
+    if not (top and here_top) or git_path(here, "--git-common-dir") != repository:
+        return root
+    twin = here_top / root.relative_to(top)
+    return twin if twin.is_dir() else root
+
+
 def choose_root(roots: Sequence[Path], project: str | None) -> Path:
     """The one root that `project` means. It never guesses between two."""
     if not roots:
@@ -51,7 +69,7 @@ def choose_root(roots: Sequence[Path], project: str | None) -> Path:
     if len(matches) == 1:
         return matches[0]
     problem = (
-        "Several projects could be meant" if matches else f"{project[:200]!r} is in no open project" if project else ""
+        f"{project[:200]!r} is in no open project" if project and not matches else "Several projects could be meant"
     )
     raise UserError(f"{problem}. Pass `project` with one of: {', '.join(map(str, matches or roots))}")
 

@@ -1,0 +1,70 @@
+"""The little that the relay must know of the protocol.
+
+Behind the relay every request is stateless, as in revision 2026-07-28: it carries its client's name, so any server
+can answer it and a failover has no session to restore. Older clients' requests are dressed that way here.
+"""
+
+from typing import Any
+
+from synapses import __version__
+from synapses.mcp.identity import INSTRUCTIONS, NAME
+
+Message = dict[str, Any]
+
+HANDSHAKE_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
+STATELESS_VERSION = "2026-07-28"
+VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
+CLIENT_KEY = "io.modelcontextprotocol/clientInfo"
+CAPABILITIES_KEY = "io.modelcontextprotocol/clientCapabilities"
+
+PARSE_ERROR = -32700
+INVALID_REQUEST = -32600
+INVALID_PARAMS = -32602
+INTERNAL_ERROR = -32603
+
+_ONLY_IN_STATELESS_RESULTS = ("resultType", "ttlMs", "cacheScope", "_meta")
+
+
+def handshake_result(params: Message) -> Message:
+    wanted = params.get("protocolVersion")
+    return {
+        "protocolVersion": wanted if wanted in HANDSHAKE_VERSIONS else HANDSHAKE_VERSIONS[-1],
+        "capabilities": {"tools": {"listChanged": False}},
+        "serverInfo": {"name": NAME, "version": __version__},
+        "instructions": INSTRUCTIONS,
+    }
+
+
+def is_stateless(request: Message) -> bool:
+    return VERSION_KEY in object_at(request, "params", "_meta")
+
+
+def as_stateless(request: Message, handshake: Message) -> Message:
+    meta = {**object_at(request, "params", "_meta"), VERSION_KEY: STATELESS_VERSION, CAPABILITIES_KEY: {}}
+    if isinstance(name := object_at(handshake, "clientInfo").get("name"), str):
+        meta[CLIENT_KEY] = {"name": name, "version": str(handshake["clientInfo"].get("version", ""))}
+    return request | {"params": object_at(request, "params") | {"_meta": meta}}
+
+
+def for_handshake_client(response: Message) -> Message:
+    if "result" not in response:
+        return response
+    kept = {key: value for key, value in response["result"].items() if key not in _ONLY_IN_STATELESS_RESULTS}
+    return {"result": kept}
+
+
+def protocol_error(code: int, message: str) -> Message:
+    return {"error": {"code": code, "message": message}}
+
+
+def tool_error(text: str) -> Message:
+    """A refusal that the model gets to read."""
+    return {"result": {"content": [{"type": "text", "text": text}], "isError": True, "resultType": "complete"}}
+
+
+def object_at(message: Message, *keys: str) -> Message:
+    """Empty if it is missing, or is not an object."""
+    for key in keys:
+        value = message.get(key)
+        message = value if isinstance(value, dict) else {}
+    return message

@@ -1,0 +1,144 @@
+"""The operations as tools on the SDK's server, for any transport."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import anyio
+import mcp_types as types
+from mcp.server import Server, ServerRequestContext
+from mcp.shared.exceptions import MCPError
+
+from synapses import __version__
+from synapses.mcp.identity import INSTRUCTIONS, NAME
+from synapses.model.errors import UserError
+from synapses.workspace.catalog import TOOLS_THAT_USE_THE_NETWORK, tool_named, tools
+from synapses.workspace.conversion import input_schema
+from synapses.workspace.operation import Caller, Operation
+from synapses.workspace.projects import Projects
+
+AfterCall = Callable[[str, Operation[Any], Path], None]
+"""The agent's name, the tool and the project's root."""
+
+_CHARACTERS_PER_TOKEN = 4
+_SMALLEST_BUDGET_TO_SHARE = 200
+_PROGRESS_SECONDS = 0.5
+_MAX_CLIENT_NAME = 64
+# Each project has its own threads, so that calls waiting for one index cannot use up those of the others.
+_THREADS_PER_PROJECT = 8
+_log = logging.getLogger(__name__)
+
+
+def build_server(projects: Projects, after_call: AfterCall | None = None) -> Server[Any]:
+    server: Server[Any] = Server(
+        NAME,
+        version=__version__,
+        instructions=INSTRUCTIONS,
+        on_list_tools=_list_tools,
+        on_call_tool=_ToolCalls(projects, after_call).call,
+        # No argument is mirrored in a header; without this, the SDK lists every tool for every call.
+        get_tool_input_schema=lambda name: None,
+    )
+    server.middleware.clear()  # the SDK's default is telemetry
+    return server
+
+
+async def _list_tools(
+    context: ServerRequestContext[Any], params: types.PaginatedRequestParams | None
+) -> types.ListToolsResult:
+    return types.ListToolsResult(tools=[_described(operation) for operation in await anyio.to_thread.run_sync(tools)])
+
+
+def _described(operation: Operation[Any]) -> types.Tool:
+    hints = types.ToolAnnotations(
+        read_only_hint=operation.read_only or None,
+        open_world_hint=operation.name in TOOLS_THAT_USE_THE_NETWORK or None,
+    )
+    return types.Tool(
+        name=operation.name,
+        description=operation.description,
+        input_schema=input_schema(operation),
+        annotations=hints if hints.read_only_hint or hints.open_world_hint else None,
+    )
+
+
+class _ToolCalls:
+    def __init__(self, projects: Projects, after_call: AfterCall | None) -> None:
+        self._projects = projects
+        self._after_call = after_call
+        self._threads: dict[Path, anyio.CapacityLimiter] = defaultdict(
+            lambda: anyio.CapacityLimiter(_THREADS_PER_PROJECT)
+        )
+        self._indexing: dict[Path, str] = {}
+        projects.progress_listeners.append(self._note_progress)
+
+    async def call(
+        self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        try:
+            operation = tool_named(params.name)
+        except UserError as error:
+            raise MCPError(code=types.INVALID_PARAMS, message=str(error)) from None
+        client = context.session.client_params
+        name = " ".join(client.client_info.name.split())[:_MAX_CLIENT_NAME] if client else ""
+        try:
+            text = await self._answer(context, operation, Caller(name or "agent"), params.arguments or {})
+        except UserError as error:
+            return _result(str(error), failed=True)
+        except Exception as error:
+            _log.exception("%s failed", operation.name)
+            return _result(f"{operation.name} failed inside Synapses: {type(error).__name__}: {error}", failed=True)
+        return _result(text)
+
+    async def _answer(
+        self, context: ServerRequestContext[Any], operation: Operation[Any], caller: Caller, given: Mapping[str, Any]
+    ) -> str:
+        root = self._projects.choose(given.get("project"))
+        run = partial(self._run, root, operation, caller, given)
+        reporting = asyncio.create_task(self._report_progress(context, root))
+        try:
+            text = await anyio.to_thread.run_sync(run, abandon_on_cancel=True, limiter=self._threads[root])
+        finally:
+            reporting.cancel()
+        if self._after_call:
+            self._after_call(caller.name, operation, root)
+        return text
+
+    def _run(self, root: Path, operation: Operation[Any], caller: Caller, given: Mapping[str, Any]) -> str:
+        """The answer under its project's name, which is paid for out of the budget."""
+        namesakes = [other for other in self._projects.roots if other.name == root.name]
+        heading = f"Project: {root if len(namesakes) > 1 else root.name}\n"
+        arguments = {**given, "project": str(root)}
+        budget = _budget_in(given)
+        if budget and budget >= _SMALLEST_BUDGET_TO_SHARE:
+            arguments["token_budget"] = budget - len(heading) // _CHARACTERS_PER_TOKEN - 1
+        text = self._projects.run(operation, caller, arguments).markdown
+        return text if budget and len(heading) + len(text) > budget * _CHARACTERS_PER_TOKEN else heading + text
+
+    def _note_progress(self, root: Path, stage: str, done: int, total: int) -> None:
+        self._indexing[root] = f"{stage} {root.name}: {done:,} of {total:,} files" if done < total else ""
+
+    async def _report_progress(self, context: ServerRequestContext[Any], root: Path) -> None:
+        """Progress must only rise, and an index has stages, so it counts reports and the message gives the rest."""
+        reports = 0
+        while True:
+            await anyio.sleep(_PROGRESS_SECONDS)
+            if message := self._indexing.get(root):
+                reports += 1
+                await context.session.report_progress(reports, None, message)
+
+
+def _budget_in(arguments: Mapping[str, Any]) -> int | None:
+    try:
+        return int(arguments["token_budget"])
+    except (KeyError, TypeError, ValueError, OverflowError):
+        return None
+
+
+def _result(text: str, *, failed: bool = False) -> types.CallToolResult:
+    sendable = text.encode(errors="replace").decode()
+    return types.CallToolResult(content=[types.TextContent(text=sendable)], is_error=failed)
