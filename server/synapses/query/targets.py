@@ -25,6 +25,10 @@ _GO_RECEIVER = re.compile(r"\(\*?(\w+)\)(?=\.)")
 _INDEX_FILES = ("__init__", "index", "mod", "lib")
 
 
+class TargetNotFound(UserError):
+    pass
+
+
 def find_target(graph: Graph, text: str) -> Node:
     """Raises UserError with the candidates if there are several, and with suggestions if there is none."""
     if len(text) > MAX_TARGET_LENGTH:
@@ -192,8 +196,8 @@ def _absent(graph: Graph, text: str) -> UserError:
         files = [file for file in graph.files if posixpath.basename(file) in close]
         similar += map(graph.file_node, get_close_matches(path, files[:500], 3, 0))
     if not similar:
-        return UserError(f"`{text}` was not found. Use search to find its name. {_FORMS}")
-    return UserError(f"`{text}` was not found. Did you mean:\n{_listed(similar[:_SUGGESTIONS_SHOWN])}")
+        return TargetNotFound(f"`{text}` was not found. Use search to find its name. {_FORMS}")
+    return TargetNotFound(f"`{text}` was not found. Did you mean:\n{_listed(similar[:_SUGGESTIONS_SHOWN])}")
 
 
 def _similar_definitions(graph: Graph, parts: list[str]) -> list[Node]:

@@ -1,20 +1,45 @@
 """Finds the tests that exercise a piece of code."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from synapses.graph.graph import Graph
 from synapses.model.graph import CALLABLE_KINDS, EdgeKind, Node
+from synapses.query.carve import Carving, Neighbour
 from synapses.query.dependants import Dependant, dependants_by_distance
+from synapses.query.links import Relation
 from synapses.query.members import outermost_function, with_members
 
 DEPTH = 6
 NODE_LIMIT = 400
+_DISTANT_TESTS = 6
 
 
 def tests_reaching(graph: Graph, node: Node, *, depth: int = DEPTH, limit: int = NODE_LIMIT) -> list[Node]:
     """Tests with a proven chain of uses to the node, nearest first. The walk stops after about `limit` nodes."""
     rings = dependants_by_distance(graph, with_members(graph, node), depth=depth, limit=limit)
     return [test.node for test in tests_among(graph, [found for ring, _ in rings for found in ring])]
+
+
+def with_tests(graph: Graph, carving: Carving, *, far: bool) -> Carving:
+    """The carving with the test code that uses its target set apart. `far` adds tests that reach it indirectly."""
+    if carving.target.is_test:
+        return carving
+    users = (Relation.CALLER, Relation.USER)
+    neighbours, totals = [], carving.totals.copy()
+    for found in carving.neighbours:
+        if found.node.is_test and found.node.parent and found.relation in users:
+            totals -= Counter([found.relation])
+            totals[Relation.TEST] += 1
+            found = found._replace(relation=Relation.TEST)
+        neighbours.append(found)
+    if far:
+        direct = {found.node.id for found in neighbours if found.distance == 1}
+        distant = [node for node in tests_reaching(graph, carving.target) if node.id not in direct]
+        distant = [node for node in distant if node.parent][:_DISTANT_TESTS]
+        neighbours = [found for found in neighbours if found.node not in distant]
+        neighbours[_DISTANT_TESTS:_DISTANT_TESTS] = [Neighbour(node, 0, Relation.TEST, 2) for node in distant]
+    return Carving(carving.target, neighbours, totals)
 
 
 def tests_among(graph: Graph, dependants: Sequence[Dependant]) -> list[Dependant]:

@@ -32,6 +32,9 @@ class TextIndex:
         count = self._count(term)
         return max(log((max(self._totals[0] - count, 0) + 0.5) / (count + 0.5)), 1e-6)
 
+    def has(self, term: str) -> bool:
+        return bool(self._count(term) or self._current([], [term]))
+
     def best(
         self, terms: Sequence[str], limit: int, files: Collection[int] | None = None, kinds: Sequence[str] = ()
     ) -> dict[int, float]:

@@ -1,0 +1,67 @@
+"""What a change to some definitions can affect."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from synapses.graph.graph import Graph
+from synapses.model.graph import CALLABLE_KINDS, EdgeKind, LooseEnd, Node, Outcome
+from synapses.query import tests
+from synapses.query.dependants import (
+    Dependant,
+    dependants_by_distance,
+    overridden_by,
+    overriders_of,
+    possible_dependants,
+)
+
+DEFAULT_DEPTH = 3
+NODE_LIMIT = 3000
+
+
+class Impact(NamedTuple):
+    proven: list[Dependant]
+    """Nearest first. Test code is in `tests` instead, unless it uses the target directly."""
+    possible: list[Dependant]
+    implementations: list[Node]
+    overridden: list[Node]
+    tests: list[Dependant]
+    unresolved: list[LooseEnd]
+    """Calls of the same name that could not be matched to anything."""
+    stopped_early: bool
+
+
+def impact_of(graph: Graph, changed: Sequence[Node], depth: int = DEFAULT_DEPTH) -> Impact:
+    rings = list(dependants_by_distance(graph, changed, depth=max(depth, tests.DEPTH), limit=NODE_LIMIT))
+    reached = [found for ring, _ in rings for found in sorted(ring, key=lambda found: found.dispatched)]
+    possible = possible_dependants(graph, changed, (found.node.id for found in reached if found.distance == 1))
+    tests_to_run = tests.tests_among(graph, reached + possible)
+    listed = {found.node.id for found in tests_to_run}
+    # One that may call it directly is more use there than among the distant callers.
+    closer = {found.node.id for found in possible}
+    own = {node.id for node in changed}
+    names = dict.fromkeys(node.name for node in changed if node.kind in CALLABLE_KINDS)
+    methods = {node.name for node in changed if node.kind == "method"}
+    return Impact(
+        proven=[
+            found
+            for found in reached
+            if found.distance <= depth
+            and found.node.id not in closer
+            and (not found.node.is_test or (found.distance == 1 and found.node.id not in listed))
+        ],
+        possible=[found for found in possible if found.node.id not in listed],
+        implementations=_nodes(graph, [i for node in changed for i in overriders_of(graph, node) if i not in own]),
+        overridden=_nodes(graph, [i for node in changed for i in overridden_by(graph, node) if i not in own]),
+        tests=tests_to_run,
+        unresolved=[
+            end
+            for name in names
+            for end in graph.loose_ends_named(name)
+            if end.kind == EdgeKind.CALLS and (end.outcome == Outcome.UNKNOWN or name not in methods)
+        ],
+        stopped_early=any(stopped for _, stopped in rings),
+    )
+
+
+def _nodes(graph: Graph, ids: list[int]) -> list[Node]:
+    return list(graph.nodes(ids).values())

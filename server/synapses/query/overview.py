@@ -1,0 +1,96 @@
+"""The map of a project or a folder: its packages, what each depends on, and their key symbols."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from synapses.graph.algorithms import page_rank
+from synapses.graph.graph import Graph
+from synapses.model.graph import CALLABLE_KINDS, GENERATED, TEST, TYPE_KINDS, Node, file_node_id
+from synapses.query.folders import ROOT, files_under, folder_of
+from synapses.store.use_counts import using_file_counts
+
+_FILES_SEARCHED_FOR_SYMBOLS = 5
+
+
+class Package(NamedTuple):
+    name: str
+    """`folder/` with all that is under it, `folder/*` for only its own files, or a file."""
+    files: list[str]
+    """The most central first."""
+    uses: list[tuple[str, int]]
+    """Other packages, with the number of edges to each; most first."""
+    used_by: list[tuple[str, int]]
+
+
+def packages_of(graph: Graph, folder: str = ROOT, wanted: int = 20) -> list[Package]:
+    """The folder cut into about `wanted` packages, the most central first."""
+    ranks = graph.derived(file_ranks)
+    groups = _grouped("" if folder == ROOT else f"{folder}/", files_under(graph, folder), wanted)
+    owners = {path: name for name, files in groups.items() for path in files}
+    uses: dict[str, Counter[str]] = defaultdict(Counter)
+    used_by: dict[str, Counter[str]] = defaultdict(Counter)
+    for (source, target), count in graph.file_dependencies.items():
+        if source in owners or target in owners:
+            user, used = (owners.get(path) or f"{folder_of(path)}/" for path in (source, target))
+            if user != used:
+                uses[user][used] += count
+                used_by[used][user] += count
+    packages = [
+        Package(
+            name, sorted(files, key=lambda path: -ranks[path]), uses[name].most_common(), used_by[name].most_common()
+        )
+        for name, files in groups.items()
+    ]
+    # The 1 that every file has says only that it exists, which would put translations and documents first.
+    return sorted(packages, key=lambda package: (-sum(ranks[path] - 0.99 for path in package.files), package.name))
+
+
+def key_symbols(graph: Graph, package: Package, limit: int) -> list[Node]:
+    """The types and functions that most other files use, from the package's most central files."""
+    found = []
+    for path in package.files[:_FILES_SEARCHED_FOR_SYMBOLS]:
+        file_id = graph.files[path].id
+        users = using_file_counts(graph.reader.connection, file_id)
+        for node in graph.nodes_in(path)[1:]:
+            outermost = node.parent == file_node_id(file_id) or graph.node(node.parent).kind == "module"
+            if outermost and node.kind in TYPE_KINDS | CALLABLE_KINDS and not node.flags & (TEST | GENERATED):
+                weight = (users.get(node.id, 0) + 0.5 * node.exported) * (2 + node.end_line - node.line) ** 0.3
+                found.append((weight, node))
+    return list({node.key: node for _, node in sorted(found, key=lambda item: -item[0])}.values())[:limit]
+
+
+def file_ranks(graph: Graph) -> dict[str, float]:
+    """PageRank over the files. Get it with `graph.derived`."""
+    files = graph.files
+    return page_rank(
+        files,
+        {pair: count**0.5 for pair, count in graph.file_dependencies.items() if pair[0] in files and pair[1] in files},
+    )
+
+
+def _grouped(prefix: str, files: Sequence[str], wanted: int) -> dict[str, list[str]]:
+    """Splits the largest folder again and again, for as long as the parts are not too many."""
+    groups = _split(prefix, files)
+    while len(groups) == 1 and (only := next(iter(groups))).endswith("/"):
+        groups = _split(only, files)
+    if len(groups) == 1 or len(files) <= wanted:
+        return {path: [path] for path in files}
+    unsplit = {name for name in groups if name.endswith("/")}
+    while unsplit and len(groups) < wanted:
+        largest = max(sorted(unsplit), key=lambda name: len(groups[name]))
+        unsplit.remove(largest)
+        parts = _split(largest, groups[largest])
+        if list(parts) != [f"{largest}*"] and len(groups) + len(parts) <= 2 * wanted:
+            del groups[largest]
+            groups |= parts
+            unsplit |= {name for name in parts if name.endswith("/")}
+    return groups
+
+
+def _split(prefix: str, files: Sequence[str]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for path in files:
+        child, slash, _ = path.removeprefix(prefix).partition("/")
+        groups[f"{prefix}{child}/" if slash else f"{prefix}*"].append(path)
+    return dict(groups)

@@ -1,0 +1,15 @@
+"""The code at a site."""
+
+from synapses.graph.graph import Graph
+
+
+def statement_at(graph: Graph, path: str, line: int, most_lines: int = 6) -> str:
+    """The line, with those after it that its open parentheses take in, as one line."""
+    parts, unclosed = [], 0
+    for text in graph.lines(path)[line - 1 : line - 1 + most_lines]:
+        parts.append(text.strip())
+        unclosed += text.count("(") - text.count(")")
+        # A brace opens the body of a callback, which is not part of the call as a reader sees it.
+        if unclosed <= 0 or text.endswith("=> {"):
+            break
+    return " ".join(parts).replace("( ", "(").replace(", )", ")").replace(" )", ")")

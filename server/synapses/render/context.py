@@ -1,0 +1,173 @@
+"""The answer of get_context for an intent: the target's source, what is known of it, and the code around it."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from synapses.graph.graph import Graph
+from synapses.model.graph import CALLABLE_KINDS, ERROR_PATH, Node
+from synapses.query.carve import Carving, Neighbour
+from synapses.query.links import Relation
+from synapses.query.members import with_members
+from synapses.render.entities import described, heading, name_and_line, source, summary_text, with_sites
+from synapses.render.listing import Listing
+from synapses.render.outline import outline_lines
+from synapses.render.text import Page, code, counted, size_of
+
+Section = tuple[str, list[str]]
+
+_TITLES = {
+    Relation.LINKED: "Linked by hand",
+    Relation.CALLER: "Callers",
+    Relation.POSSIBLE_CALLER: "Possible callers (matched by name only)",
+    Relation.BASE: "Extends or overrides",
+    Relation.IMPLEMENTATION: "Implementations",
+    Relation.USER: "Used by",
+    Relation.IMPORTER: "Imported by",
+    Relation.CALLEE: "Calls",
+    Relation.POSSIBLE_CALLEE: "May call (matched by name only)",
+    Relation.USED: "Uses",
+    Relation.IMPORTED: "Imports",
+    Relation.DATA_SOURCE: "Gets data from",
+    Relation.DATA_SINK: "Its result goes to",
+    Relation.TEST: "Tests",
+    Relation.INDIRECT: "Further out",
+    Relation.NEARBY: "Next to it",
+    Relation.SIMILAR: "Similar code",
+}
+_MORE = "Also related"
+_NOUNS = {
+    Relation.CALLER: "caller",
+    Relation.POSSIBLE_CALLER: "possible caller",
+    Relation.IMPLEMENTATION: "implementation",
+    Relation.USER: "user",
+    Relation.IMPORTER: "importer",
+    Relation.CALLEE: "callee",
+    Relation.TEST: "test",
+}
+# These have a site in their own code that leads to the target.
+_WITH_SITES = (Relation.CALLER, Relation.POSSIBLE_CALLER, Relation.USER, Relation.IMPORTER, Relation.TEST)
+# Whose source each intent reads, if there is room.
+_WORTH_READING = {
+    "modify": (Relation.BASE, Relation.IMPLEMENTATION, Relation.CALLEE, Relation.CALLER),
+    "debug": (Relation.CALLEE, Relation.DATA_SOURCE, Relation.CALLER),
+    "review": (Relation.BASE, Relation.IMPLEMENTATION, Relation.TEST),
+    "add": (Relation.NEARBY, Relation.SIMILAR, Relation.IMPLEMENTATION, Relation.INDIRECT),
+    "understand": (Relation.CALLEE, Relation.BASE),
+    "plan": (),
+}
+_CHARACTERS_PER_NEIGHBOUR = 250
+_CHARACTERS_PER_SOURCE = 2500
+_FOOTER = 170
+
+
+def neighbours_for(characters: int) -> int:
+    """How many neighbours an answer of that size can use."""
+    return max(60, characters // 100)
+
+
+def render_context(
+    graph: Graph,
+    carving: Carving,
+    intent: str,
+    characters: int,
+    sections: Sequence[Section] = (),
+    summaries: Mapping[int, str] | None = None,
+) -> tuple[str, list[Neighbour]]:
+    """The Markdown, and the neighbours that it shows. `sections` go between the source and the neighbours."""
+    target, summaries = carving.target, summaries or {}
+    page = Page(characters)
+    page.add_shortened(f"# {heading(target)}, to {intent}")
+    if target.id in summaries:
+        page.add(summary_text(summaries[target.id]), keep=_FOOTER)
+    notes = Page(max(page.room - _FOOTER, 0) * 3 // 10)
+    notes_left_out = sum(0 < notes.add_section(title, lines) == len(lines) for title, lines in sections)
+    available = page.room - _FOOTER - size_of([notes.text()])
+    body = _body(
+        graph, target, intent, available * (1 if intent == "plan" else 2) // 5 if carving.neighbours else available
+    )
+    listing = Listing(available - len(body) - 1, [*_TITLES.values(), _MORE])
+
+    ranked = carving.neighbours
+    leading = ranked[: max(characters // _CHARACTERS_PER_NEIGHBOUR, 8)]
+    # Whoever changes code must see all that calls it, unless that would crowd out everything else.
+    if carving.totals[Relation.CALLER] <= len(leading) // 3:
+        leading += [found for found in ranked[len(leading) :] if found.relation == Relation.CALLER]
+    leading = [found for found in leading if listing.put_name(_title(found), found.node)]
+    with_sites_first = sorted(leading, key=lambda found: found.relation not in _WITH_SITES)
+    for found in with_sites_first[: len(leading) // 3 + 1]:
+        listing.put(_title(found), found.node, _entry(graph, found, summaries))
+    if intent != "plan":
+        longer = _body(graph, target, intent, len(body) + listing.room * 4 // 5)
+        listing.room -= len(longer) - len(body)
+        body = longer
+    if intent == "add":
+        _add_sources(graph, listing, leading, intent, 2)
+    rest = [found for found in ranked if found.distance == 1 and not listing.has(_title(found), found.node)]
+    for found in with_sites_first[len(leading) // 3 + 1 :]:
+        if listing.is_brief(_title(found), found.node):
+            room_for_rest = min(50 * len(rest), characters // 12)
+            listing.put(_title(found), found.node, _entry(graph, found, summaries), keep=room_for_rest)
+    more = [found for found in rest if listing.put_name(_MORE, found.node, f" ({_noun(found)})")]
+    _add_sources(graph, listing, leading, intent, characters // _CHARACTERS_PER_SOURCE)
+
+    page.add(*filter(None, [body, notes.text(), *listing.lines()]))
+    page.add_shortened(_footer(carving, leading + more, bool(body), notes_left_out))
+    return page.text().rstrip("\n"), leading + more
+
+
+def _body(graph: Graph, target: Node, intent: str, characters: int) -> str:
+    """The source. Of a class or a file that does not fit, its outline says more than its first lines."""
+    members = with_members(graph, target)[1:]
+    elsewhere = [node for node in members if not target.start_line <= node.line <= target.end_line]
+    if target.kind in CALLABLE_KINDS or not members:
+        return source(graph, target, characters)
+    size = size_of(graph.lines(target.file)[target.start_line - 1 : target.end_line]) + 30
+    if size <= characters and intent != "plan":
+        text, members = source(graph, target, characters), elsewhere
+    else:
+        before_members = max(min(node.start_line for node in members) - 1, target.line)
+        opening = target._replace(end_line=min(before_members, target.end_line))
+        text = source(graph, opening, characters // 4) if target.parent else ""
+    return "\n".join(filter(None, [text, *outline_lines(graph, target, members, characters - len(text) - 1)]))
+
+
+def _title(found: Neighbour) -> str:
+    return _TITLES[found.relation]
+
+
+def _noun(found: Neighbour) -> str:
+    return found.relation.replace("_", " ")
+
+
+def _entry(graph: Graph, found: Neighbour, summaries: Mapping[int, str]) -> str:
+    node = found.node
+    if found.relation in _WITH_SITES and found.edges:
+        text = with_sites(graph, node, [edge.line for edge in found.edges])
+        return text + (" (on an error path)" if all(edge.flags & ERROR_PATH for edge in found.edges) else "")
+    if found.relation == Relation.SIMILAR:
+        return f"{name_and_line(node)} also has {', '.join(map(code, found.shared))}"
+    if found.via:
+        return f"{name_and_line(node)} through {code(found.via.name)}"
+    return described(node, summaries.get(node.id, "" if found.relation == Relation.NEARBY else node.summary))
+
+
+def _add_sources(graph: Graph, listing: Listing, leading: Sequence[Neighbour], intent: str, limit: int) -> None:
+    readable = [found for found in leading if found.relation in _WORTH_READING[intent] and found.node.parent]
+    for found in readable[:limit]:
+        node = found.node
+        if node.end_line - node.line < 60 and (node.kind in CALLABLE_KINDS or intent == "add"):
+            lines = [edge.line for edge in found.edges] if found.relation in _WITH_SITES else []
+            at = f" at {', '.join(map(str, dict.fromkeys(lines[:6])))}" if lines else ""
+            text = f"{name_and_line(node)}{at}\n{source(graph, node, 1_000_000)}"
+            listing.put(_title(found), node, text)
+
+
+def _footer(carving: Carving, shown: Sequence[Neighbour], has_source: bool, sections_left_out: int) -> str:
+    missing = carving.totals - Counter(found.relation for found in shown if found.distance == 1)
+    parts = [counted(missing.pop(relation), noun) for relation, noun in _NOUNS.items() if relation in missing]
+    parts += [counted(missing.total(), "other link")] if missing else []
+    parts += [counted(sections_left_out, "section")] if sections_left_out else []
+    parts += [] if has_source else ["the source"]
+    uncalled = carving.target.kind in CALLABLE_KINDS and not any(carving.totals[relation] for relation in _WITH_SITES)
+    notice = "\nNothing in the project is known to call it." if uncalled else ""
+    return notice + (f"\nLeft out: {', '.join(parts)}. Raise token_budget, or use get_impact." if parts else "")

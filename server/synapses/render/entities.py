@@ -1,0 +1,88 @@
+"""How a node or a site is written. Each has its name and its line number together, so that it can be looked up."""
+
+from typing import Any
+
+from synapses.graph.graph import Graph
+from synapses.model.graph import Node
+from synapses.query.sites import statement_at
+from synapses.render.text import code, escape, fence, shorten
+
+_NAME_LENGTH = 160
+_CODE_LENGTH = 140
+_SUMMARY_LENGTH = 100
+_SOURCE_LINE_LENGTH = 500
+
+
+def name_and_line(node: Node, line: int = 0) -> str:
+    """For use under the file's path. `Class.method:120` is also a target."""
+    name = code(shorten(node.qualified_name, _NAME_LENGTH)) if node.parent else "top level"
+    return f"{name}:{line or node.line}"
+
+
+def located(node: Node) -> str:
+    if node.kind == "package":
+        return code(f"{node.file}/")
+    return f"{code(node.file)} {name_and_line(node)}" if node.parent else code(node.file)
+
+
+def heading(node: Node) -> str:
+    if node.kind == "package":
+        return located(node)
+    if not node.parent:
+        return f"{code(node.file)} ({node.end_line} lines)"
+    return f"{located(node)}-{node.end_line} ({node.kind})"
+
+
+def described(node: Node, summary: str = "") -> str:
+    """The name with what the signature has after it, the line, and a summary if one is given."""
+    _, found, rest = node.signature.partition(node.name)
+    text = name_and_line(node)
+    if node.parent and found and rest[:1] in tuple("(<[: "):
+        text = f"{code(shorten(node.qualified_name, _NAME_LENGTH) + shorten(rest, _CODE_LENGTH))}:{node.line}"
+    return f"{text} {summary_text(summary)}" if summary else text
+
+
+def summary_text(summary: str) -> str:
+    # Shortening must not cut off the mark that says a model wrote it.
+    text, mark, _ = summary.partition(" (model-written)")
+    return escape(shorten(text, _SUMMARY_LENGTH) + mark)
+
+
+def site(graph: Graph, path: str, line: int) -> str:
+    return f"{line}: {code(shorten(statement_at(graph, path, line), _CODE_LENGTH))}"
+
+
+def with_sites(graph: Graph, node: Node, lines: list[int], shown: int = 1) -> str:
+    """The node, the code at the first few of those lines, and the numbers of the others."""
+    lines = list(dict.fromkeys(lines))
+    sites = "; ".join(site(graph, node.file, line) for line in lines[:shown])
+    others = ", ".join(map(str, lines[shown : shown + 6])) + (", …" if len(lines) > shown + 6 else "")
+    return f"{name_and_line(node)} at {sites}" + (f" (also {others})" if others else "")
+
+
+def source(graph: Graph, node: Node, characters: int) -> str:
+    """As much of the node's source as fits, exactly as it is written, and which lines were left out."""
+    lines = graph.lines(node.file)[node.start_line - 1 : node.end_line]
+    whole = fence("\n".join(lines).rstrip("\n"), node.language)
+    if len(whole) <= characters:
+        return whole
+    # Where there is room for little, the code matters more than the comment above it.
+    preamble = node.line - node.start_line
+    skipped = preamble if sum(map(len, lines[:preamble])) > characters // 4 else 0
+    first = node.start_line + skipped
+    room, kept = characters - (len(whole) - len("\n".join(lines).rstrip("\n"))) - 60, []
+    for line in lines[skipped:]:
+        line = shorten(line, _SOURCE_LINE_LENGTH)
+        if (room := room - len(line) - 1) < 0:
+            break
+        kept.append(line)
+    if not kept:
+        return ""
+    left_out = len(lines) - len(kept)
+    return f"{fence(chr(10).join(kept), node.language)}\nLines {first}-{first + len(kept) - 1}; {left_out} left out."
+
+
+def node_data(node: Node) -> dict[str, Any]:
+    """A node in the `data` of an answer."""
+    fields = ("kind", "name", "qualified_name", "file", "line", "end_line", "language", "signature", "summary")
+    return {"target": node.key} | {field: getattr(node, field) for field in fields}

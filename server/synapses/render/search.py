@@ -1,0 +1,44 @@
+"""Search results: each hit's place, its signature, and why it matched."""
+
+from collections.abc import Mapping
+
+from synapses.graph.graph import Graph
+from synapses.query.search import Hit, Results
+from synapses.render.entities import described, summary_text
+from synapses.render.text import Page, code, escape, listed, shorten, size_of
+
+_NOTE = 80
+_LINE_LENGTH = 140
+_LINES_SHOWN = 3
+
+
+def render_results(graph: Graph, query: str, results: Results, summaries: Mapping[int, str], characters: int) -> str:
+    if not results.hits:
+        return f"Nothing matches {code(shorten(query, 200))}. Try other words, a part of the name, or fewer filters."
+    page = Page(characters)
+    entries = [_entry(graph, number, hit, summaries) for number, hit in enumerate(results.hits, 1)]
+    # The last hits lose their detail before any hit is left out.
+    excess = sum(map(size_of, entries)) - (page.room - _NOTE)
+    for entry in reversed(entries):
+        if excess > 0:
+            excess -= size_of(entry[1:])
+            del entry[1:]
+    shown = next((count for count, entry in enumerate(entries) if not page.add(*entry, keep=_NOTE)), len(entries))
+    if left_out := results.left_out + len(entries) - shown:
+        page.add(f"\nLeft out: at least {left_out:,} more. Raise limit, or filter by path or kind.")
+    return page.text()
+
+
+def _entry(graph: Graph, number: int, hit: Hit, summaries: Mapping[int, str]) -> list[str]:
+    node = hit.node
+    place = f"{code(node.file)} {described(node)}" if node.parent else f"{code(node.file)}:1"
+    reason = f"has {escape(listed(hit.words, 8))}" if hit.words else hit.reason
+    lines = [f"{number}. {place} ({node.kind}{', test' * node.is_test}; {reason})"]
+    if summary := summaries.get(node.id, node.summary):
+        lines.append(f"   {summary_text(summary)}")
+    text = graph.lines(node.file) if hit.lines else []
+    quoted = [line for line in hit.lines[:_LINES_SHOWN] if not summary or summary[:40] not in text[line - 1]]
+    lines += [f"   {line}: {code(shorten(text[line - 1].strip(), _LINE_LENGTH))}" for line in quoted]
+    if others := [str(line) for line in hit.lines[_LINES_SHOWN:]]:
+        lines.append(f"   also lines {listed(others, 10)}")
+    return lines

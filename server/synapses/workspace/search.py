@@ -1,0 +1,78 @@
+"""The search operation."""
+
+from typing import TYPE_CHECKING, Literal
+
+import attrs
+
+from synapses.extract.search_terms import terms
+from synapses.model.errors import UserError
+from synapses.query.exact_text import search_exact
+from synapses.query.search import Hit, Results, search_words
+from synapses.query.search_scope import search_scope
+from synapses.render.entities import node_data
+from synapses.render.search import render_results
+from synapses.render.text import DEFAULT_TOKEN_BUDGET, characters_for
+from synapses.workspace.context import summaries_of
+from synapses.workspace.operation import Answer, Caller, Operation, argument
+
+if TYPE_CHECKING:
+    from synapses.workspace.workspace import Workspace
+
+MAX_LIMIT = 500
+MAX_QUERY_LENGTH = 100_000
+_TOKENS_PER_HIT = 50
+_NEAREST_IN_MEANING = 30
+
+
+@attrs.frozen
+class SearchArguments:
+    query: str = argument()
+    limit: int = argument(default=10)
+    mode: Literal["hybrid", "exact", "fulltext", "semantic"] = argument("exact: literal text, like grep", "hybrid")
+    path: str = argument("Folder or glob", "")
+    kind: str = argument("function, class…", "")
+    language: str = argument(default="")
+
+
+def search(workspace: "Workspace", caller: Caller, arguments: SearchArguments) -> Answer:
+    query, limit, mode = arguments.query.encode(errors="replace").decode(), arguments.limit, arguments.mode
+    if not 1 <= limit <= MAX_LIMIT:
+        raise UserError(f"limit must be between 1 and {MAX_LIMIT}, not {limit}.")
+    if len(query) > MAX_QUERY_LENGTH:
+        raise UserError(f"The query is longer than {MAX_QUERY_LENGTH:,} characters. Give the words that matter.")
+    if not query.strip():
+        return Answer("The query is empty. Give a name, or some words for what the code does.", {"hits": []})
+    # Before the graph is locked, because it waits for a model.
+    uses_brain = mode in ("hybrid", "semantic")
+    vector = workspace.brain.embed_query(query, required=mode == "semantic") if uses_brain else None
+    with workspace.reading() as graph:
+        scope = search_scope(graph, arguments.path, arguments.kind, arguments.language)
+        wanted = max(limit, _NEAREST_IN_MEANING) * (10 if scope.kinds or scope.files is not None else 1)
+        by_meaning = list(filter(scope.admits, workspace.brain.nearest(graph, vector, wanted)))
+        if mode == "semantic":
+            results = Results([Hit(node, "meaning") for node in by_meaning[:limit]], 0)
+        elif mode == "exact" or not terms(query):
+            results = search_exact(graph, query, limit, scope)
+        else:
+            results = search_words(graph, query, limit, scope, by_meaning)
+        summaries = summaries_of(workspace, graph, [hit.node for hit in results.hits])
+        characters = characters_for(max(DEFAULT_TOKEN_BUDGET, limit * _TOKENS_PER_HIT))
+        markdown = render_results(graph, query, results, summaries, characters)
+    if not results.hits:
+        workspace.knowledge.record_miss(query, caller)
+    hits = [
+        node_data(hit.node) | {"reason": hit.reason, "words": hit.words, "lines": hit.lines} for hit in results.hits
+    ]
+    return Answer(markdown, {"hits": hits, "left_out": results.left_out})
+
+
+OPERATIONS = [
+    Operation(
+        "search",
+        "Use in place of grep to find code by name, by words for what it does, or by an error message. "
+        "Gives ranked definitions with file, line and the matching code.",
+        SearchArguments,
+        search,
+        read_only=True,
+    )
+]
