@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from pathlib import Path
 from typing import Any, TypeVar
 
 from synapses.graph.overlay import Overlay
@@ -41,10 +42,12 @@ class Graph:
         files: dict[int, SourceFile],
         overlay: Overlay,
         read: Callable[[str], str],
+        path_for: Callable[[Path], str | None],
     ) -> None:
         self.reader = reader
         self.generation = generation
         self.overlay = overlay
+        self.path_for = path_for
         self._read = read
         self._files = {file_id: file for file_id, file in files.items() if file_id not in overlay.removed}
         self._files.update((file_id, overlaid.file) for file_id, overlaid in overlay.files.items())

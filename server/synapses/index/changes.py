@@ -17,7 +17,7 @@ def changed_keys(path: str, old: Interface | None, new: Interface | None) -> set
     old, new = old or Interface(), new or Interface()
     if old.data != new.data:
         keys.add(lookup_key(path, DATA))
-    keys.update(lookup_key(PUBLISHED, key) for key in set(old.published) ^ set(new.published))
+    keys.update(lookup_key(PUBLISHED, key) for key, _ in set(old.published) ^ set(new.published))
     if old.definitions != new.definitions:
         before, after = _by_name(old), _by_name(new)
         keys.update(lookup_key(path, name) for name in before.keys() | after.keys() if before[name] != after[name])

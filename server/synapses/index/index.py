@@ -135,7 +135,9 @@ class Index:
         return graph
 
     def _new_graph(self, overlay: Overlay) -> Graph:
-        return Graph(self._stored.reader, self._stored.generation, self._stored.files, overlay, self._read)
+        return Graph(
+            self._stored.reader, self._stored.generation, self._stored.files, overlay, self._read, self.path_for
+        )
 
     def _read(self, path: str) -> str:
         try:

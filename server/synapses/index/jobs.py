@@ -25,7 +25,7 @@ class Extracted(NamedTuple):
     problem: str
     interface: bytes
     sites: bytes
-    published: tuple[str, ...]
+    published: tuple[tuple[str, int], ...]
     nodes: list[NodeRow]
     documents: list[Document]
 

@@ -38,14 +38,15 @@ FIRST = 22  # alternatives: the first that is known
 SPECIAL = 23  # name, operands...: a form that only the language's dialect understands
 
 # Flags of a definition, above those of a node.
-PROPERTY = 1 << 5  # a method that is read like a field
-OVERLOAD = 1 << 6  # a signature whose implementation is declared separately
-EXPORT_ONLY = 1 << 7  # visible to importers, but not inside the file
-STRUCTURAL = 1 << 8  # an interface that types satisfy without naming it
-OPEN = 1 << 9  # may have members that no declaration shows
-PRIVATE = 1 << 10  # not inherited, so never overridden
-RECEIVER_FIRST = 1 << 11  # its first parameter is the receiver, unless it is called through its type
-DIALECT_FLAG = 1 << 12  # this bit and higher ones are free for each language
+PROPERTY = 1 << 6  # a method that is read like a field
+OVERLOAD = 1 << 7  # a signature that another definition of the name stands for in the graph
+EXPORT_ONLY = 1 << 8  # visible to importers, but not inside the file
+STRUCTURAL = 1 << 9  # an interface that types satisfy without naming it
+PRIVATE = 1 << 10  # not inherited, and not published in its namespace
+RECEIVER_FIRST = 1 << 11  # its first parameter is the receiver, when it is called on a value
+INFERRED = 1 << 12  # a field with no declared type, which yields to a base's declaration
+UNLISTED = 1 << 13  # has no node
+DIALECT_FLAG = 1 << 14  # this bit and higher ones are free for each language
 
 # Flags of a parameter.
 OPTIONAL = 1
@@ -67,7 +68,8 @@ Parameter = tuple[str, Expr, int]
 Definition = tuple[int, int, str, str, int, Expr, tuple[Parameter, ...], tuple[Expr, ...], tuple[Expr, ...], str | None]
 """local id, parent's local id, kind, name, flags, value, parameters, type parameters, bases, namespace
 
-The value is a variable's value, a function's result, or the target of an alias or an extension. A definition
+The value is a variable's value, a function's result, or the target of an alias or an extension. A file or a
+module with a namespace publishes its members there, and sees those of other files. A definition
 holds no positions, so an edit inside a body leaves it equal, and its readers alone.
 """
 
@@ -85,8 +87,8 @@ class Interface(NamedTuple):
     """What other files can depend on."""
 
     definitions: tuple[Definition, ...] = ()
-    published: tuple[str, ...] = ()
-    """Keys under which files that do not import this one find it."""
+    published: tuple[tuple[str, int], ...] = ()
+    """Keys under which files that do not import this one find its definitions, each with a local id."""
     data: Any = None
     """Whatever the language needs to know of the file as a whole, or of a manifest."""
 
@@ -109,3 +111,22 @@ PUBLISHED = "\0published"
 EXISTS = "\0exists"
 DATA = "\0data"
 MEMBERS = "\0members"
+
+
+def namespace_key(family: str, namespace: str, name: str) -> str:
+    return f"{family}:{namespace}:{name}"
+
+
+def extension_key(family: str, type_name: str) -> str:
+    """Finds the extensions of a type."""
+    return f"{family}+{type_name}"
+
+
+def extension_member_key(family: str, member_name: str) -> str:
+    """Finds the methods of that name that can be called on many types: extension methods, blanket implementations."""
+    return f"{family}.{member_name}"
+
+
+def shape_key(family: str, member_name: str) -> str:
+    """Finds the structural interfaces whose first method has that name, or which have none of their own."""
+    return f"{family}~{member_name}"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 LOCAL_ID_BITS = 20
 LOCAL_ID_MASK = (1 << LOCAL_ID_BITS) - 1
 
-CALLABLE_KINDS = frozenset({"function", "method", "constructor", "macro"})
+CALLABLE_KINDS = frozenset({"function", "method", "macro"})
 TYPE_KINDS = frozenset({"class", "struct", "interface", "trait", "enum", "type"})
 DATA_KINDS = frozenset({"field", "property", "variable", "constant", "variant"})
 # A package is a folder; a module is a namespace declared inside a file.
@@ -22,6 +22,8 @@ TEST = 2
 GENERATED = 4
 ABSTRACT = 8
 STATIC = 16
+CONSTRUCTOR = 32
+PUBLIC_NODE_FLAGS = 63
 
 # Flags of an edge.
 POSSIBLE = 1

@@ -60,21 +60,29 @@ class GraphWriter:
         self._connection.executemany("UPDATE files SET stamp = ? WHERE path = ?", stamps)
 
     def add_file(
-        self, file: SourceFile, stamp: int, generation: int, interface: bytes, sites: bytes, published: Iterable[str]
+        self,
+        file: SourceFile,
+        stamp: int,
+        generation: int,
+        interface: bytes,
+        sites: bytes,
+        published: Iterable[tuple[str, int]],
     ) -> None:
         self._connection.execute(
             "INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?); INSERT INTO facts VALUES (?, ?, ?)",
             (*file, stamp, generation, file.id, interface, sites),
         )
-        self._connection.executemany("INSERT INTO published VALUES (?, ?)", [(key, file.id) for key in published])
+        self._connection.executemany(
+            "INSERT OR IGNORE INTO published VALUES (?, ?)", [(key, file.id) for key, _ in published]
+        )
 
     def add_nodes(self, nodes: Sequence[NodeRow], documents: Sequence[Document]) -> None:
         self._connection.executemany("INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", nodes)
         search_table.add_documents(self._connection, documents)
 
-    def remove_file(self, file_id: int, published: Iterable[str]) -> None:
+    def remove_file(self, file_id: int, published: Iterable[tuple[str, int]]) -> None:
         self._connection.executemany(
-            "DELETE FROM published WHERE key = ? AND file = ?", [(key, file_id) for key in published]
+            "DELETE FROM published WHERE key = ? AND file = ?", [(key, file_id) for key, _ in published]
         )
         self._connection.execute(
             "DELETE FROM files WHERE id = ?; DELETE FROM facts WHERE file = ?; DELETE FROM nodes WHERE id BETWEEN ? AND ?",

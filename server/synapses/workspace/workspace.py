@@ -1,30 +1,94 @@
-"""One project: its graph, and the services that are built on it. Each loads when it is first used."""
+"""One project: its graph, its settings, and the services built on them. Each loads when it is first used."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from synapses.graph.graph import Graph
-from synapses.index.discovery import Scope
 from synapses.index.index import Index
 from synapses.index.update import Progress
+from synapses.languages.catalog import languages
+from synapses.settings.project import ProjectSettings, project_settings_file
+from synapses.settings.user import UserSettings, user_settings_file
+from synapses.workspace.links import Links
+
+if TYPE_CHECKING:
+    from synapses.settings.file import SettingsProblem
+    from synapses.workspace.brain import Brain
+    from synapses.workspace.knowledge import Knowledge
+    from synapses.workspace.rules import Rules
 
 
 class Workspace:
     def __init__(self, root: Path, *, progress: Progress | None = None, long_lived: bool = False) -> None:
         self.root = root.resolve()
         self.name = self.root.name
+        self.long_lived = long_lived
         self.linked_folders: Sequence[Path] = ()
-        self.index = Index(self.root, self._scope, progress=progress, long_lived=long_lived)
+        """The other folders of the editor's window. The user's settings can link more."""
+        self.settings_file = project_settings_file(self.root, language_names=languages)
+        self.links = Links(self.root)
+        self._user_settings_file = user_settings_file()
+        self._services: dict[type, Any] = {}
+        self._services_lock = threading.RLock()
+        self.index = Index(
+            self.root,
+            lambda: self.links.scope(self.settings, self.user_settings, self.linked_folders),
+            progress=progress,
+            long_lived=long_lived,
+        )
 
     @contextmanager
     def reading(self, *, check_disk: bool = True, patience: float | None = None) -> Iterator[Graph]:
         """The current graph. See `Index.reading`."""
         with self.index.reading(check_disk=check_disk, patience=patience) as graph:
+            if self.long_lived:
+                self.brain.notice(graph)
             yield graph
+
+    @property
+    def settings(self) -> ProjectSettings:
+        """The project's settings as they are on disk now; while the file is broken, the last good ones."""
+        return self.settings_file.load().value
+
+    @property
+    def user_settings(self) -> UserSettings:
+        return self._user_settings_file.load().value
+
+    @property
+    def settings_problems(self) -> "list[SettingsProblem]":
+        return [*self.settings_file.load().problems, *self._user_settings_file.load().problems]
+
+    @property
+    def rules(self) -> "Rules":
+        from synapses.workspace.rules import Rules
+
+        rules: Rules = self._service(Rules)
+        return rules
+
+    @property
+    def knowledge(self) -> "Knowledge":
+        from synapses.workspace.knowledge import Knowledge
+
+        knowledge: Knowledge = self._service(Knowledge)
+        return knowledge
+
+    @property
+    def brain(self) -> "Brain":
+        from synapses.workspace.brain import Brain
+
+        brain: Brain = self._service(Brain)
+        return brain
 
     def close(self) -> None:
         self.index.close()
+        for service in list(self._services.values()):
+            service.close()
 
-    def _scope(self) -> Scope:
-        return Scope()
+    def _service(self, kind: type) -> Any:
+        with self._services_lock:
+            if kind not in self._services:
+                self._services[kind] = kind(self)
+            return self._services[kind]

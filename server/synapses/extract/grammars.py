@@ -1,0 +1,18 @@
+"""Loads a grammar when a file first needs it."""
+
+from functools import cache
+from typing import Any
+
+from tree_sitter import Language
+
+from synapses.extract.builder import Unextractable
+
+
+@cache
+def grammar(name: Any) -> Language:
+    try:
+        from tree_sitter_language_pack import get_language
+
+        return get_language(name)
+    except (ImportError, LookupError, OSError, ValueError) as error:
+        raise Unextractable(f"the {name} grammar cannot be loaded: {error}") from error

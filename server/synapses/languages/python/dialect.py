@@ -1,0 +1,187 @@
+"""What the resolver needs to know of Python."""
+
+import builtins
+from typing import Any
+
+from synapses.languages.python.modules import module_at, module_named
+from synapses.model.facts import STRUCTURAL, WILDCARD
+from synapses.model.graph import EdgeKind
+from synapses.resolve import dialect
+from synapses.resolve.symbols import Symbol
+from synapses.resolve.values import (
+    OPAQUE,
+    SELF_TYPE,
+    External,
+    Foreign,
+    Instance,
+    Known,
+    Module,
+    Tuple,
+    Type,
+    Variable,
+    alternatives,
+    substitute,
+    union_of,
+    variables_in,
+)
+
+_DESCRIBED_MODULES = frozenset(
+    [
+        "typing",
+        "typing_extensions",
+        "collections",
+        "collections.abc",
+        "copy",
+        "itertools",
+        "functools",
+        "contextlib",
+        "weakref",
+        "queue",
+        "asyncio",
+        "dataclasses",
+    ]
+)
+_TRANSPARENT = frozenset(
+    ["Optional", "Union", "ClassVar", "Final", "Required", "NotRequired", "ReadOnly", "InitVar", "Awaitable"]
+)
+_SAME_AS = {
+    "List": "list",
+    "Dict": "dict",
+    "Set": "set",
+    "FrozenSet": "frozenset",
+    "Tuple": "tuple",
+    "Type": "type",
+    "Deque": "deque",
+    "DefaultDict": "defaultdict",
+}
+
+
+class Dialect(dialect.Dialect):
+    has_structural_interfaces = True
+    call_member = "__call__"
+    root_type = "object"
+    tuple_type = "tuple"
+    common_methods = frozenset(name for standard in (str, bytes, list, dict, set) for name in dir(standard))
+
+    def find_module(self, specifier: str, scope: Symbol) -> Known:
+        dotted = specifier.lstrip(".")
+        if levels := len(specifier) - len(dotted):
+            folders = scope.file.folder.split("/") if scope.file.folder else []
+            path = "/".join([*folders[: len(folders) - levels + 1], *filter(None, dotted.split("."))])
+            file = module_at(self.program, path)
+            return Module(file.root) if file else None if dotted else Foreign(f"/{path}")
+        if file := module_named(self.program, dotted, scope.file.folder):
+            return Module(file.root)
+        top = dotted.partition(".")[0]
+        is_internal = top != dotted and module_named(self.program, top, scope.file.folder)
+        return None if is_internal else Foreign(dotted, [scope.file.folder])
+
+    def module_member(self, module: Symbol, name: str, role: int) -> Known:
+        is_package = module.file.path.rpartition("/")[2].startswith("__init__.")
+        file = module_at(self.program, f"{module.file.folder}/{name}".lstrip("/")) if is_package else None
+        return file and Module(file.root)
+
+    def foreign_member(self, foreign: Foreign, name: str, role: int) -> Known:
+        if foreign.name in _DESCRIBED_MODULES:
+            return (
+                Type(Variable(SELF_TYPE, None))
+                if name == "Self"
+                else OPAQUE
+                if name == "Any"
+                else self.library(_SAME_AS.get(name, name))
+            )
+        # A folder without `__init__.py` has no file to be found by, so it passes for foreign until a module in it is named.
+        if foreign.name.startswith("/"):
+            file = module_at(self.program, f"{foreign.name}/{name}".lstrip("/"))
+        elif foreign.others:
+            file = module_named(self.program, f"{foreign.name}.{name}", foreign.others[0])
+        else:
+            file = None
+        return Module(file.root) if file else Foreign(f"{foreign.name}.{name}", foreign.others)
+
+    def missing_name(self, name: str, role: int, scope: Symbol) -> Known:
+        if not hasattr(builtins, name):
+            return None
+        return self.library(name) or Foreign(name)
+
+    def is_importable(self, symbol: Symbol, by_wildcard: bool) -> bool:
+        if not by_wildcard or symbol.kind == WILDCARD:
+            return True
+        public = self.program.data(symbol.file)
+        return not symbol.name.startswith("_") if public is None else symbol.name in public
+
+    def base_edge(self, derived: Symbol, base: Symbol) -> EdgeKind:
+        return EdgeKind.IMPLEMENTS if base.flags & STRUCTURAL and not derived.flags & STRUCTURAL else EdgeKind.EXTENDS
+
+    def apply(self, generic: Known, arguments: tuple[Known, ...]) -> Known:
+        if isinstance(generic, Foreign):
+            name = generic.name.rpartition(".")[2]
+            if name in _TRANSPARENT:
+                return Type(union_of(arguments))
+            return (
+                Type(arguments[0 if name == "Annotated" else -1])
+                if name in ("Annotated", "Coroutine") and arguments
+                else None
+            )
+        if not isinstance(generic, Type):
+            return None
+        of = generic.of
+        if isinstance(of, Instance) and of.symbol.file.is_library and not of.arguments:
+            if of.symbol.name == "type":
+                return Type(union_of([Type(one) for one in alternatives(arguments[0])])) if arguments else None
+            if of.symbol.name == "tuple" and not (len(arguments) == 2 and arguments[1] is None):
+                return Type(Tuple(arguments))
+        elif variables := variables_in(of):
+            names = dict.fromkeys(variable.name for variable in variables)
+            return Type(substitute(of, dict(zip(names, arguments, strict=False))))
+        return None
+
+    def call_result(self, callee: Known, call: tuple[Any, ...], scope: Symbol) -> Known:
+        resolver, arguments = self.resolver, call[2]
+        name = callee.name.rpartition(".")[2] if isinstance(callee, Foreign) else ""
+        if name == "TypeVar":
+            bound = dict(zip(call[3] or (), arguments, strict=False)).get("bound")
+            return Type(Variable(scope.name, bound and resolver.types.instance_of(bound, scope)))
+        if name == "cast" and arguments:
+            return resolver.types.instance_of(arguments[0], scope)
+        if name == "NewType" and len(arguments) == 2:
+            return resolver.evaluate(arguments[1], scope)
+        return External(callee.name) if isinstance(callee, Foreign) and name[:1].isupper() else None
+
+    def missing_member(self, receiver: Known, name: str, role: int) -> Known:
+        return Type(receiver) if name == "__class__" else None
+
+    def special(self, name: str, operands: tuple[Any, ...], scope: Symbol) -> Known:
+        resolver = self.resolver
+        if name == "container":
+            return self.library_instance(operands[1], *(resolver.evaluate(item, scope) for item in operands[2]))
+        value = resolver.evaluate(operands[0], scope)
+        if name == "narrow":
+            return resolver.types.narrowed(value, resolver.evaluate(operands[1], scope), operands[2])
+        if name == "assign":
+            return (
+                resolver.evaluate(operands[1], scope)
+                if value is None or value is OPAQUE or _lacks_arguments(value)
+                else value
+            )
+        if value is None or value is OPAQUE:
+            return value
+        if name == "each":
+            return union_of([self._element(one, scope) for one in alternatives(value)])
+        if name == "index" and isinstance(value, Type):
+            return value
+        method, arguments = (operands[1], operands[2:]) if name == "operator" else ("__getitem__", operands[1])
+        return resolver.calls.method_result(value, method, scope, arguments) or (
+            OPAQUE if isinstance(value, External) else None
+        )
+
+    def _element(self, iterable: Known, scope: Symbol) -> Known:
+        if isinstance(iterable, Type):
+            return iterable.of
+        result = self.resolver.calls.method_result
+        found = result(result(iterable, "__iter__", scope), "__next__", scope)
+        return found or result(result(iterable, "__aiter__", scope), "__anext__", scope)
+
+
+def _lacks_arguments(value: Known) -> bool:
+    return isinstance(value, Instance) and value.symbol.file.is_library and not any(value.arguments)

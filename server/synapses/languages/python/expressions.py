@@ -1,0 +1,333 @@
+"""Lowers Python's expressions and annotations."""
+
+import re
+from typing import Any
+
+from tree_sitter import Node
+
+from synapses.extract.builder import REFERENCES, RETURNS, FileInfo
+from synapses.extract.expressions import instance, special, union
+from synapses.extract.walker import Locals, Walker, operands
+from synapses.model.facts import (
+    APPLY,
+    FUNCTION,
+    FUNCTION_TYPE,
+    ITEM,
+    LIBRARY,
+    MEMBER,
+    NAME,
+    PARAMETER,
+    SPECIAL,
+    SUPER,
+    TUPLE,
+    TYPE_OF,
+    UNION,
+    Expr,
+)
+
+_STR, _INT, _FLOAT, _BOOL = ((LIBRARY, name) for name in ("str", "int", "float", "bool"))
+_OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "%": "mod", "|": "or", "&": "and", "@": "matmul"}
+_TYPE_TOKEN = re.compile(r"[\w.]+|[\[\],|]")
+_SAMPLED_ITEMS = 3
+
+
+class ExpressionLowering(Walker):
+    contextual_types = frozenset({"lambda"})
+
+    def __init__(self, file: FileInfo) -> None:
+        super().__init__(file)
+        self.owner_id = 0
+        """The class whose method is being walked."""
+        self.narrows_attributes = False
+
+    def bind(self, target: Node, value: Expr) -> None:
+        raise NotImplementedError
+
+    on_identifier = Walker.read_name
+
+    def on_attribute(self, node: Node) -> Expr:
+        children = node.named_children
+        expr = self.read_member(self.visit(children[0]), children[-1])
+        return self.locals.get(self.text(node), expr) if self.narrows_attributes else expr
+
+    def on_call(self, node: Node) -> Expr:
+        children = node.named_children
+        function, listed = children[0], children[-1]
+        kind = function.type
+        callee: Expr
+        name_node: Node | None = function
+        if kind == "attribute":
+            parts = function.named_children
+            name_node = parts[-1]
+            callee = (MEMBER, self.visit(parts[0]), self.text(name_node))
+        elif kind == "identifier":
+            callee = self.name(self.text(function))
+        else:
+            callee, name_node = self.visit(function), None
+        arguments, keywords = self._arguments(listed)
+        result = self.call(callee, name_node, arguments, keywords)
+        if result and arguments and callee and callee[-1] in ("cast", "TypeVar") and callee[0] in (NAME, MEMBER):
+            # These take types as arguments, quoted or not.
+            types = [
+                self.annotation(argument) if callee[-1] == "TypeVar" or not i else None
+                for i, argument in enumerate(arguments)
+            ]
+            return (result[0], callee, tuple(types), keywords, ())
+        if callee and callee[0] == NAME and callee[1] == "super" and self.owner_id:
+            return (SUPER, self.owner_id)
+        return None if kind == "attribute" and callee and callee[1] is None else result
+
+    def _arguments(self, listed: Node) -> tuple[list[Node], tuple[str | None, ...] | None]:
+        if listed.type != "argument_list":
+            return [listed], None
+        arguments, keywords = [], None
+        for argument in listed.named_children:
+            kind = argument.type
+            if kind == "keyword_argument":
+                parts = argument.named_children
+                keywords = keywords or [None] * len(arguments)
+                keywords.append(self.text(parts[0]))
+                arguments.append(parts[-1])
+            elif kind in ("list_splat", "dictionary_splat"):
+                self.visit_children(argument)
+            elif kind != "comment":
+                arguments.append(argument)
+                if keywords:
+                    keywords.append(None)
+        return arguments, keywords and tuple(keywords)
+
+    def on_keyword_argument(self, node: Node) -> Expr:
+        return self.visit(node.named_children[-1])
+
+    def on_string(self, node: Node) -> Expr:
+        if node.named_child_count > 3 or self.source[node.start_byte] in b"fFrRtT":
+            for part in node.named_children:
+                if part.type == "interpolation":
+                    self.visit_children(part)
+        return _STR
+
+    def on_concatenated_string(self, node: Node) -> Expr:
+        self.visit_children(node)
+        return _STR
+
+    def on_integer(self, node: Node) -> Expr:
+        return _INT
+
+    def on_float(self, node: Node) -> Expr:
+        return _FLOAT
+
+    def on_true(self, node: Node) -> Expr:
+        return _BOOL
+
+    on_false = on_true
+
+    def on_comparison_operator(self, node: Node) -> Expr:
+        self.visit_children(node)
+        return _BOOL
+
+    on_not_operator = on_comparison_operator
+
+    def on_parenthesized_expression(self, node: Node) -> Expr:
+        value = None
+        for child in node.named_children:
+            value = self.visit(child) or value
+        return value
+
+    on_await = on_parenthesized_expression
+
+    def on_binary_operator(self, node: Node) -> Expr:
+        children = node.children
+        left, right = self.visit(children[0]), self.visit(children[-1])
+        if left is _STR or (operator := _OPERATORS.get(children[1].type)) is None:
+            return left if left in (_STR, _INT) else None
+        return special("operator", left, f"__{operator}__", right)
+
+    def on_boolean_operator(self, node: Node) -> Expr:
+        children = node.children
+        left = self.visit(children[0])
+        is_and = children[1].type == "and"
+        right = self.visit_narrowed(children[-1], self.narrowing(children[0], is_and))
+        return right if is_and else union((left, right))
+
+    def on_conditional_expression(self, node: Node) -> Expr:
+        parts = operands(node)
+        if len(parts) != 3:
+            return self.visit_children(node)
+        self.visit(parts[1])
+        return union([self.visit_narrowed(parts[i], self.narrowing(parts[1], i == 0)) for i in (0, 2)])
+
+    def on_named_expression(self, node: Node) -> Expr:
+        children = node.named_children
+        value = self.locals[self.text(children[0])] = self.visit(children[-1])
+        return value
+
+    def on_subscript(self, node: Node) -> Expr:
+        container, *indexes = node.named_children
+        value = self.visit(container)
+        keys = [self.visit(index) for index in indexes]
+        if value is None or not indexes:
+            return None
+        if indexes[0].type == "slice":
+            return value
+        item = special("index", value, tuple(keys))
+        position = self.text(indexes[0]) if indexes[0].end_byte - indexes[0].start_byte < 3 else ""
+        return (ITEM, value, int(position), item) if position.removeprefix("-").isdecimal() else item
+
+    def on_tuple(self, node: Node) -> Expr:
+        items = [self.visit(child) for child in node.named_children if child.type != "comment"]
+        return (TUPLE, tuple(items)) if len(items) < 12 else _container("tuple", union(items[:_SAMPLED_ITEMS]))
+
+    on_expression_list = on_tuple
+
+    def on_list(self, node: Node) -> Expr:
+        return _container(node.type, union([self.visit(child) for child in node.named_children][:_SAMPLED_ITEMS]))
+
+    on_set = on_list
+
+    def on_list_splat(self, node: Node) -> Expr:
+        return special("each", self.on_parenthesized_expression(node))
+
+    def on_dictionary(self, node: Node) -> Expr:
+        pairs = [self.visit(child) for child in node.named_children][:_SAMPLED_ITEMS]
+        return _container("dict", *(union([pair[1][i] for pair in pairs if pair and pair[0] == TUPLE]) for i in (0, 1)))
+
+    def on_pair(self, node: Node) -> Expr:
+        children = node.named_children
+        return (TUPLE, (self.visit(children[0]), self.visit(children[-1])))
+
+    def on_list_comprehension(self, node: Node) -> Expr:
+        outer = self.enter()
+        body, *clauses = operands(node)
+        for clause in clauses:
+            parts = operands(clause)
+            if clause.type == "for_in_clause" and len(parts) > 1:
+                self.bind(parts[0], special("each", self.visit(parts[1])))
+            elif parts:
+                self.visit(parts[0])
+                self.locals.update(self.narrowing(parts[0], True))
+        item = self.visit(body)
+        self.leave(outer)
+        if node.type == "dictionary_comprehension":
+            return _container("dict", *(item[1] if item and item[0] == TUPLE else ()))
+        return _container({"list_comprehension": "list", "set_comprehension": "set"}.get(node.type, "Iterator"), item)
+
+    on_set_comprehension = on_dictionary_comprehension = on_generator_expression = on_list_comprehension
+
+    def on_lambda(self, node: Node) -> Expr:
+        expected = self.take_expected()
+        outer = self.enter()
+        parameters = operands(node.child_by_field_name("parameters"))
+        for position, parameter in enumerate(parameters):
+            default = self.visit(parameter.child_by_field_name("value"))
+            name = parameter if parameter.type == "identifier" else next(iter(parameter.named_children), parameter)
+            self.locals[self.text(name)] = default or (expected and (PARAMETER, expected, position))
+        result = self.visit(node.child_by_field_name("body"))
+        self.leave(outer)
+        return (FUNCTION, (None,) * len(parameters), result)
+
+    def visit_narrowed(self, node: Node, narrowed: Locals) -> Expr:
+        if not narrowed:
+            return self.visit(node)
+        outer, self.locals = self.locals, {**self.locals, **narrowed}
+        value = self.visit(node)
+        self.locals = {**self.locals, **{name: outer[name] for name in narrowed if name in outer}}
+        for name in narrowed.keys() - outer.keys():
+            del self.locals[name]
+        return value
+
+    def narrowing(self, condition: Node, holds: bool) -> Locals:
+        """What `isinstance` checks in the condition say of variables, when it is true or when it is false."""
+        if self.source.find(b"isinstance", condition.start_byte, condition.end_byte) < 0:
+            return {}
+        kind, parts = condition.type, operands(condition)
+        if kind in ("not_operator", "parenthesized_expression"):
+            return self.narrowing(parts[0], holds != (kind == "not_operator"))
+        if kind == "boolean_operator" and (condition.children[1].type == "and") == holds:
+            return {**self.narrowing(parts[0], holds), **self.narrowing(parts[-1], holds)}
+        arguments = operands(parts[-1]) if kind == "call" and self.text(parts[0]) == "isinstance" else []
+        if len(arguments) != 2:
+            return {}
+        subject = arguments[0].named_children[0] if arguments[0].type == "named_expression" else arguments[0]
+        name = self.text(subject)
+        if subject.type not in ("identifier", "attribute") or (not holds and not self.locals.get(name)):
+            return {}
+        self.narrows_attributes |= subject.type == "attribute"
+        classes = operands(arguments[1]) if arguments[1].type == "tuple" else arguments[1:]
+        tested = instance(union([self._dotted(one) for one in classes]))
+        return {name: (SPECIAL, "narrow", self.locals.get(name), tested, holds)}
+
+    def _dotted(self, node: Node) -> Expr:
+        if node.type == "attribute":
+            parts = node.named_children
+            return (MEMBER, self._dotted(parts[0]), self.text(parts[-1]))
+        return self.name(self.text(node)) if node.type == "identifier" else None
+
+    def annotation(self, node: Node | None, edge: int = REFERENCES) -> Expr:
+        """The type that an annotation names. Types in it get sites of the kind `edge`."""
+        if node is None:
+            return None
+        kind, parts = node.type, operands(node)
+        if kind == "identifier":
+            expr = self.name(self.text(node))
+            return self.use_type(expr, node, edge) if expr and expr[0] in (NAME, MEMBER) else expr
+        if kind in ("attribute", "member_type"):
+            return self.use_type((MEMBER, self.annotation(parts[0]), self.text(parts[-1])), parts[-1], edge)
+        if kind in ("type", "parenthesized_expression"):
+            return self.annotation(parts[0], edge) if parts else None
+        if kind in ("union_type", "binary_operator"):
+            return (UNION, tuple([self.annotation(part, edge) for part in parts]))
+        if kind in ("generic_type", "subscript"):
+            generic = self.annotation(parts[0], edge)
+            listed = operands(parts[1]) if kind == "generic_type" else parts[1:]
+            if self.text(parts[0]).endswith("Literal"):
+                return (TYPE_OF, union([self.visit(one) for one in listed]) or _STR)
+            inner = edge if edge == RETURNS else REFERENCES
+            return _applied(generic, [self.annotation(one, inner) for one in listed])
+        if kind in ("list", "tuple"):
+            return (TUPLE, tuple([self.annotation(part, edge) for part in parts]))
+        if kind == "string":
+            return self._quoted(node, edge)
+        return self.visit(node)
+
+    def _quoted(self, node: Node, edge: int) -> Expr:
+        """A forward reference, which the grammar leaves as a string."""
+        tokens = _TYPE_TOKEN.findall(self.text(node))[::-1]
+
+        def alternatives() -> Expr:
+            found = [one()]
+            while tokens and tokens[-1] == "|":
+                tokens.pop()
+                found.append(one())
+            return found[0] if len(found) == 1 else (UNION, tuple(found))
+
+        def listed() -> list[Expr]:
+            found = []
+            while tokens and tokens.pop() != "]":
+                if tokens and tokens[-1] != "]":
+                    found.append(alternatives())
+            return found
+
+        def one() -> Expr:
+            if not tokens or tokens[-1] in "],|":
+                return None
+            if tokens[-1] == "[":
+                return (TUPLE, tuple(listed()))
+            head, *rest = tokens.pop().split(".")
+            expr: Any = None if head in ("None", "") else self.name(head)
+            for name in rest if expr else ():
+                expr = (MEMBER, expr, name)
+            self.use_type(expr, node, edge)
+            return _applied(expr, listed()) if tokens and tokens[-1] == "[" else expr
+
+        return alternatives()
+
+
+def _applied(generic: Expr, arguments: list[Expr]) -> Expr:
+    if generic and generic[0] in (NAME, MEMBER) and generic[-1] == "Callable" and len(arguments) == 2:
+        parameters = arguments[0]
+        return (FUNCTION_TYPE, parameters[1] if parameters and parameters[0] == TUPLE else (), arguments[1])
+    return (APPLY, generic, tuple(arguments))
+
+
+def _container(name: str, *items: Expr) -> Expr:
+    return (SPECIAL, "container", None, name, items) if any(items) else (LIBRARY, name)

@@ -1,0 +1,218 @@
+"""Works out what a call runs, what it returns, and what it expects of a callback."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from synapses.model.facts import CALL, EXTENSION, NEW, PROPERTY, RECEIVER_FIRST, Expr
+from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS
+from synapses.resolve.symbols import CALLEE, TYPE, Symbol
+from synapses.resolve.values import (
+    OPAQUE,
+    SELF_TYPE,
+    Bindings,
+    External,
+    Foreign,
+    ForeignMember,
+    Instance,
+    Known,
+    Named,
+    Super,
+    Type,
+    Variable,
+    alternatives,
+    substitute,
+    union_of,
+)
+
+if TYPE_CHECKING:
+    from synapses.resolve.resolver import Resolver
+
+Call = tuple[Any, ...]
+
+
+class Callee:
+    """One thing that a call may run."""
+
+    __slots__ = ("chosen", "constructed", "holder", "value")
+
+    def __init__(
+        self, value: Known, chosen: Sequence[Symbol] = (), constructed: Known = None, holder: Symbol | None = None
+    ) -> None:
+        self.value = value
+        """A Named for a function or a constructor; else whatever is called."""
+        self.chosen = chosen
+        """The overloads that fit best."""
+        self.constructed = constructed
+        self.holder = holder
+        """The variable or field that the call names, if it names one."""
+
+
+class Calls:
+    def __init__(self, resolver: "Resolver") -> None:
+        self._resolver = resolver
+        self._memo = resolver.program.memo
+        # A use of a local variable repeats the expression that it holds, so the calls of one file are remembered.
+        self._callees: dict[int, list[Callee]] = {}
+        self._results: dict[int, Known] = {}
+
+    def finish_file(self) -> None:
+        self._callees.clear()
+        self._results.clear()
+
+    def callees(self, call: Call, scope: Symbol) -> list[Callee]:
+        if self._memo.depth:
+            return self._find_callees(call, scope)
+        if (found := self._callees.get(id(call))) is None:
+            found = self._callees[id(call)] = self._find_callees(call, scope)
+        return found
+
+    def result(self, call: Call, scope: Symbol) -> Known:
+        if not self._memo.depth and id(call) in self._results:
+            return self._results[id(call)]
+        callees = self.callees(call, scope)
+        if len(callees) == 1:
+            result = self._result(callees[0], call, scope)
+        else:
+            result = union_of([self._result(callee, call, scope) for callee in callees])
+        if not self._memo.depth:
+            self._results[id(call)] = result
+        return result
+
+    def method_result(self, receiver: Known, name: str, scope: Symbol, arguments: tuple[Expr, ...] = ()) -> Known:
+        """What a call of the method would return. Dialects build iteration, operators and the like on it."""
+        resolver = self._resolver
+        found = resolver.members.of(receiver, name, CALLEE, scope)
+        call = (CALL, None, arguments, None, ())
+        methods = [meaning for meaning in alternatives(found) if isinstance(meaning, Named)]
+        return union_of([self._result(self._callee(meaning, call, scope), call, scope) for meaning in methods])
+
+    def expected(self, call: Call, position: int, scope: Symbol) -> Known:
+        """A value of the type that the argument at that position should have."""
+        resolver = self._resolver
+        for callee in self.callees(call, scope):
+            if isinstance(callee.value, Named):
+                for function in callee.chosen:
+                    if slots := resolver.overloads.slots(function, callee.value, call):
+                        wanted = resolver.parameter_values(function)[slots[position]]
+                        return wanted and substitute(wanted, self._bindings(callee, function, call, scope))
+            elif (signature := resolver.overloads.as_signature(callee.value, scope.file.dialect)) and position < len(
+                signature.parts
+            ) - 1:
+                return signature.parts[position]
+            elif isinstance(callee.value, Foreign | ForeignMember):
+                return OPAQUE
+        return None
+
+    def receiver_bindings(self, named: Named, member: Symbol) -> Bindings:
+        """What the type parameters of the member's type stand for, when it is reached this way."""
+        types, receiver, parent = self._resolver.types, named.receiver, member.parent
+        if receiver is None or parent is None:
+            return {}
+        bindings: Bindings = {SELF_TYPE: receiver.of if isinstance(receiver, Type) else receiver}
+        if parent.kind == EXTENSION:
+            self._resolver.overloads.unify(types.extended_type(parent), named.owner, bindings, member.file.dialect)
+        elif isinstance(named.owner, Instance):
+            # Overloads that were gathered from several ancestors share the nearest one as their owner.
+            owner = (
+                named.owner
+                if named.owner.symbol is parent
+                else types.viewed_as(bindings[SELF_TYPE], types.canonical(parent))
+            )
+            bindings.update(types.bindings(owner or named.owner))
+        return bindings
+
+    def _find_callees(self, call: Call, scope: Symbol) -> list[Callee]:
+        meaning = self._resolver.meaning(call[1], scope, TYPE | CALLEE if call[0] == NEW else CALLEE)
+        if meaning is None:
+            return []
+        if isinstance(meaning, Named) and len(meaning.symbols) > 1 and call[0] == NEW:
+            meaning = Named(
+                [symbol for symbol in meaning.symbols if symbol.kind not in CALLABLE_KINDS] or meaning.symbols
+            )
+        return [self._callee(one, call, scope) for one in alternatives(meaning)]
+
+    def _callee(self, meaning: Known, call: Call, scope: Symbol) -> Callee:
+        resolver = self._resolver
+        holder = None
+        value = meaning
+        if type(meaning) is Named:
+            first = meaning.symbols[0]
+            if first.kind in CALLABLE_KINDS and not first.flags & PROPERTY:
+                return Callee(meaning, resolver.overloads.choose(meaning, call, scope))
+            value = resolver.value_of(meaning, CALLEE, len(call[4]))
+            holder = next((s for s in meaning.symbols if s.kind in DATA_KINDS or s.flags & PROPERTY), None)
+            if first.kind == "variant":
+                return Callee(None, (), resolver.variant_value(meaning, call, scope), first)
+        elif isinstance(value, Super):
+            bases = resolver.types.lineage(value.of)
+            value = Type(bases[1] if len(bases) > 1 else External("object"))
+        if isinstance(value, Foreign) and call[0] == NEW:
+            value = Type(External(value.name))
+        if isinstance(value, Type):
+            made = value.of
+            concrete = made.bound if isinstance(made, Variable) else made
+            if isinstance(concrete, Instance) and (constructors := resolver.members.constructors(concrete)):
+                return Callee(constructors, resolver.overloads.choose(constructors, call, scope), made, holder)
+            return Callee(value, (), made, holder)
+        if isinstance(value, Instance | Variable) and (name := scope.file.dialect.call_member):
+            method = resolver.members.of(value, name, CALLEE, scope, extended=False)
+            value = method if isinstance(method, Named) and method.symbols[0].kind in CALLABLE_KINDS else value
+        return Callee(
+            value, resolver.overloads.choose(value, call, scope) if isinstance(value, Named) else (), None, holder
+        )
+
+    def _result(self, callee: Callee, call: Call, scope: Symbol) -> Known:
+        resolver, value = self._resolver, callee.value
+        if callee.constructed:
+            return self._construct(callee, call, scope)
+        if type(value) is Named:
+            function = callee.chosen[0]
+            if function.file.is_library and (own := scope.file.dialect.call_result(value, call, scope)):
+                return own
+            result = resolver.declared_value(function)
+            if result is not None and result.generic:
+                result = substitute(result, self._bindings(callee, function, call, scope))
+            return OPAQUE if result is None and function.file.is_library else result
+        if isinstance(value, Foreign | ForeignMember) or value is OPAQUE:
+            return scope.file.dialect.call_result(value, call, scope) or OPAQUE
+        results = []
+        for one in alternatives(value):
+            signature = resolver.overloads.as_signature(one, scope.file.dialect)
+            results.append(signature and signature.parts[-1])
+        return union_of(results)
+
+    def _construct(self, callee: Callee, call: Call, scope: Symbol) -> Known:
+        made = callee.constructed
+        if isinstance(made, External) and call[4]:
+            return External(made.name, tuple(self._resolver.types.instance_of(expr, scope) for expr in call[4]))
+        if (
+            not isinstance(made, Instance)
+            or made.arguments
+            or not (variables := self._resolver.types.parameters(made.symbol))
+        ):
+            return made
+        if call[4]:
+            return Instance(made.symbol, tuple(self._resolver.types.instance_of(expr, scope) for expr in call[4]))
+        bindings = self._bindings(callee, callee.chosen[0], call, scope) if callee.chosen else {}
+        return Instance(made.symbol, tuple(bindings.get(variable.name) for variable in variables))
+
+    def _bindings(self, callee: Callee, function: Symbol, call: Call, scope: Symbol) -> Bindings:
+        resolver, named, dialect = self._resolver, callee.value, function.file.dialect
+        assert isinstance(named, Named)
+        bindings = self.receiver_bindings(named, function)
+        own = resolver.types.parameters(function)
+        for variable in own:
+            bindings.pop(variable.name, None)
+        if call[4]:
+            made = callee.constructed
+            variables = resolver.types.parameters(made.symbol) if isinstance(made, Instance) else own
+            bindings.update(
+                (v.name, resolver.types.instance_of(expr, scope)) for v, expr in zip(variables, call[4], strict=False)
+            )
+        parameters = resolver.parameter_values(function)
+        if function.flags & RECEIVER_FIRST and parameters and not isinstance(named.receiver, Type):
+            resolver.overloads.unify(parameters[0], named.receiver, bindings, dialect)
+        for slot, argument in zip(resolver.overloads.slots(function, named, call) or (), call[2], strict=False):
+            if argument and (wanted := parameters[slot]) and wanted.generic:
+                resolver.overloads.unify(wanted, resolver.evaluate(argument, scope), bindings, dialect)
+        return bindings

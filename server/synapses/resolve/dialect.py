@@ -1,0 +1,138 @@
+"""What the resolver needs to know of a language. A language's `dialect.py` subclasses this as `Dialect`."""
+
+from typing import TYPE_CHECKING, Any
+
+from synapses.languages.catalog import Language
+from synapses.model.facts import ALIAS, EXPORT_ONLY
+from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS, TYPE_KINDS, EdgeKind
+from synapses.resolve.symbols import ANY_ROLE, CALLEE, TYPE, VALUE, File, Symbol
+from synapses.resolve.values import Foreign, Instance, Known, Named
+
+if TYPE_CHECKING:
+    from synapses.resolve.resolver import Resolver
+
+SEPARATE_ROLES = {
+    **dict.fromkeys(CALLABLE_KINDS, CALLEE | VALUE),
+    **dict.fromkeys(DATA_KINDS, CALLEE | VALUE),
+    **dict.fromkeys(TYPE_KINDS, ANY_ROLE),
+    "interface": TYPE,
+}
+"""A starting point for languages in which a type and a value can have the same name."""
+
+# How well an argument fits a parameter.
+MISFIT = -1
+UNDECIDED = 0
+LOOSE = 1
+CONVERTS = 20
+EXACT = 40
+
+
+class Dialect:
+    roles: dict[str, int] = {}  # noqa: RUF012
+    """The uses in which each kind of definition is found. A kind that is not listed is found in all."""
+    implicit_members = False
+    """Whether a bare name inside a type finds the type's members, inherited ones too."""
+    has_namespaces = False
+    """Whether a dotted name can reach definitions that other files published."""
+    nested_namespaces = False
+    """Whether code in `a.b` also sees `a` and the global namespace."""
+    modules_see_outer_names = True
+    has_extensions = False
+    merges_declarations = False
+    """Whether two types of one name in one scope or namespace are one type."""
+    has_overloads = False
+    """Whether functions of one name are alternatives chosen by their arguments. Otherwise the last one wins."""
+    inherits_overloads = False
+    inherits_constructors = True
+    methods_override_bases = True
+    """False where a method only hides that of an embedded type, or implements one only inside an extension."""
+    has_structural_interfaces = False
+    single_method_interfaces_are_functions = False
+    call_member = ""
+    """The method that calling an instance runs."""
+    root_type = ""
+    """The library type that every type derives from."""
+    tuple_type = ""
+    """The library type whose members a tuple has."""
+    common_methods: frozenset[str] = frozenset()
+    """Methods of standard types. On a value of unknown type, they are not matched to namesakes in the project."""
+
+    def __init__(self, resolver: "Resolver", language: Language) -> None:
+        self.resolver = resolver
+        self.program = resolver.program
+        self.language = language
+        self.family = language.family
+
+    def find_module(self, specifier: Any, scope: Symbol) -> Known:
+        """What an IMPORT in `scope` stands for: a Module, a Foreign, or None if it should exist and does not."""
+        return Foreign(specifier)
+
+    def import_name(self, specifier: Any, scope: Symbol) -> str:
+        """How to report an import that found nothing."""
+        return str(specifier)
+
+    def files_of_unused_import(self, namespace: Foreign) -> list[File]:
+        """Where an import of a namespace leads when nothing in it is used. With no file, it counts as external."""
+        return []
+
+    def module_member(self, module: Symbol, name: str, role: int) -> Known:
+        """A member that the module's own text does not define, such as a submodule."""
+        return None
+
+    def foreign_member(self, foreign: Foreign, name: str, role: int) -> Known:
+        """What `foreign.name` is, if it is more than a longer foreign name: a library declaration, for instance."""
+        return None
+
+    def missing_name(self, name: str, role: int, scope: Symbol) -> Known:
+        """A name that no scope defines. In code that compiles, it is the language's own or a library's."""
+        return self.library(name, role) or Foreign(name)
+
+    def is_importable(self, symbol: Symbol, by_wildcard: bool) -> bool:
+        """Whether other files see this member of a module."""
+        return symbol.kind != ALIAS or bool(symbol.flags & EXPORT_ONLY) or not self.has_namespaces
+
+    def order_ancestors(self, lineages: list[list[Known]]) -> list[Known]:
+        """The order of member look-up, given that of each base. A type that occurs twice counts where it is last."""
+        return [ancestor for lineage in lineages for ancestor in lineage]
+
+    def missing_member(self, receiver: Known, name: str, role: int) -> Known:
+        """A member that the receiver's type lacks, such as one behind a smart pointer."""
+        return None
+
+    def special(self, name: str, operands: tuple[Any, ...], scope: Symbol) -> Known:
+        """Evaluates a SPECIAL expression. Its operands come as the lowering wrote them."""
+        return None
+
+    def apply(self, generic: Known, arguments: tuple[Known, ...]) -> Known:
+        """A generic type whose application has a meaning of its own, such as `Optional[T]`. Arguments are instances."""
+        return None
+
+    def call_result(self, callee: Known, call: tuple[Any, ...], scope: Symbol) -> Known:
+        """The result of a call that declarations cannot describe, such as a cast."""
+        return None
+
+    def fit(self, parameter: Known, argument: Known) -> int | None:
+        """How well an argument fits, where the language has conversions of its own; None for the general rule."""
+        return None
+
+    def visible_extensions(self, methods: list[Symbol], scope: Symbol) -> list[Symbol]:
+        """Those of the extension methods that code in `scope` can call."""
+        return methods
+
+    def satisfies(self, method: Symbol, required: Symbol) -> bool:
+        """Whether a method stands in for one of the same name in a base or a structural interface."""
+        return not self.inherits_overloads or self.resolver.overloads.same_parameters(method, required)
+
+    def base_edge(self, derived: Symbol, base: Symbol) -> EdgeKind:
+        """The edge for a site of kind EXTENDS, where syntax does not tell a class from an interface."""
+        interfaces = ("interface", "trait")
+        return EdgeKind.IMPLEMENTS if base.kind in interfaces and derived.kind not in interfaces else EdgeKind.EXTENDS
+
+    def library(self, name: str, role: int = ANY_ROLE) -> Known:
+        """What the language's library file declares under that name."""
+        file = self.program.file(self.language.library_path) if self.language.library else None
+        return file and self.resolver.names.own_member(file.root, name, role)
+
+    def library_instance(self, name: str, *arguments: Known) -> Instance | None:
+        found = self.library(name, TYPE)
+        return Instance(found.symbols[0], arguments) if isinstance(found, Named) else None

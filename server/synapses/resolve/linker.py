@@ -1,0 +1,304 @@
+"""Turns one file's sites into edges."""
+
+import sys
+from array import array
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from synapses.model import facts
+from synapses.model.facts import (
+    AS_TYPE,
+    CALL,
+    IMPORT,
+    MEMBER,
+    NAME,
+    NEW,
+    OVERLOAD,
+    PRIVATE,
+    SCOPED,
+    UNLISTED,
+    Expr,
+    Resolution,
+)
+from synapses.model.graph import CONSTRUCTOR, POSSIBLE, STATIC, EdgeKind, EdgeRow, LooseEndRow, Outcome
+from synapses.model.limits import MAX_NESTING
+from synapses.resolve.calls import Callee
+from synapses.resolve.program import Program
+from synapses.resolve.resolver import Resolver
+from synapses.resolve.symbols import ANY_ROLE, OWNER_KINDS, TYPE, VALUE, File, Symbol
+from synapses.resolve.values import (
+    OPAQUE,
+    External,
+    Foreign,
+    ForeignMember,
+    Instance,
+    Known,
+    Module,
+    Named,
+    Variable,
+    alternatives,
+)
+
+CALLS, IMPORTS, REFERENCES, EXTENDS, IMPLEMENTS, _, OVERRIDES, _, RECEIVES, DATA_FLOWS, _ = map(int, EdgeKind)
+EXTERNAL, UNKNOWN, UNTYPED, FROM_LIBRARY = map(int, Outcome)
+
+
+class Linker:
+    def __init__(self, program: Program) -> None:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), 4 * MAX_NESTING))
+        self.files_linked = 0
+        self._program = program
+        self._resolver = Resolver(program)
+
+    def link(self, file_id: int) -> Resolution:
+        self.files_linked += 1
+        linking = _FileLinker(self._resolver, self._program.load(file_id))
+        # The list is held until the end, because calls are remembered by the identity of their expressions.
+        sites = self._program.sites(file_id)
+        linking.link(sites)
+        self._resolver.calls.finish_file()
+        lookups = array("I", self._program.memo.finish_file()).tobytes()
+        return Resolution(sorted(linking.edges), linking.loose_ends, lookups, linking.resolved_calls)
+
+
+class _FileLinker:
+    def __init__(self, resolver: Resolver, file: File) -> None:
+        self.edges: set[EdgeRow] = set()
+        self.loose_ends: list[LooseEndRow] = []
+        self.resolved_calls = 0
+        self._resolver = resolver
+        self._file = file
+        self._targets: dict[int, list[int]] = {}
+        self._namespace_imports: list[tuple[Foreign, int]] = []
+        self._used: set[Symbol] = set()
+
+    def link(self, sites: list[facts.Site]) -> None:
+        symbols = self._file.symbols
+        owner, scope, source = -1, self._file.root, 0
+        for kind, expr, local_id, place in sites:
+            if local_id != owner:
+                owner, scope = local_id, symbols[local_id]
+                source = self._source(scope)
+            try:
+                if kind == CALLS:
+                    self._call(expr, scope, source, place)
+                elif kind == IMPORTS:
+                    self._import(expr, scope, place)
+                elif kind == RECEIVES:
+                    self._method(scope, source, place)
+                elif expr is None:
+                    self._structural_type(scope, source, place)
+                else:
+                    self._reference(kind, expr, scope, source, place)
+            except RecursionError:
+                self.loose_ends.append((source, place, kind, UNKNOWN, _name_in(expr), 0))
+        for namespace, place in self._namespace_imports:
+            self._namespace_import(namespace, place)
+
+    def _reference(self, kind: int, expr: Expr, scope: Symbol, source: int, place: int) -> None:
+        # A base is looked up from outside the type, whose own members are not known until its bases are.
+        is_base = kind != REFERENCES and scope.kind in OWNER_KINDS
+        meaning = self._resolver.meaning(
+            expr, scope.parent or scope if is_base else scope, TYPE if place & AS_TYPE else VALUE
+        )
+        for one in alternatives(meaning) if meaning else ():
+            if type(one) is Named:
+                symbol = one.symbols[0] if len(one.symbols) == 1 else self._referent(one, place)
+                if is_base and symbol.kind not in OWNER_KINDS:
+                    value = self._resolver.as_instance(self._resolver.value_of(one, TYPE))
+                    symbol = value.symbol if isinstance(value, Instance) else symbol
+                if target := self._node(symbol):
+                    edge_kind = int(self._file.dialect.base_edge(scope, symbol)) if kind == EXTENDS else kind
+                    self.edges.add((source, edge_kind, target, place & ~AS_TYPE, 0))
+
+    def _referent(self, named: Named, place: int) -> Symbol:
+        wants_type = bool(place & AS_TYPE)
+        return min(
+            named.symbols, key=lambda symbol: ((symbol.kind in OWNER_KINDS) != wants_type, symbol.flags & UNLISTED)
+        )
+
+    def _call(self, call: Any, scope: Symbol, source: int, place: int) -> None:
+        callees = self._resolver.calls.callees(call, scope)
+        proven: list[int] = []
+        possible: list[int] = []
+        for callee in callees:
+            targets = [node for symbol in self._called(callee, source, place) if (node := self._node(symbol))]
+            (proven if len(set(targets)) == 1 else possible).extend(targets)
+        for target in possible:
+            self.edges.add((source, CALLS, target, place | POSSIBLE, 0))
+        if proven:
+            self.resolved_calls += 1
+            self._targets[id(call)] = proven
+            origins = [origin for argument in call[2] if argument for origin in self._origins(argument, 3)]
+            for target in proven:
+                self.edges.add((source, CALLS, target, place, 0))
+                for origin in origins:
+                    self.edges.add((source, DATA_FLOWS, target, place, origin))
+        elif not possible:
+            outcome, name = self._outcome(call, callees, scope)
+            self.loose_ends.append((source, place, CALLS, outcome, name, len(call[2])))
+
+    def _called(self, callee: Callee, source: int, place: int) -> Sequence[Symbol]:
+        holder, made = callee.holder, callee.constructed
+        # A field can be set to something else at any time; a plain alias of a function or a class stands for it.
+        if holder and (
+            holder.kind not in ("variable", "constant") or not (made or callee.chosen) or _is_call_member(callee)
+        ):
+            return [holder]
+        if made is None:
+            return callee.chosen
+        made = made.bound if isinstance(made, Variable) else made
+        if not isinstance(made, Instance):
+            return [holder] if holder else []
+        own = [
+            s for s in callee.chosen if s.parent in self._resolver.types.parts(made.symbol) and not s.flags & UNLISTED
+        ]
+        for other in [made.symbol] if own else callee.chosen:
+            if target := self._node(other):
+                self.edges.add((source, REFERENCES, target, place, 0))
+        return own or [made.symbol]
+
+    def _origins(self, expr: Any, depth: int) -> Iterator[int]:
+        """The targets of the calls whose result this expression is, or is taken out of."""
+        tag = expr[0]
+        if tag in (CALL, NEW):
+            yield from self._targets.get(id(expr), ())
+        elif depth and tag in (facts.UNION, facts.FIRST, facts.ITEM, facts.SPECIAL):
+            for part in expr[1] if tag in (facts.UNION, facts.FIRST) else (expr[2 if tag == facts.SPECIAL else 1],):
+                if type(part) is tuple and part and type(part[0]) is int:
+                    yield from self._origins(part, depth - 1)
+
+    def _outcome(self, call: Any, callees: list[Callee], scope: Symbol) -> tuple[int, str]:
+        name = _name_in(call[1])
+        for callee in callees:
+            value = callee.constructed or callee.value
+            if isinstance(value, Foreign | ForeignMember | External):
+                return EXTERNAL, value.name
+            symbol = (
+                value.symbols[0]
+                if isinstance(value, Named)
+                else value.symbol
+                if isinstance(value, Instance)
+                else callee.holder
+            )
+            if symbol and symbol.file.is_library:
+                return (
+                    EXTERNAL,
+                    f"{symbol.parent.name}.{symbol.name}"
+                    if symbol.parent and symbol.parent.id
+                    else name or symbol.name,
+                )
+        from_library = any(callee.value is OPAQUE for callee in callees)
+        if not call[1] or call[1][0] != MEMBER or name in self._file.dialect.common_methods:
+            return EXTERNAL if from_library else UNKNOWN, name
+        if from_library:
+            return FROM_LIBRARY, name
+        return UNKNOWN if isinstance(self._resolver.evaluate(call[1][1], scope), Module) else UNTYPED, name
+
+    def _import(self, expr: Any, scope: Symbol, place: int) -> None:
+        resolver, source = self._resolver, self._file.first_node_id
+        meaning = resolver.meaning(expr, scope, ANY_ROLE)
+        origin = resolver.evaluate(expr[1], scope, ANY_ROLE) if expr[0] in (MEMBER, SCOPED) else None
+        if isinstance(meaning, Named):
+            symbol = self._referent(meaning, 0)
+            if target := self._node(symbol):
+                self.edges.add((self._source(scope), REFERENCES, target, place, 0))
+            if symbol.kind == "module":
+                meaning = resolver.value_of(meaning)
+        if isinstance(meaning, Module) and not (isinstance(origin, Module) and self._is_reexport(origin, meaning)):
+            imported = meaning.symbol.file
+        elif isinstance(origin, Module):
+            imported = origin.symbol.file
+        else:
+            imported = meaning.symbols[0].file if isinstance(meaning, Named) else None
+        if imported and imported.has_nodes and imported is not self._file:
+            self.edges.add((source, IMPORTS, imported.first_node_id, place, 0))
+        if meaning is None:
+            self.loose_ends.append((source, place, IMPORTS, UNKNOWN, self._import_name(expr, scope), 0))
+        elif imported is None and isinstance(meaning, Foreign) and self._file.dialect.has_namespaces:
+            self._namespace_imports.append((meaning, place))
+        elif imported is None or imported.is_library:
+            name = meaning.name if isinstance(meaning, Foreign | ForeignMember) else self._import_name(expr, scope)
+            self.loose_ends.append((source, place, IMPORTS, EXTERNAL, name, 0))
+
+    def _is_reexport(self, origin: Module, module: Module) -> bool:
+        """Whether `from a import b` gives a module that `a` merely imported, rather than one inside it."""
+        return not module.symbol.file.path.startswith(origin.symbol.file.folder)
+
+    def _namespace_import(self, namespace: Foreign, place: int) -> None:
+        """An import of a namespace leads to those of its files that this one uses."""
+        source, names = self._file.first_node_id, {namespace.name, *namespace.others}
+        files = set()
+        for symbol in self._used:
+            scope: Symbol | None = symbol.parent
+            while scope and scope.namespace is None:
+                scope = scope.parent
+            if scope and scope.namespace in names and symbol.file is not self._file:
+                files.add(symbol.file)
+        for file in files or self._file.dialect.files_of_unused_import(namespace):
+            self.edges.add((source, IMPORTS, file.first_node_id, place, 0))
+            files = {file}
+        if not files:
+            self.loose_ends.append((source, place, IMPORTS, EXTERNAL, namespace.name, 0))
+
+    def _import_name(self, expr: Any, scope: Symbol) -> str:
+        if expr and expr[0] in (MEMBER, SCOPED):
+            return f"{self._import_name(expr[1], scope)}.{expr[2]}"
+        return self._file.dialect.import_name(expr[1], scope) if expr and expr[0] == IMPORT else _name_in(expr)
+
+    def _method(self, method: Symbol, source: int, place: int) -> None:
+        types = self._resolver.types
+        owner: Known = types.self_value(method.parent) if method.parent and method.parent.kind in OWNER_KINDS else None
+        owner = owner.bound if isinstance(owner, Variable) else owner
+        if isinstance(owner, Instance) and not method.flags & STATIC and (target := self._node(owner.symbol)):
+            self.edges.add((source, RECEIVES, target, place, 0))
+        if not method.flags & (PRIVATE | CONSTRUCTOR):
+            for overridden in types.overridden_by(method, owner):
+                if not overridden.flags & PRIVATE and (target := self._node(overridden)):
+                    self.edges.add((source, OVERRIDES, target, place, 0))
+
+    def _structural_type(self, symbol: Symbol, source: int, place: int) -> None:
+        if self._file.dialect.has_structural_interfaces and symbol.kind != "interface":
+            for interface in self._resolver.types.structural_interfaces(symbol):
+                if (
+                    not self._resolver.types.viewed_as(Instance(symbol), interface)
+                    or not self._file.dialect.methods_override_bases
+                ):
+                    self.edges.add((source, IMPLEMENTS, self._node(interface), place, 0))
+
+    def _source(self, scope: Symbol) -> int:
+        """The node that a site in this scope belongs to."""
+        while scope.flags & UNLISTED and scope.parent:
+            if scope.flags & OVERLOAD and (node := self._node(scope)):
+                return node
+            if scope.kind == facts.EXTENSION:
+                extended = self._resolver.types.extended_type(scope)
+                if isinstance(extended, Instance) and extended.symbol.file is self._file:
+                    return self._source(extended.symbol)
+            scope = scope.parent
+        return self._file.first_node_id + scope.id
+
+    def _node(self, symbol: Symbol) -> int:
+        """The id of the symbol's node; 0 if it has none."""
+        if symbol.flags & UNLISTED:
+            namesakes = symbol.parent.members.get(symbol.name, ()) if symbol.parent and symbol.flags & OVERLOAD else ()
+            listed = next(
+                (other for other in namesakes if not other.flags & UNLISTED and other.kind == symbol.kind), None
+            )
+            if listed is None:
+                return 0
+            symbol = listed
+        if symbol.file.is_library:
+            return 0
+        self._used.add(symbol)
+        return symbol.file.first_node_id + symbol.id
+
+
+def _is_call_member(callee: Callee) -> bool:
+    return bool(callee.chosen) and callee.chosen[0].name == callee.chosen[0].file.dialect.call_member
+
+
+def _name_in(expr: Any) -> str:
+    while expr and expr[0] in (CALL, NEW, facts.APPLY):
+        expr = expr[1]
+    return "" if not expr else expr[1] if expr[0] == NAME else expr[2] if expr[0] in (MEMBER, SCOPED) else ""

@@ -1,0 +1,134 @@
+"""Finds what a name means: in scopes, then through imports and namespaces."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from synapses.model.facts import ALIAS, EXPORT_ONLY, namespace_key
+from synapses.resolve.dialect import Dialect
+from synapses.resolve.symbols import ANY_ROLE, OWNER_KINDS, Symbol
+from synapses.resolve.values import Foreign, ForeignMember, Known, Module, Named, Type
+
+if TYPE_CHECKING:
+    from synapses.resolve.resolver import Resolver
+
+
+class Names:
+    def __init__(self, resolver: "Resolver") -> None:
+        self._resolver = resolver
+        self._program = resolver.program
+        self._memo = resolver.program.memo
+
+    def lookup(self, scope: Symbol, name: str, role: int) -> Known:
+        # Skipping scopes that cannot hold the name lets all of a file's functions share one answer.
+        implicit = scope.file.dialect.implicit_members
+        while scope.parent and name not in scope.members and "*" not in scope.members and scope.kind != "module":
+            if implicit and scope.kind in OWNER_KINDS:
+                break
+            scope = scope.parent
+        return self._memo.get(self._lookup, scope, name, role)
+
+    def own_member(self, scope: Symbol, name: str, role: int) -> Known:
+        """What the scope's own text binds to the name."""
+        return self.meaning_of([s for s in self._program.members(scope, name) or () if not s.flags & EXPORT_ONLY], role)
+
+    def module_member(self, module: Symbol, name: str, role: int) -> Known:
+        return self._memo.get(self._module_member, module, name, role, False)
+
+    def foreign_member(self, foreign: Foreign, name: str, role: int, dialect: Dialect) -> Known:
+        if dialect.has_namespaces:
+            for namespace in (*foreign.others, foreign.name):
+                if found := self.in_namespace(namespace, name, role, dialect):
+                    return found
+        return dialect.foreign_member(foreign, name, role) or Foreign(
+            f"{foreign.name}.{name}" if foreign.name else name, [f"{other}.{name}" for other in foreign.others]
+        )
+
+    def in_namespace(self, namespace: str, name: str, role: int, dialect: Dialect) -> Known:
+        return self.meaning_of(self._program.published(namespace_key(dialect.family, namespace, name)), role)
+
+    def meaning_of(self, symbols: Sequence[Symbol], role: int) -> Known:
+        """What definitions of one name mean in that role. Imports are followed to what they stand for."""
+        if not symbols:
+            return None
+        roles = symbols[0].file.dialect.roles
+        defined = [symbol for symbol in symbols if symbol.kind != ALIAS and roles.get(symbol.kind, ANY_ROLE) & role]
+        if defined and any(symbol.kind != "variable" for symbol in defined):
+            return Named(defined)
+        # `try: from a import b; except ImportError: b = None` means the import.
+        imported = (self._memo.get(self._follow, symbol, role) for symbol in symbols if symbol.kind == ALIAS)
+        found = sorted(filter(None, imported), key=lambda meaning: isinstance(meaning, Foreign))
+        return found[0] if found else Named(defined) if defined else None
+
+    def _follow(self, alias: Symbol, role: int) -> Known:
+        assert alias.parent
+        return self._resolver.meaning(self._program.touch(alias).value, alias.parent, role)
+
+    def _lookup(self, scope: Symbol, name: str, role: int) -> Known:
+        dialect = scope.file.dialect
+        inherited = None
+        if scope.kind not in OWNER_KINDS:
+            if found := self.own_member(scope, name, role):
+                return found
+        elif dialect.implicit_members:
+            found = self._resolver.members.of(self._resolver.types.self_value(scope), name, role, scope, extended=False)
+            if isinstance(found, Named):
+                return found
+            inherited = found
+        namespaces = self._namespaces(scope)
+        for namespace in namespaces:
+            if found := self.in_namespace(namespace, name, role, dialect):
+                return found
+        found, library = self._through_wildcards(scope, name, role, importing=False)
+        if found:
+            return found
+        if scope.parent and (scope.kind != "module" or dialect.modules_see_outer_names):
+            found = self.lookup(scope.parent, name, role)
+        elif not scope.members.get(name) or dialect.roles:
+            found = dialect.missing_name(name, role, scope)
+        if isinstance(found, Foreign) and found.name == name and dialect.nested_namespaces:
+            return Foreign(name, [*(f"{namespace}.{name}" for namespace in namespaces if namespace), *found.others])
+        return found or library or inherited
+
+    def _namespaces(self, scope: Symbol) -> list[str]:
+        if self._program.touch(scope).namespace is None:
+            return []
+        found = [scope.namespace or ""]
+        while found[-1] and scope.file.dialect.nested_namespaces:
+            found.append(found[-1].rpartition(".")[0])
+        return found
+
+    def _module_member(self, module: Symbol, name: str, role: int, by_wildcard: bool) -> Known:
+        dialect = module.file.dialect
+        symbols = [
+            symbol for symbol in self._program.members(module, name) or () if dialect.is_importable(symbol, by_wildcard)
+        ]
+        if found := self.meaning_of(symbols, role):
+            return found
+        if module.namespace is not None and (found := self.in_namespace(module.namespace, name, role, dialect)):
+            return found
+        found, library = self._through_wildcards(module, name, role, importing=True)
+        return found or (None if by_wildcard else dialect.module_member(module, name, role)) or library
+
+    def _through_wildcards(self, scope: Symbol, name: str, role: int, importing: bool) -> tuple[Known, Known]:
+        """What a wildcard import provides; and, failing that, what a library's wildcard may provide."""
+        dialect = scope.file.dialect
+        library = None
+        for wildcard in self._program.members(scope, "*") or ():
+            if not dialect.is_importable(wildcard, True) if importing else wildcard.flags & EXPORT_ONLY:
+                continue
+            source = self._memo.get(self._wildcard_source, wildcard)
+            found = None
+            if isinstance(source, Module):
+                found = self._memo.get(self._module_member, source.symbol, name, role, True)
+            elif isinstance(source, Foreign):
+                found = self.foreign_member(source, name, role, dialect)
+            elif isinstance(source, Type):
+                found = self._resolver.members.of(source, name, role, scope, extended=False)
+            if isinstance(found, Foreign | ForeignMember):
+                library = library or found
+            elif found:
+                return found, None
+        return None, library
+
+    def _wildcard_source(self, wildcard: Symbol) -> Known:
+        return self._resolver.value_of(self._follow(wildcard, ANY_ROLE))

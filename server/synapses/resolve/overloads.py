@@ -1,0 +1,252 @@
+"""Matches arguments to parameters: which overload a call means, and what its type parameters stand for."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from synapses.model.facts import KEYWORD_ONLY, OPTIONAL, OVERLOAD, RECEIVER_FIRST, VARIADIC
+from synapses.model.graph import ABSTRACT, STATIC
+from synapses.resolve.dialect import CONVERTS, EXACT, LOOSE, MISFIT, UNDECIDED, Dialect
+from synapses.resolve.symbols import CALLEE, Symbol
+from synapses.resolve.values import (
+    Bindings,
+    External,
+    Instance,
+    Intersection,
+    Known,
+    Named,
+    Signature,
+    Tuple,
+    Type,
+    Union,
+    Variable,
+    identity,
+    substitute,
+    union_of,
+)
+
+if TYPE_CHECKING:
+    from synapses.resolve.resolver import Resolver
+
+_MAX_DEPTH = 6
+
+
+class Overloads:
+    def __init__(self, resolver: "Resolver") -> None:
+        self._resolver = resolver
+
+    def choose(self, callee: Named, call: tuple[Any, ...], scope: Symbol) -> Sequence[Symbol]:
+        """The functions that fit the call best. More than one means that it cannot be told which."""
+        symbols = callee.symbols
+        if len(symbols) == 1:
+            return symbols
+        dialect = symbols[0].file.dialect
+        signatures = [symbol for symbol in symbols if symbol.flags & OVERLOAD]
+        if not signatures and not dialect.has_overloads:
+            return symbols[-1:]
+        candidates = [(s, slots) for s in signatures or symbols if (slots := self.slots(s, callee, call)) is not None]
+        if len(candidates) < 2:
+            return [candidates[0][0]] if candidates else symbols[-1:] if signatures else symbols
+        arguments = [self._resolver.evaluate(argument, scope) for argument in call[2]]
+        scores = []
+        for symbol, slots in candidates:
+            parameters = self._resolver.parameter_values(symbol)
+            fits = [
+                self.fit(parameters[slot], argument, dialect) for slot, argument in zip(slots, arguments, strict=True)
+            ]
+            if signatures and MISFIT not in fits:
+                return [symbol]
+            if symbol.flags & RECEIVER_FIRST and callee.receiver and parameters:
+                fits.append(self.fit(parameters[0], callee.receiver, dialect))
+            spare = len(parameters) != len(slots) or any(flags & VARIADIC for _, _, flags in symbol.parameters)
+            scores.append((-fits.count(MISFIT), sum(fits), not spare, not symbol.type_parameters))
+        best = max(scores)
+        chosen = [symbol for (symbol, _), score in zip(candidates, scores, strict=True) if score == best]
+        return chosen[:1] if signatures else self._most_specific(chosen, arguments, dialect)
+
+    def slots(self, function: Symbol, callee: Named, call: tuple[Any, ...]) -> list[int] | None:
+        """The parameter that takes each argument; None if they do not match up."""
+        parameters = function.parameters
+        bound = (
+            function.flags & RECEIVER_FIRST and callee.receiver is not None and not isinstance(callee.receiver, Type)
+        )
+        first = position = 1 if bound else 0
+        slots = []
+        for keyword in call[3] or (None,) * len(call[2]):
+            if keyword is None:
+                if position >= len(parameters) or parameters[position][2] & KEYWORD_ONLY:
+                    return None
+                slots.append(position)
+                position += not parameters[position][2] & VARIADIC
+            else:
+                named = (
+                    i
+                    for i, (name, _, flags) in enumerate(parameters)
+                    if name == keyword or flags == KEYWORD_ONLY | VARIADIC
+                )
+                if (slot := next(named, None)) is None:
+                    return None
+                slots.append(slot)
+        missing = (
+            i not in slots and not parameters[i][2] & (OPTIONAL | VARIADIC) for i in range(first, len(parameters))
+        )
+        return None if any(missing) else slots
+
+    def fit(self, parameter: Known, argument: Known, dialect: Dialect) -> int:
+        if (own := dialect.fit(parameter, argument)) is not None:
+            return own
+        if parameter is None or argument is None:
+            return UNDECIDED
+        if isinstance(parameter, Variable):
+            if isinstance(argument, Variable) and argument.name == parameter.name:
+                return EXACT
+            bounded = self.fit(parameter.bound, argument, dialect)
+            return MISFIT if bounded == MISFIT else max(bounded - 1, LOOSE + 1)
+        if isinstance(parameter, Union):
+            return max(self.fit(part, argument, dialect) for part in parameter.parts)
+        if isinstance(parameter, Intersection):
+            return min(self.fit(part, argument, dialect) for part in parameter.parts)
+        if (
+            isinstance(parameter, Instance)
+            and parameter.symbol.name == dialect.root_type
+            and parameter.symbol.file.is_library
+        ):
+            return EXACT if identity(argument) is parameter.symbol else LOOSE
+        if isinstance(argument, Variable):
+            return self.fit(parameter, argument.bound, dialect)
+        if isinstance(argument, Union | Intersection):
+            return max(self.fit(parameter, part, dialect) for part in argument.parts)
+        if isinstance(argument, Signature | Named):
+            wanted = self.as_signature(parameter, dialect)
+            if wanted is None:
+                return (
+                    UNDECIDED
+                    if isinstance(parameter, External) or _is_library(parameter) and _is_interface(parameter)
+                    else MISFIT
+                )
+            return EXACT if isinstance(argument, Named) or len(wanted.parts) == len(argument.parts) else LOOSE
+        if isinstance(argument, Instance):
+            return self._fit_instance(parameter, argument, dialect)
+        if isinstance(argument, External):
+            if isinstance(parameter, External):
+                return EXACT if _last_name(parameter.name) == _last_name(argument.name) else UNDECIDED
+            return MISFIT if isinstance(parameter, Instance) and not _is_library(parameter) else UNDECIDED
+        return UNDECIDED
+
+    def unify(self, pattern: Known, actual: Known, bindings: Bindings, dialect: Dialect, depth: int = 0) -> None:
+        """Binds the type parameters in `pattern` to the matching parts of `actual`. The first binding stands."""
+        if pattern is None or actual is None or not pattern.generic or depth > _MAX_DEPTH:
+            return
+        pairs: Any = ()
+        if isinstance(pattern, Variable):
+            if bindings.get(pattern.name) is None:
+                bindings[pattern.name] = actual
+                pairs = [(pattern.bound, actual)]
+        elif isinstance(pattern, Union | Intersection):
+            # In `T | Promise<T>`, a promise should bind T to what it holds.
+            pairs = [(part, actual) for part in sorted(pattern.parts, key=lambda part: isinstance(part, Variable))]
+        elif isinstance(actual, Union):
+            pairs = [(pattern, part) for part in actual.parts]
+        elif isinstance(pattern, Type):
+            pairs = [(pattern.of, actual.of)] if isinstance(actual, Type) else ()
+        elif isinstance(pattern, Tuple):
+            pairs = zip(pattern.parts, actual.parts, strict=False) if isinstance(actual, Tuple) else ()
+        elif isinstance(pattern, External):
+            pairs = zip(pattern.arguments, getattr(actual, "arguments", ()), strict=False)
+        elif isinstance(pattern, Instance) and isinstance(actual, Tuple):
+            pairs = [(pattern, dialect.library_instance(dialect.tuple_type, union_of(actual.parts)))]
+        elif isinstance(pattern, Instance) and (viewed := self._resolver.types.viewed_as(actual, pattern.symbol)):
+            pairs = zip(pattern.arguments, viewed.arguments, strict=False)
+        elif isinstance(pattern, Signature) or isinstance(actual, Signature | Named):
+            wanted, given = self.as_signature(pattern, dialect), self.as_signature(actual, dialect)
+            if wanted and given:
+                pairs = [(wanted.parts[-1], given.parts[-1]), *zip(wanted.parts[:-1], given.parts[:-1], strict=False)]
+        for inner_pattern, inner_actual in pairs:
+            self.unify(inner_pattern, inner_actual, bindings, dialect, depth + 1)
+
+    def as_signature(self, value: Known, dialect: Dialect) -> Signature | None:
+        """The value as something to call: a function, a constructor, a delegate or a functional interface."""
+        resolver = self._resolver
+        if isinstance(value, Signature):
+            return value
+        if isinstance(value, Variable):
+            return self.as_signature(value.bound, dialect)
+        if isinstance(value, Union | Intersection):
+            return next(filter(None, (self.as_signature(part, dialect) for part in value.parts)), None)
+        if isinstance(value, Type):
+            return Signature((value.of,))
+        if isinstance(value, Instance):
+            name = dialect.call_member
+            if dialect.single_method_interfaces_are_functions and value.symbol.kind == "interface":
+                methods = resolver.types.methods(value.symbol).values()
+                required = [method.name for method in methods if method.flags & ABSTRACT and not method.flags & STATIC]
+                name = required[0] if len(required) == 1 else ""
+            value = resolver.members.of(value, name, CALLEE, value.symbol, extended=False) if name else None
+        if not isinstance(value, Named):
+            return None
+        function = value.symbols[0]
+        skip = 1 if function.flags & RECEIVER_FIRST and value.receiver and not isinstance(value.receiver, Type) else 0
+        bindings = resolver.calls.receiver_bindings(value, function)
+        parts = (*resolver.parameter_values(function)[skip:], resolver.declared_value(function))
+        return Signature(tuple(substitute(part, bindings) for part in parts))
+
+    def same_parameters(self, method: Symbol, other: Symbol) -> bool:
+        if len(method.parameters) != len(other.parameters):
+            return False
+        pairs = zip(self._resolver.parameter_values(method), self._resolver.parameter_values(other), strict=True)
+        return all(
+            own is None or base is None or isinstance(base, Variable) or _erased(own) == _erased(base)
+            for own, base in pairs
+        )
+
+    def _fit_instance(self, parameter: Known, argument: Instance, dialect: Dialect) -> int:
+        if isinstance(parameter, Signature):
+            return CONVERTS if self.as_signature(argument, dialect) else MISFIT
+        if not isinstance(parameter, Instance | External):
+            return UNDECIDED
+        ancestry = self._resolver.types.ancestry(argument.symbol)
+        for distance, ancestor in enumerate(ancestry):
+            if _erased(ancestor) == _erased(parameter):
+                viewed = (
+                    self._resolver.types.viewed_as(argument, parameter.symbol)
+                    if isinstance(parameter, Instance)
+                    else None
+                )
+                inner = zip(parameter.arguments, viewed.arguments if viewed else (), strict=False)
+                penalty = sum(self.fit(wanted, given, dialect) == MISFIT for wanted, given in inner)
+                return LOOSE if penalty else max(EXACT - distance, CONVERTS + 1)
+        could_be_hidden = isinstance(parameter, External) or _is_library(parameter)
+        incomplete = any(not isinstance(ancestor, Instance) for ancestor in ancestry)
+        incomplete |= isinstance(parameter, External) and argument.symbol.file.is_library
+        return UNDECIDED if could_be_hidden and incomplete else MISFIT
+
+    def _most_specific(self, tied: list[Symbol], arguments: list[Known], dialect: Dialect) -> list[Symbol]:
+        """Where all arguments are known, the overload whose parameters would fit every other's."""
+        if len(tied) < 2 or None in arguments:
+            return tied
+        values = self._resolver.parameter_values
+
+        def narrower(one: Symbol, other: Symbol) -> bool:
+            return all(
+                self.fit(wide, narrow, dialect) > UNDECIDED
+                for narrow, wide in zip(values(one), values(other), strict=False)
+            )
+
+        return [one for one in tied if all(narrower(one, other) for other in tied if other is not one)][:1] or tied
+
+
+def _erased(value: Known) -> object:
+    if isinstance(value, Instance):
+        return value.symbol
+    return _last_name(value.name) if isinstance(value, External) else type(value)
+
+
+def _last_name(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
+def _is_library(value: Known) -> bool:
+    return isinstance(value, Instance) and value.symbol.file.is_library
+
+
+def _is_interface(value: Known) -> bool:
+    return isinstance(value, Instance) and value.symbol.kind == "interface"

@@ -1,0 +1,88 @@
+"""The resolver's only window on the project. Everything read through it is recorded, misses included."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+from zlib import crc32
+
+from synapses.graph.overlay import Overlay
+from synapses.model.facts import DATA, EXISTS, MEMBERS, PUBLISHED, Site, lookup_key
+from synapses.model.graph import SourceFile
+from synapses.resolve.memo import Memo
+from synapses.resolve.symbols import CONSTRUCTORS, File, Symbol
+from synapses.store.graph_reader import GraphReader
+
+if TYPE_CHECKING:
+    from synapses.resolve.dialect import Dialect
+
+
+class Program:
+    dialect_for: "Callable[[str], Dialect]"
+
+    def __init__(self, reader: GraphReader, files: dict[int, SourceFile], overlay: Overlay | None = None) -> None:
+        self.memo = Memo()
+        self._reader = reader
+        self._overlay = overlay = overlay or Overlay()
+        self.files = {file_id: file for file_id, file in files.items() if file_id not in overlay.removed}
+        self.files.update((file_id, overlaid.file) for file_id, overlaid in overlay.files.items())
+        self._ids = {file.path: file_id for file_id, file in self.files.items()}
+        self._loaded: dict[int, File] = {}
+
+    def load(self, file_id: int) -> File:
+        if file_id not in self._loaded:
+            overlaid, source = self._overlay.files.get(file_id), self.files[file_id]
+            interface = overlaid.interface if overlaid else self._reader.interface(file_id)
+            self._loaded[file_id] = File(source, interface, self.dialect_for(source.language))
+        return self._loaded[file_id]
+
+    def sites(self, file_id: int) -> list[Site]:
+        overlaid = self._overlay.files.get(file_id)
+        return overlaid.sites if overlaid else self._reader.sites(file_id)
+
+    def file(self, path: str) -> File | None:
+        self.memo.reads.add(lookup_key(path, EXISTS))
+        return self.load(self._ids[path]) if path in self._ids else None
+
+    def first_file(self, paths: Iterable[str]) -> File | None:
+        return next((file for path in paths if (file := self.file(path))), None)
+
+    def data(self, file: File) -> Any:
+        """What the file's lowering, or its manifest reader, said of it as a whole."""
+        self.memo.reads.add(lookup_key(file.path, DATA))
+        return file.data
+
+    def nearest(self, folder: str, name: str) -> File | None:
+        """The file of that name in the folder or the closest one above it, without leaving a linked project."""
+        while True:
+            if file := self.file(f"{folder}/{name}" if folder else name):
+                return file
+            if not folder or (folder.startswith("@") and "/" not in folder):
+                return None
+            folder = folder.rpartition("/")[0]
+
+    def members(self, scope: Symbol, name: str) -> list[Symbol] | None:
+        if name == CONSTRUCTORS:
+            self.all_members(scope)
+            for constructor in scope.members.get(name, ()):
+                self.touch(constructor)
+        self.memo.reads.add(crc32(name.encode(), scope.file.key_seed))
+        return scope.members.get(name)
+
+    def all_members(self, scope: Symbol) -> dict[str, list[Symbol]]:
+        """Records which names there are. Call `touch` on a symbol before relying on more than its name and kind."""
+        self.memo.reads.add(lookup_key(scope.file.path, f"{MEMBERS}{scope.id}"))
+        return scope.members
+
+    def touch(self, symbol: Symbol) -> Symbol:
+        """Records a symbol that was reached other than by its name."""
+        self.memo.reads.add(crc32(symbol.name.encode(), symbol.file.key_seed))
+        return symbol
+
+    def published(self, key: str) -> list[Symbol]:
+        """What any file published under the key, in order of path. A manifest publishes its file's root."""
+        return self.memo.get(self._published, key) or []
+
+    def _published(self, key: str) -> list[Symbol]:
+        self.memo.reads.add(lookup_key(PUBLISHED, key))
+        ids = [file_id for file_id in self._reader.publishers(key) if file_id not in self._overlay.hidden_nodes]
+        files = sorted(map(self.load, (*ids, *self._overlay.files)), key=lambda file: file.path)
+        return [self.touch(symbol) for file in files for symbol in file.published.get(key, ())]

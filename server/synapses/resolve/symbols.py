@@ -1,0 +1,91 @@
+"""Definitions as the resolver walks them."""
+
+from typing import TYPE_CHECKING, Any
+from zlib import crc32
+
+from synapses.model.facts import EXTENSION, RECORD, Definition, Interface
+from synapses.model.graph import CONSTRUCTOR, TYPE_KINDS, SourceFile, file_node_id
+
+if TYPE_CHECKING:
+    from synapses.resolve.dialect import Dialect
+
+# The ways a name can be used. Languages differ in which kinds of definition each can find.
+VALUE = 1
+TYPE = 2
+CALLEE = 4
+ANY_ROLE = VALUE | TYPE | CALLEE
+
+CONSTRUCTORS = "<new>"
+"""The name under which a type's members also list its constructors."""
+CLASS_LIKE_KINDS = TYPE_KINDS | {RECORD}
+OWNER_KINDS = CLASS_LIKE_KINDS | {EXTENSION}
+
+_NO_MEMBERS: dict[str, list["Symbol"]] = {}
+
+
+class Symbol:
+    __slots__ = (
+        "bases",
+        "file",
+        "flags",
+        "id",
+        "kind",
+        "members",
+        "name",
+        "namespace",
+        "parameters",
+        "parent",
+        "type_parameters",
+        "value",
+    )
+
+    def __init__(self, file: "File", definition: Definition, parent: "Symbol | None") -> None:
+        (
+            self.id,
+            _,
+            self.kind,
+            self.name,
+            self.flags,
+            self.value,
+            self.parameters,
+            self.type_parameters,
+            self.bases,
+            self.namespace,
+        ) = definition
+        self.file = file
+        self.parent = parent
+        self.members = _NO_MEMBERS
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} {self.file.path}::{self.name}>"
+
+
+class File:
+    def __init__(self, source: SourceFile, interface: Interface, dialect: "Dialect") -> None:
+        self.id = source.id
+        self.path = source.path
+        self.folder = source.path.rpartition("/")[0]
+        self.dialect = dialect
+        self.data: Any = interface.data
+        self.is_library = source.path.startswith("\0")
+        self.has_nodes = bool(interface.definitions) and not self.is_library
+        self.first_node_id = file_node_id(source.id)
+        self.key_seed = crc32(source.path.encode())
+        self.root = Symbol(self, (0, -1, "file", "", 0, None, (), (), (), None), None)
+        self.symbols = symbols = {0: self.root}
+        for definition in interface.definitions:
+            parent = symbols.get(definition[1])
+            symbol = symbols[definition[0]] = Symbol(self, definition, parent)
+            if parent is None:
+                self.root = symbol
+            elif symbol.kind not in (EXTENSION, RECORD):
+                if parent.members is _NO_MEMBERS:
+                    parent.members = {}
+                if symbol.flags & CONSTRUCTOR:
+                    parent.members.setdefault(CONSTRUCTORS, []).append(symbol)
+                    if symbol.name == parent.name:
+                        continue
+                parent.members.setdefault(symbol.name, []).append(symbol)
+        self.published: dict[str, list[Symbol]] = {}
+        for key, local_id in interface.published:
+            self.published.setdefault(key, []).append(symbols[local_id])

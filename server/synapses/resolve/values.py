@@ -1,0 +1,219 @@
+"""What an expression can evaluate to. None stands for "not known"."""
+
+from collections.abc import Iterable, Sequence
+
+from synapses.resolve.symbols import Symbol
+
+SELF_TYPE = "Self"
+_MAX_ALTERNATIVES = 12
+
+
+class Value:
+    __slots__ = ()
+    generic = False
+    """Whether a type parameter occurs in it. Most values have none, and substitution skips them."""
+
+
+Known = Value | None
+Bindings = dict[str, Known]
+
+
+class Instance(Value):
+    """A value of a type that the project, or a language's library file, defines."""
+
+    __slots__ = ("arguments", "generic", "symbol")
+
+    def __init__(self, symbol: Symbol, arguments: tuple[Known, ...] = ()) -> None:
+        self.symbol = symbol
+        self.arguments = arguments
+        self.generic = _any_generic(arguments) if arguments else False
+
+
+class External(Value):
+    """A value of a type that is known only by its name."""
+
+    __slots__ = ("arguments", "generic", "name")
+
+    def __init__(self, name: str, arguments: tuple[Known, ...] = ()) -> None:
+        self.name = name
+        self.arguments = arguments
+        self.generic = _any_generic(arguments) if arguments else False
+
+
+class Type(Value):
+    """A type as a value: what a class's name stands for. `parameters` are those of a generic alias."""
+
+    __slots__ = ("generic", "of", "parameters")
+
+    def __init__(self, of: Known, parameters: tuple[str, ...] = ()) -> None:
+        self.of = of
+        self.parameters = parameters
+        self.generic = of is not None and of.generic and not parameters
+
+
+class Variable(Value):
+    """A value whose type is a type parameter."""
+
+    __slots__ = ("bound", "name")
+    generic = True
+
+    def __init__(self, name: str, bound: Known) -> None:
+        self.name = name
+        self.bound = bound
+
+
+class Compound(Value):
+    __slots__ = ("generic", "parts")
+
+    def __init__(self, parts: tuple[Known, ...]) -> None:
+        self.parts = parts
+        self.generic = _any_generic(parts)
+
+
+class Union(Compound):
+    __slots__ = ()
+
+
+class Intersection(Compound):
+    __slots__ = ()
+
+
+class Tuple(Compound):
+    __slots__ = ()
+
+
+class Signature(Compound):
+    """A lambda, or a value of a function type. Its parts are the parameters, then the result."""
+
+    __slots__ = ()
+
+
+class Super(Value):
+    """The receiver, with member look-up starting after its own type."""
+
+    __slots__ = ("of",)
+
+    def __init__(self, of: Instance) -> None:
+        self.of = of
+
+
+class Module(Value):
+    """A file, or a module declared inside one."""
+
+    __slots__ = ("symbol",)
+
+    def __init__(self, symbol: Symbol) -> None:
+        self.symbol = symbol
+
+
+class Foreign(Value):
+    """A dotted name that is no definition of the project: a library's, or a namespace that may hold some.
+
+    `others` are further namespaces that a relative name could mean.
+    """
+
+    __slots__ = ("name", "others")
+
+    def __init__(self, name: str, others: Sequence[str] = ()) -> None:
+        self.name = name
+        self.others = others
+
+
+class ForeignMember(Value):
+    """A member of a library's value. Calling it is external, but what it holds could be anything."""
+
+    __slots__ = ("name",)
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+class Named(Value):
+    """The definitions that a name refers to. For functions this is also their value.
+
+    A member has the `receiver` that it was reached through, and `owner`: that receiver as the declaring type.
+    """
+
+    __slots__ = ("owner", "receiver", "symbols")
+
+    def __init__(self, symbols: Sequence[Symbol], receiver: Known = None, owner: Known = None) -> None:
+        self.symbols = symbols
+        self.receiver = receiver
+        self.owner = owner
+
+
+class _Opaque(Value):
+    __slots__ = ()
+
+
+OPAQUE = _Opaque()
+"""Whatever a library returned."""
+
+
+def union_of(values: Iterable[Known]) -> Known:
+    distinct: dict[object, Value] = {}
+    for value in values:
+        for one in value.parts if isinstance(value, Union) else (value,):
+            if one is not None:
+                distinct.setdefault(identity(one), one)
+    if len(distinct) > 1:
+        distinct.pop(OPAQUE, None)
+    if len(distinct) < 2:
+        return next(iter(distinct.values()), None)
+    return Union(tuple(distinct.values())[:_MAX_ALTERNATIVES])
+
+
+def alternatives(value: Known) -> tuple[Known, ...]:
+    return value.parts if isinstance(value, Union) else (value,)
+
+
+def identity(value: Known) -> object:
+    """Equal for two values of the same type."""
+    if isinstance(value, Instance):
+        return (value.symbol, *map(identity, value.arguments)) if value.arguments else value.symbol
+    if isinstance(value, External | Variable):
+        return value.name
+    if isinstance(value, Type):
+        return (Type, identity(value.of))
+    if isinstance(value, Named):
+        return (Named, value.symbols[0])
+    return value
+
+
+def substitute(value: Known, bindings: Bindings) -> Known:
+    """Replaces type parameters. One with no binding becomes its bound."""
+    if value is None or not value.generic:
+        return value
+    if isinstance(value, Variable):
+        return bindings.get(value.name) or substitute(value.bound, bindings)
+    if isinstance(value, Instance):
+        return Instance(value.symbol, tuple([substitute(argument, bindings) for argument in value.arguments]))
+    if isinstance(value, External):
+        return External(value.name, tuple([substitute(argument, bindings) for argument in value.arguments]))
+    if isinstance(value, Type):
+        return Type(substitute(value.of, bindings))
+    assert isinstance(value, Compound)
+    parts = tuple([substitute(part, bindings) for part in value.parts])
+    return union_of(parts) if isinstance(value, Union) else type(value)(parts)
+
+
+def variables_in(value: Known) -> list[Variable]:
+    if value is None or not value.generic:
+        return []
+    if isinstance(value, Variable):
+        return [value]
+    inner = (
+        value.parts
+        if isinstance(value, Compound)
+        else (value.of,)
+        if isinstance(value, Type)
+        else getattr(value, "arguments", ())
+    )
+    return [variable for part in inner for variable in variables_in(part)]
+
+
+def _any_generic(values: tuple[Known, ...]) -> bool:
+    for value in values:  # noqa: SIM110 (a generator would double the time)
+        if value is not None and value.generic:
+            return True
+    return False
