@@ -14,12 +14,17 @@ from synapses.model.errors import UserError
 
 _COMMANDS = {
     "index": "index:index",
+    "context": "queries:context",
+    "search": "queries:search",
+    "impact": "queries:impact",
     "export": "export:export",
     "connect": "connect:connect",
     "mcp": "servers:mcp",
     "lsp": "servers:lsp",
     "serve": "daemon:serve",
     "projects": "daemon:projects",
+    "languages": "languages:languages",
+    "doctor": "doctor:doctor",
 }
 
 

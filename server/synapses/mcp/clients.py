@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 from synapses.mcp.identity import NAME
 from synapses.mcp.launcher import launcher_command
+from synapses.mcp.messages import object_at
 from synapses.model.errors import UserError
+from synapses.model.text import decode
 from synapses.settings.document import Document
 from synapses.settings.editing import edit_json_file, edit_text_file, with_value, without_value
 from synapses.workspace.catalog import TOOLS_THAT_USE_THE_NETWORK, tools
@@ -65,9 +67,8 @@ def add_server(client: Client, root: Path | None) -> tuple[Path, bool]:
         arguments += ["--any-worktree", str(root)]
 
     def change(text: str) -> str:
-        servers = Document(text).parse().get(client.servers_key)
-        current = servers.get(NAME) if isinstance(servers, dict) else None
-        kept = current if isinstance(current, dict) and "command" in current else {}
+        current = _entry_in(text, client)
+        kept = current if current and "command" in current else {}
         wanted = entry | defaults | kept | entry
         return text if wanted == current else with_value(text, (client.servers_key, NAME), wanted)
 
@@ -109,11 +110,22 @@ def remove_instructions(client: Client, root: Path) -> tuple[Path, bool]:
     return file, _without_empty_folders(file, root, edit_text_file(file, change))
 
 
+def configured_entry(client: Client, root: Path) -> dict[str, Any] | None:
+    try:
+        return _entry_in(decode(_located(client.settings_file, root).read_bytes()), client)
+    except (OSError, ValueError, UserError):
+        return None
+
+
 def extension_is_installed() -> bool:
     """The VS Code extension registers the server with Copilot by itself."""
     folders = [Path.home() / name / "extensions" for name in _VS_CODE_FOLDERS]
     folders += [Path(folder)] if (folder := os.environ.get("VSCODE_EXTENSIONS")) else []
     return any(any(folder.glob(f"*.{NAME}-[0-9]*")) for folder in folders)
+
+
+def _entry_in(text: str, client: Client) -> dict[str, Any] | None:
+    return object_at(Document(text).parse(), client.servers_key, NAME) or None
 
 
 def _instructions_file(client: Client, root: Path) -> Path:

@@ -62,9 +62,8 @@ def tool_error(text: str) -> Message:
     return {"result": {"content": [{"type": "text", "text": text}], "isError": True, "resultType": "complete"}}
 
 
-def object_at(message: Message, *keys: str) -> Message:
+def object_at(value: object, *keys: str) -> Message:
     """Empty if it is missing, or is not an object."""
     for key in keys:
-        value = message.get(key)
-        message = value if isinstance(value, dict) else {}
-    return message
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}

@@ -116,7 +116,11 @@ class _ToolCalls:
         budget = _budget_in(given)
         if budget and budget >= _SMALLEST_BUDGET_TO_SHARE:
             arguments["token_budget"] = budget - len(heading) // _CHARACTERS_PER_TOKEN - 1
-        text = self._projects.run(operation, caller, arguments).markdown
+        with self._projects.using(root) as workspace:
+            try:
+                text = self._projects.run(operation, caller, arguments).markdown
+            finally:
+                workspace.knowledge.record_request(caller, operation.name, dict(given))
         return text if budget and len(heading) + len(text) > budget * _CHARACTERS_PER_TOKEN else heading + text
 
     def _note_progress(self, root: Path, stage: str, done: int, total: int) -> None:

@@ -14,6 +14,7 @@ from synapses.model.text import decode
 from synapses.settings.document import Document
 
 _BETWEEN_MEMBERS = re.compile(r"[\s,:]*")
+_UP_TO_A_COMMA = re.compile(r"(?:\s|//[^\n]*|/\*.*?\*/)*+,", re.DOTALL)
 
 
 def edit_json_file(file: Path, change: Callable[[str], str]) -> bool:
@@ -97,22 +98,19 @@ def without_value(text: str, keys: Sequence[str]) -> str:
     plain = Document(text).plain
     start = plain.find("{")
     for key in keys:
-        members, closing = _members(plain, start) if start >= 0 and plain[start] == "{" else ({}, 0)
+        members = _members(plain, start)[0] if start >= 0 and plain[start] == "{" else {}
         if key not in members:
             return text
-        opening, member, start = start, members[key], members[key].value_start
-    # The white space before it goes too, unless that would bring what follows into a comment.
-    cut_from = len(text[: member.start].rstrip())
-    if plain[:cut_from] != plain[:cut_from].rstrip() and not re.match(r",?[ \t]*\n", text[member.end :]):
-        cut_from = member.start
-    after = member.end + len(re.split(r"\S", plain[member.end : closing])[0])
-    if plain[after] == ",":
-        return text[:cut_from] + text[member.end : after].rstrip(" ") + text[after + 1 :]
-    rest = re.sub(r"^\s*,", "", text[member.end :])
-    before = text[:cut_from]
-    if (comma := len(plain[: member.start].rstrip()) - 1) > opening:
-        return before[:comma] + before[comma + 1 :] + rest
-    return before + (rest.lstrip() if cut_from == opening + 1 and rest.lstrip().startswith("}") else rest)
+        member, start = members[key], members[key].value_start
+    before, after = text[: member.start], text[member.end :]
+    previous = len(plain[: member.start].rstrip()) - 1
+    if comma := _UP_TO_A_COMMA.match(after):
+        after = after[: comma.end() - 1] + after[comma.end() :]
+    elif text[previous] == ",":
+        before = before[:previous] + before[previous + 1 :]
+    if len(before.rstrip()) == previous + 1 and text[previous] == "{" and after.lstrip().startswith("}"):
+        return before.rstrip() + after.lstrip()
+    return (re.sub(r"\n?[ \t]*\Z", "", before, count=1) if after.startswith("\n") else before) + after
 
 
 class _Member(NamedTuple):

@@ -1,0 +1,169 @@
+"""`synapses doctor`: tries each part for real, and says what to do about those that fail."""
+
+import os
+import platform
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import click
+
+from synapses import __version__
+from synapses.cli.index import skipped_lines
+from synapses.cli.parameters import FOLDER
+from synapses.cli.project import open_workspace
+from synapses.index.git import run_git
+from synapses.index.jobs import ExtractJob
+from synapses.index.workers import WorkerPool
+from synapses.languages.catalog import languages
+from synapses.mcp.addresses import published_addresses
+from synapses.mcp.clients import CLIENTS, configured_entry, extension_is_installed
+from synapses.mcp.remote import RemoteServer, ServerAbsent
+from synapses.model.errors import UserError
+from synapses.model.folders import cache_folder, data_folder, settings_file
+from synapses.workspace.roots import is_too_wide, root_around
+from synapses.workspace.workspace import Workspace
+
+_COLOURS = {"ok": "green", "note": "yellow", "FAIL": "red"}
+
+
+class _Finding(NamedTuple):
+    verdict: Literal["ok", "note", "FAIL"]
+    text: str
+
+
+_Check = Callable[[], Iterator[_Finding]]
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", type=FOLDER, required=False)
+def doctor(folder: Path | None) -> None:
+    """Check the install, the project and the connections.
+
+    It loads every grammar, brings the graph up to date, and reaches the running servers. Exits with 1 if a check
+    fails.
+    """
+    root = (folder or root_around(Path.cwd())).resolve()
+    failures = _run({"install": _install, "git": _git, "folders": _folders, "grammars": _grammars})
+    if is_too_wide(root):
+        _show("project", _Finding("note", f"{root} is not a project. Run `synapses doctor DIR` to check one."))
+    else:
+        with open_workspace(root) as workspace:
+            checks = {"project": _project, "settings": _settings, "knowledge": _knowledge, "brain": _brain}
+            failures += _run({name: partial(check, workspace) for name, check in checks.items()})
+    failures += _run({"servers": _servers, "agents": partial(_agents, root)})
+    sys.exit(1 if failures else 0)
+
+
+def _run(checks: dict[str, _Check]) -> int:
+    failures = 0
+    for name, check in checks.items():
+        try:
+            findings = list(check())
+        except Exception as error:
+            findings = [_Finding("FAIL", str(error) if isinstance(error, UserError) else repr(error))]
+        for finding in findings:
+            _show(name, finding)
+            failures += finding.verdict == "FAIL"
+    return failures
+
+
+def _show(name: str, finding: _Finding) -> None:
+    verdict = click.style(f"{finding.verdict:4}", fg=_COLOURS[finding.verdict])
+    click.echo(f"{verdict}  {name:10} " + finding.text.replace("\n", "\n" + " " * 17))
+
+
+def _install() -> Iterator[_Finding]:
+    import apsw
+
+    versions = f"Synapses {__version__}, Python {platform.python_version()}, SQLite {apsw.sqlite_lib_version()}"
+    yield _Finding("ok", f"{versions}, on {platform.system()} {platform.machine()}\n{sys.executable}")
+
+
+def _git() -> Iterator[_Finding]:
+    if version := run_git(Path(sys.prefix), "--version"):
+        yield _Finding("ok", version.decode(errors="replace").strip())
+    else:
+        yield _Finding("note", "Not on PATH. Indexing still obeys .gitignore, but `impact --diff` needs git.")
+
+
+def _folders() -> Iterator[_Finding]:
+    for folder in (cache_folder(), data_folder()):
+        try:
+            folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+            tempfile.TemporaryFile(dir=folder).close()
+            yield _Finding("ok", str(folder))
+        except OSError as error:
+            yield _Finding("FAIL", f"Cannot write in {folder}: {error.strerror}. Set SYNAPSES_HOME to another folder.")
+
+
+def _grammars() -> Iterator[_Finding]:
+    """A blank file of each language goes the way that real ones do, in workers that may crash."""
+    jobs = [
+        ExtractJob(number, f"sample{''.join(language.extensions[:1])}", os.devnull, name, b"", "\n")
+        for number, (name, language) in enumerate(languages().items(), 1)
+    ]
+    workers = WorkerPool()
+    try:
+        results = list(zip(jobs, workers.extract(jobs), strict=True))
+    finally:
+        workers.close()
+    problems = [f"{job.language}: {result.problem}" for job, result in results if result and result.problem]
+    yield _Finding("ok", f"{len(jobs) - len(problems)} of {len(jobs)} languages load")
+    yield from (_Finding("FAIL", f"{problem}. Reinstall Synapses.") for problem in problems)
+
+
+def _project(workspace: Workspace) -> Iterator[_Finding]:
+    with workspace.reading() as graph:
+        files, nodes, skipped = len(graph.files), graph.node_count, graph.skipped
+    yield _Finding("ok" if files else "note", f"{workspace.root}: {files:,} files, {nodes:,} nodes")
+    if skipped:
+        yield _Finding("note", "\n".join([f"Skipped {len(skipped):,}:", *skipped_lines(skipped)]))
+
+
+def _settings(workspace: Workspace) -> Iterator[_Finding]:
+    problems = [_Finding("FAIL", str(problem)) for problem in workspace.settings_problems]
+    files = (workspace.root / "synapses.json", settings_file())
+    yield from problems or [_Finding("ok", f"{file}{'' if file.exists() else ' (none)'}") for file in files]
+
+
+def _knowledge(workspace: Workspace) -> Iterator[_Finding]:
+    database = workspace.knowledge.database
+    problem = database.check()
+    yield _Finding("FAIL", problem) if problem else _Finding("ok", str(database.path))
+
+
+def _brain(workspace: Workspace) -> Iterator[_Finding]:
+    status = workspace.brain.diagnose()
+    yield _Finding("FAIL" if status.problems else "ok", "\n".join([status.text, *status.problems, *status.details]))
+
+
+def _servers() -> Iterator[_Finding]:
+    running = 0
+    for address in published_addresses():
+        try:
+            with RemoteServer(address):
+                running += 1
+        except ServerAbsent:
+            continue
+        heading = f"{address.kind.capitalize()} at {address.url}, process {address.pid}"
+        yield _Finding("ok", "\n  ".join([heading, *map(str, address.roots)]))
+    if not running:
+        yield _Finding("ok", "No editor or daemon is running, so `synapses mcp` serves by itself.")
+
+
+def _agents(root: Path) -> Iterator[_Finding]:
+    findings = [_Finding("ok", "Copilot, through the VS Code extension")] if extension_is_installed() else []
+    for name, client in CLIENTS.items():
+        if (entry := configured_entry(client, root)) is not None:
+            command = str(entry.get("command", ""))
+            is_lost = os.path.isabs(command) and not os.path.exists(command)
+            findings.append(
+                _Finding("FAIL", f"{client.title} starts {command}, which is missing. Run `synapses connect {name}`.")
+                if is_lost
+                else _Finding("ok", f"{client.title}, in {client.settings_file}")
+            )
+    yield from findings or [_Finding("note", f"None is connected. Run `synapses connect {'|'.join(CLIENTS)}`.")]
