@@ -84,8 +84,13 @@ class Brain:
 
     def nearest(self, graph: Graph, query: QueryVector | None, limit: int) -> list[Node]:
         """The symbols closest in meaning, best first."""
-        engine = query and self._engine()
+        engine = self._engine()
         return engine.nearest(graph, query, limit) if engine and query else []
+
+    def files_not_embedded(self, graph: Graph) -> int:
+        """How many files a semantic search cannot see yet, or sees only in part."""
+        engine = self._engine()
+        return engine.files_not_embedded(graph) if engine else 0
 
     def remember_texts(self, texts: Iterable[str]) -> None:
         """Has memories embedded, so that `nearest_texts` can find them."""
@@ -109,16 +114,13 @@ class Brain:
 
     def catch_up(self) -> BrainStatus:
         """Does the background work now, and returns when it is done or Ollama is unavailable."""
-        engine = self._engine()
         with self._workspace.reading():
-            pass
+            engine = self._engine()
         return engine.catch_up() if engine else _OFF
 
     def switch(self, on: bool) -> BrainStatus:
         """Writes `brain.enabled` into the user's settings, and so affects every project."""
-        from synapses.brain.switch import write_enabled
-
-        write_enabled(settings_file(), on)
+        write_enabled(on)
         return self.status()
 
     def subscribe(self, listener: Callable[[Event], None]) -> None:
@@ -145,7 +147,10 @@ class Brain:
                 from synapses.brain.engine import Engine
 
                 workspace = self._workspace
-                self._running = running = Engine(workspace.index, settings, workspace.long_lived, self._announce)
+                self._running = running = Engine(
+                    workspace.index, settings, workspace.long_lived, self._announce, self._engine
+                )
+                running.start()
         if not self._closed:
             self._announce("status")
         return running
@@ -153,6 +158,12 @@ class Brain:
     def _announce(self, event: Event) -> None:
         for listener in self._listeners:
             listener(event)
+
+
+def write_enabled(on: bool) -> None:
+    from synapses.settings.editing import edit_json_file, with_value
+
+    edit_json_file(settings_file(), lambda text: with_value(text, ("brain", "enabled"), on))
 
 
 _OFF = BrainStatus("off", "Brain off", details=("Optional. `synapses brain on` switches it on.",))

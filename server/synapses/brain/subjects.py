@@ -1,0 +1,64 @@
+"""Which code a model may be shown, and the keys under which its notes are cached.
+
+A key comes from content that the graph already holds, so making one reads no file.
+"""
+
+from collections.abc import Iterable
+from hashlib import blake2b
+
+from synapses.graph.graph import Graph
+from synapses.languages.catalog import language_named
+from synapses.model.graph import CALLABLE_KINDS, GENERATED, TYPE_KINDS, EdgeKind, Node, SourceFile
+
+SYMBOL_KINDS = CALLABLE_KINDS | TYPE_KINDS
+EMBEDDED_KINDS = SYMBOL_KINDS | {"section"}
+COMPLEX_SCORE = 10
+COMPLEX_LINES = 30
+
+
+def key_of(*parts: object) -> bytes:
+    return blake2b(ascii(parts).encode(), digest_size=16).digest()
+
+
+def symbol_key(node: Node, *purpose: str) -> bytes:
+    # The fingerprint starts after the name. Before it may stand a return type and a doc comment.
+    before = "".join(f"{node.signature}{node.summary}".split())
+    return key_of(*purpose, node.language, node.kind, node.qualified_name, before, node.fingerprint)
+
+
+def package_key(graph: Graph, folder: str, model: str) -> bytes:
+    return key_of("package", model, folder, [(file.path, file.digest) for file in files_under(graph, folder)])
+
+
+def is_symbol(node: Node, kinds: frozenset[str] = SYMBOL_KINDS) -> bool:
+    return node.kind in kinds and not node.flags & GENERATED and may_show(node.language)
+
+
+def may_show(language: str) -> bool:
+    return not language_named(language).holds_secrets
+
+
+def files_under(graph: Graph, folder: str) -> list[SourceFile]:
+    prefix = f"{folder}/" if folder else ""
+    return [file for path, file in graph.files.items() if path.startswith(prefix) and may_show(file.language)]
+
+
+def is_complex(graph: Graph, node: Node) -> bool:
+    """Long, or well connected."""
+    if node.end_line - node.line + 1 >= COMPLEX_LINES:
+        return True
+    fan_in, fan_out = len(users_of(graph, node)), len(used_by(graph, node))
+    return (fan_in + fan_out) * (1 + fan_out / 10) >= COMPLEX_SCORE
+
+
+def users_of(graph: Graph, node: Node) -> list[int]:
+    edges = graph.incoming(node.id)
+    return _distinct(edge.source for edge in edges if not edge.possible and edge.kind != EdgeKind.DATA_FLOWS)
+
+
+def used_by(graph: Graph, node: Node) -> list[int]:
+    return _distinct(edge.target for edge in graph.outgoing(node.id) if not edge.possible and not edge.origin)
+
+
+def _distinct(ids: Iterable[int]) -> list[int]:
+    return list(dict.fromkeys(ids))
