@@ -72,7 +72,7 @@ def _successors(gone: list[Node], added: list[Node]) -> dict[int, Node]:
     for node in added:
         candidates[node.kind, node.fingerprint].append(node)
         candidates[node.kind, node.qualified_name].append(node)
-    found = {}
+    found: dict[int, Node] = {}
     for node in gone:
         same_body = (
             candidates[node.kind, node.fingerprint] if node.end_line > node.line or node.kind in CALLABLE_KINDS else []

@@ -108,7 +108,7 @@ def _reranked(graph: Graph, scores: dict[int, float], rarities: dict[str, float]
         name = _stems_of(node.name)
         named = name & rarities.keys()
         coverage = sum(rarities[stem] for stem in named) / total_rarity * (len(named) / len(name) if named else 0)
-        score = scores[node.id] / best + _NAME_COVERAGE * coverage**0.5
+        score: float = scores[node.id] / best + _NAME_COVERAGE * coverage**0.5
         score += _FILE_AGREEMENT * by_file[file_id_of(node.id)] / best_file + _USES * log(1 + uses[node.id])
         if node.kind in CALLABLE_KINDS:
             score += _LENGTH * log(min(2 + node.end_line - node.line, 200))

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from synapses.model.errors import UserError
 
 CHARACTERS_PER_TOKEN = 4
-DEFAULT_TOKEN_BUDGET = 2000
 MAX_TOKEN_BUDGET = 1_000_000
-# Left free for the line with which an adapter names the project.
-_ADAPTER_ROOM = 64
+# Some clients cut an answer at 8,000, and an adapter adds a line that names the project.
+DEFAULT_CHARACTERS = 7900
 
 # An underscore between two letters or digits is never emphasis, and identifiers are full of them.
 _MARKUP = re.compile(r"[\\`*\[\]<>|~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
@@ -56,7 +55,7 @@ def characters_for(token_budget: int) -> int:
     """How long an answer may be."""
     if not 1 <= token_budget <= MAX_TOKEN_BUDGET:
         raise UserError(f"token_budget must be between 1 and {MAX_TOKEN_BUDGET:,}, not {token_budget}.")
-    return token_budget * CHARACTERS_PER_TOKEN - min(_ADAPTER_ROOM, token_budget // 2)
+    return token_budget * CHARACTERS_PER_TOKEN
 
 
 def size_of(lines: Sequence[str]) -> int:

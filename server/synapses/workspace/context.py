@@ -21,7 +21,7 @@ from synapses.render.intent_sections import intent_sections
 from synapses.render.outline import render_outline
 from synapses.render.overview import CHARACTERS_PER_PACKAGE, render_map
 from synapses.render.route import render_route
-from synapses.render.text import DEFAULT_TOKEN_BUDGET, characters_for, escape
+from synapses.render.text import DEFAULT_CHARACTERS, characters_for, escape
 from synapses.workspace.operation import Answer, Caller, Operation, argument
 
 if TYPE_CHECKING:
@@ -37,9 +37,9 @@ class ContextArguments:
         "path: how target reaches `to`. outline: a file's or folder's definitions. map: packages; no target needed",
         "intent",
     )
-    intent: Intent = argument("What you are about to do", "understand")
+    intent: Intent = argument("What you are about to do", "understand")  # noqa: RUF009
     to: str = argument(default="")
-    token_budget: int | None = argument(f"Default {DEFAULT_TOKEN_BUDGET}", None)
+    token_budget: int | None = argument("Default about 2000", None)
 
 
 def get_context(workspace: "Workspace", caller: Caller, arguments: ContextArguments) -> Answer:
@@ -76,8 +76,8 @@ def carve_in(workspace: "Workspace", graph: Graph, target: Node, intent: str, li
 
 
 def characters_allowed(workspace: "Workspace", token_budget: int | None) -> int:
-    default = workspace.settings.context.token_budget or DEFAULT_TOKEN_BUDGET
-    return characters_for(default if token_budget is None else token_budget)
+    budget = workspace.settings.context.token_budget if token_budget is None else token_budget
+    return DEFAULT_CHARACTERS if budget is None else characters_for(budget)
 
 
 def target_or_miss(workspace: "Workspace", caller: Caller, graph: Graph, text: str) -> Node:

@@ -11,7 +11,7 @@ from synapses.query.search import Hit, Results, search_words
 from synapses.query.search_scope import search_scope
 from synapses.render.entities import node_data
 from synapses.render.search import render_results
-from synapses.render.text import DEFAULT_TOKEN_BUDGET, characters_for
+from synapses.render.text import DEFAULT_CHARACTERS
 from synapses.workspace.context import summaries_of
 from synapses.workspace.operation import Answer, Caller, Operation, argument
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 MAX_LIMIT = 500
 MAX_QUERY_LENGTH = 100_000
-_TOKENS_PER_HIT = 50
+_CHARACTERS_PER_HIT = 150
 _NEAREST_IN_MEANING = 30
 
 
@@ -56,7 +56,7 @@ def search(workspace: "Workspace", caller: Caller, arguments: SearchArguments) -
         else:
             results = search_words(graph, query, limit, scope, by_meaning)
         summaries = summaries_of(workspace, graph, [hit.node for hit in results.hits])
-        characters = characters_for(max(DEFAULT_TOKEN_BUDGET, limit * _TOKENS_PER_HIT))
+        characters = max(DEFAULT_CHARACTERS, limit * _CHARACTERS_PER_HIT)
         markdown = render_results(graph, query, results, summaries, characters)
     if not results.hits:
         workspace.knowledge.record_miss(query, caller)

@@ -1,0 +1,97 @@
+import pytest
+
+from synapses.model.errors import UserError
+from synapses.query.targets import find_target
+
+
+def found(project, text):
+    with project.workspace.reading() as graph:
+        return find_target(graph, text).key
+
+
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        ("with_tax", "shop/money.py::with_tax"),
+        ("`with_tax()`", "shop/money.py::with_tax"),
+        ("Cart.total", "shop/cart.py::Cart.total"),
+        ("Cart::total", "shop/cart.py::Cart.total"),
+        ("shop.cart.Cart.total", "shop/cart.py::Cart.total"),
+        ("shop.Cart", "shop/cart.py::Cart"),
+        ("shop/cart.py::GiftCart.total", "shop/cart.py::GiftCart.total"),
+        ("shop/cart.py::GiftCart::total", "shop/cart.py::GiftCart.total"),
+        ("cart.py::describe", "shop/cart.py::Cart.describe"),
+        ("shop/cart.py:15", "shop/cart.py::Cart.total"),
+        ("shop/cart.py:15:9", "shop/cart.py::Cart.total"),
+        ("shop/cart.py#L15", "shop/cart.py::Cart.total"),
+        ("shop\\cart.py:15", "shop/cart.py::Cart.total"),
+        ("total:23", "shop/cart.py::GiftCart.total"),
+        ("shop/cart.py:1", "shop/cart.py"),
+        ("./shop/web/../cart.py", "shop/cart.py"),
+        ("money.py", "shop/money.py"),
+        ("shop.money", "shop/money.py"),
+        ("shop/web/", "shop/web"),
+        ("shop.web", "shop/web"),
+        ("payments", "shop/payments"),
+        (".", "."),
+    ],
+)
+def test_forms_of_a_target(shop, text, key):
+    assert found(shop, text) == key
+
+
+def test_absolute_paths_and_uris(shop):
+    file = shop.root / "shop" / "cart.py"
+    assert found(shop, f"{file}:15") == found(shop, f"{file.as_uri()}::Cart.total") == "shop/cart.py::Cart.total"
+    assert found(shop, str(shop.root)) == "."
+
+
+@pytest.mark.parametrize("text", ["../other/cart.py", "{outside}/shop/cart.py:3", "shop/../../x.py::f", "Z:\\cart.py"])
+def test_nothing_outside_the_project_is_a_target(shop, tmp_path, text):
+    with pytest.raises(UserError, match="outside the project"):
+        found(shop, text.format(outside=tmp_path))
+
+
+def test_an_ambiguous_target_lists_candidates_that_are_targets(shop):
+    with pytest.raises(UserError, match="ambiguous") as raised:
+        found(shop, "total")
+    keys = [line.split("`")[1] for line in str(raised.value).splitlines()[1:]]
+    assert keys == [f"shop/cart.py::{name}.total" for name in ("Cart", "GiftCart", "EmptyCart")]
+    assert [found(shop, key) for key in keys] == keys
+
+
+@pytest.mark.parametrize(
+    ("text", "suggestion"),
+    [
+        ("charge", "Gateway.charge_card"),
+        ("round_prise", "round_price"),
+        ("GiftCart.describe", "Cart.describe"),
+        ("shop/money.py::Cart", "shop/cart.py::Cart"),
+        ("shop/kart.py:3", "shop/cart.py"),
+    ],
+)
+def test_an_absent_target_is_not_swapped_for_a_suggestion(shop, text, suggestion):
+    with pytest.raises(UserError, match="not found") as raised:
+        found(shop, text)
+    assert suggestion in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [(" ", "empty"), ("x" * 5000, "longer"), ("shop/cart.py:900", "no line 900"), ("a\0b\ud800", "not found")],
+    ids=["empty", "long", "past the end", "not text"],
+)
+def test_bad_targets(shop, text, message):
+    with pytest.raises(UserError, match=message):
+        found(shop, text)
+
+
+def test_a_skipped_file_says_why(empty):
+    empty.write({"blob.py": b"\0\1\2\xff" * 100})
+    with pytest.raises(UserError, match="skipped: binary"):
+        found(empty, "blob.py")
+
+
+def test_overloads_are_one_target(empty):
+    empty.write({"a.ts": "export function f(a: string): void;\nexport function f(a: any) {\n  return a;\n}\n"})
+    assert "return a" in empty.ask("get_context", target="f")
