@@ -1,7 +1,6 @@
 """The four tiers, and what their cache may and may not keep."""
 
 import json
-import shutil
 
 import pytest
 
@@ -36,11 +35,9 @@ def test_an_edit_outdates_a_summary_and_a_rebuild_does_not(shop, stand_in):
 
 
 def test_an_upgrade_keeps_the_notes(shop, stand_in):
-    shop.workspace.brain.catch_up()
-    shop.workspace.close()
+    assert shop.run("brain", "run").returncode == 0
     asked, folder = len(stand_in.questions()), cache_path(shop.root).parent
-    shutil.copytree(folder, folder.with_name("earlier-version"))
-    shutil.rmtree(folder, ignore_errors=True)
+    folder.rename(folder.with_name("earlier-version"))
     assert shop.run("brain", "run").returncode == 0
     assert "summaries 5" in shop.run("brain", "status").stdout
     assert len(stand_in.questions()) == asked
