@@ -36,6 +36,8 @@ async def check_client(client):
     answer = await client.call_tool("get_context", {"target": "Cart.total", "intent": "modify"})
     assert answer.content[0].text.startswith("Project: shop\n")
     assert "return cart.total()" in answer.content[0].text
+    assert "shop" in (await client.read_resource((await client.list_resources()).resources[0].uri)).contents[0].text
+    assert "total" in (await client.read_resource("synapses://outline/shop/cart.py")).contents[0].text
     refusal = await client.call_tool("get_context", {"target": "Cart.total", "intent": "admire"})
     assert refusal.is_error
     assert "modify" in refusal.content[0].text

@@ -26,6 +26,8 @@ def test_protocol_and_bad_requests(shop, start):
         agent.send_line(line)
         assert agent.response()["error"]["code"] == code
     assert agent.request("prompts/list", {})["error"]["code"] == -32601
+    for uri in ("synapses://outline/../../secret.py", "file:///shop", "synapses://[", "synapses://map?project=/"):
+        assert agent.request("resources/read", {"uri": uri})["error"]["code"] == -32602
     assert "get_context" in agent.request("tools/call", {"name": "get_contxt"})["error"]["message"]
     assert agent.request("tools/call", {"name": "search", "arguments": "cart"})["error"]["code"] == -32602
     oversized = {"name": "search", "arguments": {"query": "x" * MAX_REQUEST_BYTES}}

@@ -51,7 +51,7 @@ def doctor(folder: Path | None) -> None:
     if is_too_wide(root):
         _show("project", _Finding("note", f"{root} is not a project. Run `synapses doctor DIR` to check one."))
     else:
-        with open_workspace(root) as workspace:
+        with open_workspace(root, warn=False) as workspace:
             checks = {"project": _project, "settings": _settings, "knowledge": _knowledge, "brain": _brain}
             failures += _run({name: partial(check, workspace) for name, check in checks.items()})
     failures += _run({"servers": _servers, "agents": partial(_agents, root)})
@@ -125,7 +125,7 @@ def _project(workspace: Workspace) -> Iterator[_Finding]:
 
 
 def _settings(workspace: Workspace) -> Iterator[_Finding]:
-    problems = [_Finding("FAIL", str(problem)) for problem in workspace.settings_problems]
+    problems = [_Finding("FAIL", str(problem)) for problem in (*workspace.settings_problems, *workspace.links.problems)]
     files = (workspace.root / "synapses.json", settings_file())
     yield from problems or [_Finding("ok", f"{file}{'' if file.exists() else ' (none)'}") for file in files]
 

@@ -40,12 +40,13 @@ def index(folder: Path | None, rebuild: bool, as_json: bool) -> None:
             nodes, edges, calls = graph.node_count, graph.reader.edge_count(), call_counts(graph)
             skipped = graph.skipped
         update = workspace.index.last_update
+        links = {prefix: str(root) for prefix, root in workspace.links.projects.items()}
     seconds = time.monotonic() - started
     if as_json:
         counts = {"files": languages.total(), "nodes": nodes, "edges": edges, "calls": calls}
         changes = {"parsed": len(update.parsed), "removed": len(update.removed), "skipped": skipped}
         report = {"root": str(workspace.root), "languages": dict(languages.most_common()), **counts, **changes}
-        click.echo(json.dumps(report, indent=2))
+        click.echo(json.dumps(report | {"links": links}, indent=2))
         return
     click.echo(
         f"Indexed {workspace.root} in {seconds:.1f} s: {len(update.parsed):,} parsed, {len(update.removed):,} removed"
@@ -55,6 +56,8 @@ def index(folder: Path | None, rebuild: bool, as_json: bool) -> None:
     )
     click.echo(f"  Graph  {nodes:,} nodes, {edges:,} edges")
     click.echo(f"  Calls  {_listed(calls)}")
+    for prefix, root in links.items():
+        click.echo(f"  Link   {prefix} is {root}")
     if not languages:
         click.echo("No source files were found. `synapses languages` lists what can be read.")
     if skipped:

@@ -23,6 +23,7 @@ _COMMANDS = {
     "lsp": "servers:lsp",
     "serve": "daemon:serve",
     "projects": "daemon:projects",
+    "brain": "brain:brain",
     "languages": "languages:languages",
     "doctor": "doctor:doctor",
 }

@@ -15,7 +15,7 @@ _SECONDS_BEFORE_A_BAR = 0.7
 
 
 @contextmanager
-def open_workspace(folder: Path | None) -> Iterator[Workspace]:
+def open_workspace(folder: Path | None, *, warn: bool = True) -> Iterator[Workspace]:
     """The project in `folder`, or else the one around the working folder. For commands that answer and exit."""
     gc.disable()
     bar = _ProgressBar()
@@ -24,6 +24,9 @@ def open_workspace(folder: Path | None) -> Iterator[Workspace]:
     )
     try:
         yield workspace
+        if warn:
+            for problem in (*workspace.settings_problems, *workspace.links.problems):
+                print(f"Warning: {problem}", file=sys.stderr)
     finally:
         bar.stop()
         workspace.close()

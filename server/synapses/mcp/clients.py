@@ -5,9 +5,8 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from synapses.mcp.identity import NAME
 from synapses.mcp.launcher import launcher_command
-from synapses.mcp.messages import object_at
+from synapses.mcp.messages import NAME, object_at
 from synapses.model.errors import UserError
 from synapses.model.text import decode
 from synapses.settings.document import Document

@@ -4,13 +4,17 @@ Behind the relay every request is stateless, as in revision 2026-07-28: it carri
 can answer it and a failover has no session to restore. Older clients' requests are dressed that way here.
 """
 
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qs, urlsplit
 
 from synapses import __version__
-from synapses.mcp.identity import INSTRUCTIONS, NAME
+from synapses.workspace.guidance import SERVER_INSTRUCTIONS
 
 Message = dict[str, Any]
 
+NAME = "synapses"
 HANDSHAKE_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 STATELESS_VERSION = "2026-07-28"
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
@@ -22,6 +26,9 @@ INVALID_REQUEST = -32600
 INVALID_PARAMS = -32602
 INTERNAL_ERROR = -32603
 
+METHODS_ABOUT_A_PROJECT = ("tools/call", "resources/read")
+
+_PROJECT_KEY = "synapses/project"
 _ONLY_IN_STATELESS_RESULTS = ("resultType", "ttlMs", "cacheScope", "_meta")
 
 
@@ -29,9 +36,9 @@ def handshake_result(params: Message) -> Message:
     wanted = params.get("protocolVersion")
     return {
         "protocolVersion": wanted if wanted in HANDSHAKE_VERSIONS else HANDSHAKE_VERSIONS[-1],
-        "capabilities": {"tools": {"listChanged": False}},
+        "capabilities": {"tools": {}, "resources": {}},
         "serverInfo": {"name": NAME, "version": __version__},
-        "instructions": INSTRUCTIONS,
+        "instructions": SERVER_INSTRUCTIONS,
     }
 
 
@@ -51,6 +58,26 @@ def for_handshake_client(response: Message) -> Message:
         return response
     kept = {key: value for key, value in response["result"].items() if key not in _ONLY_IN_STATELESS_RESULTS}
     return {"result": kept}
+
+
+def project_in(request: Message) -> object:
+    if request["method"] == "tools/call":
+        return object_at(request, "params", "arguments").get("project")
+    return project_in_resource_request(request["params"])
+
+
+def project_in_resource_request(params: Message) -> object:
+    """The one that the relay chose, else the one in the address."""
+    with suppress(ValueError, KeyError):
+        return (
+            object_at(params, "_meta").get(_PROJECT_KEY) or parse_qs(urlsplit(str(params["uri"])).query)["project"][0]
+        )
+    return None
+
+
+def about_project(request: Message, root: Path) -> Message:
+    part, key = ("arguments", "project") if request["method"] == "tools/call" else ("_meta", _PROJECT_KEY)
+    return request | {"params": request["params"] | {part: object_at(request, "params", part) | {key: str(root)}}}
 
 
 def protocol_error(code: int, message: str) -> Message:

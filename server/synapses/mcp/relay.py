@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import sys
 import threading
@@ -79,8 +80,6 @@ class Relay:
                     yield parsed
 
     def _refuse_oversized(self, start: bytes, requests: BinaryIO) -> None:
-        import re
-
         # Clients put the id before or after the params, and only with it can the refusal reach the waiting call.
         ends = rest = start[-200:]
         while not rest.endswith(b"\n") and (rest := requests.readline(1 << 20)):
@@ -118,10 +117,13 @@ class Relay:
         stateless = messages.is_stateless(request)
         try:
             forwarded = request if stateless else messages.as_stateless(request, self._handshake)
-            is_call = request["method"] == "tools/call"
-            response = self._call_tool(forwarded, stateless) if is_call else self._router.ask(forwarded)
+            if request["method"] in messages.METHODS_ABOUT_A_PROJECT:
+                response = self._ask_about_project(forwarded, stateless)
+            else:
+                response = self._router.ask(forwarded)
         except UserError as error:
-            response = tool_error(str(error))
+            is_call = request["method"] == "tools/call"
+            response = tool_error(str(error)) if is_call else protocol_error(messages.INVALID_PARAMS, str(error))
         except Exception as error:
             traceback.print_exc()
             response = protocol_error(messages.INTERNAL_ERROR, f"{type(error).__name__}: {error}")
@@ -130,23 +132,23 @@ class Relay:
             if self._in_progress.get(request["id"]) is threading.current_thread():
                 self._in_progress.pop(request["id"], None)
 
-    def _call_tool(self, request: Message, stateless: bool) -> Message:
+    def _ask_about_project(self, request: Message, stateless: bool) -> Message:
         params = request["params"]
         if not isinstance(params.get("arguments") or {}, dict):
             return protocol_error(messages.INVALID_PARAMS, "`arguments` must be an object.")
-        project = object_at(params, "arguments").get("project")
+        project = messages.project_in(request)
         if project is not None and not isinstance(project, str):
             raise UserError("`project` must be a path inside the project.")
         capabilities = object_at(params, "_meta", messages.CAPABILITIES_KEY)
         offers_roots = "roots" in (capabilities if stateless else object_at(self._handshake, "capabilities"))
         if not (offers_roots and self._finder.needs_client_roots(project)):
-            return self._router.call_tool(request, project, [])
+            return self._router.ask_about_project(request, project, [])
         if not stateless:
-            return self._router.call_tool(request, project, self._ask_for_roots())
+            return self._router.ask_about_project(request, project, self._ask_for_roots())
         # A stateless client is not asked in passing: it repeats the call, with its roots.
         if "inputResponses" not in params:
             return {"result": {"resultType": "input_required", "inputRequests": {"roots": _ROOTS_REQUEST}}}
-        return self._router.call_tool(request, project, _paths_in(object_at(params, "inputResponses", "roots")))
+        return self._router.ask_about_project(request, project, _paths_in(object_at(params, "inputResponses", "roots")))
 
     def _ask_for_roots(self) -> list[Path]:
         with self._asking_for_roots:

@@ -53,11 +53,12 @@ class RemoteServer:
     def exchange(self, request: Message, notify: Callable[[Message], None]) -> Message:
         """Sends a stateless request, passes on the notifications about it, and returns its response."""
         params = request["params"]
+        name = params.get("name", params.get("uri"))
         headers = {
             "Accept": "application/json, text/event-stream",
             "MCP-Protocol-Version": _header_text(params["_meta"].get(VERSION_KEY, STATELESS_VERSION)),
             "Mcp-Method": _header_text(request["method"]),
-            **({"Mcp-Name": _header_text(params["name"])} if "name" in params else {}),
+            **({"Mcp-Name": _header_text(name)} if name is not None else {}),
         }
         try:
             response = self._send("POST", "/mcp", request, headers)

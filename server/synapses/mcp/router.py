@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from synapses.mcp.addresses import Address, published_addresses
 from synapses.mcp.local import LocalServer
-from synapses.mcp.messages import Message, object_at, tool_error
+from synapses.mcp.messages import Message, about_project, tool_error
 from synapses.mcp.project_finder import ProjectFinder
 from synapses.model.errors import UserError
 
@@ -39,15 +39,14 @@ class Router:
                     self._local.open(root)
             self._local.connection()
 
-    def call_tool(self, request: Message, project: str | None, client_roots: Sequence[Path]) -> Message:
+    def ask_about_project(self, request: Message, project: str | None, client_roots: Sequence[Path]) -> Message:
         addresses = published_addresses()
         if self._finder.fixed_root is None:
             # A dead editor's folders must not pass for open ones.
             addresses = [address for address in addresses if self._is_alive(address)]
         open_roots = list(dict.fromkeys(root for address in addresses for root in address.roots))
         root = self._finder.find(project, client_roots, open_roots)
-        arguments = object_at(request, "params", "arguments") | {"project": str(root)}
-        request = request | {"params": request["params"] | {"arguments": arguments}}
+        request = about_project(request, root)
         if response := self._forward(request, [address for address in addresses if root in address.roots]):
             self._local.release(root)
             return response

@@ -14,18 +14,20 @@ from mcp.server import Server, ServerRequestContext
 from mcp.shared.exceptions import MCPError
 
 from synapses import __version__
-from synapses.mcp.identity import INSTRUCTIONS, NAME
+from synapses.mcp import resources
+from synapses.mcp.messages import NAME
 from synapses.model.errors import UserError
+from synapses.render.text import CHARACTERS_PER_TOKEN, MAX_TOKEN_BUDGET, escape
 from synapses.workspace.catalog import TOOLS_THAT_USE_THE_NETWORK, tool_named, tools
 from synapses.workspace.conversion import input_schema
+from synapses.workspace.guidance import SERVER_INSTRUCTIONS
 from synapses.workspace.operation import Caller, Operation
 from synapses.workspace.projects import Projects
+from synapses.workspace.workspace import Workspace
 
 AfterCall = Callable[[str, Operation[Any], Path], None]
 """The agent's name, the tool and the project's root."""
 
-_CHARACTERS_PER_TOKEN = 4
-_SMALLEST_BUDGET_TO_SHARE = 200
 _PROGRESS_SECONDS = 0.5
 _MAX_CLIENT_NAME = 64
 # Each project has its own threads, so that calls waiting for one index cannot use up those of the others.
@@ -37,9 +39,12 @@ def build_server(projects: Projects, after_call: AfterCall | None = None) -> Ser
     server: Server[Any] = Server(
         NAME,
         version=__version__,
-        instructions=INSTRUCTIONS,
+        instructions=SERVER_INSTRUCTIONS,
         on_list_tools=_list_tools,
         on_call_tool=_ToolCalls(projects, after_call).call,
+        on_list_resources=resources.list_resources,
+        on_list_resource_templates=resources.list_templates,
+        on_read_resource=partial(resources.read_resource, projects),
         # No argument is mirrored in a header; without this, the SDK lists every tool for every call.
         get_tool_input_schema=lambda name: None,
     )
@@ -110,18 +115,23 @@ class _ToolCalls:
 
     def _run(self, root: Path, operation: Operation[Any], caller: Caller, given: Mapping[str, Any]) -> str:
         """The answer under its project's name, which is paid for out of the budget."""
-        namesakes = [other for other in self._projects.roots if other.name == root.name]
-        heading = f"Project: {root if len(namesakes) > 1 else root.name}\n"
-        arguments = {**given, "project": str(root)}
-        budget = _budget_in(given)
-        if budget and budget >= _SMALLEST_BUDGET_TO_SHARE:
-            arguments["token_budget"] = budget - len(heading) // _CHARACTERS_PER_TOKEN - 1
+        arguments, budget = {**given, "project": str(root)}, _budget_in(given)
         with self._projects.using(root) as workspace:
+            if budget and 1 < budget <= MAX_TOKEN_BUDGET:
+                cost = len(self._heading(workspace)) // CHARACTERS_PER_TOKEN + 1
+                arguments["token_budget"] = max(budget - cost, budget // 2)
             try:
                 text = self._projects.run(operation, caller, arguments).markdown
             finally:
                 workspace.knowledge.record_request(caller, operation.name, dict(given))
-        return text if budget and len(heading) + len(text) > budget * _CHARACTERS_PER_TOKEN else heading + text
+            headed = self._heading(workspace) + text
+        return text if budget and len(headed) > budget * CHARACTERS_PER_TOKEN else headed
+
+    def _heading(self, workspace: Workspace) -> str:
+        """An answer that lacks a linked project must say so, or it would pass for complete."""
+        has_namesake = sum(root.name == workspace.name for root in self._projects.roots) > 1
+        lines = [f"Project: {workspace.root if has_namesake else workspace.name}", *workspace.links.problems]
+        return "".join(f"{escape(line)}\n" for line in lines)
 
     def _note_progress(self, root: Path, stage: str, done: int, total: int) -> None:
         self._indexing[root] = f"{stage} {root.name}: {done:,} of {total:,} files" if done < total else ""
