@@ -98,8 +98,12 @@ class Walker(FactBuilder):
         keywords: tuple[str | None, ...] | None = None,
         type_arguments: tuple[Expr, ...] = (),
         tag: int = CALL,
+        assigned_to: str = "",
     ) -> Expr:
-        """Lowers the arguments, adds a site at the callee's name if it has one, and returns the call's result."""
+        """Lowers the arguments, adds a site at the callee's name if it has one, and returns the call's result.
+
+        `assigned_to` is the variable that will hold the result, which callbacks among the arguments may use.
+        """
         values: list[Expr] = []
         later = []
         handlers, contextual = self._handlers, self.contextual_types
@@ -111,6 +115,8 @@ class Walker(FactBuilder):
                 values.append(handlers.get(argument.kind_id, Walker.visit_children)(self, argument))
         for position in later:
             so_far = (tag, callee, tuple(values), keywords, type_arguments)
+            if assigned_to:
+                self.locals[assigned_to] = so_far
             values[position] = self.visit_expecting(arguments[position], callee and (EXPECTED, so_far, position))
         expr = (tag, callee, tuple(values), keywords, type_arguments)
         if name_node:

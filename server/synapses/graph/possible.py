@@ -4,11 +4,11 @@ They are worked out when asked for, not stored: one new method would otherwise c
 """
 
 from collections import Counter
-from os.path import commonprefix
 
 from synapses.graph.graph import Graph
 from synapses.languages.catalog import language_named
 from synapses.model.graph import POSSIBLE, TEST, Edge, EdgeKind, LooseEnd, Node, Outcome
+from synapses.model.paths import shared_folders
 
 MAX_TARGETS = 5
 _METHOD_KINDS = ("method",)
@@ -60,8 +60,7 @@ def _could_reach(graph: Graph, call: LooseEnd, node: Node) -> bool:
 
 
 def _distance(path: str, other: str) -> int:
-    shared = len(commonprefix([path.split("/"), other.split("/")]))
-    return path.count("/") + other.count("/") + 2 - 2 * shared
+    return path.count("/") + other.count("/") + 2 - 2 * shared_folders(path, other)
 
 
 def _edge(call: LooseEnd, node: Node) -> Edge:

@@ -14,7 +14,7 @@ from synapses.index.git import git_path, run_git
 from synapses.model.errors import UserError
 from synapses.model.folders import cache_folder
 
-_LAYERS_THAT_SHAPE_THE_GRAPH = ("model", "extract", "languages", "resolve", "store", "index")
+_LAYERS_THAT_SHAPE_THE_GRAPH = ("model", "extract", "languages", "resolve", "settings", "store", "index")
 _LOCK_MILLISECONDS = 3_600_000
 
 

@@ -21,7 +21,7 @@ IMPORT = 5  # specifier: the module that the dialect finds for it
 NEW = 6  # like CALL, but the callee is a type
 SCOPED = 7  # type or namespace, name: `a::b`
 DEFINITION = 8  # local id: a definition of this file
-SUPER = 9  # local id of the type
+SUPER = 9  # local id of the type, and optionally the ancestor after which look-up starts
 APPLY = 10  # generic type, type arguments
 UNION = 11  # alternatives
 TUPLE = 12  # items
@@ -53,8 +53,9 @@ OPTIONAL = 1
 VARIADIC = 2
 KEYWORD_ONLY = 4
 
-# A flag of a site, above those of an edge: the expression is a type.
-AS_TYPE = 64
+# Flags of a site, above those of an edge.
+AS_TYPE = 64  # the expression is a type
+ANY_USE = 128  # it may be a type or a value, as in an import
 
 # Kinds of definition that bind a name but are not nodes.
 ALIAS = "alias"  # an import or a re-export

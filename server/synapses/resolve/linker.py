@@ -7,6 +7,7 @@ from typing import Any
 
 from synapses.model import facts
 from synapses.model.facts import (
+    ANY_USE,
     AS_TYPE,
     CALL,
     IMPORT,
@@ -97,10 +98,9 @@ class _FileLinker:
 
     def _reference(self, kind: int, expr: Expr, scope: Symbol, source: int, place: int) -> None:
         # A base is looked up from outside the type, whose own members are not known until its bases are.
+        role = TYPE if place & AS_TYPE else ANY_ROLE if place & ANY_USE else VALUE
         is_base = kind != REFERENCES and scope.kind in OWNER_KINDS
-        meaning = self._resolver.meaning(
-            expr, scope.parent or scope if is_base else scope, TYPE if place & AS_TYPE else VALUE
-        )
+        meaning = self._resolver.meaning(expr, scope.parent or scope if is_base else scope, role)
         for one in alternatives(meaning) if meaning else ():
             if type(one) is Named:
                 symbol = one.symbols[0] if len(one.symbols) == 1 else self._referent(one, place)
@@ -109,7 +109,7 @@ class _FileLinker:
                     symbol = value.symbol if isinstance(value, Instance) else symbol
                 if target := self._node(symbol):
                     edge_kind = int(self._file.dialect.base_edge(scope, symbol)) if kind == EXTENDS else kind
-                    self.edges.add((source, edge_kind, target, place & ~AS_TYPE, 0))
+                    self.edges.add((source, edge_kind, target, place & ~(AS_TYPE | ANY_USE), 0))
 
     def _referent(self, named: Named, place: int) -> Symbol:
         wants_type = bool(place & AS_TYPE)

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from synapses.model.facts import EXTENSION, INFERRED, RECEIVER_FIRST, extension_member_key
-from synapses.model.graph import CALLABLE_KINDS
+from synapses.model.graph import CALLABLE_KINDS, STATIC
 from synapses.resolve.dialect import MISFIT
 from synapses.resolve.symbols import CALLEE, CONSTRUCTORS, Symbol
 from synapses.resolve.values import (
@@ -97,7 +97,9 @@ class Members:
         if type(value) is External:
             return self._on_external(value, receiver, name, role, scope) or ForeignMember(f"{value.name}.{name}")
         if type(value) is Super:
-            return self._on_instance(value.of, self._resolver.types.self_value(value.of.symbol), name, role, 1)
+            return self._on_instance(
+                value.of, self._resolver.types.self_value(value.of.symbol), name, role, value.skipped
+            )
         if type(value) is Union:
             return union_of(
                 [self._of(part, part if value is receiver else receiver, name, role, scope) for part in value.parts]
@@ -122,7 +124,11 @@ class Members:
         if owner.generic:
             same = isinstance(owner, Instance) and owner.symbol is value.symbol
             owner = value if same else substitute(owner, self._resolver.types.bindings(value)) or owner
-        return Named(found.symbols, receiver, owner)
+        symbols = found.symbols
+        if len(symbols) > 1 and not value.symbol.file.dialect.has_overloads:
+            on_type = type(receiver) is Type
+            symbols = [symbol for symbol in symbols if bool(symbol.flags & STATIC) == on_type] or symbols
+        return Named(symbols, receiver, owner)
 
     def _inherited(self, symbol: Symbol, name: str, role: int, skip: int) -> Known:
         dialect = symbol.file.dialect

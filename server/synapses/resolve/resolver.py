@@ -171,7 +171,14 @@ class Resolver:
     def _super(self, expr: Any, scope: Symbol, role: int) -> Known:
         receiver = self.types.self_value(scope.file.symbols[expr[1]])
         receiver = receiver.bound if isinstance(receiver, Variable) else receiver
-        return Super(receiver) if isinstance(receiver, Instance) else None
+        if not isinstance(receiver, Instance):
+            return None
+        after = self.types.instance_of(expr[2], scope) if len(expr) > 2 else None
+        ancestors = (
+            [getattr(ancestor, "symbol", None) for ancestor in self.types.ancestry(receiver.symbol)] if after else []
+        )
+        is_ancestor = isinstance(after, Instance) and after.symbol in ancestors
+        return Super(receiver, ancestors.index(getattr(after, "symbol", None)) + 1 if is_ancestor else 1)
 
     def _apply(self, expr: Any, scope: Symbol, role: int) -> Known:
         generic = self.value_of(self.meaning(expr[1], scope, TYPE), TYPE, len(expr[2]))

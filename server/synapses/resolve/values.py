@@ -91,10 +91,11 @@ class Signature(Compound):
 class Super(Value):
     """The receiver, with member look-up starting after its own type."""
 
-    __slots__ = ("of",)
+    __slots__ = ("of", "skipped")
 
-    def __init__(self, of: Instance) -> None:
+    def __init__(self, of: Instance, skipped: int = 1) -> None:
         self.of = of
+        self.skipped = skipped
 
 
 class Module(Value):

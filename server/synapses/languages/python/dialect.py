@@ -90,7 +90,7 @@ class Dialect(dialect.Dialect):
                 if name == "Any"
                 else self.library(_SAME_AS.get(name, name))
             )
-        # A folder without `__init__.py` has no file to be found by, so it passes for foreign until a module in it is named.
+        # A folder without `__init__.py` has no file, so it passes for foreign until a module in it is named.
         if foreign.name.startswith("/"):
             file = module_at(self.program, f"{foreign.name}/{name}".lstrip("/"))
         elif foreign.others:
@@ -156,6 +156,9 @@ class Dialect(dialect.Dialect):
         if name == "container":
             return self.library_instance(operands[1], *(resolver.evaluate(item, scope) for item in operands[2]))
         value = resolver.evaluate(operands[0], scope)
+        if name == "default":
+            # A caller will pass something of the same type, but hardly the same function.
+            return value if isinstance(value, Instance) and not value.symbol.file.is_library else None
         if name == "narrow":
             return resolver.types.narrowed(value, resolver.evaluate(operands[1], scope), operands[2])
         if name == "assign":

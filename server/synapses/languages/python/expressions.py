@@ -74,7 +74,7 @@ class ExpressionLowering(Walker):
             ]
             return (result[0], callee, tuple(types), keywords, ())
         if callee and callee[0] == NAME and callee[1] == "super" and self.owner_id:
-            return (SUPER, self.owner_id)
+            return (SUPER, self.owner_id, *(result[2][:1] if result else ()))
         return None if kind == "attribute" and callee and callee[1] is None else result
 
     def _arguments(self, listed: Node) -> tuple[list[Node], tuple[str | None, ...] | None]:

@@ -135,7 +135,9 @@ class Lowering(ExpressionLowering):
                 value = instance(self.annotation(parameter.child_by_field_name("type")))
                 if default := parameter.child_by_field_name("value"):
                     own, usual = OPTIONAL, self.visit(default)
-                    value = value or (bounded(usual) if default.type == "call" else None)
+                    value = value or (
+                        special("default", bounded(usual)) if default.type in ("call", "identifier") else None
+                    )
             name = self.text(name_node)
             held = value
             if name.startswith("**"):

@@ -1,8 +1,9 @@
 """Finds the file that a Python import names, without knowing `sys.path`."""
 
 import sys
-from os.path import commonprefix
 from typing import TYPE_CHECKING
+
+from synapses.model.paths import shared_folders
 
 if TYPE_CHECKING:
     from synapses.resolve.program import Program
@@ -39,7 +40,7 @@ def module_named(program: "Program", dotted: str, importer_folder: str) -> "File
             or not (module_at(program, f"{root}/{dotted.partition('.')[0]}/__init__") or _is_source_root(program, root))
         ):
             continue
-        shared = len(commonprefix([root.split("/"), importer_folder.split("/")]))
+        shared = shared_folders(root, importer_folder)
         found.append(
             (root.startswith("@") and not shared, -shared, root.count("/"), file.path.endswith("i"), file.path, file)
         )

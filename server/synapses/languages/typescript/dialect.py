@@ -1,0 +1,170 @@
+"""What the resolver needs to know of TypeScript and JavaScript."""
+
+from typing import TYPE_CHECKING, Any
+
+from synapses.languages.catalog import Language
+from synapses.languages.typescript.modules import WHOLE_EXPORT, Modules, ambient_module_key
+from synapses.languages.typescript.types import CALL_SIGNATURE, INDEX_SIGNATURE
+from synapses.model.graph import EXPORTED
+from synapses.resolve import dialect
+from synapses.resolve.dialect import UNDECIDED
+from synapses.resolve.symbols import CALLEE, TYPE, VALUE, Symbol
+from synapses.resolve.values import (
+    OPAQUE,
+    External,
+    Foreign,
+    Instance,
+    Known,
+    Module,
+    Named,
+    Signature,
+    Tuple,
+    Type,
+    alternatives,
+    union_of,
+)
+
+if TYPE_CHECKING:
+    from synapses.resolve.resolver import Resolver
+
+_PREDICATE = "is"
+_SAME_MEMBERS = frozenset(["Partial", "Required", "Readonly", "NonNullable", "Pick", "Omit", "Exclude", "NoInfer"])
+_SOURCE_SUFFIXES = ("js", "jsx", "ts", "tsx", "mjs", "cjs", "mts", "cts")
+_COMMON_METHODS = """
+    add apply at bind call catch charAt charCodeAt clear concat delete endsWith entries every fill filter finally find
+    findIndex flat flatMap forEach get has hasOwnProperty includes indexOf join keys lastIndexOf map match padEnd
+    padStart pop push reduce repeat replace replaceAll reverse set shift slice some sort splice split startsWith substr
+    substring test then toFixed toLowerCase toString toUpperCase trim unshift valueOf values
+"""
+
+
+class Dialect(dialect.Dialect):
+    roles = {  # noqa: RUF012
+        **dict.fromkeys(("function", "method", "variable", "field"), VALUE | CALLEE),
+        **dict.fromkeys(("interface", "type"), TYPE),
+    }
+    merges_declarations = True
+    call_member = CALL_SIGNATURE
+    tuple_type = "Array"
+    common_methods = frozenset(_COMMON_METHODS.split())
+
+    def __init__(self, resolver: "Resolver", language: Language) -> None:
+        super().__init__(resolver, language)
+        self._modules = Modules(self.program)
+
+    def find_module(self, specifier: str, scope: Symbol) -> Known:
+        file = self.program.memo.get(self._modules.find, specifier, scope.file.folder)
+        for declared in self.program.published(ambient_module_key(specifier)):
+            # Beside imports, `declare module` only adds to the module, and does not stand for it.
+            if declared.file is file or (file is None and self.program.touch(declared.file.root).namespace is not None):
+                return Module(declared)
+        if file:
+            return Module(file.root)
+        name = specifier.rpartition("/")[2]
+        is_asset = "." in name.strip(".") and not name.endswith(_SOURCE_SUFFIXES) and len(name.rpartition(".")[2]) < 5
+        return None if specifier.startswith(".") and not is_asset else Foreign(specifier.removeprefix("node:"))
+
+    def is_importable(self, symbol: Symbol, by_wildcard: bool) -> bool:
+        return bool(symbol.flags & EXPORTED) and not (by_wildcard and symbol.name == "default")
+
+    def module_member(self, module: Symbol, name: str, role: int) -> Known:
+        names = self.resolver.names
+        whole = names.meaning_of(self.program.members(module, WHOLE_EXPORT) or (), role if name == "default" else VALUE)
+        if name == "default":
+            return whole or Module(module)
+        return self.resolver.members.of(self.resolver.value_of(whole), name, role, module)
+
+    def foreign_member(self, foreign: Foreign, name: str, role: int) -> Known:
+        return foreign if name == "default" else None
+
+    def missing_name(self, name: str, role: int, scope: Symbol) -> Known:
+        return self.library(name, role) or self.resolver.names.in_namespace("", name, role, self) or Foreign(name)
+
+    def missing_member(self, receiver: Known, name: str, role: int) -> Known:
+        resolver = self.resolver
+        if isinstance(receiver, Named) and name == "bind":
+            return Signature((receiver,))
+        # A namespace adds members to the class, enum or function of the same name.
+        of = receiver.of if isinstance(receiver, Type) else None
+        symbol = receiver.symbols[0] if isinstance(receiver, Named) else of.symbol if isinstance(of, Instance) else None
+        if symbol and symbol.parent:
+            modules = [
+                other for other in self.program.members(symbol.parent, symbol.name) or () if other.kind == "module"
+            ]
+            return resolver.names.module_member(modules[0], name, role) if modules else None
+        if isinstance(receiver, Instance) and name != INDEX_SIGNATURE and not role & TYPE:
+            return self._indexed(receiver, receiver.symbol) if self._has_index(receiver) else None
+        return None
+
+    def apply(self, generic: Known, arguments: tuple[Known, ...]) -> Known:
+        if not isinstance(generic, Foreign) or not arguments:
+            return None
+        first = arguments[0]
+        if generic.name in ("ReturnType", "InstanceType"):
+            signature = self.resolver.overloads.as_signature(first, self)
+            return Type(signature and signature.parts[-1])
+        if generic.name == "Awaited":
+            return Type(self._awaited(first))
+        return Type(first) if generic.name in _SAME_MEMBERS else None
+
+    def fit(self, parameter: Known, argument: Known) -> int | None:
+        # Types are structural, so nothing but a primitive is sure not to fit an interface.
+        is_shape = (
+            isinstance(parameter, Instance)
+            and parameter.symbol.kind != "class"
+            and not parameter.symbol.file.is_library
+        )
+        is_object = isinstance(argument, Instance) and not argument.symbol.file.is_library
+        return UNDECIDED if is_shape and is_object else None
+
+    def special(self, name: str, operands: tuple[Any, ...], scope: Symbol) -> Known:
+        resolver = self.resolver
+        if name == "indirect":
+            target = resolver.meaning(operands[0], scope, CALLEE)
+            own = resolver.members.of(resolver.value_of(target), operands[1], CALLEE, scope, extended=False)
+            return own if isinstance(own, Named) else target
+        value = resolver.evaluate(operands[0], scope)
+        if name == "require":
+            exported = self.program.members(value.symbol, WHOLE_EXPORT) if isinstance(value, Module) else None
+            return resolver.names.meaning_of(exported, VALUE) or value if exported else value
+        if name in ("narrow", "guard"):
+            tested = resolver.evaluate(operands[1], scope)
+            if name == "guard":
+                if not (isinstance(tested, External) and tested.name == _PREDICATE and tested.arguments[0]):
+                    return value
+                tested = tested.arguments[0]
+            return resolver.types.narrowed(value, tested, operands[2])
+        if name == "predicate":
+            return External(_PREDICATE, (value,))
+        if name in ("array", "promise"):
+            return self.library_instance(name.title(), value)
+        if value is OPAQUE:
+            return value
+        if name == "await":
+            return self._awaited(value)
+        return union_of(
+            [self._indexed(one, scope) if name == "index" else self._element(one, scope) for one in alternatives(value)]
+        )
+
+    def _awaited(self, value: Known) -> Known:
+        promise = self.library_instance("PromiseLike")
+        viewed = [(one, promise and self.resolver.types.viewed_as(one, promise.symbol)) for one in alternatives(value)]
+        return union_of([next(iter(held.arguments), None) if held else one for one, held in viewed])
+
+    def _has_index(self, value: Instance) -> bool:
+        is_record = not value.symbol.file.is_library or value.symbol.name == "Record"
+        return is_record and isinstance(
+            self.resolver.members.of(value, INDEX_SIGNATURE, VALUE, value.symbol, extended=False), Named
+        )
+
+    def _indexed(self, value: Known, scope: Symbol) -> Known:
+        return self.resolver.value_of(self.resolver.members.of(value, INDEX_SIGNATURE, VALUE, scope, extended=False))
+
+    def _element(self, value: Known, scope: Symbol) -> Known:
+        if isinstance(value, Tuple):
+            return union_of(value.parts)
+        iterable = self.library_instance("Iterable")
+        if not (iterable and self.resolver.types.viewed_as(value, iterable.symbol)):
+            value = self.resolver.calls.method_result(value, "[Symbol.iterator]", scope)
+        viewed = iterable and self.resolver.types.viewed_as(value, iterable.symbol)
+        return next(iter(viewed.arguments), None) if viewed else None

@@ -1,0 +1,147 @@
+"""Finds the file that a specifier names: by path, by `tsconfig.json`, or as a package of the workspace."""
+
+import re
+from collections.abc import Iterator
+from posixpath import join, normpath
+from typing import TYPE_CHECKING, Any
+
+from synapses.model.paths import shared_folders
+
+if TYPE_CHECKING:
+    from synapses.resolve.program import Program
+    from synapses.resolve.symbols import File
+
+WHOLE_EXPORT = "export="
+"""The name under which `module.exports = x` and `export = x` are kept."""
+
+_EXTENSIONS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts", ".vue", ".svelte")
+_COMPILED = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
+_BUILD_FOLDER = re.compile(r"^(\./)?(dist|lib|build|out|esm|cjs)(/(esm|cjs|es\w*|dts|types|src))?/")
+_MAX_EXTENDS = 8
+
+
+def package_key(name: str) -> str:
+    return f"npm/{name}"
+
+
+def ambient_module_key(name: str) -> str:
+    return f"declare module/{name}"
+
+
+class Modules:
+    def __init__(self, program: "Program") -> None:
+        self._program = program
+
+    def find(self, specifier: str, folder: str) -> "File | None":
+        specifier = specifier.partition("?")[0]
+        if specifier.startswith("."):
+            return self._at(join(folder, specifier))
+        if specifier.startswith("#") and (package := self._program.nearest(folder, "package.json")):
+            return self._first_source(package, _mapped(self._data(package).get("imports"), specifier))
+        for paths, paths_base, base_url in self._program.memo.get(self._path_settings, folder) or ():
+            candidates = [join(paths_base, target) for target in _mapped(paths, specifier)]
+            for candidate in (*candidates, *([] if base_url is None else [join(base_url, specifier)])):
+                if file := self._at(candidate):
+                    return file
+        return self._in_package(specifier, folder)
+
+    def _at(self, path: str, as_package: bool = True) -> "File | None":
+        path = normpath(path)
+        prefix, stem = "" if path == "." else f"{path}/", _COMPILED.sub("", path)
+        written = [path] if stem == path or path.endswith(("ts", "tsx")) else []
+        candidates = [
+            *written,
+            *(stem + extension for extension in _EXTENSIONS),
+            *(f"{prefix}index{e}" for e in _EXTENSIONS),
+        ]
+        if file := self._program.first_file(candidates):
+            return file
+        package = self._program.file(f"{prefix}package.json") if as_package else None
+        return package and self._entry(package, "")
+
+    def _in_package(self, specifier: str, folder: str) -> "File | None":
+        parts = specifier.split("/")
+        length = 2 if specifier.startswith("@") else 1
+        packages = [symbol.file for symbol in self._program.published(package_key("/".join(parts[:length])))]
+        package = max(packages, key=lambda file: shared_folders(file.folder, folder), default=None)
+        return package and self._entry(package, "/".join(parts[length:]))
+
+    def _entry(self, package: "File", subpath: str) -> "File | None":
+        data = self._data(package)
+        exports = data.get("exports")
+        if not (isinstance(exports, dict) and any(key.startswith(".") for key in exports)):
+            exports = {".": exports}
+        fields = [] if subpath else [data.get(field) for field in ("source", "module", "main", "types", "typings")]
+        targets = [*_mapped(exports, f"./{subpath}" if subpath else "."), *_strings(fields), subpath or "index"]
+        return self._first_source(package, targets)
+
+    def _first_source(self, package: "File", targets: list[str]) -> "File | None":
+        """Manifests name built files, which are not in the tree; their sources are looked for under `src`."""
+        for target in targets:
+            unbuilt = _BUILD_FOLDER.sub("", target)
+            for path in dict.fromkeys(
+                (join("src", unbuilt), target, unbuilt) if unbuilt != target else (target, join("src", target))
+            ):
+                if file := self._at(join(package.folder, path), as_package=False):
+                    return file
+        return None
+
+    def _path_settings(self, folder: str) -> list[tuple[Any, str, str | None]]:
+        """`paths`, their base folder and `baseUrl`: of the nearest configuration, and of those it refers to."""
+        found = filter(None, (self._program.nearest(folder, name) for name in ("tsconfig.json", "jsconfig.json")))
+        nearest = max(found, key=lambda file: len(file.folder), default=None)
+        configurations = [nearest] if nearest else []
+        for reference in self._data(nearest).get("references", ()) if nearest else ():
+            configurations += filter(None, [self._configuration(reference, configurations[0].folder)])
+        settings = []
+        for configuration in configurations:
+            paths, paths_folder = self._option(configuration, "paths", 0)
+            base_url, base_folder = self._option(configuration, "baseUrl", 0)
+            base = join(base_folder, base_url) if isinstance(base_url, str) else None
+            settings.append((paths, paths_folder if base is None else base, base))
+        return settings
+
+    def _option(self, configuration: "File", name: str, depth: int) -> tuple[Any, str]:
+        data = self._data(configuration)
+        if name in data:
+            return data[name], configuration.folder
+        for specifier in reversed(data.get("extends", ())) if depth < _MAX_EXTENDS else ():
+            base = self._configuration(specifier, configuration.folder)
+            if base and (inherited := self._option(base, name, depth + 1))[0] is not None:
+                return inherited
+        return None, ""
+
+    def _configuration(self, specifier: str, folder: str) -> "File | None":
+        path = normpath(join(folder, specifier))
+        if not specifier.startswith("."):
+            parts = specifier.split("/")
+            length = 2 if specifier.startswith("@") else 1
+            for package in self._program.published(package_key("/".join(parts[:length])))[:1]:
+                path = normpath(join(package.file.folder, *parts[length:]))
+        return self._program.first_file((path, f"{path}.json", normpath(f"{path}/tsconfig.json")))
+
+    def _data(self, file: "File") -> dict[str, Any]:
+        data = self._program.data(file)
+        return data if isinstance(data, dict) else {}
+
+
+def _mapped(table: Any, specifier: str) -> list[str]:
+    """The targets for a specifier in a table whose keys may hold one `*`. The longest prefix wins."""
+    if not isinstance(table, dict):
+        return []
+    if specifier in table:
+        return list(_strings(table[specifier]))
+    for key in sorted(table, key=lambda key: -key.find("*")):
+        prefix, star, suffix = key.partition("*")
+        if star and specifier.startswith(prefix) and specifier.endswith(suffix):
+            middle = specifier[len(prefix) : len(specifier) - len(suffix)]
+            return [target.replace("*", middle) for target in _strings(table[key])]
+    return []
+
+
+def _strings(conditions: Any) -> Iterator[str]:
+    if isinstance(conditions, str):
+        yield conditions
+    elif isinstance(conditions, dict | list):
+        for inner in conditions.values() if isinstance(conditions, dict) else conditions:
+            yield from _strings(inner)
