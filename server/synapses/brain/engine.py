@@ -23,11 +23,11 @@ from synapses.index.index import Index
 from synapses.model.errors import UserError
 from synapses.model.graph import Node
 from synapses.settings.user import BrainSettings
+from synapses.store.brain_vectors import VectorTables
 
 if TYPE_CHECKING:
     from synapses.brain.ollama_server import OllamaServer
     from synapses.brain.scheduler import Scheduler
-    from synapses.store.brain_vectors import VectorTables
 
 Id = TypeVar("Id")
 T = TypeVar("T")
@@ -133,8 +133,9 @@ class Engine:
         if problem:
             raise UserError(f"Semantic search is unavailable. {problem}")
         if not self._with_vectors(None, lambda vectors: vectors.has_symbols()):
-            how = "It is being done now" if self._long_lived else "`synapses brain run` does it, as does any server"
-            raise UserError(f"No symbols have been embedded with {self._profile.embedding_model} yet. {how}.")
+            how = "It is being done now." if self._long_lived else "`synapses brain run` does it, as does any server."
+            how = " ".join(self.status().problems) or how
+            raise UserError(f"No symbols have been embedded with {self._profile.embedding_model} yet. {how}")
         try:
             return QueryVector(self._profile.embedding_model, self._queries.required(text))
         except OllamaFault as fault:
@@ -173,7 +174,7 @@ class Engine:
         return sorted(found, key=lambda pair: -pair[1])[:limit]
 
     def status(self) -> BrainStatus:
-        return status.of_worker(self.settings, self._profile, self._worker, len(self._queue))
+        return status.of_worker(self.settings, self._profile, self._worker)
 
     def diagnose(self) -> BrainStatus:
         return status.diagnosis(self.settings, self._profile, self._server(), self._cache)
@@ -203,7 +204,7 @@ class Engine:
             self._queue.add(priority, jobs)
             self._worker.wake()
 
-    def _with_vectors(self, query: QueryVector | None, ask: Callable[["VectorTables"], T]) -> T | None:
+    def _with_vectors(self, query: QueryVector | None, ask: Callable[[VectorTables], T]) -> T | None:
         """Vectors of another model count as none."""
 
         def checked(cache: OpenCache) -> T | None:

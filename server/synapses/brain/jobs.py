@@ -73,9 +73,6 @@ class JobQueue:
         self._lock = threading.Lock()
         self._jobs: dict[Priority, dict[bytes, Job]] = {priority: {} for priority in Priority}
 
-    def __len__(self) -> int:
-        return sum(map(len, self._jobs.values()))
-
     def add(self, priority: Priority, jobs: Sequence[Job]) -> None:
         with self._lock:
             queued = self._jobs[priority]

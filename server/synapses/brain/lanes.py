@@ -23,7 +23,6 @@ class Lane:
         self.pulse = Pulse()
         self.ready = False
         """Whether the model has been found and loaded since the last fault."""
-        self.missing = False
         self.sweep: Iterator[Job] | None = None
         self.background_job: Job | None = None
         self._server = server
@@ -33,7 +32,7 @@ class Lane:
         raise NotImplementedError
 
     def fail(self, fault: OllamaFault) -> None:
-        self.ready, self.missing = False, isinstance(fault, ModelMissing)
+        self.ready = False
         self.breaker.trip(str(fault))
         if isinstance(fault, OllamaTimeout):
             self.pulse.record_timeout()

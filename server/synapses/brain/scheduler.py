@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import apsw
 
@@ -15,15 +15,19 @@ from synapses.brain.leases import BACKGROUND, Leases
 from synapses.brain.notes import Event, State
 from synapses.brain.ollama_server import OllamaServer
 from synapses.brain.profile import Profile
+from synapses.brain.questions import Question
 from synapses.brain.saved_code import CodeChanged
 from synapses.brain.sweeps import embedding_sweep, note_sweep
 from synapses.index.index import Index
+from synapses.store.brain_cache import BrainCache
 
 MAX_FAULTS_OF_A_JOB = 3
 MAX_DROPS_IN_A_ROW = 5
 FIRST_RETRY_SECONDS = 2.0
 UNASKED_RETRIES = 3
 RECHECK_SECONDS = 2.0
+
+_ANOTHER_PROCESS = "another process is at work"
 
 
 class Scheduler:
@@ -52,7 +56,10 @@ class Scheduler:
         self._leases = Leases()
         self._in_background = False
         self._open_cache: storage.OpenCache | None = None
+        self._unsaved_ledger = BrainCache.in_memory()
         self._cache_problem = ""
+        self._waits: list[float] = []
+        self._obstacle = ""
         self._faults = Counter[bytes]()
         self._drops_in_a_row = 0
         self._retries: list[tuple[float, Job | Lane]] = []
@@ -99,40 +106,49 @@ class Scheduler:
     def _step(self) -> float | None:
         if self._open_cache and self._open_cache.replaced:
             self._close_cache()
-        waits = self._start_due_retries()
-        reason = ""
-        for job in self._queue.in_order():
-            lane: Lane = self.writing if isinstance(job, NoteJob) else self.embedding
-            if self._blocked(lane, waits):
-                continue
-            if not lane.ready:
-                return self._prepare(lane)
-            if not self._leases.take(self._cache.notes, job.key):
-                waits.append(RECHECK_SECONDS / 4)
-                reason = "another process is at work"
-                continue
-            self.state = "working"
-            if self._run(lane, job):
-                self._queue.remove(job)
+        self._waits, self._obstacle = self._start_due_retries(), ""
+        if any(map(self._advance_request, self._queue.in_order())) or any(map(self._advance_lane, self._lanes)):
             return 0
-        for lane in self._lanes:
-            if (lane not in self._unswept and not lane.breaker.problem) or self._blocked(lane, waits):
-                continue
-            pressure = lane.pulse.pressure()
-            if not lane.ready and not pressure:
-                return self._prepare(lane)
-            if lane not in self._unswept and not pressure:
-                # The model is back, and there is no work left to try it on.
-                self._recover(lane)
-                return 0
-            if pressure or not self._leases.take(self._cache.notes, BACKGROUND):
-                waits.append(RECHECK_SECONDS)
-                reason = pressure or "another process is at work"
-                continue
-            self._in_background = True
-            return self._continue_sweep(lane)
-        self.state, self.activity = "unavailable" if self.problems else "paused" if reason else "idle", reason
-        return min(waits, default=None)
+        self.state = "unavailable" if self.problems else "paused" if self._obstacle else "idle"
+        self.activity = self._obstacle
+        return min(self._waits, default=None)
+
+    def _advance_request(self, job: Job) -> bool:
+        """Whether anything could be done for it now."""
+        lane = self.writing if isinstance(job, NoteJob) else self.embedding
+        if self._blocked(lane):
+            return False
+        if not lane.ready:
+            return self._prepare(lane)
+        outcome = self._run(lane, job)
+        if outcome == "taken":
+            return self._wait(_ANOTHER_PROCESS, RECHECK_SECONDS / 4)
+        if outcome == "over":
+            self._queue.remove(job)
+        return True
+
+    def _advance_lane(self, lane: Lane) -> bool:
+        """Whether any background work could be done now."""
+        if (lane not in self._unswept and not lane.breaker.problem) or self._blocked(lane):
+            return False
+        if pressure := lane.pulse.pressure():
+            return self._wait(pressure, RECHECK_SECONDS)
+        if not lane.ready:
+            return self._prepare(lane)
+        if lane not in self._unswept:
+            # The model is back, and there is no work left to try it on.
+            self._recover(lane)
+            return True
+        if not self._leases.take(self._cache.notes, BACKGROUND):
+            return self._wait(_ANOTHER_PROCESS, RECHECK_SECONDS)
+        self._in_background = True
+        self._continue_sweep(lane)
+        return True
+
+    def _wait(self, obstacle: str, seconds: float) -> bool:
+        self._obstacle = obstacle
+        self._waits.append(seconds)
+        return False
 
     def _start_due_retries(self) -> list[float]:
         """Returns the seconds until the others are due."""
@@ -146,24 +162,23 @@ class Scheduler:
                 self._queue.add(Priority.ASKED, [work])
         return [due - now for due, _ in self._retries if due > now]
 
-    def _blocked(self, lane: Lane, waits: list[float]) -> bool:
+    def _blocked(self, lane: Lane) -> bool:
         if seconds := lane.breaker.seconds_left:
-            waits.append(seconds)
+            self._waits.append(seconds)
         return bool(seconds)
 
-    def _prepare(self, lane: Lane) -> float:
+    def _prepare(self, lane: Lane) -> bool:
         try:
             lane.prepare(self._cache)
+            lane.ready = True
         except OllamaFault as fault:
             lane.fail(fault)
-            return 0
-        lane.ready = True
-        if lane is self.embedding:
+        if lane.ready and lane is self.embedding:
             # The model may be another one by now, whose vectors have replaced ours.
             self._restart_sweep(lane)
-        return 0
+        return True
 
-    def _continue_sweep(self, lane: Lane) -> float:
+    def _continue_sweep(self, lane: Lane) -> None:
         if lane.sweep is None:
             vectors = self._cache.vectors if lane is self.embedding else None
             lane.sweep = (
@@ -178,57 +193,63 @@ class Scheduler:
         if job is None:
             lane.sweep = None
             self._unswept.discard(lane)
-            return 0
-        self.state = "working"
-        if not self._leases.take(self._cache.notes, job.key) or self._run(lane, job):
+        elif self._run(lane, job) != "failed":
             lane.background_job = None
-        return 0
 
-    def _run(self, lane: Lane, job: Job) -> bool:
-        """Whether the job, whose lease is held, is over. After a fault it is not, unless it seems to be the cause."""
+    def _run(self, lane: Lane, job: Job) -> Literal["over", "failed", "taken"]:
+        # Not even a hash of unsaved text goes to disk.
+        ledger = self._unsaved_ledger if isinstance(job, NoteJob) and not job.stored else self._cache.notes
+        if self._already_done(ledger, job):
+            return "over"
         try:
-            if self._cache.notes.settled([job.key]):
-                if isinstance(job, NoteJob) and (note := self._cache.notes.notes([job.key])):
-                    self._deliver(job.kind, job.key, note[job.key], True)
-            elif isinstance(job, NoteJob):
-                self._write_note(job)
-            else:
-                self.embedding.embed(self._cache, job)
-                self._recover(lane)
+            question = job.question() if isinstance(job, NoteJob) else None
         except CodeChanged:
-            pass
+            return "over"
+        if isinstance(job, NoteJob) and question is None:
+            return "over"
+        if not self._leases.take(ledger, job.key):
+            return "taken"
+        try:
+            if not self._already_done(ledger, job):
+                self._call_model(ledger, job, question)
         except OllamaFault as fault:
             lane.fail(fault)
             self._faults[job.key] += not isinstance(fault, ModelMissing)
             if self._faults[job.key] < MAX_FAULTS_OF_A_JOB:
-                return False
-            self._drop(lane, job)
+                return "failed"
+            # The job itself may be the cause, and must not hold up the rest.
+            self._drop(ledger, lane, job)
         finally:
-            self._leases.release(self._cache.notes, job.key)
+            self._leases.release(ledger, job.key)
         del self._faults[job.key]
-        return True
+        return "over"
 
-    def _write_note(self, job: NoteJob) -> None:
-        if (question := job.question()) is None:
-            return
-        note = self.writing.write(question, self._cache.notes.attempts(job.key))
-        if note is None:
-            self._drop(self.writing, job)
+    def _already_done(self, ledger: BrainCache, job: Job) -> bool:
+        if isinstance(job, NoteJob) and (note := ledger.notes([job.key])):
+            self._deliver(job.kind, job.key, note[job.key], job.stored)
+        return bool(ledger.settled([job.key]))
+
+    def _call_model(self, ledger: BrainCache, job: Job, question: Question | None) -> None:
+        self.state = "working"
+        if not isinstance(job, NoteJob):
+            self.embedding.embed(self._cache, job)
+            self._recover(self.embedding)
+        elif question and (note := self.writing.write(question, ledger.attempts(job.key))) is not None:
+            ledger.add_note(job.key, job.kind, note)
+            self._drops_in_a_row = 0
+            self._recover(self.writing)
+            self._deliver(job.kind, job.key, note, job.stored)
+        else:
+            self._drop(ledger, self.writing, job)
             self._drops_in_a_row += 1
             if self._drops_in_a_row >= MAX_DROPS_IN_A_ROW:
                 self.writing.breaker.trip(f"The replies of {self._profile.model} are empty or off-topic.")
-            return
-        if job.stored:
-            self._cache.notes.add_note(job.key, job.kind, note)
-        self._drops_in_a_row = 0
-        self._recover(self.writing)
-        self._deliver(job.kind, job.key, note, job.stored)
 
-    def _drop(self, lane: Lane, job: Job) -> None:
-        """The job may be tried again: soon at first, then ever more rarely. Only its hash is kept."""
-        attempts = self._cache.notes.attempts(job.key)
+    def _drop(self, ledger: BrainCache, lane: Lane, job: Job) -> None:
+        """The job may be tried again: soon at first, then ever more rarely."""
+        attempts = ledger.attempts(job.key)
         retry_at = time.time() + FIRST_RETRY_SECONDS * 8 ** min(attempts, 7)
-        self._cache.notes.add_dropped(job.key, attempts + 1, retry_at)
+        ledger.add_dropped(job.key, attempts + 1, retry_at)
         if attempts < UNASKED_RETRIES:
             work = lane if job is lane.background_job else job
             self._retries = [*(retry for retry in self._retries if retry[1] is not work), (retry_at, work)]

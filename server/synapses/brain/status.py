@@ -24,7 +24,7 @@ _COUNTED = {
 }
 
 
-def of_worker(settings: BrainSettings, profile: Profile, worker: Worker, queued: int) -> BrainStatus:
+def of_worker(settings: BrainSettings, profile: Profile, worker: Worker) -> BrainStatus:
     details = [_models(settings, profile)]
     scheduler = worker.scheduler
     if scheduler is None:
@@ -32,8 +32,6 @@ def of_worker(settings: BrainSettings, profile: Profile, worker: Worker, queued:
     state, activity = scheduler.state, scheduler.activity
     if (latency := scheduler.writing.pulse.latency) is not None:
         details.append(f"A note takes {latency:.1f} s")
-    if queued:
-        details.append(f"{queued} requests queued")
     text = {
         "working": f"Brain: {activity or 'working'}",
         "paused": f"Brain paused: {activity}",

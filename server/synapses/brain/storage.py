@@ -6,15 +6,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import apsw
 
 from synapses.index.cache import database_path
 from synapses.store.brain_cache import BrainCache
-
-if TYPE_CHECKING:
-    from synapses.store.brain_vectors import VectorTables
+from synapses.store.brain_vectors import VectorTables
 
 T = TypeVar("T")
 
@@ -32,10 +30,8 @@ class OpenCache:
         return self._identify() != self._identity
 
     @cached_property
-    def vectors(self) -> "VectorTables | None":
+    def vectors(self) -> VectorTables | None:
         try:
-            from synapses.store.brain_vectors import VectorTables
-
             return VectorTables(self.notes.connection)
         except (ImportError, apsw.ExtensionLoadingError):
             return None

@@ -27,7 +27,10 @@ def symbol_key(node: Node, *purpose: str) -> bytes:
 
 
 def package_key(graph: Graph, folder: str, model: str) -> bytes:
-    return key_of("package", model, folder, [(file.path, file.digest) for file in files_under(graph, folder)])
+    digests = graph.derived(_folder_digests)
+    if folder not in digests:
+        digests[folder] = key_of([(file.path, file.digest) for file in files_under(graph, folder)])
+    return key_of("package", model, folder, digests[folder])
 
 
 def is_symbol(node: Node, kinds: frozenset[str] = SYMBOL_KINDS) -> bool:
@@ -58,6 +61,11 @@ def users_of(graph: Graph, node: Node) -> list[int]:
 
 def used_by(graph: Graph, node: Node) -> list[int]:
     return _distinct(edge.target for edge in graph.outgoing(node.id) if not edge.possible and not edge.origin)
+
+
+def _folder_digests(graph: Graph) -> dict[str, bytes]:
+    """Filled as folders are asked about."""
+    return {}
 
 
 def _distinct(ids: Iterable[int]) -> list[int]:

@@ -58,6 +58,12 @@ class BrainCache:
                 connection.execute(f"DELETE FROM {table} WHERE rowid <= (SELECT max(rowid) FROM {table}) - {MAX_ROWS}")
         return cls(connection)
 
+    @classmethod
+    def in_memory(cls) -> "BrainCache":
+        connection = connect(":memory:")
+        connection.execute(_SCHEMA)
+        return cls(connection)
+
     def notes(self, keys: Collection[bytes]) -> dict[bytes, Any]:
         rows = self.connection.execute(f"SELECT key, body FROM notes WHERE key IN {LISTED_KEYS}", (listed(keys),))
         return {key: json.loads(body) for key, body in rows}

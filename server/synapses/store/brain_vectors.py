@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import apsw
-import sqlite_vec  # type: ignore[import-untyped]
 
 from synapses.store.brain_cache import LISTED_KEYS, listed
 from synapses.store.database import transaction
@@ -28,6 +27,9 @@ class Embedder(NamedTuple):
 
 class VectorTables:
     def __init__(self, connection: apsw.Connection) -> None:
+        """Raises ImportError on a platform that sqlite-vec has no build for."""
+        import sqlite_vec  # type: ignore[import-untyped]
+
         self._connection = connection
         connection.enable_load_extension(True)
         connection.load_extension(sqlite_vec.loadable_path())
