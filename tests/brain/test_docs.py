@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from support.ollama_stand_in import eventually
+from support.servers import wait_for
 from synapses.brain.fetch import is_public
 from synapses.model.errors import UserError
 from synapses.workspace.docs import LookupDocsArguments, lookup_docs
@@ -113,7 +113,7 @@ def test_a_long_page_comes_in_parts_that_lose_nothing(site, look_up):
 def test_the_model_prunes_a_page_for_the_next_look_up(site, look_up, stand_in, switch_on):
     switch_on(stand_in.url, docs={"allowed_hosts": [site.host]})
     assert "cookies" in look_up("/")
-    eventually(lambda: "cookies" not in look_up("/"))
+    wait_for(lambda: "cookies" not in look_up("/"))
     assert "left out 1 paragraph" in look_up("/")
     assert "Client(timeout=5)" in look_up("/")
 

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from support.brain import nearest
-from support.ollama_stand_in import eventually
+from support.servers import wait_for
 from synapses.brain.ollama_server import quantised
 from synapses.model.errors import UserError
 from synapses.store.brain_cache import BrainCache
@@ -36,7 +36,7 @@ def test_a_change_of_model_embeds_everything_again(shop, stand_in, switch_on):
 def test_memories_are_found_by_their_vectors(shop, stand_in):
     brain, texts = shop.workspace.brain, {1: "deploys happen on fridays", 2: "prices are in whole cents"}
     brain.catch_up()
-    found = eventually(lambda: brain.nearest_texts(brain.embed_query("cents prices"), texts, 5))
+    found = wait_for(lambda: brain.nearest_texts(brain.embed_query("cents prices"), texts, 5))
     assert [id_ for id_, _ in found] == [2, 1]
     assert found[0][1] > 0.5 > found[1][1]
 

@@ -36,5 +36,5 @@ def test_what_is_kept_is_one_printable_line(noise):
 
 
 def test_tags():
-    assert clean_tags(["Network IO", "network-io", "", "<img>", 3, "retry"]) == ["network-io", "retry"]
+    assert clean_tags(["Network IO", "network-io", "", "<img>", 3, "function", "retry"]) == ["network-io", "retry"]
     assert clean_tags("retry") == []

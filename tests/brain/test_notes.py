@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support.brain import all_bytes_under, explanation, insight, long_function, nearest, summary
-from support.ollama_stand_in import eventually
+from support.servers import wait_for
 from synapses.brain.notes import BrokenRule
 from synapses.brain.storage import cache_path
 from synapses.workspace.workspace import Workspace
@@ -28,7 +28,7 @@ def test_an_edit_outdates_a_summary_and_a_rebuild_does_not(shop, stand_in):
     shop.write({"shop/tax.py": "def add_tax(amount):\n    return amount * 1.25\n"})
     assert summary(workspace, "add_tax") is None
     stand_in.gate.set()
-    eventually(lambda: summary(workspace, "add_tax"))
+    wait_for(lambda: summary(workspace, "add_tax"))
     (question,) = stand_in.questions()[asked:]
     assert "1.25" in question["source"]
     assert question["used_by"] == ["Cart.total", "quote"]
@@ -46,7 +46,7 @@ def test_an_upgrade_keeps_the_notes(shop, stand_in):
 def test_a_damaged_cache_is_rebuilt(shop, stand_in):
     cache_path(shop.root).parent.mkdir(parents=True)
     cache_path(shop.root).write_bytes(b"not a database" * 500)
-    eventually(lambda: summary(shop.workspace, "quote"))
+    wait_for(lambda: summary(shop.workspace, "quote"))
 
 
 def test_only_complex_symbols_get_an_insight_and_each_kind_has_its_prompt(project, stand_in):
@@ -54,7 +54,7 @@ def test_only_complex_symbols_get_an_insight_and_each_kind_has_its_prompt(projec
     code = [long_function("show", "request"), long_function("tally"), f"class Order:\n{fields}", "def tiny(): pass\n"]
     workspace = project.write({"app.py": "".join(code)}).workspace
     for name, role in [("show", "handles a request"), ("tally", "is a helper"), ("Order", "holds data")]:
-        found = eventually(lambda name=name: insight(workspace, name))
+        found = wait_for(lambda name=name: insight(workspace, name))
         assert found.text == found.behaviour == found.edge_cases[0] == found.concerns[0] == f"It is about {name}."
         (system,) = [
             b["system"] for _, b in stand_in.requests if "edge_cases" in b.get("system", "") and name in b["prompt"]
@@ -73,7 +73,7 @@ def test_the_architect_on_packages_and_claims(shop, stand_in):
             package = workspace.brain.package_insight(graph, "shop")
             return package, workspace.brain.claim_advice(graph, "bob wants shop", ["ann holds shop/tax.py"])
 
-    eventually(lambda: all(ask()))
+    wait_for(lambda: all(ask()))
     assert ask()[0].text == "It is about shop."
     assert ask()[1] == "It is about bob wants shop. (model-written)"
     stand_in.gate.clear()
@@ -95,7 +95,7 @@ def test_nothing_from_unsaved_text_is_stored(shop, stand_in, synapses_home):
     workspace = shop.workspace
     workspace.index.set_buffer("shop/mail.py", "from shop.tax import add_tax\ndef secretdraft():\n    add_tax(1)\n")
     violation = BrokenRule("no-tax", "", "secretdraft calls add_tax", "shop/mail.py", 3)
-    assert "secretdraft" in eventually(lambda: explanation(workspace, violation)).text
+    assert "secretdraft" in wait_for(lambda: explanation(workspace, violation)).text
     assert summary(workspace, "secretdraft") is None
     workspace.brain.catch_up()
     assert summary(workspace, "secretdraft") is None
@@ -106,7 +106,7 @@ def test_nothing_from_unsaved_text_is_stored(shop, stand_in, synapses_home):
 
 def test_an_explanation_of_saved_code_is_shared_with_other_processes(shop, stand_in):
     violation = BrokenRule("no-tax", "Tax is private.", "cart imports tax", "shop/cart.py", 1)
-    found = eventually(lambda: explanation(shop.workspace, violation))
+    found = wait_for(lambda: explanation(shop.workspace, violation))
     other = Workspace(shop.root)
     assert explanation(other, violation._replace(line=2)) == found
     other.close()

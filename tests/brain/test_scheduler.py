@@ -7,7 +7,8 @@ from collections import Counter
 import pytest
 
 from support.brain import explanation, nearest, summary
-from support.ollama_stand_in import FAULTS, eventually
+from support.ollama_stand_in import FAULTS
+from support.servers import wait_for
 from support.project import SYNAPSES
 from synapses.brain.health import Pulse
 from synapses.brain.notes import BrokenRule
@@ -19,7 +20,7 @@ def test_violations_in_open_files_go_first_then_what_was_asked_then_the_most_use
     stand_in.gate.clear()
     with workspace.reading():
         pass
-    eventually(stand_in.questions)
+    wait_for(stand_in.questions)
     workspace.index.set_buffer("shop/cart.py", (shop.root / "shop/cart.py").read_text())
     explanation(workspace, BrokenRule("no-tax", "", "cart imports tax", "shop/cart.py", 1))
     summary(workspace, "send_receipt")
@@ -33,10 +34,10 @@ def test_violations_in_open_files_go_first_then_what_was_asked_then_the_most_use
 def test_low_memory_pauses_background_work_only(shop, stand_in, monkeypatch):
     with monkeypatch.context() as low:
         low.setattr("synapses.brain.health.MIN_FREE_BYTES", 1 << 60)
-        eventually(lambda: summary(shop.workspace, "quote"))
-        eventually(lambda: shop.workspace.brain.status().text == "Brain paused: memory is low")
+        wait_for(lambda: summary(shop.workspace, "quote"))
+        wait_for(lambda: shop.workspace.brain.status().text == "Brain paused: memory is low")
         assert [question["name"] for question in stand_in.questions()] == ["quote"]
-    eventually(lambda: len(stand_in.questions()) == 5)
+    wait_for(lambda: len(stand_in.questions()) == 5)
 
 
 def test_a_jump_in_latency_is_pressure_and_a_slow_machine_is_not(stand_in):
@@ -56,7 +57,7 @@ def test_no_answer_waits_for_a_faulty_ollama_and_the_work_resumes(shop, stand_in
     workspace.brain.subscribe(events.append)
     violation = BrokenRule("no-tax", "", "cart imports tax", "shop/cart.py", 1)
     assert explanation(workspace, violation) is None
-    assert eventually(lambda: workspace.brain.status().problems)
+    assert wait_for(lambda: workspace.brain.status().problems)
 
     with monkeypatch.context() as watched:
         watched.setattr("concurrent.futures.Future.result", lambda *arguments: pytest.fail("an answer waited"))
@@ -66,10 +67,10 @@ def test_no_answer_waits_for_a_faulty_ollama_and_the_work_resumes(shop, stand_in
             nearest(workspace, "email the receipt")
 
     stand_in.recover()
-    eventually(lambda: "violation" in events and events.count("summary") >= 5)
+    wait_for(lambda: "violation" in events and events.count("summary") >= 5)
     assert explanation(workspace, violation)
-    assert eventually(lambda: nearest(workspace, "email the receipt", required=False))[0] == "send_receipt"
-    eventually(lambda: workspace.brain.status()[:3] == ("idle", "Brain ready", ()))
+    assert wait_for(lambda: nearest(workspace, "email the receipt", required=False))[0] == "send_receipt"
+    wait_for(lambda: workspace.brain.status()[:3] == ("idle", "Brain ready", ()))
 
 
 def test_after_ollama_hangs_only_one_search_waits_for_it(shop, stand_in, monkeypatch):
@@ -84,7 +85,7 @@ def test_after_ollama_hangs_only_one_search_waits_for_it(shop, stand_in, monkeyp
         patched.setattr("synapses.brain.query_embedder.REQUIRED_SECONDS", 3600)
         assert nearest(shop.workspace, "second", required=False) == []
     stand_in.recover()
-    eventually(lambda: nearest(shop.workspace, "third", required=False))
+    wait_for(lambda: nearest(shop.workspace, "third", required=False))
 
 
 def test_a_missing_model_is_named_and_does_not_stop_the_other(shop, stand_in):
@@ -96,7 +97,7 @@ def test_a_missing_model_is_named_and_does_not_stop_the_other(shop, stand_in):
     status = shop.run("brain", "status")
     assert (status.returncode, "ollama pull writer" in status.stdout) == (1, True)
     stand_in.models["writer"] = "completion"
-    eventually(lambda: len(stand_in.questions()) == 5)
+    wait_for(lambda: len(stand_in.questions()) == 5)
 
 
 def test_a_chat_model_is_refused_for_embedding(shop, stand_in, switch_on):
@@ -109,7 +110,7 @@ def test_several_processes_do_each_piece_of_work_once(shop, stand_in):
     shop.write({"shop/many.py": "".join(f"def step_{number}(): return {number}\n" for number in range(20))})
     stand_in.gate.clear()
     others = [subprocess.Popen([SYNAPSES, "brain", "run", shop.root], stdout=subprocess.DEVNULL) for _ in range(2)]
-    eventually(stand_in.questions)
+    wait_for(stand_in.questions)
     summary(shop.workspace, stand_in.questions()[0]["name"])
     stand_in.gate.set()
     assert [other.wait() for other in others] == [0, 0]
@@ -121,7 +122,7 @@ def test_several_processes_do_each_piece_of_work_once(shop, stand_in):
 def test_the_work_of_a_killed_process_is_taken_over(shop, stand_in):
     stand_in.gate.clear()
     with subprocess.Popen([SYNAPSES, "brain", "run", shop.root]) as other:
-        eventually(stand_in.questions)
+        wait_for(stand_in.questions)
         other.kill()
     stand_in.gate.set()
     shop.workspace.brain.catch_up()
@@ -138,7 +139,7 @@ def test_an_idle_brain_sleeps_until_it_is_asked(shop, stand_in, monkeypatch):
 
     monkeypatch.setattr(threading.Event, "wait", watched)
     shop.workspace.brain.catch_up()
-    eventually(lambda: waits[-1:] == [None])
+    wait_for(lambda: waits[-1:] == [None])
     before = len(stand_in.requests)
     assert summary(shop.workspace, "quote")
     assert len(stand_in.requests) == before

@@ -6,7 +6,8 @@ import sys
 import threading
 
 from support.brain import summary
-from support.ollama_stand_in import StandIn, eventually
+from support.ollama_stand_in import StandIn
+from support.servers import wait_for
 
 _USE_WHILE_OFF = """
 import sys, threading
@@ -37,7 +38,7 @@ def test_a_project_can_neither_switch_it_on_nor_point_it_elsewhere(shop, stand_i
     assert shop.workspace.brain.catch_up().state == "off"
     assert stand_in.requests == []
     switch_on(stand_in.url)
-    eventually(lambda: summary(shop.workspace, "quote"))
+    wait_for(lambda: summary(shop.workspace, "quote"))
     assert elsewhere.requests == []
     elsewhere.close()
 
@@ -48,10 +49,10 @@ def test_the_switch_keeps_the_rest_of_the_settings_and_takes_effect_at_once(shop
     before = set(threading.enumerate())
     assert shop.run("brain", "on").returncode == 0
     assert "// mine" in (synapses_home / "settings.json").read_text()
-    eventually(lambda: summary(shop.workspace, "quote"))
+    wait_for(lambda: summary(shop.workspace, "quote"))
     assert shop.workspace.brain.switch(False).state == "off"
     assert summary(shop.workspace, "quote") is None
-    eventually(lambda: all(thread.name != "synapses-brain" for thread in set(threading.enumerate()) - before))
+    wait_for(lambda: all(thread.name != "synapses-brain" for thread in set(threading.enumerate()) - before))
 
 
 def test_a_command_that_answers_and_exits_leaves_ollama_alone(shop, stand_in):

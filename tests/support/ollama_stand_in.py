@@ -3,7 +3,6 @@
 import json
 import re
 import threading
-import time
 import zlib
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -83,15 +82,6 @@ class StandIn:
         self._server.server_activate()
         self._listening = True
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
-
-
-def eventually(condition, seconds=90):
-    """The condition's first true value. The limit only keeps a failure from hanging."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "it never came true"
-        time.sleep(0.03)
-    return value
 
 
 class _Handler(BaseHTTPRequestHandler):

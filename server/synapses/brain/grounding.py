@@ -48,7 +48,8 @@ class Topic:
 
 def clean_tags(items: object, limit: int = 5) -> list[str]:
     tags = ["-".join(tag.lower().split()) for tag in items if isinstance(tag, str)] if isinstance(items, list) else []
-    return list(dict.fromkeys(tag for tag in tags if re.fullmatch(r"[a-z][a-z0-9-]{1,23}", tag)))[:limit]
+    kept = (tag for tag in tags if re.fullmatch(r"[a-z][a-z0-9-]{1,23}", tag) and tag not in _IGNORED)
+    return list(dict.fromkeys(kept))[:limit]
 
 
 def _stems(text: str) -> list[str]:
