@@ -69,7 +69,7 @@ def test_no_answer_waits_for_a_faulty_ollama_and_the_work_resumes(shop, stand_in
     stand_in.recover()
     wait_for(lambda: "violation" in events and events.count("summary") >= 5)
     assert explanation(workspace, violation)
-    assert wait_for(lambda: nearest(workspace, "email the receipt", required=False))[0] == "send_receipt"
+    wait_for(lambda: nearest(workspace, "email the receipt", required=False)[:1] == ["send_receipt"])
     wait_for(lambda: workspace.brain.status()[:3] == ("idle", "Brain ready", ()))
 
 
