@@ -1,0 +1,175 @@
+"""Lowers Go's expressions."""
+
+from tree_sitter import Node
+
+from synapses.extract.builder import CALLS, REFERENCES
+from synapses.extract.expressions import first, special
+from synapses.extract.walker import Walker, operands
+from synapses.languages.go.type_syntax import BUILTIN_TYPES, MAP, TypeLowering, value_of_type
+from synapses.model.facts import CALL, IMPORT, MEMBER, NAME, SPECIAL, TYPE_PARAMETER, Expr
+from synapses.model.graph import ERROR_PATH, WRITE
+
+_SPECIAL_BUILTINS = frozenset({"new", "make", "append", "panic"})
+_COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
+_NAMES = ("identifier", "type_identifier")
+_SELECTORS = ("selector_expression", "qualified_type")
+
+
+def typed(value: Expr, static: Expr) -> Expr:
+    """Data that comes from `value`, and has the type of `static`."""
+    return (SPECIAL, "typed", value, static) if value else static
+
+
+class ExpressionLowering(TypeLowering):
+    on_identifier = Walker.read_name
+
+    def on_selector_expression(self, node: Node, flags: int = 0) -> Expr:
+        parts = node.named_children
+        return self.read_member(self.visit(parts[0]), parts[-1], flags)
+
+    def on_comment(self, node: Node) -> Expr:
+        return None
+
+    on_interpreted_string_literal = on_raw_string_literal = on_int_literal = on_nil = on_comment
+    on_true = on_false = on_comment
+
+    def on_slice_type(self, node: Node) -> Expr:
+        return self.type(node)
+
+    on_map_type = on_channel_type = on_array_type = on_pointer_type = on_function_type = on_slice_type
+    on_type_identifier = on_qualified_type = on_generic_type = on_struct_type = on_interface_type = on_slice_type
+
+    def on_call_expression(self, node: Node) -> Expr:
+        parts = node.named_children
+        function, arguments = parts[0], operands(parts[-1])
+        kind = function.type
+        if kind == "selector_expression" and len(parts) == 2:
+            return self._call(function, arguments, ())
+        if kind == "identifier" and (name := self.text(function)) not in self.locals:
+            if name in BUILTIN_TYPES:
+                return self._conversion(function, arguments)
+            if name in _SPECIAL_BUILTINS and arguments:
+                return self._builtin(name, function, arguments)
+        if kind == "index_expression":
+            generic, *listed = operands(function)
+            return self._indexed_call(generic, listed, arguments)
+        if kind == "parenthesized_expression" and self._is_pointer_type(function):
+            return self._conversion(function, arguments)
+        if listed := operands(node.child_by_field_name("type_arguments")):
+            return self._indexed_call(function, listed, arguments)
+        return self._call(function, arguments, ())
+
+    def on_type_conversion_expression(self, node: Node) -> Expr:
+        target, *arguments = operands(node)
+        if target.type == "generic_type":
+            parts = target.named_children
+            return self._indexed_call(parts[0], operands(parts[-1]), arguments)
+        return self._conversion(target, arguments)
+
+    def _call(self, function: Node, arguments: list[Node], type_arguments: tuple[Expr, ...]) -> Expr:
+        kind = function.type
+        if kind in _SELECTORS:
+            parts = function.named_children
+            receiver = self.visit(parts[0]) if kind == "selector_expression" else self.name(self.text(parts[0]))
+            result = self.call((MEMBER, receiver, self.text(parts[-1])), parts[-1], arguments, None, type_arguments)
+            return receiver and result
+        if kind in _NAMES:
+            return self.call(self.name(self.text(function)), function, arguments, None, type_arguments)
+        return self.call(self.visit(function), None, arguments)
+
+    def _indexed_call(self, function: Node, indexes: list[Node], arguments: list[Node]) -> Expr:
+        """`a[b](c)` instantiates a generic function, or calls an element; the grammar cannot tell which."""
+        head = self.name(self.text(function).partition(".")[0])
+        is_global = head and head[0] == (NAME if function.type in _NAMES else IMPORT)
+        if is_global and function.type in (*_NAMES, *_SELECTORS) and not any(map(self._is_value, indexes)):
+            return self._call(function, arguments, tuple([self.type(index) for index in indexes]))
+        for index in indexes:
+            self.visit(index)
+        return self.call(special("element", self.visit(function)), None, arguments)
+
+    def _is_value(self, node: Node) -> bool:
+        head = self.name(self.text(node).partition(".")[0].lstrip("*"))
+        return (
+            not head
+            or head[0] not in (NAME, IMPORT, TYPE_PARAMETER)
+            or node.type.endswith(("literal", "call_expression", "binary_expression"))
+        )
+
+    def _is_pointer_type(self, parenthesized: Node) -> bool:
+        inner = operands(parenthesized)
+        return bool(inner) and self.text(inner[0]).startswith("*") and not self._is_value(inner[0])
+
+    def _conversion(self, target: Node, arguments: list[Node]) -> Expr:
+        static = value_of_type(self.type(target))
+        values = [self.visit(argument) for argument in arguments]
+        return typed(values[0] if values else None, static)
+
+    def _builtin(self, name: str, function: Node, arguments: list[Node]) -> Expr:
+        outer = self.site_flags
+        self.site_flags |= ERROR_PATH if name == "panic" else 0
+        takes_type = name in ("new", "make") and not arguments[0].type.endswith(("call_expression", "literal"))
+        values = [value_of_type(self.type(arguments[0])) if takes_type else self.visit(arguments[0])]
+        values += [self.visit(argument) for argument in arguments[1:]]
+        call = (CALL, self.name(name), tuple(values), None, ())
+        self.site(CALLS, call, function)
+        self.site_flags = outer
+        return values[0]
+
+    def on_variadic_argument(self, node: Node) -> Expr:
+        return special("element", self.on_parenthesized_expression(node))
+
+    def on_parenthesized_expression(self, node: Node) -> Expr:
+        value = None
+        for child in node.named_children:
+            value = self.visit(child) or value
+        return value
+
+    on_literal_element = on_parenthesized_expression
+
+    def on_unary_expression(self, node: Node) -> Expr:
+        value = self.visit(node.named_children[-1])
+        return special("element", value) if self.source.startswith(b"<-", node.start_byte) else value
+
+    def on_binary_expression(self, node: Node) -> Expr:
+        children = node.children
+        left, right, operator = self.visit(children[0]), self.visit(children[-1]), children[1].type
+        return None if operator in _COMPARISONS else left if operator in ("<<", ">>") else first(left, right)
+
+    def on_index_expression(self, node: Node) -> Expr:
+        return special("element", self.on_slice_expression(node))
+
+    def on_slice_expression(self, node: Node) -> Expr:
+        values = [self.visit(child) for child in node.named_children]
+        return values[0]
+
+    def on_type_assertion_expression(self, node: Node) -> Expr:
+        parts = node.named_children
+        return typed(self.visit(parts[0]), value_of_type(self.type(parts[-1])))
+
+    def on_composite_literal(self, node: Node) -> Expr:
+        parts = node.named_children
+        type_expr = self.type(parts[0])
+        value = value_of_type(type_expr)
+        self._elements(parts[-1], value, bool(type_expr and type_expr[0] == SPECIAL and type_expr[3] == MAP))
+        return value
+
+    def _elements(self, body: Node, value: Expr, is_map: bool = False) -> None:
+        item = special("element", value)
+        for element in body.named_children:
+            parts = element.named_children
+            if not parts:
+                continue
+            if element.type == "keyed_element":
+                key, parts = parts[0], parts[-1].named_children
+                inner = key.named_children
+                if value and not is_map and inner and inner[0].type == "identifier":
+                    name = self.text(inner[0])
+                    # Unless the type is a struct, the key is an ordinary expression.
+                    self.site(REFERENCES, (SPECIAL, "key", value, name, name in self.locals), key, WRITE)
+                else:
+                    self.visit(key)
+            for part in parts:
+                if part.type == "literal_value":
+                    self._elements(part, item)
+                else:
+                    self.visit(part)
