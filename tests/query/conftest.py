@@ -1,7 +1,7 @@
 import pytest
 
 from support.project import Project
-from synapses.workspace.catalog import operations
+from synapses.workspace.catalog import tool_named
 from synapses.workspace.conversion import structure
 from synapses.workspace.operation import Caller
 
@@ -116,10 +116,8 @@ SHOP = {
 
 
 def asker(project):
-    tools = {operation.name: operation for operation in operations()}
-
     def ask(tool, **arguments):
-        return tools[tool].run(project.workspace, Caller("test"), structure(tools[tool], arguments))
+        return tool_named(tool).run(project.workspace, Caller("test"), structure(tool_named(tool), arguments))
 
     project.answer = ask
     project.ask = lambda tool, **arguments: ask(tool, **arguments).markdown

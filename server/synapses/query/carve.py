@@ -12,7 +12,7 @@ from math import log
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
-from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS, GENERATED, OUTLINE_KINDS, Edge, Node
+from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, DATA_KINDS, GENERATED, OUTLINE_KINDS, Edge, Node
 from synapses.query.intents import Profile, profile_for
 from synapses.query.likeness import nearby, sharing_rare_identifiers
 from synapses.query.links import Link, Relation, links_of, use_counts
@@ -96,9 +96,9 @@ def _spread(
     scores: defaultdict[int, float] = defaultdict(float)
     reached: dict[int, tuple[Link, int, int]] = {}
     own = {node.id for node in inside}
-    followed = sorted(inside[1:], key=lambda node: (node.kind != "constructor", not node.exported))[:_MEMBERS_FOLLOWED]
+    followed = sorted(inside[1:], key=lambda node: (not node.flags & CONSTRUCTOR, not node.exported))[:_MEMBERS_FOLLOWED]
     spreaders = [(node, 1.0) for node in inside[:1]] + [
-        (node, 1.0 if node.kind == "constructor" or inside[0].kind in CALLABLE_KINDS else len(followed) ** -0.5)
+        (node, 1.0 if node.flags & CONSTRUCTOR or inside[0].kind in CALLABLE_KINDS else len(followed) ** -0.5)
         for node in followed
     ]
     for distance in range(1, profile.depth + 1):

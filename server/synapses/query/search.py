@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from synapses.extract.search_terms import terms
 from synapses.graph.graph import Graph
-from synapses.model.graph import CALLABLE_KINDS, GENERATED, TEST, TYPE_KINDS, Node, file_id_of
+from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, GENERATED, TEST, TYPE_KINDS, Node, file_id_of
 from synapses.query.links import use_counts
 from synapses.query.search_scope import SearchScope
 from synapses.query.targets import definitions_named
@@ -79,7 +79,7 @@ def exact_names(graph: Graph, query: str, scope: SearchScope) -> list[Node]:
         found,
         key=lambda node: (
             node.flags & (TEST | GENERATED),
-            node.kind == "constructor" or node.kind not in CALLABLE_KINDS | TYPE_KINDS,
+            bool(node.flags & CONSTRUCTOR) or node.kind not in CALLABLE_KINDS | TYPE_KINDS,
             -uses[node.id],
             node.line - node.end_line,
         ),

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from synapses.graph.graph import Graph
 from synapses.model.errors import UserError
-from synapses.model.graph import GENERATED, OUTLINE_KINDS, TEST, TYPE_KINDS, EdgeKind, Node
+from synapses.model.graph import CONSTRUCTOR, GENERATED, OUTLINE_KINDS, TEST, TYPE_KINDS, EdgeKind, Node
 from synapses.query.folders import ROOT, all_folders, files_under, package_node
 
 MAX_TARGET_LENGTH = 2000
@@ -152,7 +152,7 @@ def _likeliest(nodes: list[Node]) -> list[Node]:
     """Code wins over a heading or key of the same name, and a class over the constructor that is named after it."""
     nodes = [node for node in nodes if node.kind not in OUTLINE_KINDS] or nodes
     types = {node.id for node in nodes if node.kind in TYPE_KINDS}
-    return [node for node in nodes if node.kind != "constructor" or node.parent not in types]
+    return [node for node in nodes if not node.flags & CONSTRUCTOR or node.parent not in types]
 
 
 def _one_per_key(nodes: Iterable[Node]) -> list[Node]:
