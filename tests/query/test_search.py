@@ -14,10 +14,10 @@ def names(project, query, **arguments):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("getForm", "get form get_form"),
-        ("__get_form__", "get form get_form"),
-        ("parseHTTPHeader2", "parse http header2 parse_http_header2"),
-        ("userIDs", "user ids user_ids"),
+        ("getForm", "get form getform_"),
+        ("__get_form__", "get form getform_"),
+        ("parseHTTPHeader2", "parse http header2 parsehttpheader2_"),
+        ("userIDs", "user ids userids_"),
         ("return the self", ""),
         ("Größe—ok", "größe ok"),
         ("计算总价", "计算 算总 总价"),

@@ -1,6 +1,7 @@
 """The terms by which search finds each node of a file.
 
-An identifier gives its words and, if it has several, its whole in snake case: `getForm` gives `get form get_form`.
+An identifier gives its words and, if it has several, its whole: `getForm` and `get_form` give `get form getform_`.
+The index ignores that last underscore, which only tells this code a whole from a word.
 This runs over every byte of a project, so each distinct identifier is worked out once and the rest is done in C.
 """
 
@@ -76,7 +77,7 @@ def _expand(identifier: str) -> str:
     words = " ".join(_WORD.findall(identifier)).lower().split()
     kept = [word for word in words if len(word) > 1 and word not in _STOP_WORDS]
     if len(words) > 1:
-        kept.append("_".join(words))
+        kept.append("".join(words) + "_")
     return " ".join(kept) + " " if kept else ""
 
 

@@ -6,13 +6,13 @@ the project.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from heapq import nlargest
 from math import log
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
-from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, DATA_KINDS, GENERATED, OUTLINE_KINDS, Edge, Node
+from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, DATA_KINDS, GENERATED, OUTLINE_KINDS, Edge, EdgeKind, Node
 from synapses.query.intents import Profile, profile_for
 from synapses.query.likeness import nearby, sharing_rare_identifiers
 from synapses.query.links import Link, Relation, links_of, use_counts
@@ -20,6 +20,8 @@ from synapses.query.members import with_members
 
 _SPREADERS_PER_HOP = 8
 _MEMBERS_FOLLOWED = 60
+_SIMILAR_FOLLOWED = 10
+_BEYOND_SIMILAR = 0.6
 # A node with this many uses says little about any one of them, so nothing spreads through it.
 _HUB = 100
 _WEAKEST = 0.02
@@ -67,14 +69,19 @@ def carve(
         scores[node_id] += profile.nearby * nearness
     for node_id, (likeness, _) in similar.items():
         scores[node_id] += profile.similar * likeness
+    for via, other, edge, gain in _beyond_the_similar(graph, {i: similar[i][0] for i in similar.keys() - own}):
+        scores[other] += profile.similar * profile.decay * gain
+        reached.setdefault(other, (Link(other, Relation.INDIRECT, gain, [edge]), 2, via))
 
     def is_direct(node_id: int) -> bool:
         return node_id in reached and reached[node_id][1] == 1
 
     worthy = (i for i in scores if i not in own and (scores[i] >= _WEAKEST or is_direct(i)))
+    candidates = graph.nodes(nlargest(2 * limit, worthy, key=scores.__getitem__)).values()
+    graph.nodes(node.parent for node in candidates if node.parent)  # In one query, for the priors.
     neighbours = []
-    for node in graph.nodes(nlargest(2 * limit, worthy, key=scores.__getitem__)).values():
-        score = scores[node.id] * _prior(node, target, profile) * (boosts.get(node.key, 1) if boosts else 1)
+    for node in candidates:
+        score = scores[node.id] * _prior(graph, node, target, profile) * (boosts.get(node.key, 1) if boosts else 1)
         likeness, shared = similar.get(node.id, (0, ()))
         by_place, by_words = profile.nearby * near.get(node.id, 0), profile.similar * likeness
         if is_direct(node.id) or scores[node.id] > 2 * (by_place + by_words):
@@ -96,7 +103,9 @@ def _spread(
     scores: defaultdict[int, float] = defaultdict(float)
     reached: dict[int, tuple[Link, int, int]] = {}
     own = {node.id for node in inside}
-    followed = sorted(inside[1:], key=lambda node: (not node.flags & CONSTRUCTOR, not node.exported))[:_MEMBERS_FOLLOWED]
+    followed = sorted(inside[1:], key=lambda node: (not node.flags & CONSTRUCTOR, not node.exported))[
+        :_MEMBERS_FOLLOWED
+    ]
     spreaders = [(node, 1.0) for node in inside[:1]] + [
         (node, 1.0 if node.flags & CONSTRUCTOR or inside[0].kind in CALLABLE_KINDS else len(followed) ** -0.5)
         for node in followed
@@ -119,10 +128,24 @@ def _spread(
     return scores, reached
 
 
-def _prior(node: Node, target: Node, profile: Profile) -> float:
+def _beyond_the_similar(graph: Graph, likeness: Mapping[int, float]) -> Iterator[tuple[int, int, Edge, float]]:
+    """The callers and callees of the most similar nodes: the similar one, the other, their edge, and its share."""
+    closest = nlargest(_SIMILAR_FOLLOWED, sorted(likeness), key=likeness.__getitem__)
+    met = set()
+    for node_id, uses in use_counts(graph, closest).items():
+        for edge in graph.outgoing(node_id) + (graph.incoming(node_id) if uses < _HUB else []):
+            other = edge.source if edge.target == node_id else edge.target
+            if edge.kind == EdgeKind.CALLS and other not in met:
+                met.add(other)
+                yield node_id, other, edge, likeness[node_id] * _BEYOND_SIMILAR
+
+
+def _prior(graph: Graph, node: Node, target: Node, profile: Profile) -> float:
     """Whatever the target, a long function is likelier to matter than a short one, a field or generated code."""
     if node.kind in CALLABLE_KINDS:
         prior = log(3 + node.end_line - node.line) / log(20)
+        # A closure is seen with the function that it is in.
+        prior *= 0.3 if graph.node(node.parent).kind in CALLABLE_KINDS and node.parent != target.parent else 1
     else:
         prior = 0.3 if node.kind in DATA_KINDS or node.kind in OUTLINE_KINDS or not node.parent else 0.6
     if node.is_test and not target.is_test:

@@ -73,8 +73,8 @@ def _weights(
 # fmt: off
 _PROFILES = {profile.intent: profile for profile in (
     Profile("modify",
-            _weights(calls=(0.8, 1), references=(0.4, 0.8), inheritance=(1, 1), types=0.3, flows=0.2, imports=0.5),
-            nearby=0.5, similar=1, tests=0.5),
+            _weights(calls=(1.2, 1), references=(0.4, 0.8), inheritance=(1, 1), types=0.3, flows=0.1, imports=0.5),
+            nearby=0.7, similar=1.5, tests=0.5),
     Profile("debug",
             _weights(calls=(1, 1), references=(0.5, 0.5), inheritance=(0.5, 0.8), types=0.2, flows=1, imports=0.3),
             nearby=0.05, similar=0.2, tests=0.3, error_paths=3, decay=0.7, depth=3),

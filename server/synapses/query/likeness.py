@@ -4,11 +4,11 @@ from collections import defaultdict
 
 from synapses.extract.search_terms import whole_terms
 from synapses.graph.graph import Graph
-from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS, TYPE_KINDS, Node
+from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, DATA_KINDS, TYPE_KINDS, Node
 from synapses.query.text_index import TextIndex
 
 _NEARBY_EACH_WAY = 25
-_MOST_HOLDERS = 40
+_MOST_HOLDERS = 80
 _MOST_TERMS = 80
 _MOST_LINES = 400
 
@@ -21,10 +21,14 @@ def nearby(graph: Graph, target: Node) -> dict[int, float]:
     peers = [node for node in graph.nodes_in(target.file) if node.kind in sort and node.parent != target.id]
     place = peers.index(target)
     first = max(place - _NEARBY_EACH_WAY, 0)
-    return {
-        node.id: abs(position - place) ** -0.6 * (1 if node.parent == target.parent else 0.6)
+    nearness = {
+        node.id: abs(position - place) ** -0.75 * (1 if node.parent == target.parent else 0.6)
         for position, node in enumerate(peers[first : place + _NEARBY_EACH_WAY + 1], first)
         if position != place
+    }
+    # A method's state is set up in the constructor, however far up that is.
+    return nearness | {
+        node.id: 1.0 for node in peers if node.flags & CONSTRUCTOR and node.parent == target.parent and node != target
     }
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from synapses.graph.graph import Graph
 from synapses.graph.possible import possible_callers, possible_targets
-from synapses.model.graph import ERROR_PATH, Edge, EdgeKind, Node, Outcome
+from synapses.model.graph import ERROR_PATH, Edge, EdgeKind, Node, Outcome, file_id_of
 from synapses.query.dependants import overridden_by, uses_of
 from synapses.query.intents import Profile
 from synapses.store import use_counts as stored_counts
@@ -88,6 +88,13 @@ def use_counts(graph: Graph, ids: Iterable[int]) -> dict[int, int]:
     counts = stored_counts.use_counts(graph.reader.connection, ids, _MOST_USES_COUNTED)
     unsaved = graph.overlay.edges_by_target
     return {i: max(count, len(unsaved.get(i, ()))) for i, count in counts.items()} if unsaved else counts
+
+
+def site_counts(graph: Graph, ids: Iterable[int]) -> dict[int, int]:
+    """How much each node does. Unlike its length, this is not swollen by comments and layout."""
+    counts = stored_counts.site_counts(graph.reader.connection, ids)
+    unsaved = [i for i in counts if file_id_of(i) in graph.overlay.hidden_edges]
+    return counts | {i: len(graph.outgoing(i)) + len(graph.loose_ends(i)) for i in unsaved}
 
 
 def _sites(

@@ -4,29 +4,42 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from math import log
 from typing import NamedTuple
 
 from synapses.extract.search_terms import terms
 from synapses.graph.graph import Graph
 from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, GENERATED, TEST, TYPE_KINDS, Node, file_id_of
-from synapses.query.links import use_counts
+from synapses.query.links import site_counts, use_counts
 from synapses.query.search_scope import SearchScope
 from synapses.query.targets import definitions_named
 from synapses.query.text_index import TextIndex
 from synapses.store.search_table import stems
 
 MAX_TERMS = 24
-_CANDIDATES = 80
+_CANDIDATES = 160
+_SHORTEST_PHRASE = 3
 _LINES_EXPLAINED = 300
 _PREFIX_NAMES = 50
-_NAME = re.compile(r"[\w$#:.-]+")
+_MOST_SITES = 150
+_IS_NAME = re.compile(r"[\w$#:.-]+")
+# Words that frame a question or a task. They are rare in code, so they would weigh the most.
+_FILLER = frozenset(
+    re.findall(
+        r"\w+",
+        """about also avoid bug can could do does doesn don fix fixed fixes how improve instead into more only should
+        some use used using what where who why would""",
+    )
+)
 
 # The weights of ranking, for a text score that is 1 for the best candidate.
-_NAME_COVERAGE = 0.3
-_FILE_AGREEMENT = 0.2
-_LENGTH = 0.08
-_USES = 0.02
+_SIZE = 0.2
+_PHRASE = 1.5
+_FILE_TEXT = 0.5
+_FILE_NAME = 0.25
+_NAME = 0.3
+_WHOLE_NAME = 1.5
 _SECOND_CLASS = 0.6
 _SEMANTIC = 0.3
 _RANK_OFFSET = 10
@@ -54,7 +67,10 @@ def search_words(graph: Graph, query: str, limit: int, scope: SearchScope, by_me
     words = _words_by_stem(index, query)
     exact = exact_names(graph, query, scope)
     scores = index.best(list(words.values()), max(_CANDIDATES, 2 * limit), scope.files, scope.kinds)
-    ranked = _reranked(graph, scores, {stem: index.rarity(word) for stem, word in words.items()}, "test" in words)
+    # A message that is quoted from the code should lead to the place that has it word for word.
+    phrase = terms(query).split()[:MAX_TERMS]
+    quoting = set(index.holders_of_phrase(phrase)) if len(phrase) >= _SHORTEST_PHRASE else set()
+    ranked = _reranked(graph, scores, words, quoting if not exact else set())
     if by_meaning := [node for node in by_meaning if scope.admits(node)]:
         ranked = _fused(ranked, by_meaning)
     partial = _partly_named(graph, query, scope) if not exact and _is_unknown_name(index, query) else []
@@ -70,7 +86,7 @@ def search_words(graph: Graph, query: str, limit: int, scope: SearchScope, by_me
 def exact_names(graph: Graph, query: str, scope: SearchScope) -> list[Node]:
     """Production code before tests, definitions before fields, the much used first."""
     name = query.strip().strip("`").removesuffix("()")
-    found = definitions_named(graph, name) if _NAME.fullmatch(name) else graph.nodes_named(name)
+    found = definitions_named(graph, name) if _IS_NAME.fullmatch(name) else graph.nodes_named(name)
     if "." in name:
         found = found + [graph.file_node(path) for path in graph.files if f"/{path}".endswith(f"/{name}")]
     found = [node for node in found if scope.admits(node)]
@@ -88,35 +104,59 @@ def exact_names(graph: Graph, query: str, scope: SearchScope) -> list[Node]:
 
 def _words_by_stem(index: TextIndex, query: str) -> dict[str, str]:
     """Of a long query, such as a pasted traceback, only the rarest words count."""
-    words = list(dict.fromkeys(terms(query).split()))[: 10 * MAX_TERMS]
+    written = terms(query).split()[: 20 * MAX_TERMS]
+    words = list(dict.fromkeys(written))
+    if len(telling := [word for word in words if word not in _FILLER]) > 1:
+        words = telling
     if len(words) > MAX_TERMS:
         words = sorted(filter(index.has, words), key=index.rarity, reverse=True)[:MAX_TERMS]
-    return {stem: word for word in words for stem in stems(word)}
+    else:
+        # What the query writes as two words, the code may write as one.
+        pairs = (f"{first}{second}_" for first, second in pairwise(written[:MAX_TERMS]))
+        words += [pair for pair in pairs if pair.count("_") == 1 and index.has(pair)]
+    return {stem: word for word in reversed(words) for stem in stems(word)}
 
 
-def _reranked(graph: Graph, scores: dict[int, float], rarities: dict[str, float], wants_tests: bool) -> list[Node]:
+def _reranked(graph: Graph, scores: dict[int, float], words: dict[str, str], quoting: set[int]) -> list[Node]:
     if not scores:
         return []
-    best, total_rarity = max(scores.values()), sum(rarities.values())
-    by_file: defaultdict[int, float] = defaultdict(float)
-    for node_id, score in scores.items():
-        by_file[file_id_of(node_id)] += (score / best) ** 4
-    best_file = max(by_file.values())
-    uses = use_counts(graph, scores)
+    index = graph.derived(TextIndex)
+    rarities = {stem: index.rarity(word) for stem, word in words.items() if index.has(word)}
+    plain = {stem: rarity for stem, rarity in rarities.items() if not words[stem].endswith("_")}
+    by_file = index.file_scores(list(words.values()), set(map(file_id_of, scores)))
+    best, best_file, whole_query = max(scores.values()), max(by_file.values()) or 1, sum(plain.values()) or 1
+    sites = site_counts(graph, scores)
+    second_class = GENERATED if "test" in words else TEST | GENERATED
+
+    def rarity_inside(text: str) -> float:
+        """Words often run together in names, as in `cacheprovider`."""
+        text = text.lower()
+        return sum(rarity for stem, rarity in rarities.items() if len(stem) > 2 and stem in text)
 
     def relevance(node: Node) -> float:
-        name = _stems_of(node.name)
-        named = name & rarities.keys()
-        coverage = sum(rarities[stem] for stem in named) / total_rarity * (len(named) / len(name) if named else 0)
-        score: float = scores[node.id] / best + _NAME_COVERAGE * coverage**0.5
-        score += _FILE_AGREEMENT * by_file[file_id_of(node.id)] / best_file + _USES * log(1 + uses[node.id])
+        score = (scores[node.id] + _NAME * rarity_inside(node.qualified_name)) / best
+        score += _PHRASE * (node.id in quoting)
+        score += _FILE_TEXT * by_file[file_id_of(node.id)] / best_file
+        score += _FILE_NAME * bool(rarity_inside(node.file.rpartition("/")[2].partition(".")[0]))
         if node.kind in CALLABLE_KINDS:
-            score += _LENGTH * log(min(2 + node.end_line - node.line, 200))
-        elif node.kind in TYPE_KINDS:
-            score += _NAME_COVERAGE * coverage
-        return score * _SECOND_CLASS if node.flags & (GENERATED if wants_tests else TEST | GENERATED) else score
+            score += _SIZE * log(1 + min(sites[node.id], _MOST_SITES))
+        # Size and surroundings settle a vague query, but one that all but spells a name wants that definition.
+        if node.kind in CALLABLE_KINDS or node.kind in TYPE_KINDS:
+            name = _stems_of(node.name, wholes=False)
+            asked = sum(plain[stem] for stem in _stems_of(node.qualified_name) & plain.keys()) / whole_query
+            score += _WHOLE_NAME * (asked * len(name & plain.keys()) / max(len(name), 1)) ** 2
+        return score * _SECOND_CLASS if node.flags & second_class else score
 
-    return sorted(graph.nodes(scores).values(), key=lambda node: (-round(relevance(node), 9), node.file, node.line))
+    nodes = graph.nodes(scores)
+    # A function's text includes its closures, so it stands for them unless the query names one.
+    outer = [
+        node
+        for node in nodes.values()
+        if node.parent not in nodes
+        or nodes[node.parent].kind not in CALLABLE_KINDS
+        or _stems_of(node.name, wholes=False) <= plain.keys()
+    ]
+    return sorted(outer, key=lambda node: (-round(relevance(node), 9), node.file, node.line))
 
 
 def _fused(by_words: Sequence[Node], by_meaning: Sequence[Node]) -> list[Node]:
@@ -148,17 +188,18 @@ def _explained(graph: Graph, hit: Hit, words: dict[str, str]) -> Hit:
     best_line, best = 0, 0.0
     lines = graph.lines(node.file)[node.start_line - 1 : node.end_line][:_LINES_EXPLAINED]
     # Stemming every line would take longer than the search, so only lines with the start of a word are stemmed.
-    starts = re.compile("|".join(re.escape(stem.partition("_")[0][:-1] or stem[0]) for stem in words) or "$^")
+    starts = re.compile("|".join(re.escape(stem[:-1] or stem) for stem in words) or "$^")
     for number, line in enumerate(lines, node.start_line):
-        if starts.search(line.lower()):
+        if starts.search(line.lower().replace("_", "")):
             held = _stems_of(line) & words.keys()
             found |= held
             if number != node.line and (score := sum(index.rarity(words[stem]) for stem in held)) > best:
                 best_line, best = number, score
-    matched = tuple(word for stem, word in words.items() if stem in found)
+    matched = tuple(word for stem, word in reversed(words.items()) if stem in found and not word.endswith("_"))
     return hit._replace(words=matched, lines=(best_line,) if best_line else ())
 
 
 @lru_cache(maxsize=20_000)
-def _stems_of(text: str) -> frozenset[str]:
-    return frozenset(stems(terms(text)))
+def _stems_of(text: str, wholes: bool = True) -> frozenset[str]:
+    found = terms(text)
+    return frozenset(stems(found if wholes else re.sub(r"\w+_ ", "", found)))

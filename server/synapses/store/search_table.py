@@ -11,8 +11,7 @@ from synapses.model.graph import LOCAL_ID_BITS
 
 # Contentless, so the database holds terms but no source text. A row's id is its node's.
 SCHEMA = """
-CREATE VIRTUAL TABLE search USING fts5(
-    name, path, text, content='', contentless_delete=1, tokenize="porter ascii tokenchars '_'");
+CREATE VIRTUAL TABLE search USING fts5(name, path, text, content='', contentless_delete=1, tokenize='porter ascii');
 INSERT INTO search(search, rank) VALUES ('hashsize', 8000000);
 """
 COLUMN_WEIGHTS = (3, 2, 1)
@@ -51,6 +50,13 @@ def document_count(connection: apsw.Connection, term: str) -> int:
     return int(connection.execute("SELECT count(*) FROM search(?)", (_quoted(term),)).get)
 
 
+def files_of_documents(connection: apsw.Connection, term: str) -> list[int]:
+    """The file of each document that has the term."""
+    query = f"SELECT json_group_array(rowid >> {LOCAL_ID_BITS}) FROM search(?)"
+    found: list[int] = json.loads(connection.execute(query, (_quoted(term),)).get)
+    return found
+
+
 def holders(connection: apsw.Connection, terms: Sequence[str], limit: int) -> list[list[int]]:
     """For each term, up to `limit` of the documents whose name or text has it."""
     query = """SELECT (SELECT json_group_array(rowid) FROM (SELECT rowid FROM search(term.value) LIMIT ?))
@@ -72,8 +78,8 @@ def best_documents(
     files: Collection[int] | None,
     hidden_files: Collection[int],
     kinds: Sequence[str],
-) -> list[tuple[int, float]]:
-    """Ids and BM25 scores, best first.
+) -> list[tuple[int, float, str, int]]:
+    """The id, BM25 score, kind and length in lines of the best documents.
 
     Scoring is what takes the time, so common terms count towards a score but bring in a document only through
     its name, or all together.
@@ -93,8 +99,9 @@ def best_documents(
     if kinds:
         conditions.append("(SELECT kind FROM nodes WHERE id = search.rowid) IN (SELECT value FROM json_each(?))")
         values.append(json.dumps(kinds))
-    query = f"""SELECT rowid, -bm25(search, {", ".join(map(str, COLUMN_WEIGHTS))}) AS score FROM search
-                WHERE {" AND ".join(conditions)} ORDER BY score DESC LIMIT {int(limit)}"""
+    scored = f"""SELECT rowid, -bm25(search, {", ".join(map(str, COLUMN_WEIGHTS))}) AS score FROM search
+                 WHERE {" AND ".join(conditions)} ORDER BY score DESC LIMIT {int(limit)}"""
+    query = f"SELECT id, score, kind, end_line - line FROM ({scored}) AS scored JOIN nodes ON id = scored.rowid"
     return connection.execute(query, values).fetchall()  # type: ignore[return-value]
 
 
@@ -110,4 +117,4 @@ def _quoted(term: str) -> str:
 def _tokenizer() -> tuple[apsw.Connection, apsw.FTS5Tokenizer]:
     """A tokenizer works only while its connection is open."""
     connection = apsw.Connection(":memory:")
-    return connection, connection.fts5_tokenizer("porter", ["ascii", "tokenchars", "_"])
+    return connection, connection.fts5_tokenizer("porter", ["ascii"])

@@ -15,6 +15,13 @@ def use_counts(connection: apsw.Connection, ids: Iterable[int], limit: int) -> d
     return dict(connection.execute(query, (limit, json.dumps(list(ids)))))
 
 
+def site_counts(connection: apsw.Connection, ids: Iterable[int]) -> dict[int, int]:
+    """How many calls and references each node makes, resolved or not."""
+    query = """SELECT value, (SELECT count(*) FROM edges WHERE source = value)
+                             + (SELECT count(*) FROM loose_ends WHERE source = value) FROM json_each(?)"""
+    return dict(connection.execute(query, (json.dumps(list(ids)),)))
+
+
 def using_file_counts(connection: apsw.Connection, file_id: int) -> dict[int, int]:
     """For each definition of a file, how many other files use it."""
     query = f"""SELECT target, count(DISTINCT source >> {LOCAL_ID_BITS}) FROM edges

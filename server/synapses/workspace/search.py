@@ -11,7 +11,7 @@ from synapses.query.search import Hit, Results, search_words
 from synapses.query.search_scope import search_scope
 from synapses.render.entities import node_data
 from synapses.render.search import render_results
-from synapses.render.text import DEFAULT_CHARACTERS
+from synapses.render.text import DEFAULT_CHARACTERS, counted
 from synapses.workspace.context import summaries_of
 from synapses.workspace.operation import Answer, Caller, Operation, argument
 
@@ -22,6 +22,7 @@ MAX_LIMIT = 500
 MAX_QUERY_LENGTH = 100_000
 _CHARACTERS_PER_HIT = 150
 _NEAREST_IN_MEANING = 30
+_NOTE = 80
 
 
 @attrs.frozen
@@ -56,8 +57,10 @@ def search(workspace: "Workspace", caller: Caller, arguments: SearchArguments) -
         else:
             results = search_words(graph, query, limit, scope, by_meaning)
         summaries = summaries_of(workspace, graph, [hit.node for hit in results.hits])
-        characters = max(DEFAULT_CHARACTERS, limit * _CHARACTERS_PER_HIT)
+        characters = max(DEFAULT_CHARACTERS, limit * _CHARACTERS_PER_HIT) - _NOTE
         markdown = render_results(graph, query, results, summaries, characters)
+        if mode == "semantic" and (waiting := workspace.brain.files_not_embedded(graph)):
+            markdown += f"\n\nNot searched, being unsaved or not embedded yet: {counted(waiting, 'file')}."
     if not results.hits:
         workspace.knowledge.record_miss(query, caller)
     hits = [
