@@ -28,7 +28,8 @@ class Walker(FactBuilder):
         """A value of the type that the contextual node being visited should have."""
         self.unreachable = False
         """Set by a return, a throw and the like, so that their branch does not count after a join."""
-        self._handlers = _handlers(type(self), file.language.grammar)
+        walker: Any = type(self)
+        self._handlers = _handlers(walker, file.language.grammar)
         self._names: dict[str, Expr] = {}
 
     def lower(self, root: Node) -> None:
@@ -162,7 +163,7 @@ def child_of_type(node: Node, *types: str) -> Node | None:
 
 
 @cache
-def _handlers(walker: type[Walker], grammar_name: str) -> dict[int, Callable[[Any, Node], Expr]]:
+def _handlers(walker: Any, grammar_name: str) -> dict[int, Callable[[Any, Node], Expr]]:
     language = grammar(grammar_name)
     kinds = ((kind_id, language.node_kind_for_id(kind_id)) for kind_id in range(language.node_kind_count))
     return {kind_id: handler for kind_id, kind in kinds if (handler := getattr(walker, f"on_{kind}", None))}

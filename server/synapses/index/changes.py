@@ -4,7 +4,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable
 
-from synapses.model.facts import DATA, EXISTS, MEMBERS, PUBLISHED, Definition, Interface, lookup_key
+from synapses.model.facts import DATA, EXISTS, MEMBERS, PUBLISHED, Interface, lookup_key
 
 _FEW_KEYS = 16
 
@@ -19,14 +19,8 @@ def changed_keys(path: str, old: Interface | None, new: Interface | None) -> set
         keys.add(lookup_key(path, DATA))
     keys.update(lookup_key(PUBLISHED, key) for key, _ in set(old.published) ^ set(new.published))
     if old.definitions != new.definitions:
-        before, after = _by_name(old), _by_name(new)
+        before, after = _answers(old), _answers(new)
         keys.update(lookup_key(path, name) for name in before.keys() | after.keys() if before[name] != after[name])
-        before, after = _by_parent(old), _by_parent(new)
-        keys.update(
-            lookup_key(path, f"{MEMBERS}{parent}")
-            for parent in before.keys() | after.keys()
-            if before[parent] != after[parent]
-        )
     return keys
 
 
@@ -40,15 +34,10 @@ def readers_of(keys: set[int], lookups: Iterable[tuple[int, bytes]]) -> set[int]
     return {file_id for file_id, looked_up in lookups if not keys.isdisjoint(memoryview(looked_up).cast("I"))}
 
 
-def _by_name(interface: Interface) -> dict[str, list[Definition]]:
-    found = defaultdict(list)
+def _answers(interface: Interface) -> dict[str, list[object]]:
+    """What each look-up in the file finds: by name, and by listing a scope's members."""
+    found: dict[str, list[object]] = defaultdict(list)
     for definition in interface.definitions:
         found[definition[3]].append(definition)
-    return found
-
-
-def _by_parent(interface: Interface) -> dict[int, list[Definition]]:
-    found = defaultdict(list)
-    for definition in interface.definitions:
-        found[definition[1]].append((*definition[:4], 0, None, (), (), (), None))
+        found[f"{MEMBERS}{definition[1]}"].append(definition[:4])
     return found

@@ -16,7 +16,7 @@ NAME = 0  # name: looked up from the enclosing definition outwards
 MEMBER = 1  # object, name
 CALL = 2  # callee, arguments, keywords (a name or None for each argument, or None for none), type arguments
 SELF = 3  # local id of the type or extension: the receiver
-INSTANCE = 4  # type: some value of that type
+INSTANCE = 4  # a type: some value of it
 IMPORT = 5  # specifier: the module that the dialect finds for it
 NEW = 6  # like CALL, but the callee is a type
 SCOPED = 7  # type or namespace, name: `a::b`
@@ -46,7 +46,8 @@ PRIVATE = 1 << 10  # not inherited, and not published in its namespace
 RECEIVER_FIRST = 1 << 11  # its first parameter is the receiver, when it is called on a value
 INFERRED = 1 << 12  # a field with no declared type, which yields to a base's declaration
 UNLISTED = 1 << 13  # has no node
-DIALECT_FLAG = 1 << 14  # this bit and higher ones are free for each language
+PROTOTYPE = 1 << 14  # announces a definition whose body is elsewhere
+DIALECT_FLAG = 1 << 15  # this bit and higher ones are free for each language
 
 # Flags of a parameter.
 OPTIONAL = 1

@@ -1,5 +1,6 @@
 """What the resolver needs to know of a language. A language's `dialect.py` subclasses this as `Dialect`."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from synapses.languages.catalog import Language
@@ -91,6 +92,10 @@ class Dialect:
         """Whether other files see this member of a module."""
         return symbol.kind != ALIAS or bool(symbol.flags & EXPORT_ONLY) or not self.has_namespaces
 
+    def preferred(self, symbols: Sequence[Symbol]) -> Sequence[Symbol]:
+        """Those of several namesakes that count, where some only announce the others."""
+        return symbols
+
     def order_ancestors(self, lineages: list[list[Known]]) -> list[Known]:
         """The order of member look-up, given that of each base. A type that occurs twice counts where it is last."""
         return [ancestor for lineage in lineages for ancestor in lineage]
@@ -131,7 +136,7 @@ class Dialect:
     def library(self, name: str, role: int = ANY_ROLE) -> Known:
         """What the language's library file declares under that name."""
         file = self.program.file(self.language.library_path) if self.language.library else None
-        return file and self.resolver.names.own_member(file.root, name, role)
+        return self.resolver.names.own_member(file.root, name, role) if file else None
 
     def library_instance(self, name: str, *arguments: Known) -> Instance | None:
         found = self.library(name, TYPE)

@@ -205,6 +205,7 @@ class _FileLinker:
                 self.edges.add((self._source(scope), REFERENCES, target, place, 0))
             if symbol.kind == "module":
                 meaning = resolver.value_of(meaning)
+        imported: File | None
         if isinstance(meaning, Module) and not (isinstance(origin, Module) and self._is_reexport(origin, meaning)):
             imported = meaning.symbol.file
         elif isinstance(origin, Module):

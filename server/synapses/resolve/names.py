@@ -53,7 +53,7 @@ class Names:
         roles = symbols[0].file.dialect.roles
         defined = [symbol for symbol in symbols if symbol.kind != ALIAS and roles.get(symbol.kind, ANY_ROLE) & role]
         if defined and any(symbol.kind != "variable" for symbol in defined):
-            return Named(defined)
+            return Named(defined if len(defined) == 1 else defined[0].file.dialect.preferred(defined))
         # `try: from a import b; except ImportError: b = None` means the import.
         imported = (self._memo.get(self._follow, symbol, role) for symbol in symbols if symbol.kind == ALIAS)
         found = sorted(filter(None, imported), key=lambda meaning: isinstance(meaning, Foreign))

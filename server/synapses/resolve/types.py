@@ -85,8 +85,8 @@ class Types:
             return value
         for ancestor in self.ancestry(value.symbol):
             if isinstance(ancestor, Instance) and ancestor.symbol is base:
-                found = substitute(ancestor, self.bindings(value))
-                return found if isinstance(found, Instance) else None
+                viewed = substitute(ancestor, self.bindings(value))
+                return viewed if isinstance(viewed, Instance) else None
         return None
 
     def narrowed(self, value: Known, tested: Known, holds: bool) -> Known:

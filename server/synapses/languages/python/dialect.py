@@ -79,7 +79,7 @@ class Dialect(dialect.Dialect):
     def module_member(self, module: Symbol, name: str, role: int) -> Known:
         is_package = module.file.path.rpartition("/")[2].startswith("__init__.")
         file = module_at(self.program, f"{module.file.folder}/{name}".lstrip("/")) if is_package else None
-        return file and Module(file.root)
+        return Module(file.root) if file else None
 
     def foreign_member(self, foreign: Foreign, name: str, role: int) -> Known:
         if foreign.name in _DESCRIBED_MODULES:

@@ -80,12 +80,13 @@ class ExpressionLowering(Walker):
     def _arguments(self, listed: Node) -> tuple[list[Node], tuple[str | None, ...] | None]:
         if listed.type != "argument_list":
             return [listed], None
-        arguments, keywords = [], None
+        arguments: list[Node] = []
+        keywords: list[str | None] = []
         for argument in listed.named_children:
             kind = argument.type
             if kind == "keyword_argument":
                 parts = argument.named_children
-                keywords = keywords or [None] * len(arguments)
+                keywords += [None] * (len(arguments) - len(keywords))
                 keywords.append(self.text(parts[0]))
                 arguments.append(parts[-1])
             elif kind in ("list_splat", "dictionary_splat"):
@@ -94,7 +95,7 @@ class ExpressionLowering(Walker):
                 arguments.append(argument)
                 if keywords:
                     keywords.append(None)
-        return arguments, keywords and tuple(keywords)
+        return arguments, tuple(keywords) or None
 
     def on_keyword_argument(self, node: Node) -> Expr:
         return self.visit(node.named_children[-1])

@@ -177,7 +177,8 @@ class DefinitionLowering(ExpressionLowering):
             self.members(body, listed=True)
 
     def members(self, body: Node, listed: bool) -> None:
-        owner, decorators = self.scope, []
+        owner = self.scope
+        decorators: list[Node] = []
         for member in body.named_children:
             kind = member.type
             if kind in _METHODS or kind in _FIELDS:

@@ -77,7 +77,8 @@ class TypeLowering(Walker):
         if kind in ("nested_type_identifier", "nested_identifier", "member_expression"):
             return self.use_type((MEMBER, self.type(parts[0]), self.text(parts[-1])), parts[-1], edge)
         if kind in ("union_type", "intersection_type"):
-            tag, flat = UNION if kind == "union_type" else INTERSECTION, []
+            tag = UNION if kind == "union_type" else INTERSECTION
+            flat: list[Expr] = []
             for part in parts:
                 one = self.type(part, edge)
                 flat += one[1] if one and one[0] == tag else [one] if one else []

@@ -1,0 +1,67 @@
+"""The `table.json` of a language that is described by queries. docs/adding-a-language.md explains each entry."""
+
+import json
+import os
+from functools import cache
+from typing import Any, NamedTuple
+
+from synapses.languages.catalog import FOLDER, Language
+
+
+class Table(NamedTuple):
+    names: str = "file"
+    """Where top-level names live: in the `file`, in one `global` namespace, or under the file name's `stem`."""
+    import_paths: tuple[str, ...] = ("{folder}/{path}",)
+    """Where an imported `{path}` may be. `**/` stands for any folders, and the nearest match wins."""
+    import_separator: str = ""
+    """What stands for `/` in an imported path."""
+    clauses: bool = False
+    """Whether definitions of one name and arity in one scope are a single function."""
+    ignore_case: bool = False
+    calls_construct: bool = False
+    """Whether calling an unknown capitalised name makes an instance of it."""
+    dynamic: bool = False
+    """Whether a call that finds nothing is unknown, unless it is one of the `builtins`. Otherwise it is external."""
+    builtins: tuple[str, ...] = ()
+    common_methods: tuple[str, ...] = ()
+    qualifiers: tuple[str, ...] = ()
+    """Words in a type that do not change its members, such as `const`."""
+    wrappers: tuple[str, ...] = ()
+    """Generic types that have the members of their first argument, such as smart pointers."""
+    containers: tuple[str, ...] = ()
+    """Generic types whose elements are their last argument."""
+    self_types: tuple[str, ...] = ()
+    max_definitions: int = 0
+    """For data formats: a file with more than this is a data dump, and keeps only its own node."""
+    dialect: dict[str, Any] = {}  # noqa: RUF012
+    """Values for the switches of resolve/dialect.py, such as `implicit_members`."""
+
+
+@cache
+def table_of(language: Language) -> Table:
+    path = os.path.join(FOLDER, language.folder, "table.json")
+    if not os.path.exists(path):
+        return Table()
+    with open(path, "rb") as file:
+        fields: dict[str, Any] = {
+            key: tuple(value) if isinstance(value, list) else value for key, value in json.load(file).items()
+        }
+    return Table(**fields)
+
+
+def queries_of(language: Language) -> str:
+    """The folder's `facts.scm`, after those of the folders that its first line names: `; inherits: c`."""
+    return _queries(language.folder)
+
+
+def file_name_key(family: str, file_name: str) -> str:
+    """Every file publishes itself under its name, so that an import can be matched by the end of its path."""
+    return f"{family}/{file_name}"
+
+
+def _queries(folder: str) -> str:
+    with open(os.path.join(FOLDER, folder, "facts.scm"), encoding="utf-8") as file:
+        text = file.read()
+    first_line = text.partition("\n")[0]
+    parents = first_line.removeprefix("; inherits:").split() if first_line.startswith("; inherits:") else []
+    return "\n".join([*map(_queries, parents), text])

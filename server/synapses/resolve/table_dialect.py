@@ -1,0 +1,84 @@
+"""The dialect of a language that has no code of its own: its `table.json` sets the switches."""
+
+from collections.abc import Sequence
+from posixpath import normpath
+from typing import TYPE_CHECKING, Any
+
+from synapses.languages.catalog import Language
+from synapses.languages.table import file_name_key, table_of
+from synapses.model.facts import ALIAS, PRIVATE, PROTOTYPE, WILDCARD
+from synapses.model.graph import EXPORTED
+from synapses.model.paths import shared_folders
+from synapses.resolve.dialect import SEPARATE_ROLES, Dialect
+from synapses.resolve.symbols import ANY_ROLE, File, Symbol
+from synapses.resolve.values import OPAQUE, External, Foreign, Known, Module, Type
+
+if TYPE_CHECKING:
+    from synapses.resolve.resolver import Resolver
+
+_CONTAINER = "[]"
+
+
+class TableDialect(Dialect):
+    roles = {**SEPARATE_ROLES, "interface": ANY_ROLE}  # noqa: RUF012
+    # Namesakes that arguments cannot tell apart then give possible edges, instead of one of them winning.
+    has_overloads = True
+
+    def __init__(self, resolver: "Resolver", language: Language) -> None:
+        super().__init__(resolver, language)
+        self.table = table_of(language)
+        self.has_namespaces = self.table.names != "file"
+        self.common_methods = frozenset(self.table.common_methods)
+        vars(self).update(self.table.dialect)
+
+    def find_module(self, specifier: str, scope: Symbol) -> Known:
+        table, folder = self.table, scope.file.folder
+        path = specifier.replace(table.import_separator, "/") if table.import_separator else specifier
+        for template in table.import_paths:
+            wanted = template.format(folder=folder or ".", path=path)
+            file = (
+                self._ending_in(normpath(wanted[3:]), folder)
+                if wanted.startswith("**/")
+                else self.program.file(normpath(wanted))
+            )
+            if file:
+                return Module(file.root)
+        return None if specifier.startswith(("./", "../")) else Foreign(specifier)
+
+    def is_importable(self, symbol: Symbol, by_wildcard: bool) -> bool:
+        return bool(symbol.flags & EXPORTED) if symbol.kind in (ALIAS, WILDCARD) else not symbol.flags & PRIVATE
+
+    def foreign_member(self, foreign: Foreign, name: str, role: int) -> Known:
+        return None if foreign.name else self.library(name, role)
+
+    def missing_name(self, name: str, role: int, scope: Symbol) -> Known:
+        if self.has_namespaces and (found := self.resolver.names.in_namespace("", name, role, self)):
+            return found
+        is_unknown = self.table.dynamic and name not in self.table.builtins and not name[:1].isupper()
+        return self.library(name, role) or (None if is_unknown else Foreign(name))
+
+    def preferred(self, symbols: Sequence[Symbol]) -> Sequence[Symbol]:
+        defined = [symbol for symbol in symbols if not symbol.flags & PROTOTYPE]
+        arities = {len(symbol.parameters) for symbol in defined}
+        return [*defined, *(s for s in symbols if s.flags & PROTOTYPE and len(s.parameters) not in arities)]
+
+    def call_result(self, callee: Known, call: tuple[Any, ...], scope: Symbol) -> Known:
+        makes_one = (
+            self.table.calls_construct and isinstance(callee, Foreign) and callee.name.rpartition(".")[2][:1].isupper()
+        )
+        return External(callee.name) if makes_one and isinstance(callee, Foreign) else None
+
+    def special(self, name: str, operands: tuple[Any, ...], scope: Symbol) -> Known:
+        if name == "namespace":
+            return Foreign(operands[1])
+        if name == "container":
+            return Type(External(_CONTAINER, (self.resolver.types.instance_of(operands[0], scope),)))
+        value = self.resolver.evaluate(operands[0], scope)
+        if isinstance(value, External) and value.name == _CONTAINER:
+            return value.arguments[0]
+        return OPAQUE if value is OPAQUE else None
+
+    def _ending_in(self, tail: str, folder: str) -> File | None:
+        named = self.program.published(file_name_key(self.family, tail.rpartition("/")[2]))
+        files = [symbol.file for symbol in named if f"/{symbol.file.path}".endswith(f"/{tail}")]
+        return max(files, key=lambda file: (shared_folders(file.folder, folder), -len(file.path)), default=None)
