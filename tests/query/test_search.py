@@ -19,7 +19,7 @@ def names(project, query, **arguments):
         ("parseHTTPHeader2", "parse http header2 parsehttpheader2_"),
         ("userIDs", "user ids userids_"),
         ("return the self", ""),
-        ("Größe—ok", "größe ok"),
+        ("Größe—ok", "grösse ok"),
         ("计算总价", "计算 算总 总价"),
     ],
 )

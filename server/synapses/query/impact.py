@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
+from synapses.languages.catalog import language_named
 from synapses.model.graph import CALLABLE_KINDS, EdgeKind, LooseEnd, Node, Outcome
 from synapses.query import tests
 from synapses.query.dependants import (
@@ -41,6 +42,7 @@ def impact_of(graph: Graph, changed: Sequence[Node], depth: int = DEFAULT_DEPTH)
     own = {node.id for node in changed}
     names = dict.fromkeys(node.name for node in changed if node.kind in CALLABLE_KINDS)
     methods = {node.name for node in changed if node.kind == "method"}
+    families = {_family(node.language) for node in changed}
     return Impact(
         proven=[
             found
@@ -57,10 +59,16 @@ def impact_of(graph: Graph, changed: Sequence[Node], depth: int = DEFAULT_DEPTH)
             end
             for name in names
             for end in graph.loose_ends_named(name)
-            if end.kind == EdgeKind.CALLS and (end.outcome == Outcome.UNKNOWN or name not in methods)
+            if end.kind == EdgeKind.CALLS
+            and (end.outcome == Outcome.UNKNOWN or name not in methods)
+            and _family(graph.files[graph.path_of(end.source)].language) in families
         ],
         stopped_early=any(stopped for _, stopped in rings),
     )
+
+
+def _family(language: str) -> str:
+    return language_named(language).family
 
 
 def _nodes(graph: Graph, ids: list[int]) -> list[Node]:

@@ -3,14 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from math import log
 from typing import NamedTuple
 
 from synapses.extract.search_terms import terms
 from synapses.graph.graph import Graph
-from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, GENERATED, TEST, TYPE_KINDS, Node, file_id_of
+from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, DATA_KINDS, GENERATED, TEST, TYPE_KINDS, Node, file_id_of
 from synapses.query.links import site_counts, use_counts
 from synapses.query.search_scope import SearchScope
 from synapses.query.targets import definitions_named
@@ -128,23 +128,29 @@ def _reranked(graph: Graph, scores: dict[int, float], words: dict[str, str], quo
     sites = site_counts(graph, scores)
     second_class = GENERATED if "test" in words else TEST | GENERATED
 
+    long_stems = [(stem, rarity) for stem, rarity in rarities.items() if len(stem) > 2]
+
     def rarity_inside(text: str) -> float:
         """Words often run together in names, as in `cacheprovider`."""
         text = text.lower()
-        return sum(rarity for stem, rarity in rarities.items() if len(stem) > 2 and stem in text)
+        return sum([rarity for stem, rarity in long_stems if stem in text])
+
+    @cache
+    def relevance_of_file(path: str) -> float:
+        named = bool(rarity_inside(path.rpartition("/")[2].partition(".")[0]))
+        return _FILE_TEXT * by_file[graph.files[path].id] / best_file + _FILE_NAME * named
 
     def relevance(node: Node) -> float:
-        score = (scores[node.id] + _NAME * rarity_inside(node.qualified_name)) / best
+        in_name = rarity_inside(node.qualified_name)
+        score: float = (scores[node.id] + _NAME * in_name) / best + relevance_of_file(node.file)
         score += _PHRASE * (node.id in quoting)
-        score += _FILE_TEXT * by_file[file_id_of(node.id)] / best_file
-        score += _FILE_NAME * bool(rarity_inside(node.file.rpartition("/")[2].partition(".")[0]))
         if node.kind in CALLABLE_KINDS:
             score += _SIZE * log(1 + min(sites[node.id], _MOST_SITES))
         # Size and surroundings settle a vague query, but one that all but spells a name wants that definition.
-        if node.kind in CALLABLE_KINDS or node.kind in TYPE_KINDS:
-            name = _stems_of(node.name, wholes=False)
+        if 3 * in_name > whole_query and (name := _stems_of(node.name, wholes=False)):
             asked = sum(plain[stem] for stem in _stems_of(node.qualified_name) & plain.keys()) / whole_query
-            score += _WHOLE_NAME * (asked * len(name & plain.keys()) / max(len(name), 1)) ** 2
+            spelled = (asked * len(name & plain.keys()) / len(name)) ** 2
+            score += _WHOLE_NAME * spelled * (0.5 if node.kind in DATA_KINDS else 1)
         return score * _SECOND_CLASS if node.flags & second_class else score
 
     nodes = graph.nodes(scores)

@@ -12,4 +12,9 @@ def statement_at(graph: Graph, path: str, line: int, most_lines: int = 6) -> str
         # A brace opens the body of a callback, which is not part of the call as a reader sees it.
         if unclosed <= 0 or text.endswith("=> {"):
             break
-    return " ".join(parts).replace("( ", "(").replace(", )", ")").replace(" )", ")")
+    return on_one_line(" ".join(parts))
+
+
+def on_one_line(code: str) -> str:
+    """Tidies what is left of the layout when several lines are joined."""
+    return code.replace("( ", "(").replace(", )", ")").replace(" )", ")")

@@ -4,7 +4,7 @@ from typing import Any
 
 from synapses.graph.graph import Graph
 from synapses.model.graph import Node
-from synapses.query.sites import statement_at
+from synapses.query.sites import on_one_line, statement_at
 from synapses.render.text import code, escape, fence, shorten
 
 _NAME_LENGTH = 160
@@ -38,7 +38,9 @@ def described(node: Node, summary: str = "") -> str:
     _, found, rest = node.signature.partition(node.name)
     text = name_and_line(node)
     if node.parent and found and rest[:1] in tuple("(<[: "):
-        text = f"{code(shorten(node.qualified_name, _NAME_LENGTH) + shorten(rest, _CODE_LENGTH))}:{node.line}"
+        text = (
+            f"{code(shorten(node.qualified_name, _NAME_LENGTH) + shorten(on_one_line(rest), _CODE_LENGTH))}:{node.line}"
+        )
     return f"{text} {summary_text(summary)}" if summary else text
 
 
