@@ -19,7 +19,9 @@ from synapses.model.text import decode, normalise_newlines
 FRESH_SECONDS = 24 * 3600
 MAX_CACHED_PAGES = 500
 
-_BLOCK = re.compile(r"^ *(`{3,}|~{3,})[^`\n]*\n[\s\S]*?^ *\1 *$|^.*\S.*(?:\n(?! *(?:```|~~~)).*\S.*)*", re.MULTILINE)
+_CODE_BLOCK = r"^ *(`{3,20}|~{3,20})[^`\n]*\n[\s\S]*?(?:^ *\1 *$|\Z)"
+_PARAGRAPH = r"^.*\S.*(?:\n(?! *(?:```|~~~)).*\S.*)*"
+_BLOCK = re.compile(f"{_CODE_BLOCK}|{_PARAGRAPH}", re.MULTILINE)
 
 
 class DocsPage(NamedTuple):
