@@ -138,9 +138,16 @@ class Calls:
         if type(meaning) is Named:
             first = meaning.symbols[0]
             if first.kind in CALLABLE_KINDS and not first.flags & PROPERTY:
-                return Callee(meaning, resolver.overloads.choose(meaning, call, scope))
+                chosen = resolver.overloads.choose(meaning, call, scope)
+                return Callee(meaning, chosen) if chosen else Callee(ForeignMember(first.name))
             value = resolver.value_of(meaning, CALLEE, len(call[4]))
             holder = next((s for s in meaning.symbols if s.kind in DATA_KINDS or s.flags & PROPERTY), None)
+            dialect = scope.file.dialect
+            if holder and dialect.has_extensions and not resolver.overloads.as_signature(value, dialect):
+                # A field that cannot be called does not hide an extension method.
+                methods = meaning.receiver and resolver.members.extension_methods(meaning.receiver, first.name, scope)
+                if methods:
+                    return self._callee(methods, call, scope)
             if first.kind == "variant":
                 return Callee(None, (), resolver.variant_value(meaning, call, scope), first)
         elif isinstance(value, Super):
@@ -165,7 +172,7 @@ class Calls:
         resolver, value = self._resolver, callee.value
         if callee.constructed:
             return self._construct(callee, call, scope)
-        if type(value) is Named:
+        if type(value) is Named and callee.chosen:
             function = callee.chosen[0]
             if function.file.is_library and (own := scope.file.dialect.call_result(value, call, scope)):
                 return own

@@ -7,7 +7,7 @@ from synapses.languages.catalog import Language
 from synapses.model.facts import ALIAS, EXPORT_ONLY
 from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS, TYPE_KINDS, EdgeKind
 from synapses.resolve.symbols import ANY_ROLE, CALLEE, TYPE, VALUE, File, Symbol
-from synapses.resolve.values import Foreign, Instance, Known, Named
+from synapses.resolve.values import External, Foreign, Instance, Known, Named
 
 if TYPE_CHECKING:
     from synapses.resolve.resolver import Resolver
@@ -119,6 +119,22 @@ class Dialect:
     def fit(self, parameter: Known, argument: Known) -> int | None:
         """How well an argument fits, where the language has conversions of its own; None for the general rule."""
         return None
+
+    def choose_overloads(self, callee: Named, call: tuple[Any, ...], scope: Symbol) -> Sequence[Symbol] | None:
+        """The functions that a call means; none if it means a library's. None for the general rule."""
+        return None
+
+    def stand_in(self, value: External) -> Instance | None:
+        """The library type that describes a type which is known only by its name."""
+        return None
+
+    def is_same_type(self, declaration: Symbol, namesake: Symbol) -> bool:
+        """Whether two declarations merge, where `merges_declarations` lets them."""
+        return True
+
+    def overrides(self, method: Symbol, other: Symbol) -> bool:
+        """Whether a method overrides or implements one of the same name in a base, rather than hiding it."""
+        return self.satisfies(method, other)
 
     def visible_extensions(self, methods: list[Symbol], scope: Symbol) -> list[Symbol]:
         """Those of the extension methods that code in `scope` can call."""

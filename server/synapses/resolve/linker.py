@@ -114,7 +114,12 @@ class _FileLinker:
     def _referent(self, named: Named, place: int) -> Symbol:
         wants_type = bool(place & AS_TYPE)
         return min(
-            named.symbols, key=lambda symbol: ((symbol.kind in OWNER_KINDS) != wants_type, symbol.flags & UNLISTED)
+            named.symbols,
+            key=lambda symbol: (
+                (symbol.kind in OWNER_KINDS) != wants_type,
+                symbol.flags & UNLISTED,
+                bool(symbol.type_parameters),
+            ),
         )
 
     def _call(self, call: Any, scope: Symbol, source: int, place: int) -> None:
@@ -174,20 +179,14 @@ class _FileLinker:
             value = callee.constructed or callee.value
             if isinstance(value, Foreign | ForeignMember | External):
                 return EXTERNAL, value.name
-            symbol = (
-                value.symbols[0]
-                if isinstance(value, Named)
-                else value.symbol
-                if isinstance(value, Instance)
-                else callee.holder
-            )
-            if symbol and symbol.file.is_library:
-                return (
-                    EXTERNAL,
-                    f"{symbol.parent.name}.{symbol.name}"
-                    if symbol.parent and symbol.parent.id
-                    else name or symbol.name,
-                )
+            if isinstance(value, Named) and isinstance(value.receiver, External):
+                return EXTERNAL, f"{value.receiver.name}.{name}"
+            symbol = value.symbols[0] if isinstance(value, Named) else getattr(value, "symbol", callee.holder)
+            # A method with no node is one that the compiler makes, such as a delegate's `Invoke`.
+            if symbol and (symbol.file.is_library or (symbol.kind == "method" and symbol.flags & UNLISTED)):
+                if symbol.parent and symbol.parent.id:
+                    return EXTERNAL, f"{symbol.parent.name}.{symbol.name}"
+                return EXTERNAL, symbol.name if "." in symbol.name else name or symbol.name
         from_library = any(callee.value is OPAQUE for callee in callees)
         if not call[1] or call[1][0] != MEMBER or name in self._file.dialect.common_methods:
             return EXTERNAL if from_library else UNKNOWN, name

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from synapses.model.facts import EXTENSION, INFERRED, RECEIVER_FIRST, extension_member_key
 from synapses.model.graph import CALLABLE_KINDS, STATIC
 from synapses.resolve.dialect import MISFIT
+from synapses.resolve.names import nearest_first
 from synapses.resolve.symbols import CALLEE, CONSTRUCTORS, Symbol
 from synapses.resolve.values import (
     OPAQUE,
@@ -91,7 +92,7 @@ class Members:
         if type(value) is Module:
             return self._resolver.names.module_member(value.symbol, name, role)
         if type(value) is Foreign:
-            return self._resolver.names.foreign_member(value, name, role, scope.file.dialect)
+            return nearest_first(self._resolver.names.foreign_member(value, name, role, scope.file.dialect), scope)
         if type(value) is Type:
             return self._of(value.of, receiver, name, role, scope)
         if type(value) is External:

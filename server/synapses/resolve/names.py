@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from synapses.model.facts import ALIAS, EXPORT_ONLY, namespace_key
+from synapses.model.facts import ALIAS, EXPORT_ONLY, PRIVATE, namespace_key
+from synapses.model.paths import shared_folders
 from synapses.resolve.dialect import Dialect
 from synapses.resolve.symbols import ANY_ROLE, OWNER_KINDS, Symbol
 from synapses.resolve.values import Foreign, ForeignMember, Known, Module, Named, Type
@@ -71,16 +72,16 @@ class Names:
                 return found
         elif dialect.implicit_members:
             found = self._resolver.members.of(self._resolver.types.self_value(scope), name, role, scope, extended=False)
-            if isinstance(found, Named):
+            if isinstance(found, Named) and not _is_private_to_a_base(found, scope):
                 return found
             inherited = found
         namespaces = self._namespaces(scope)
         for namespace in namespaces:
             if found := self.in_namespace(namespace, name, role, dialect):
-                return found
+                return nearest_first(found, scope)
         found, library = self._through_wildcards(scope, name, role, importing=False)
         if found:
-            return found
+            return nearest_first(found, scope) if dialect.has_namespaces else found
         if scope.parent and (scope.kind != "module" or dialect.modules_see_outer_names):
             found = self.lookup(scope.parent, name, role)
         elif not scope.members.get(name) or dialect.roles:
@@ -132,3 +133,14 @@ class Names:
 
     def _wildcard_source(self, wildcard: Symbol) -> Known:
         return self._resolver.value_of(self._follow(wildcard, ANY_ROLE))
+
+
+def nearest_first(found: Known, scope: Symbol) -> Known:
+    """Separately built parts of a project can publish the same name. Code means the one in its own part."""
+    if type(found) is not Named or len(found.symbols) < 2 or found.receiver:
+        return found
+    return Named(sorted(found.symbols, key=lambda one: -shared_folders(scope.file.path, one.file.path)))
+
+
+def _is_private_to_a_base(found: Named, scope: Symbol) -> bool:
+    return all(one.flags & PRIVATE and one.parent and one.parent.name != scope.name for one in found.symbols)

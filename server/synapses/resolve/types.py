@@ -125,6 +125,7 @@ class Types:
             for other in namesakes
             if other.kind in CLASS_LIKE_KINDS and not other.value and len(other.type_parameters) == arity
         ]
+        same = [other for other in same if other is symbol or symbol.file.dialect.is_same_type(symbol, other)]
         return sorted(same, key=lambda other: other.kind == "interface") if symbol in same else [symbol]
 
     def _parts(self, symbol: Symbol) -> list[Symbol]:
@@ -236,7 +237,7 @@ class Types:
                 meaning = self._resolver.members.declared(base.symbol, method.name, CALLEE)
                 candidates = meaning.symbols if isinstance(meaning, Named) else ()
                 if match := next(
-                    (m for m in candidates if m is not method and m.kind == "method" and dialect.satisfies(method, m)),
+                    (m for m in candidates if m is not method and m.kind == "method" and dialect.overrides(method, m)),
                     None,
                 ):
                     found.append(match)
