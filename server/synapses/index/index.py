@@ -126,7 +126,9 @@ class Index:
         except BaseException:
             self._disk_changed = True
             raise
-        graph = self._graph if self._graph and self._graph.generation == self._stored.generation else None
+        graph = self._graph
+        if graph and (graph.reader, graph.generation) != (self._stored.reader, self._stored.generation):
+            graph = None
         # A buffer of a file that is ignored, or not yet saved anywhere, stays out of the graph.
         buffers = {path: text for path, text in self._buffers.copy().items() if path in self._stored.ids}
         overlay = self._overlays.build(graph.overlay if graph else Overlay(), buffers, self._discovery)

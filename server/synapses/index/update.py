@@ -19,7 +19,7 @@ from synapses.index.changes import changed_keys, readers_of
 from synapses.index.discovery import Discovery
 from synapses.index.jobs import ExtractJob
 from synapses.index.listing import UNSETTLED
-from synapses.index.workers import WorkerPool
+from synapses.index.workers import WorkerDied, WorkerPool
 from synapses.model.errors import UserError
 from synapses.model.facts import Interface, Resolution
 from synapses.model.graph import SourceFile
@@ -194,16 +194,25 @@ class StoredGraph:
         return interface
 
     def _resolve(self, file_ids: list[int]) -> Iterator[Resolution]:
+        done = 0
         if self._workers.worth_it_for(len(file_ids) // 2):
-            try:
-                yield from self._workers.resolve(str(self._path), file_ids)
-            finally:
-                self._workers.shrink(0)
-        else:
+            # Whatever killed a worker will either not happen here, or happen with an error that names it.
+            with suppress(WorkerDied):
+                try:
+                    for resolution in self._workers.resolve(str(self._path), file_ids):
+                        done += 1
+                        yield resolution
+                finally:
+                    self._workers.shrink(0)
+        if done < len(file_ids):
             from synapses.resolve.linker import Linker
             from synapses.resolve.program import Program
 
-            yield from map(Linker(Program(self.reader, self.files)).link, file_ids)
+            linker = Linker(Program(self.reader, self.files))
+            for file_id in file_ids[done:]:
+                if self._workers.closed:
+                    raise UserError("Synapses is shutting down.")
+                yield linker.link(file_id)
 
     def _tracked(self, stage: str, results: Iterable[T], total: int) -> Iterator[T]:
         for done, result in enumerate(results, 1):

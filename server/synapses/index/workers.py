@@ -30,7 +30,7 @@ class WorkerDied(Exception):
 class WorkerPool:
     def __init__(self) -> None:
         self._workers: list[_Worker] = []
-        self._closed = False
+        self.closed = False
 
     def extract(self, work: Sequence[ExtractJob]) -> Iterator[Extracted | None]:
         """The results in order; None for a file whose digest is unchanged."""
@@ -38,13 +38,8 @@ class WorkerPool:
             yield result and Extracted(*result)
 
     def resolve(self, database: str, file_ids: Sequence[int]) -> Iterator[Resolution]:
-        def resolve(worker: _Worker, batch: Sequence[int]) -> Any:
-            try:
-                return worker.ask(jobs.RESOLVE, (database, list(batch)))
-            except WorkerDied:
-                raise UserError("A worker was killed while it resolved calls. Is the machine out of memory?") from None
-
-        for result in self._map(resolve, file_ids, _BATCH):
+        """The results in order. Raises WorkerDied."""
+        for result in self._map(lambda worker, batch: worker.ask(jobs.RESOLVE, (database, batch)), file_ids, _BATCH):
             yield Resolution(*result)
 
     def worth_it_for(self, files: int) -> bool:
@@ -55,24 +50,24 @@ class WorkerPool:
             self._workers.pop().stop()
 
     def close(self) -> None:
-        self._closed = True
+        self.closed = True
         self.shrink(0)
 
     def _extract(self, worker: "_Worker", batch: Sequence[ExtractJob]) -> Any:
-        if self._closed:
-            raise UserError("Synapses is shutting down.")
         try:
             return worker.ask(jobs.EXTRACT, [tuple(job) for job in batch])
         except WorkerDied:
             if len(batch) > 1:
                 return [result for job in batch for result in self._extract(worker, [job])]
             # Only a worker that was stopped from outside fails on no input, and that is not the file's fault.
-            if self._closed or not batch:
+            if self.closed or not batch:
                 raise UserError("A worker process stopped, or could not start.") from None
             self._extract(worker, [])
             return [tuple(jobs.skipped("its parser crashed or ran out of time"))]
 
     def _map(self, run: Callable[["_Worker", Sequence[Any]], Any], work: Sequence[Any], size: int) -> Iterator[Any]:
+        if self.closed:
+            raise UserError("Synapses is shutting down.")
         count = _pool_size(len(work)) if work else 0
         self._workers += [_Worker() for _ in range(count - len(self._workers))]
         if count == 1:

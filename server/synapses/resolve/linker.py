@@ -1,6 +1,7 @@
 """Turns one file's sites into edges."""
 
 import sys
+import warnings
 from array import array
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -91,7 +92,10 @@ class _FileLinker:
                     self._structural_type(scope, source, place)
                 else:
                     self._reference(kind, expr, scope, source, place)
-            except RecursionError:
+            except (RecursionError, LookupError, TypeError, ValueError, AttributeError, AssertionError) as error:
+                # Code that no compiler would accept can trip a language's rules. That costs this site only.
+                if not isinstance(error, RecursionError):
+                    warnings.warn(f"Could not resolve a name in {self._file.path}: {error!r}", RuntimeWarning, 1)
                 self.loose_ends.append((source, place, kind, UNKNOWN, _name_in(expr), 0))
         for namespace, place in self._namespace_imports:
             self._namespace_import(namespace, place)

@@ -69,6 +69,11 @@ class Memo:
             entry.value = key[0](*key[1])
         except RecursionError:
             self._cut_at = 0
+        except BaseException:
+            del self._entries[key]
+            outer_reads |= self.reads
+            self.reads, self._cut_at, self.depth = outer_reads, outer_cut, depth
+            raise
         entry.reads, entry.cut_at = tuple(self.reads), self._cut_at
         self.reads, self._cut_at, self.depth = outer_reads, outer_cut, depth
         if entry.cut_at < depth:
@@ -76,7 +81,7 @@ class Memo:
         elif entry.cut_at != _SETTLED:
             # The circle is closed. Answers from inside it lacked this one, so they are worked out again if asked for.
             for inner in self._unsettled[first_unsettled:]:
-                del self._entries[inner]
+                self._entries.pop(inner, None)
             del self._unsettled[first_unsettled:]
             entry.cut_at = _FOR_THIS_FILE
             self._for_this_file.append(key)

@@ -25,7 +25,8 @@ def transaction(connection: apsw.Connection, *, write: bool = True) -> Iterator[
     connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
     try:
         yield
-        connection.execute("COMMIT")
+        if write:
+            connection.execute("COMMIT")
     finally:
         if connection.in_transaction:
             connection.execute("ROLLBACK")

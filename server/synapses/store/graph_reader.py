@@ -37,14 +37,10 @@ class GraphReader:
         return [file for (file,) in self._rows("SELECT file FROM resolutions WHERE generation > ?", generation)]
 
     def interface(self, file_id: int) -> Interface:
-        return Interface(
-            *marshal.loads(self.connection.execute("SELECT interface FROM facts WHERE file = ?", (file_id,)).get)
-        )
+        return Interface(*self._facts("interface", file_id))
 
     def sites(self, file_id: int) -> list[Site]:
-        sites: list[Site] = marshal.loads(
-            self.connection.execute("SELECT sites FROM facts WHERE file = ?", (file_id,)).get
-        )
+        sites: list[Site] = self._facts("sites", file_id)
         return sites
 
     def publishers(self, key: str) -> list[int]:
@@ -111,6 +107,12 @@ class GraphReader:
         query = f"""SELECT source >> {LOCAL_ID_BITS} AS a, target >> {LOCAL_ID_BITS} AS b, count(*)
                     FROM edges WHERE a != b AND origin = 0 GROUP BY a, b"""
         return self._rows(query)
+
+    def _facts(self, column: str, file_id: int) -> Any:
+        try:
+            return marshal.loads(self.connection.execute(f"SELECT {column} FROM facts WHERE file = ?", (file_id,)).get)
+        except (EOFError, TypeError, ValueError) as error:
+            raise apsw.CorruptError("the stored facts cannot be read") from error
 
     def _rows(self, query: str, *values: Any) -> list[Any]:
         return self.connection.execute(query, values).fetchall()

@@ -11,7 +11,8 @@ from synapses.store.graph_reader import id_range
 
 _SCHEMA = """
 CREATE TABLE state(generation INTEGER NOT NULL);
-INSERT INTO state VALUES (0);
+-- It starts from the clock, so that it also rises across a rebuild.
+INSERT INTO state VALUES (CAST(unixepoch('subsec') * 1000 AS INTEGER));
 -- Ids are never reused, so one that outlives its file in some process's memory cannot name another.
 CREATE TABLE files(id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, language, digest, problem, stamp, generation);
 CREATE TABLE facts(file INTEGER PRIMARY KEY, interface BLOB, sites BLOB);
