@@ -245,6 +245,7 @@ class FactBuilder:
                     other.name for other in self._drafts.values() if other.parent is draft and other.kind == "method"
                 ]
                 self._published.append((facts.shape_key(family, min(own, default="")), draft.id))
+                self._published.append((facts.shape_key(family, facts.ANY_SHAPE), 0))
             if not flags & UNLISTED:
                 while parent and parent.flags & UNLISTED:
                     extended = types.get((parent.parent, parent.name)) if parent.kind == EXTENSION else None

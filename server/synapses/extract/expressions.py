@@ -60,11 +60,11 @@ def bounded(expr: Any, depth: int = _DEPTH) -> Any:
         return expr
     tag = expr[0]
     if type(tag) is not int:
-        return tuple([bounded(part, depth - 1) for part in expr])
+        return tuple([bounded(part, depth - 1) if type(part) is tuple else part for part in expr])
     if tag in _SMALL:
         return expr
     if depth <= 0:
         return None
     if tag in (CALL, NEW):
         return (tag, bounded(expr[1], depth - 1), bounded(expr[2], depth - 3), expr[3], expr[4])
-    return tuple([bounded(part, depth - 1) for part in expr])
+    return tuple([bounded(part, depth - 1) if type(part) is tuple else part for part in expr])

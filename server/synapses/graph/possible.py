@@ -8,7 +8,7 @@ from collections import Counter
 from synapses.graph.graph import Graph
 from synapses.languages.catalog import language_named
 from synapses.model.graph import POSSIBLE, TEST, Edge, EdgeKind, LooseEnd, Node, Outcome
-from synapses.model.paths import shared_folders
+from synapses.model.paths import project_of, shared_folders
 
 MAX_TARGETS = 5
 _METHOD_KINDS = ("method",)
@@ -52,11 +52,16 @@ def call_counts(graph: Graph) -> dict[str, int]:
 
 
 def _could_reach(graph: Graph, call: LooseEnd, node: Node) -> bool:
-    caller_language = graph.files[graph.path_of(call.source)].language
-    return (
-        call.outcome >= Outcome.UNTYPED
-        and language_named(caller_language).family == language_named(node.language).family
-    )
+    caller = graph.files[graph.path_of(call.source)]
+    if call.outcome < Outcome.UNTYPED or language_named(caller.language).family != language_named(node.language).family:
+        return False
+    projects = project_of(caller.path), project_of(node.file)
+    return projects[0] == projects[1] or (not node.is_test and projects in graph.derived(_project_imports))
+
+
+def _project_imports(graph: Graph) -> set[tuple[str, str]]:
+    imports = graph.edges_of_kind(EdgeKind.IMPORTS)
+    return {(project_of(graph.path_of(edge.source)), project_of(graph.path_of(edge.target))) for edge in imports}
 
 
 def _distance(path: str, other: str) -> int:

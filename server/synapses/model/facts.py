@@ -113,6 +113,7 @@ PUBLISHED = "\0published"
 EXISTS = "\0exists"
 DATA = "\0data"
 MEMBERS = "\0members"
+ANY_SHAPE = "\0any"
 
 
 def namespace_key(family: str, namespace: str, name: str) -> str:

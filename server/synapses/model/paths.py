@@ -6,3 +6,8 @@ from os.path import commonprefix
 def shared_folders(path: str, other: str) -> int:
     """How many leading parts two paths have in common: the more, the nearer they are."""
     return len(commonprefix([path.split("/"), other.split("/")]))
+
+
+def project_of(path: str) -> str:
+    """`@name` for a path in a linked project; empty for one of the project's own."""
+    return path.partition("/")[0] if path.startswith("@") else ""

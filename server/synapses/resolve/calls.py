@@ -125,6 +125,8 @@ class Calls:
         meaning = self._resolver.meaning(call[1], scope, TYPE | CALLEE if call[0] == NEW else CALLEE)
         if meaning is None:
             return []
+        if type(meaning) is Foreign and call[0] != NEW:
+            return [Callee(meaning)]
         if isinstance(meaning, Named) and len(meaning.symbols) > 1 and call[0] == NEW:
             meaning = Named(
                 [symbol for symbol in meaning.symbols if symbol.kind not in CALLABLE_KINDS] or meaning.symbols
@@ -161,7 +163,7 @@ class Calls:
             if isinstance(concrete, Instance) and (constructors := resolver.members.constructors(concrete)):
                 return Callee(constructors, resolver.overloads.choose(constructors, call, scope), made, holder)
             return Callee(value, (), made, holder)
-        if isinstance(value, Instance | Variable) and (name := scope.file.dialect.call_member):
+        if isinstance(value, (Instance, Variable)) and (name := scope.file.dialect.call_member):
             method = resolver.members.of(value, name, CALLEE, scope, extended=False)
             value = method if isinstance(method, Named) and method.symbols[0].kind in CALLABLE_KINDS else value
         return Callee(
@@ -180,7 +182,7 @@ class Calls:
             if result is not None and result.generic:
                 result = substitute(result, self._bindings(callee, function, call, scope))
             return OPAQUE if result is None and function.file.is_library else result
-        if isinstance(value, Foreign | ForeignMember) or value is OPAQUE:
+        if isinstance(value, (Foreign, ForeignMember)) or value is OPAQUE:
             return scope.file.dialect.call_result(value, call, scope) or OPAQUE
         results = []
         for one in alternatives(value):

@@ -43,6 +43,7 @@ from synapses.resolve.values import (
 
 CALLS, IMPORTS, REFERENCES, EXTENDS, IMPLEMENTS, _, OVERRIDES, _, RECEIVES, DATA_FLOWS, _ = map(int, EdgeKind)
 EXTERNAL, UNKNOWN, UNTYPED, FROM_LIBRARY = map(int, Outcome)
+_NO_NODE = frozenset({0})
 
 
 class Linker:
@@ -128,11 +129,16 @@ class _FileLinker:
 
     def _call(self, call: Any, scope: Symbol, source: int, place: int) -> None:
         callees = self._resolver.calls.callees(call, scope)
+        if not callees:
+            self.loose_ends.append((source, place, CALLS, *self._outcome(call, callees, scope), len(call[2])))
+            return
         proven: list[int] = []
         possible: list[int] = []
         for callee in callees:
-            targets = [node for symbol in self._called(callee, source, place) if (node := self._node(symbol))]
-            (proven if len(set(targets)) == 1 else possible).extend(targets)
+            called = self._called(callee, source, place) if callee.holder or callee.constructed else callee.chosen
+            if called:
+                targets = set(map(self._node, called)) - _NO_NODE
+                (proven if len(targets) == 1 else possible).extend(targets)
         for target in possible:
             self.edges.add((source, CALLS, target, place | POSSIBLE, 0))
         if proven:
@@ -181,7 +187,7 @@ class _FileLinker:
         name = _name_in(call[1])
         for callee in callees:
             value = callee.constructed or callee.value
-            if isinstance(value, Foreign | ForeignMember | External):
+            if isinstance(value, (Foreign, ForeignMember, External)):
                 return EXTERNAL, value.name
             if isinstance(value, Named) and isinstance(value.receiver, External):
                 return EXTERNAL, f"{value.receiver.name}.{name}"

@@ -44,7 +44,7 @@ class Members:
         if isinstance(value, Union):
             return union_of([self.of(part, name, role, scope) for part in value.parts])
         found = self._of(value, value, name, role, scope)
-        if type(found) is Named or not extended or isinstance(value, Module | Foreign):
+        if type(found) is Named or not extended or isinstance(value, (Module, Foreign)):
             return found
         dialect = scope.file.dialect
         extension = dialect.has_extensions and role & CALLEE and self.extension_methods(value, name, scope)

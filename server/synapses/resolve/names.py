@@ -30,7 +30,10 @@ class Names:
 
     def own_member(self, scope: Symbol, name: str, role: int) -> Known:
         """What the scope's own text binds to the name."""
-        return self.meaning_of([s for s in self._program.members(scope, name) or () if not s.flags & EXPORT_ONLY], role)
+        symbols = self._program.members(scope, name)
+        return (
+            self.meaning_of([symbol for symbol in symbols if not symbol.flags & EXPORT_ONLY], role) if symbols else None
+        )
 
     def module_member(self, module: Symbol, name: str, role: int) -> Known:
         return self._memo.get(self._module_member, module, name, role, False)
@@ -52,6 +55,10 @@ class Names:
         if not symbols:
             return None
         roles = symbols[0].file.dialect.roles
+        if len(symbols) == 1:
+            if symbols[0].kind == ALIAS:
+                return self._memo.get(self._follow, symbols[0], role)
+            return Named(symbols) if roles.get(symbols[0].kind, ANY_ROLE) & role else None
         defined = [symbol for symbol in symbols if symbol.kind != ALIAS and roles.get(symbol.kind, ANY_ROLE) & role]
         if defined and any(symbol.kind != "variable" for symbol in defined):
             return Named(defined if len(defined) == 1 else defined[0].file.dialect.preferred(defined))

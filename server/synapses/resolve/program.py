@@ -7,6 +7,7 @@ from zlib import crc32
 from synapses.graph.overlay import Overlay
 from synapses.model.facts import DATA, EXISTS, MEMBERS, PUBLISHED, Site, lookup_key
 from synapses.model.graph import SourceFile
+from synapses.model.paths import project_of
 from synapses.resolve.memo import Memo
 from synapses.resolve.symbols import CONSTRUCTORS, File, Symbol
 from synapses.store.graph_reader import GraphReader
@@ -55,7 +56,7 @@ class Program:
         while True:
             if file := self.file(f"{folder}/{name}" if folder else name):
                 return file
-            if not folder or (folder.startswith("@") and "/" not in folder):
+            if folder == project_of(folder):
                 return None
             folder = folder.rpartition("/")[0]
 
@@ -81,8 +82,21 @@ class Program:
         """What any file published under the key, in order of path. A manifest publishes its file's root."""
         return self.memo.get(self._published, key) or []
 
+    def is_published(self, key: str) -> bool:
+        """Only a "no" is recorded. After a "yes", ask for what is published."""
+        return bool(self.memo.get(self._is_published, key))
+
+    def _is_published(self, key: str) -> bool:
+        found = bool(self._publishers(key))
+        if not found:
+            self.memo.reads.add(lookup_key(PUBLISHED, key))
+        return found
+
+    def _publishers(self, key: str) -> list[int]:
+        stored = [file_id for file_id in self._reader.publishers(key) if file_id not in self._overlay.hidden_nodes]
+        return stored + [file_id for file_id in self._overlay.files if key in self.load(file_id).published]
+
     def _published(self, key: str) -> list[Symbol]:
         self.memo.reads.add(lookup_key(PUBLISHED, key))
-        ids = [file_id for file_id in self._reader.publishers(key) if file_id not in self._overlay.hidden_nodes]
-        files = sorted(map(self.load, (*ids, *self._overlay.files)), key=lambda file: file.path)
+        files = sorted(map(self.load, self._publishers(key)), key=lambda file: file.path)
         return [self.touch(symbol) for file in files for symbol in file.published.get(key, ())]

@@ -5,7 +5,7 @@ from typing import Any
 
 from synapses.languages.catalog import Language, language_named
 from synapses.model import facts
-from synapses.model.facts import EXTENSION, MEMBER, NAME, PROPERTY, RECORD, SCOPED, Expr
+from synapses.model.facts import EXTENSION, MEMBER, NAME, PROPERTY, RECORD, SCOPED, SELF, Expr
 from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS
 from synapses.resolve.calls import Calls
 from synapses.resolve.dialect import Dialect
@@ -88,6 +88,10 @@ class Resolver:
         if tag == NAME:
             return self.names.lookup(scope, expr[1], role)
         if tag == MEMBER:
+            if expr[1] is None:
+                return None
+            if expr[1][0] == SELF and not scope.file.dialect.has_extensions:
+                return self._memo.get(self._member_of_self, scope.file.symbols[expr[1][1]], expr[2], role)
             return self.members.of(self.evaluate(expr[1], scope, TYPE if role == TYPE else VALUE), expr[2], role, scope)
         if tag == SCOPED:
             return self.members.of(self.evaluate(expr[1], scope, TYPE), expr[2], role, scope)
@@ -158,6 +162,9 @@ class Resolver:
                 self.overloads.unify(wanted, self.evaluate(argument, scope), bindings, symbol.file.dialect)
         enum = self.program.touch(symbol.parent)
         return Instance(enum, tuple(bindings.get(variable.name) for variable in self.types.parameters(enum)))
+
+    def _member_of_self(self, owner: Symbol, name: str, role: int) -> Known:
+        return self.members.of(self.types.self_value(owner), name, role, owner)
 
     def _declared_value(self, symbol: Symbol) -> Known:
         return self.evaluate(self.program.touch(symbol).value, symbol, TYPE if symbol.kind == "type" else VALUE)

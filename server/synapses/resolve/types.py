@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from synapses.model.facts import EXTENSION, RECORD, Expr, extension_key, namespace_key, shape_key
+from synapses.model.facts import ANY_SHAPE, EXTENSION, RECORD, Expr, extension_key, namespace_key, shape_key
 from synapses.resolve.symbols import CALLEE, CLASS_LIKE_KINDS, CONSTRUCTORS, TYPE, Symbol
 from synapses.resolve.values import (
     SELF_TYPE,
@@ -195,6 +195,8 @@ class Types:
 
     def _structural_interfaces(self, symbol: Symbol) -> list[Symbol]:
         dialect, touch = symbol.file.dialect, self._program.touch
+        if not self._program.is_published(shape_key(dialect.family, ANY_SHAPE)):
+            return []
         methods = self.methods(symbol)
         found = []
         for name in ("", *methods) if methods else ():

@@ -172,7 +172,7 @@ def identity(value: Known) -> object:
     """Equal for two values of the same type."""
     if isinstance(value, Instance):
         return (value.symbol, *map(identity, value.arguments)) if value.arguments else value.symbol
-    if isinstance(value, External | Variable):
+    if isinstance(value, (External, Variable)):
         return value.name
     if isinstance(value, Type):
         return (Type, identity(value.of))

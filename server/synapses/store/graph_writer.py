@@ -14,7 +14,8 @@ CREATE TABLE state(generation INTEGER NOT NULL);
 -- It starts from the clock, so that it also rises across a rebuild.
 INSERT INTO state VALUES (CAST(unixepoch('subsec') * 1000 AS INTEGER));
 -- Ids are never reused, so one that outlives its file in some process's memory cannot name another.
-CREATE TABLE files(id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, language, digest, problem, stamp, generation);
+CREATE TABLE files(id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, language, digest, problem, stamp,
+                   generation);
 CREATE TABLE facts(file INTEGER PRIMARY KEY, interface BLOB, sites BLOB);
 CREATE TABLE published(key TEXT, file INTEGER, PRIMARY KEY (key, file)) WITHOUT ROWID;
 CREATE TABLE pending(file INTEGER PRIMARY KEY);
@@ -86,7 +87,8 @@ class GraphWriter:
             "DELETE FROM published WHERE key = ? AND file = ?", [(key, file_id) for key, _ in published]
         )
         self._connection.execute(
-            "DELETE FROM files WHERE id = ?; DELETE FROM facts WHERE file = ?; DELETE FROM nodes WHERE id BETWEEN ? AND ?",
+            """DELETE FROM files WHERE id = ?; DELETE FROM facts WHERE file = ?;
+               DELETE FROM nodes WHERE id BETWEEN ? AND ?""",
             (file_id, file_id, *id_range(file_id)),
         )
         search_table.remove_documents(self._connection, *id_range(file_id))

@@ -1,6 +1,7 @@
 """What the resolver needs to know of Python."""
 
 import builtins
+import sys
 from typing import Any
 
 from synapses.languages.python.modules import module_at, module_named
@@ -64,17 +65,20 @@ class Dialect(dialect.Dialect):
     common_methods = frozenset(name for standard in (str, bytes, list, dict, set) for name in dir(standard))
 
     def find_module(self, specifier: str, scope: Symbol) -> Known:
+        return self.program.memo.get(self._find_module, specifier, scope.file.folder)
+
+    def _find_module(self, specifier: str, folder: str) -> Known:
         dotted = specifier.lstrip(".")
         if levels := len(specifier) - len(dotted):
-            folders = scope.file.folder.split("/") if scope.file.folder else []
+            folders = folder.split("/") if folder else []
             path = "/".join([*folders[: len(folders) - levels + 1], *filter(None, dotted.split("."))])
             file = module_at(self.program, path)
             return Module(file.root) if file else None if dotted else Foreign(f"/{path}")
-        if file := module_named(self.program, dotted, scope.file.folder):
+        if file := module_named(self.program, dotted, folder):
             return Module(file.root)
         top = dotted.partition(".")[0]
-        is_internal = top != dotted and module_named(self.program, top, scope.file.folder)
-        return None if is_internal else Foreign(dotted, [scope.file.folder])
+        is_internal = top != dotted and module_named(self.program, top, folder)
+        return None if is_internal else Foreign(dotted, () if top in sys.stdlib_module_names else [folder])
 
     def module_member(self, module: Symbol, name: str, role: int) -> Known:
         is_package = module.file.path.rpartition("/")[2].startswith("__init__.")
@@ -90,14 +94,17 @@ class Dialect(dialect.Dialect):
                 if name == "Any"
                 else self.library(_SAME_AS.get(name, name))
             )
+        if not foreign.others and not foreign.name.startswith("/"):
+            return None
+        return self.program.memo.get(self._in_namespace_package, foreign.name, name, *foreign.others)
+
+    def _in_namespace_package(self, package: str, name: str, *importer_folder: str) -> Known:
         # A folder without `__init__.py` has no file, so it passes for foreign until a module in it is named.
-        if foreign.name.startswith("/"):
-            file = module_at(self.program, f"{foreign.name}/{name}".lstrip("/"))
-        elif foreign.others:
-            file = module_named(self.program, f"{foreign.name}.{name}", foreign.others[0])
+        if importer_folder:
+            file = module_named(self.program, f"{package}.{name}", importer_folder[0])
         else:
-            file = None
-        return Module(file.root) if file else Foreign(f"{foreign.name}.{name}", foreign.others)
+            file = module_at(self.program, f"{package}/{name}".lstrip("/"))
+        return Module(file.root) if file else Foreign(f"{package}.{name}", importer_folder)
 
     def missing_name(self, name: str, role: int, scope: Symbol) -> Known:
         if not hasattr(builtins, name):

@@ -8,7 +8,7 @@ from synapses.extract.builder import EXTENDS, IMPORTS, RETURNS, Draft, FileInfo,
 from synapses.extract.expressions import bounded, first, instance, method_result, special
 from synapses.extract.walker import Locals, operands
 from synapses.languages.python.expressions import ExpressionLowering
-from synapses.languages.python.modules import module_key
+from synapses.languages.python.modules import keys_of_module
 from synapses.model import facts
 from synapses.model.facts import (
     DEFINITION,
@@ -56,9 +56,8 @@ class Lowering(ExpressionLowering):
         self.root.summary = self._docstring(root)
         self.visit_children(root)
         self._walk_postponed(0)
-        self.publish(
-            module_key(self.file.path.rpartition(".")[0].removesuffix("/__init__").rpartition("/")[2]), self.root
-        )
+        for key in keys_of_module(self.file.path):
+            self.publish(key, self.root)
 
     def on_decorated_definition(self, node: Node) -> Expr:
         *decorators, definition = operands(node)

@@ -3,16 +3,23 @@
 import sys
 from typing import TYPE_CHECKING
 
-from synapses.model.paths import shared_folders
+from synapses.model.paths import project_of, shared_folders
 
 if TYPE_CHECKING:
     from synapses.resolve.program import Program
     from synapses.resolve.symbols import File
 
+_NOT_SHIPPED = frozenset({"tests", "test", "conftest", "setup", "docs", "examples"})
 
-def module_key(last_name: str) -> str:
-    """Every module publishes itself under the last part of its dotted name."""
-    return f"python/{last_name}"
+
+def module_key(dotted: str) -> str:
+    return f"python/{dotted}"
+
+
+def keys_of_module(path: str) -> list[str]:
+    """A module is published under the last part of its name, and under the last two: thousands may share the last."""
+    parts = path.rpartition(".")[0].removesuffix("/__init__").split("/")
+    return [module_key(".".join(parts[-length:])) for length in (1, 2)[: len(parts)]]
 
 
 def module_at(program: "Program", path: str) -> "File | None":
@@ -25,29 +32,39 @@ def module_named(program: "Program", dotted: str, importer_folder: str) -> "File
 
     That covers flat and src layouts, monorepos, namespace packages and linked projects alike.
     """
-    tail = "/" + dotted.replace(".", "/")
     found = []
-    for symbol in program.published(module_key(dotted.rpartition(".")[2])):
-        file = symbol.file
-        path = "/" + file.path.rpartition(".")[0].removesuffix("/__init__")
-        root = path.removesuffix(tail)[1:]
-        if not path.endswith(tail) or (root and module_at(program, f"{root}/__init__") and not root.endswith("src")):
-            continue
-        is_above = f"{importer_folder}/".startswith(f"{root}/") or not root
+    for file, root, is_installable in program.memo.get(_candidates, program, dotted) or ():
         # A lone script elsewhere, or a module named like a standard one, is not on this file's path.
-        if not is_above and (
-            dotted.partition(".")[0] in sys.stdlib_module_names
-            or not (module_at(program, f"{root}/{dotted.partition('.')[0]}/__init__") or _is_source_root(program, root))
-        ):
-            continue
-        shared = shared_folders(root, importer_folder)
-        found.append(
-            (root.startswith("@") and not shared, -shared, root.count("/"), file.path.endswith("i"), file.path, file)
-        )
-    return min(found, key=lambda candidate: candidate[:-1])[-1] if found else None
+        is_visible = is_installable or not root or f"{importer_folder}/".startswith(f"{root}/")
+        if project_of(file.path) != project_of(importer_folder):
+            is_visible = (
+                is_installable and _is_source_root(program, root) and dotted.partition(".")[0] not in _NOT_SHIPPED
+            )
+        if is_visible:
+            shared = shared_folders(root, importer_folder) if root else 0
+            rank = (root.startswith("@") and not shared, -shared, len(root), file.path.endswith("i"), file.path)
+            found.append((rank, file))
+    return min(found, key=lambda candidate: candidate[0])[1] if found else None
+
+
+def _candidates(program: "Program", dotted: str) -> "list[tuple[File, str, bool]]":
+    """Each module with that name, the folder that the name counts from, and whether code outside it could import it."""
+    tail, top = "/" + dotted.replace(".", "/"), dotted.partition(".")[0]
+    found = []
+    for symbol in program.published(module_key(".".join(dotted.split(".")[-2:]))):
+        path = "/" + symbol.file.path.rpartition(".")[0].removesuffix("/__init__")
+        root = path.removesuffix(tail)[1:]
+        if path.endswith(tail) and not (root and _is_package(program, root) and not root.endswith("src")):
+            is_library = not root or _is_package(program, f"{root}/{top}") or _is_source_root(program, root)
+            found.append((symbol.file, root, is_library and top not in sys.stdlib_module_names))
+    return found
+
+
+def _is_package(program: "Program", folder: str) -> bool:
+    return program.first_file((f"{folder}/__init__.py", f"{folder}/__init__.pyi")) is not None
 
 
 def _is_source_root(program: "Program", folder: str) -> bool:
-    if folder.rpartition("/")[2] in ("src", "lib", "python") or (folder.startswith("@") and "/" not in folder):
+    if folder.rpartition("/")[2] in ("src", "lib", "python") or folder == project_of(folder):
         return True
     return bool(program.first_file((f"{folder}/pyproject.toml", f"{folder}/setup.py")))
