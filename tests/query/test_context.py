@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from support.project import Project
 from synapses.model.errors import UserError
 from synapses.query.intents import profile_for
 
@@ -98,6 +99,21 @@ def test_unsaved_text_is_what_is_shown(own_shop):
         "shop/web/reports.py", "from shop.money import with_tax\ndef vat():\n    with_tax(7)\n"
     )
     assert "with_tax(7)" in own_shop.ask("get_context", target="with_tax", intent="modify")
+
+
+def test_the_line_asked_for_is_shown_however_long_the_function(empty):
+    empty.write({"a.py": "def long():\n" + "".join(f"    step({number})\n" for number in range(2, 3000))})
+    assert "    step(2499)\n    step(2500)\n    step(2501)\n" in empty.ask("get_context", target="a.py:2500")
+    assert "def long():\n" in empty.ask("get_context", target="long")
+
+
+def test_linked_projects_give_hits_and_targets(empty, tmp_path):
+    billing = Project(tmp_path / "billing").write({"api.py": "def refund_order():\n    return 'money back'\n"})
+    empty.workspace.linked_folders = [billing.root]
+    assert "`@billing/api.py` `refund_order()`:1" in empty.ask("search", query="refund", path="@billing")
+    for target in ("refund_order", "@billing/api.py::refund_order", "@billing/api.py:2", f"{billing.root}/api.py:2"):
+        assert "money back" in empty.ask("get_context", target=target)
+    assert "refund_order" in empty.ask("get_context", target="@billing", mode="outline")
 
 
 def test_code_cannot_close_its_fence(empty):

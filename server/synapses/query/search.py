@@ -195,8 +195,10 @@ def _explained(graph: Graph, hit: Hit, words: dict[str, str]) -> Hit:
     lines = graph.lines(node.file)[node.start_line - 1 : node.end_line][:_LINES_EXPLAINED]
     # Stemming every line would take longer than the search, so only lines with the start of a word are stemmed.
     starts = re.compile("|".join(re.escape(stem[:-1] or stem) for stem in words) or "$^")
+    members = [] if node.kind in CALLABLE_KINDS else graph.children(node)
+    elsewhere = {number for member in members for number in range(member.start_line, member.end_line + 1)}
     for number, line in enumerate(lines, node.start_line):
-        if starts.search(line.lower().replace("_", "")):
+        if number not in elsewhere and starts.search(line.lower().replace("_", "")):
             held = _stems_of(line) & words.keys()
             found |= held
             if number != node.line and (score := sum(index.rarity(words[stem]) for stem in held)) > best:

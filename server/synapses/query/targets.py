@@ -67,8 +67,10 @@ def overloads(graph: Graph, node: Node) -> list[Node]:
     return [other for other in graph.nodes_in(node.file) if other.parent and other.key == node.key]
 
 
-def names_a_line(text: str) -> bool:
-    return bool(_WITH_LINE.fullmatch(text.strip()))
+def line_named(text: str) -> int:
+    """The line that a target gives; 0 if it gives none."""
+    match = _WITH_LINE.fullmatch(text.strip())
+    return int(match[2]) if match else 0
 
 
 def project_path(graph: Graph, text: str) -> str:

@@ -72,8 +72,12 @@ def render_context(
     characters: int,
     sections: Sequence[Section] = (),
     summaries: Mapping[int, str] | None = None,
+    focus: int = 0,
 ) -> tuple[str, list[Neighbour]]:
-    """The Markdown, and the neighbours that it shows. `sections` go between the source and the neighbours."""
+    """The Markdown, and the neighbours that it shows.
+
+    `sections` go between the source and the neighbours. `focus` is a line that must be shown if the source is cut.
+    """
     target, summaries = carving.target, summaries or {}
     page = Page(characters)
     page.add_shortened(f"# {heading(target)}, to {intent}")
@@ -82,9 +86,8 @@ def render_context(
     notes = Page(max(page.room - _FOOTER, 0) * 3 // 10)
     notes_left_out = sum(0 < notes.add_section(title, lines) == len(lines) for title, lines in sections)
     available = page.room - _FOOTER - size_of([notes.text()])
-    body = _body(
-        graph, target, intent, available * (1 if intent == "plan" else 2) // 5 if carving.neighbours else available
-    )
+    share = 1 if not carving.neighbours else 0.2 if intent == "plan" else 0.4
+    body = _body(graph, target, intent, int(available * share), focus)
     listing = Listing(available - len(body) - 1, [*_TITLES.values(), _MORE])
 
     ranked = carving.neighbours
@@ -97,7 +100,7 @@ def render_context(
     for found in with_sites_first[: len(leading) // 3 + 1]:
         listing.put(_title(found), found.node, _entry(graph, found, summaries))
     if intent != "plan":
-        longer = _body(graph, target, intent, len(body) + listing.room * 4 // 5)
+        longer = _body(graph, target, intent, len(body) + listing.room * 4 // 5, focus)
         listing.room -= len(longer) - len(body)
         body = longer
     if intent == "add":
@@ -115,12 +118,12 @@ def render_context(
     return page.text().rstrip("\n"), leading + more
 
 
-def _body(graph: Graph, target: Node, intent: str, characters: int) -> str:
+def _body(graph: Graph, target: Node, intent: str, characters: int, focus: int) -> str:
     """The source. Of a class or a file that does not fit, its outline says more than its first lines."""
     members = with_members(graph, target)[1:]
     elsewhere = [node for node in members if not target.start_line <= node.line <= target.end_line]
-    if target.kind in CALLABLE_KINDS or not members:
-        return source(graph, target, characters)
+    if target.kind in CALLABLE_KINDS or not members or focus > target.line:
+        return source(graph, target, characters, focus)
     size = size_of(graph.lines(target.file)[target.start_line - 1 : target.end_line]) + 30
     if size <= characters and intent != "plan":
         text, members = source(graph, target, characters), elsewhere
@@ -155,7 +158,9 @@ def _add_sources(graph: Graph, listing: Listing, leading: Sequence[Neighbour], i
     readable = [found for found in leading if found.relation in _WORTH_READING[intent] and found.node.parent]
     for found in readable[:limit]:
         node = found.node
-        if node.end_line - node.line < 60 and (node.kind in CALLABLE_KINDS or intent == "add"):
+        if node.end_line - node.line < (20 if intent == "modify" else 50) and (
+            node.kind in CALLABLE_KINDS or intent == "add"
+        ):
             lines = [edge.line for edge in found.edges] if found.relation in _WITH_SITES else []
             at = f" at {', '.join(map(str, dict.fromkeys(lines[:6])))}" if lines else ""
             text = f"{name_and_line(node)}{at}\n{source(graph, node, 1_000_000)}"

@@ -5,12 +5,13 @@ from typing import Any
 from synapses.graph.graph import Graph
 from synapses.model.graph import Node
 from synapses.query.sites import on_one_line, statement_at
-from synapses.render.text import code, escape, fence, shorten
+from synapses.render.text import code, escape, fence, shorten, size_of
 
 _NAME_LENGTH = 160
 _CODE_LENGTH = 140
 _SUMMARY_LENGTH = 100
 _SOURCE_LINE_LENGTH = 500
+_SOURCE_NOTE = 60
 
 
 def name_and_line(node: Node, line: int = 0) -> str:
@@ -62,26 +63,34 @@ def with_sites(graph: Graph, node: Node, lines: list[int], shown: int = 1) -> st
     return f"{name_and_line(node)} at {sites}" + (f" (also {others})" if others else "")
 
 
-def source(graph: Graph, node: Node, characters: int) -> str:
-    """As much of the node's source as fits, exactly as it is written, and which lines were left out."""
-    lines = graph.lines(node.file)[node.start_line - 1 : node.end_line]
+def source(graph: Graph, node: Node, characters: int, focus: int = 0) -> str:
+    """The node's source exactly as it is written. If only a part fits: its start, or the lines around `focus`."""
+    text = graph.lines(node.file)
+    lines = text[node.start_line - 1 : node.end_line]
     whole = fence("\n".join(lines).rstrip("\n"), node.language)
     if len(whole) <= characters:
         return whole
+    room = characters - (len(whole) - len("\n".join(lines).rstrip("\n"))) - _SOURCE_NOTE
     # Where there is room for little, the code matters more than the comment above it.
-    preamble = node.line - node.start_line
-    skipped = preamble if sum(map(len, lines[:preamble])) > characters // 4 else 0
-    first = node.start_line + skipped
-    room, kept = characters - (len(whole) - len("\n".join(lines).rstrip("\n"))) - 60, []
-    for line in lines[skipped:]:
+    first = node.line if size_of(text[node.start_line - 1 : node.line - 1]) > room // 4 else node.start_line
+    kept = _fitting(text[first - 1 : node.end_line], room)
+    if focus >= first + len(kept):
+        first = focus - len(_fitting(text[first - 1 : focus - 1][::-1], room // 2))
+        kept = _fitting(text[first - 1 : node.end_line], room)
+    if not kept:
+        return ""
+    block = fence("\n".join(kept), node.language)
+    return f"{block}\nLines {first}-{first + len(kept) - 1}; {len(lines) - len(kept)} left out."
+
+
+def _fitting(lines: list[str], room: int) -> list[str]:
+    kept = []
+    for line in lines:
         line = shorten(line, _SOURCE_LINE_LENGTH)
         if (room := room - len(line) - 1) < 0:
             break
         kept.append(line)
-    if not kept:
-        return ""
-    left_out = len(lines) - len(kept)
-    return f"{fence(chr(10).join(kept), node.language)}\nLines {first}-{first + len(kept) - 1}; {left_out} left out."
+    return kept
 
 
 def node_data(node: Node) -> dict[str, Any]:

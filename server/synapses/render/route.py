@@ -14,7 +14,8 @@ def render_route(graph: Graph, start: Node, end: Node, route: Route, reversed_: 
     if not route.hops:
         limit = "" if route.exhaustive else f" among the nearest {MAX_NODES_VISITED:,} definitions"
         page.add_shortened(
-            f"No path was found between {located(start)} and {located(end)}{limit}, in either direction."
+            f"No path was found between {located(start)} and {located(end)}{limit}, in either direction. "
+            "Calls that the code only implies, as operators and events do, are not followed."
         )
         return page.text()
     if reversed_:

@@ -13,7 +13,7 @@ from synapses.query.folders import ROOT, folder_of, package_node
 from synapses.query.intents import Intent, profile_for
 from synapses.query.overview import packages_of
 from synapses.query.routes import find_route
-from synapses.query.targets import TargetNotFound, find_target
+from synapses.query.targets import TargetNotFound, find_target, line_named
 from synapses.query.tests import with_tests
 from synapses.render.context import Section, neighbours_for, render_context
 from synapses.render.entities import node_data
@@ -59,7 +59,7 @@ def get_context(workspace: "Workspace", caller: Caller, arguments: ContextArgume
             return Answer(markdown, {"target": node_data(target), "outline": list(map(node_data, nodes))})
         if mode == "map" or target.kind == "package":
             return _map(workspace, graph, target, characters)
-        return _for_intent(workspace, caller, graph, target, arguments.intent, characters)
+        return _for_intent(workspace, caller, graph, target, arguments, characters)
 
 
 def carve_in(workspace: "Workspace", graph: Graph, target: Node, intent: str, limit: int = 60) -> Carving:
@@ -94,8 +94,9 @@ def summaries_of(workspace: "Workspace", graph: Graph, nodes: Sequence[Node]) ->
 
 
 def _for_intent(
-    workspace: "Workspace", caller: Caller, graph: Graph, target: Node, intent: str, characters: int
+    workspace: "Workspace", caller: Caller, graph: Graph, target: Node, arguments: ContextArguments, characters: int
 ) -> Answer:
+    intent, focus = arguments.intent, line_named(arguments.target)
     carving = with_tests(
         graph, carve_in(workspace, graph, target, intent, neighbours_for(characters)), far=intent == "review"
     )
@@ -107,7 +108,7 @@ def _for_intent(
     if intent == "plan" and (insight := _insight(workspace, graph, folder_of(target.file))):
         sections.append(("About its package", insight))
     summaries = summaries_of(workspace, graph, [target, *(found.node for found in carving.neighbours[:20])])
-    markdown, shown = render_context(graph, carving, intent, characters, sections, summaries)
+    markdown, shown = render_context(graph, carving, intent, characters, sections, summaries, focus)
     workspace.knowledge.observe(graph, target, intent, caller, [found.node for found in shown])
     related = [
         node_data(found.node)
