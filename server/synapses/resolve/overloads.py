@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from synapses.model.facts import KEYWORD_ONLY, OPTIONAL, OVERLOAD, RECEIVER_FIRST, VARIADIC
 from synapses.model.graph import ABSTRACT, STATIC
 from synapses.resolve.dialect import CONVERTS, EXACT, LOOSE, MISFIT, UNDECIDED, Dialect
-from synapses.resolve.symbols import CALLEE, Symbol
+from synapses.resolve.symbols import CALLEE, CLASS_LIKE_KINDS, Symbol
 from synapses.resolve.values import (
     Bindings,
     External,
@@ -37,6 +37,8 @@ class Overloads:
     def choose(self, callee: Named, call: tuple[Any, ...], scope: Symbol) -> Sequence[Symbol]:
         """The functions that fit the call best. More than one means that it cannot be told which."""
         symbols = callee.symbols
+        if (own := scope.file.dialect.choose_overloads(callee, call, scope)) is not None:
+            return own
         if len(symbols) == 1:
             return symbols
         dialect = symbols[0].file.dialect
@@ -70,6 +72,12 @@ class Overloads:
             function.flags & RECEIVER_FIRST and callee.receiver is not None and not isinstance(callee.receiver, Type)
         )
         first = position = 1 if bound else 0
+        if not call[3] and len(parameters) == first + len(call[2]):
+            for _, _, flags in parameters:
+                if flags > OPTIONAL:
+                    break
+            else:
+                return list(range(first, len(parameters)))
         slots = []
         for keyword in call[3] or (None,) * len(call[2]):
             if keyword is None:
@@ -86,6 +94,7 @@ class Overloads:
                 if (slot := next(named, None)) is None:
                     return None
                 slots.append(slot)
+                position += slot == position and not parameters[slot][2] & VARIADIC
         missing = (
             i not in slots and not parameters[i][2] & (OPTIONAL | VARIADIC) for i in range(first, len(parameters))
         )
@@ -120,7 +129,7 @@ class Overloads:
             if wanted is None:
                 return (
                     UNDECIDED
-                    if isinstance(parameter, External) or _is_library(parameter) and _is_interface(parameter)
+                    if isinstance(parameter, External) or (_is_library(parameter) and _is_interface(parameter))
                     else MISFIT
                 )
             return EXACT if isinstance(argument, Named) or len(wanted.parts) == len(argument.parts) else LOOSE
@@ -137,6 +146,8 @@ class Overloads:
         if pattern is None or actual is None or not pattern.generic or depth > _MAX_DEPTH:
             return
         pairs: Any = ()
+        if isinstance(pattern, Instance) and isinstance(actual, External):
+            actual = dialect.stand_in(actual) or actual
         if isinstance(pattern, Variable):
             if bindings.get(pattern.name) is None:
                 bindings[pattern.name] = actual
@@ -150,7 +161,7 @@ class Overloads:
             pairs = [(pattern.of, actual.of)] if isinstance(actual, Type) else ()
         elif isinstance(pattern, Tuple):
             pairs = zip(pattern.parts, actual.parts, strict=False) if isinstance(actual, Tuple) else ()
-        elif isinstance(pattern, External):
+        elif isinstance(pattern, External) and not isinstance(actual, Signature | Named):
             pairs = zip(pattern.arguments, getattr(actual, "arguments", ()), strict=False)
         elif isinstance(pattern, Instance) and isinstance(actual, Tuple):
             pairs = [(pattern, dialect.library_instance(dialect.tuple_type, union_of(actual.parts)))]
@@ -174,13 +185,15 @@ class Overloads:
             return next(filter(None, (self.as_signature(part, dialect) for part in value.parts)), None)
         if isinstance(value, Type):
             return Signature((value.of,))
+        if isinstance(value, External):
+            value = dialect.stand_in(value)
         if isinstance(value, Instance):
-            name = dialect.call_member
             if dialect.single_method_interfaces_are_functions and value.symbol.kind == "interface":
-                methods = resolver.types.methods(value.symbol).values()
-                required = [method.name for method in methods if method.flags & ABSTRACT and not method.flags & STATIC]
-                name = required[0] if len(required) == 1 else ""
-            value = resolver.members.of(value, name, CALLEE, value.symbol, extended=False) if name else None
+                method = resolver.program.memo.get(self._single_method, value.symbol)
+                value = Named([method], value, value) if method else None
+            else:
+                name = dialect.call_member
+                value = resolver.members.of(value, name, CALLEE, value.symbol, extended=False) if name else None
         if not isinstance(value, Named):
             return None
         function = value.symbols[0]
@@ -193,10 +206,47 @@ class Overloads:
         if len(method.parameters) != len(other.parameters):
             return False
         pairs = zip(self._resolver.parameter_values(method), self._resolver.parameter_values(other), strict=True)
+        if method.parameters and (method.parameters[-1][2] ^ other.parameters[-1][2]) & VARIADIC:
+            return False
+        given = self._type_arguments_of_base(method, other)
         return all(
-            own is None or base is None or isinstance(base, Variable) or _erased(own) == _erased(base)
+            own is None or base is None or self.same_erasure(own, base) or self._overrides_generic(own, base, given)
             for own, base in pairs
         )
+
+    def same_erasure(self, one: Known, other: Known) -> bool:
+        """Whether two types are the same, as far as they are known and have no type parameters."""
+        if _erased(one) != _erased(other):
+            return False
+        if isinstance(one, Instance) and isinstance(other, Instance) and one.arguments and other.arguments:
+            pairs = zip(one.arguments, other.arguments, strict=False)
+            return all(not a or not b or a.generic or b.generic or self.same_erasure(a, b) for a, b in pairs)
+        return True
+
+    def _type_arguments_of_base(self, method: Symbol, other: Symbol) -> Bindings | None:
+        """What the type parameters of the type that has `other` are in the type that has `method`."""
+        types = self._resolver.types
+        if method.parent is other.parent or not method.parent or not other.parent:
+            return None
+        if not other.parent.type_parameters or method.parent.kind not in CLASS_LIKE_KINDS:
+            return {}
+        base = types.viewed_as(types.self_value(method.parent), types.canonical(other.parent))
+        return types.bindings(base) if base else {}
+
+    def _overrides_generic(self, own: Known, base: Known, given: Bindings | None) -> bool:
+        if given is None or not isinstance(base, Variable):
+            return False
+        return not given.get(base.name) or self.same_erasure(own, given[base.name])
+
+    def _single_method(self, interface: Symbol) -> Symbol | None:
+        """The one method that an interface leaves to be implemented."""
+        resolver = self._resolver
+        required = []
+        for name in resolver.types.methods(interface):
+            found = resolver.members.of(Instance(interface), name, CALLEE, interface, extended=False)
+            methods = found.symbols if isinstance(found, Named) else ()
+            required += [method for method in methods if method.flags & ABSTRACT and not method.flags & STATIC]
+        return required[0] if len(required) == 1 else None
 
     def _fit_instance(self, parameter: Known, argument: Instance, dialect: Dialect) -> int:
         if isinstance(parameter, Signature):

@@ -1,0 +1,1 @@
+"""What Java and C# share: classes that name their bases, declared types, and overloads."""

@@ -1,0 +1,152 @@
+"""What the resolver needs to know of Java."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from synapses.languages._nominal.conversions import BOXES, Conversions
+from synapses.languages._nominal.dialect import NominalDialect, concrete
+from synapses.languages._nominal.selection import Call, Match, Selection
+from synapses.model.facts import NAME, Expr
+from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS, STATIC, TYPE_KINDS
+from synapses.resolve.dialect import EXACT, LOOSE, MISFIT
+from synapses.resolve.symbols import CALLEE, TYPE, VALUE, Symbol
+from synapses.resolve.values import Bindings, External, Foreign, Instance, Known, Named, Type, Value, substitute
+
+_BOXES = {
+    "boolean": "Boolean",
+    "byte": "Byte",
+    "char": "Character",
+    "short": "Short",
+    "int": "Integer",
+    "long": "Long",
+    "float": "Float",
+    "double": "Double",
+}
+_UNBOXED = {box: primitive for primitive, box in _BOXES.items()}
+_COMMON_METHODS = """
+    add addAll append clear close compareTo contains containsKey equals filter forEach get getClass getKey getValue
+    hasNext hashCode indexOf isEmpty iterator length map next put remove set size stream toString
+"""
+
+
+class JavaConversions(Conversions):
+    widenings: ClassVar[dict[str, tuple[str, ...]]] = {
+        "boolean": (),
+        "byte": ("short", "int", "long", "float", "double"),
+        "short": ("int", "long", "float", "double"),
+        "char": ("int", "long", "float", "double"),
+        "int": ("long", "float", "double"),
+        "long": ("float", "double"),
+        "float": ("double",),
+        "double": (),
+    }
+
+    def fit(self, parameter: Value, argument: Value) -> int | None:
+        if isinstance(argument, Instance) and self.is_root(parameter) and self.numeric(argument):
+            return BOXES + 1
+        return super().fit(parameter, argument)
+
+    def box(self, parameter: Instance | External, given: str) -> int:
+        fit = self.resolver.overloads.fit(parameter, self.dialect.library_instance(_BOXES[given]), self.dialect)
+        return _after_boxing(fit)
+
+    def unbox(self, wanted: str, argument: Instance | External) -> int:
+        given = self.numeric(argument)
+        return _after_boxing(self.widen(given, wanted)) if given else MISFIT
+
+    def numeric(self, value: Known) -> str:
+        if isinstance(value, Instance) and value.symbol.file.is_library:
+            return _UNBOXED.get(value.symbol.name, "")
+        return self.primitive(value)
+
+
+class JavaSelection(Selection):
+    def choose(self, callee: Named, call: Call, scope: Symbol) -> Sequence[Symbol]:
+        chosen = super().choose(callee, call, scope)
+        if chosen and call[1] and call[1][0] == NAME and not chosen[0].flags & STATIC:
+            # A static nested class has no outer instance, so the method is one that it inherits from a library.
+            receiver, inner = concrete(callee.receiver), scope
+            while isinstance(receiver, Instance) and inner.parent and inner is not receiver.symbol:
+                if inner.flags & STATIC and inner.kind == "class":
+                    return ()
+                inner = inner.parent
+        return chosen
+
+    def rank(self, match: Match) -> tuple[int, ...]:
+        return -match.fits.count(MISFIT), not match.expanded, match.closeness
+
+
+class Dialect(NominalDialect):
+    roles = {  # noqa: RUF012
+        **dict.fromkeys(CALLABLE_KINDS, CALLEE),
+        **dict.fromkeys(DATA_KINDS, VALUE),
+        **dict.fromkeys(TYPE_KINDS, TYPE | VALUE),
+    }
+    single_method_interfaces_are_functions = True
+    standard_namespaces = ("java.",)
+    iterable_type = "Iterable"
+    conventions = (
+        ("List|Set|Collection|Queue|Deque|Iterable", 1, "LinkedList"),
+        ("Iterator", 1, "Iterator"),
+        ("Stream", 1, "Stream"),
+        ("Optional", 1, "Optional"),
+        ("Consumer|Handler|Action", 1, "Consumer"),
+        ("Predicate|Filter", 1, "Predicate"),
+        ("Future|Supplier|Provider|Lazy|Reference|Property|Value|Wrapper|Holder", 1, "Holder"),
+        ("(?<![Mm]ulti)Map|Cache", 2, "Map"),
+        ("Entry|Pair", 2, "Pair"),
+        ("Function|Callback", 2, "Function"),
+    )
+    conversions_class = JavaConversions
+    selection_class = JavaSelection
+    common_methods = frozenset(_COMMON_METHODS.split())
+
+    def missing_name(self, name: str, role: int, scope: Symbol) -> Known:
+        found = super().missing_name(name, role, scope)
+        if isinstance(found, Foreign) and role == VALUE and name.isupper():
+            # A constant that one of the static imports on demand may provide.
+            opened = [self.resolver.evaluate(one.value, scope) for one in self.program.members(scope, "*") or ()]
+            return Foreign(name, [f"{source.name}.{name}" for source in opened if isinstance(source, Foreign)])
+        return found
+
+    def form_method(self, scope: Symbol, name: str, receiver: Expr, wanted: Expr) -> Known:
+        """The method that `receiver::name` refers to."""
+        resolver = self.resolver
+        found = resolver.members.of(resolver.evaluate(receiver, scope), name, CALLEE, scope)
+        if isinstance(found, Named) and len(found.symbols) > 1:
+            return self.method_for(found, resolver.evaluate(wanted, scope))
+        return found
+
+    def form_common(self, scope: Symbol, types: tuple[Expr, ...]) -> Known:
+        """The nearest class that all the types of a `catch` derive from."""
+        caught = [self.resolver.types.instance_of(one, scope) for one in types]
+        viewed_as = self.resolver.types.viewed_as
+        for base in self.resolver.types.lineage(caught[0]) if caught and isinstance(caught[0], Instance) else ():
+            if not isinstance(base, Instance) or all(viewed_as(one, base.symbol) for one in caught):
+                return Type(base)
+        return Type(External("Exception"))
+
+    def form_diamond(self, scope: Symbol, made: Expr, wanted: Expr) -> Known:
+        """The base of `new Base<>() {...}`, whose type arguments are those of the type that is wanted."""
+        types = self.resolver.types
+        base, target = types.instance_of(made, scope), self.resolver.evaluate(wanted, scope)
+        if isinstance(base, External) and isinstance(target, External | Instance):
+            return Type(External(base.name, target.arguments))
+        if not isinstance(base, Instance):
+            return Type(base)
+        general = Instance(base.symbol, types.parameters(base.symbol))
+        bindings: Bindings = {}
+        viewed = types.viewed_as(general, target.symbol) if isinstance(target, Instance) else None
+        self.resolver.overloads.unify(viewed, target, bindings, self)
+        return Type(substitute(general, bindings))
+
+    def form_function(self, scope: Symbol, name: str, receiver: Expr) -> Known:
+        """The value of `receiver::name`."""
+        found = self.form_method(scope, name, receiver, None)
+        if not isinstance(found, Named):
+            return None
+        return self.as_function(found) if len(found.symbols) == 1 else found
+
+
+def _after_boxing(fit: int) -> int:
+    return fit if fit <= LOOSE else max(BOXES - (EXACT - fit), LOOSE + 1)
