@@ -25,6 +25,7 @@ def test_each_neighbour_is_labelled(shop):
     assert relations(shop, "Cart.total").items() >= {
         ("checkout", "caller"),
         ("Cart.describe", "caller"),
+        ("GiftCart.total", "caller"),
         ("preview", "possible_caller"),
         ("EmptyCart.total", "implementation"),
         ("with_tax", "callee"),

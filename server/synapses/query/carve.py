@@ -6,13 +6,23 @@ the project.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import nlargest
 from math import log
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
-from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, DATA_KINDS, GENERATED, OUTLINE_KINDS, Edge, EdgeKind, Node
+from synapses.model.graph import (
+    CALLABLE_KINDS,
+    CONSTRUCTOR,
+    DATA_KINDS,
+    GENERATED,
+    OUTLINE_KINDS,
+    TYPE_KINDS,
+    Edge,
+    EdgeKind,
+    Node,
+)
 from synapses.query.intents import Profile, profile_for
 from synapses.query.likeness import nearby, sharing_rare_identifiers
 from synapses.query.links import Link, Relation, links_of, use_counts
@@ -21,7 +31,6 @@ from synapses.query.members import with_members
 _SPREADERS_PER_HOP = 8
 _MEMBERS_FOLLOWED = 60
 _SIMILAR_FOLLOWED = 10
-_BEYOND_SIMILAR = 0.6
 # A node with this many uses says little about any one of them, so nothing spreads through it.
 _HUB = 100
 _WEAKEST = 0.02
@@ -76,8 +85,11 @@ def carve(
     def is_direct(node_id: int) -> bool:
         return node_id in reached and reached[node_id][1] == 1
 
-    worthy = (i for i in scores if i not in own and (scores[i] >= _WEAKEST or is_direct(i)))
-    candidates = graph.nodes(nlargest(2 * limit, worthy, key=scores.__getitem__)).values()
+    def best(ids: Iterable[int], count: int) -> list[int]:
+        return nlargest(count, (i for i in ids if i not in own), key=scores.__getitem__)
+
+    worthy = best((i for i in scores if scores[i] >= _WEAKEST), 2 * limit) + best(filter(is_direct, reached), limit)
+    candidates = graph.nodes(worthy).values()
     graph.nodes(node.parent for node in candidates if node.parent)  # In one query, for the priors.
     neighbours = []
     for node in candidates:
@@ -93,7 +105,9 @@ def carve(
             relation = Relation.NEARBY if by_place >= by_words else Relation.SIMILAR
             neighbours.append(Neighbour(node, score, relation, 0, shared=shared))
     neighbours.sort(key=lambda found: (-round(found.score, 9), found.node.file, found.node.line))
-    return Carving(target, neighbours[:limit], totals)
+    # Past the best half, a weak direct link is worth more than a guess.
+    kept = sorted(range(len(neighbours)), key=lambda rank: rank >= limit // 2 and neighbours[rank].distance != 1)
+    return Carving(target, [neighbours[rank] for rank in sorted(kept[:limit])], totals)
 
 
 def _spread(
@@ -107,7 +121,7 @@ def _spread(
         :_MEMBERS_FOLLOWED
     ]
     spreaders = [(node, 1.0) for node in inside[:1]] + [
-        (node, 1.0 if node.flags & CONSTRUCTOR or inside[0].kind in CALLABLE_KINDS else len(followed) ** -0.5)
+        (node, 1.0 if node.flags & CONSTRUCTOR or inside[0].kind in CALLABLE_KINDS else 0.5 * len(followed) ** -0.5)
         for node in followed
     ]
     for distance in range(1, profile.depth + 1):
@@ -116,7 +130,11 @@ def _spread(
             for link in links_of(graph, node, profile, manual_edges, with_guesses=node is inside[0]):
                 if link.other not in own:
                     gains[link.other] += relevance * link.strength
-                    reached.setdefault(link.other, (link, distance, node.id))
+                    known = reached.get(link.other)
+                    # Code that constructs a class also refers to it, but is better known as a caller.
+                    promoted = known and (known[0].relation, link.relation) == (Relation.USER, Relation.CALLER)
+                    if not known or (promoted and distance == 1):
+                        reached[link.other] = link, distance, node.id
         for node_id, gain in gains.items():
             scores[node_id] += gain
         if distance < profile.depth:
@@ -131,13 +149,13 @@ def _spread(
 def _beyond_the_similar(graph: Graph, likeness: Mapping[int, float]) -> Iterator[tuple[int, int, Edge, float]]:
     """The callers and callees of the most similar nodes: the similar one, the other, their edge, and its share."""
     closest = nlargest(_SIMILAR_FOLLOWED, sorted(likeness), key=likeness.__getitem__)
-    met = set()
+    met: set[int] = set()
     for node_id, uses in use_counts(graph, closest).items():
-        for edge in graph.outgoing(node_id) + (graph.incoming(node_id) if uses < _HUB else []):
-            other = edge.source if edge.target == node_id else edge.target
-            if edge.kind == EdgeKind.CALLS and other not in met:
-                met.add(other)
-                yield node_id, other, edge, likeness[node_id] * _BEYOND_SIMILAR
+        edges = graph.outgoing(node_id) + (graph.incoming(node_id) if uses < _HUB else [])
+        calls = {e.source if e.target == node_id else e.target: e for e in edges if e.kind == EdgeKind.CALLS}
+        for other in calls.keys() - met:
+            yield node_id, other, calls[other], likeness[node_id] / len(calls) ** 0.5
+        met.update(calls)
 
 
 def _prior(graph: Graph, node: Node, target: Node, profile: Profile) -> float:
@@ -146,6 +164,8 @@ def _prior(graph: Graph, node: Node, target: Node, profile: Profile) -> float:
         prior = log(3 + node.end_line - node.line) / log(20)
         # A closure is seen with the function that it is in.
         prior *= 0.3 if graph.node(node.parent).kind in CALLABLE_KINDS and node.parent != target.parent else 1
+    elif node.kind in TYPE_KINDS and target.kind in TYPE_KINDS:
+        prior = 1.5
     else:
         prior = 0.3 if node.kind in DATA_KINDS or node.kind in OUTLINE_KINDS or not node.parent else 0.6
     if node.is_test and not target.is_test:

@@ -69,8 +69,11 @@ def boundaries(graph: Graph, target: Node) -> Boundaries:
 
 
 def sibling_files(graph: Graph, target: Node) -> list[str]:
+    """The other files of its folder, those that its own file uses most first."""
     folder = folder_of(target.file)
-    return [path for path in files_under(graph, folder) if folder_of(path) == folder and path != target.file]
+    paths = [path for path in files_under(graph, folder) if folder_of(path) == folder and path != target.file]
+    related = Counter(graph.path_of(edge.target) for edge in graph.edges_in(target.file))
+    return sorted(paths, key=lambda path: -related[path])
 
 
 def _busiest_caller(graph: Graph, node: Node, seen: set[int]) -> Site | None:

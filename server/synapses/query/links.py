@@ -23,8 +23,8 @@ class Relation(StrEnum):
 
     LINKED = "linked"
     BASE = "base"
-    IMPLEMENTATION = "implementation"
     CALLER = "caller"
+    IMPLEMENTATION = "implementation"
     CALLEE = "callee"
     USER = "user"
     USED = "used"

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from synapses.graph.graph import Graph
-from synapses.model.graph import CALLABLE_KINDS, ERROR_PATH, Node
+from synapses.model.graph import CALLABLE_KINDS, ERROR_PATH, EdgeKind, Node
 from synapses.query.carve import Carving, Neighbour
 from synapses.query.links import Relation
 from synapses.query.members import with_members
 from synapses.render.entities import described, heading, name_and_line, source, summary_text, with_sites
 from synapses.render.listing import Listing
 from synapses.render.outline import outline_lines
-from synapses.render.text import Page, code, counted, size_of
+from synapses.render.text import Page, code, counted, listed, shorten, size_of
 
 Section = tuple[str, list[str]]
 
@@ -96,20 +96,17 @@ def render_context(
     if carving.totals[Relation.CALLER] <= len(leading) // 3:
         leading += [found for found in ranked[len(leading) :] if found.relation == Relation.CALLER]
     leading = [found for found in leading if listing.put_name(_title(found), found.node)]
+    if intent == "add":
+        _add_sources(graph, listing, leading, intent, 2)
     with_sites_first = sorted(leading, key=lambda found: found.relation not in _WITH_SITES)
-    for found in with_sites_first[: len(leading) // 3 + 1]:
-        listing.put(_title(found), found.node, _entry(graph, found, summaries))
+    _add_detail(graph, listing, target, with_sites_first[: len(leading) // 3 + 1], summaries, 0)
     if intent != "plan":
         longer = _body(graph, target, intent, len(body) + listing.room * 4 // 5, focus)
         listing.room -= len(longer) - len(body)
         body = longer
-    if intent == "add":
-        _add_sources(graph, listing, leading, intent, 2)
     rest = [found for found in ranked if found.distance == 1 and not listing.has(_title(found), found.node)]
-    for found in with_sites_first[len(leading) // 3 + 1 :]:
-        if listing.is_brief(_title(found), found.node):
-            room_for_rest = min(50 * len(rest), characters // 12)
-            listing.put(_title(found), found.node, _entry(graph, found, summaries), keep=room_for_rest)
+    rest.sort(key=lambda found: (not found.node.parent, found.relation not in _NOUNS))
+    _add_detail(graph, listing, target, with_sites_first, summaries, min(50 * len(rest), characters // 12))
     more = [found for found in rest if listing.put_name(_MORE, found.node, f" ({_noun(found)})")]
     _add_sources(graph, listing, leading, intent, characters // _CHARACTERS_PER_SOURCE)
 
@@ -130,7 +127,10 @@ def _body(graph: Graph, target: Node, intent: str, characters: int, focus: int) 
     else:
         before_members = max(min(node.start_line for node in members) - 1, target.line)
         opening = target._replace(end_line=min(before_members, target.end_line))
-        text = source(graph, opening, characters // 4) if target.parent else ""
+        text = source(graph, opening) if target.parent else ""
+        if len(text) > characters // 4:
+            text = described(target, target.summary)
+            text = text if len(text) < characters else ""
     return "\n".join(filter(None, [text, *outline_lines(graph, target, members, characters - len(text) - 1)]))
 
 
@@ -142,29 +142,39 @@ def _noun(found: Neighbour) -> str:
     return found.relation.replace("_", " ")
 
 
-def _entry(graph: Graph, found: Neighbour, summaries: Mapping[int, str]) -> str:
+def _add_detail(
+    graph: Graph, listing: Listing, target: Node, shown: Sequence[Neighbour], summaries: Mapping[int, str], keep: int
+) -> None:
+    for found in shown:
+        if listing.is_brief(_title(found), found.node):
+            listing.put(_title(found), found.node, _entry(graph, target, found, summaries), keep=keep)
+
+
+def _entry(graph: Graph, target: Node, found: Neighbour, summaries: Mapping[int, str]) -> str:
     node = found.node
     if found.relation in _WITH_SITES and found.edges:
         text = with_sites(graph, node, [edge.line for edge in found.edges])
+        if node.name == target.name and any(
+            edge.kind == EdgeKind.OVERRIDES and edge.target == target.id for edge in graph.outgoing(node.id)
+        ):
+            return f"{text} (overrides it)"
         return text + (" (on an error path)" if all(edge.flags & ERROR_PATH for edge in found.edges) else "")
     if found.relation == Relation.SIMILAR:
         return f"{name_and_line(node)} also has {', '.join(map(code, found.shared))}"
     if found.via:
-        return f"{name_and_line(node)} through {code(found.via.name)}"
+        return f"{name_and_line(node)} through {code(shorten(found.via.qualified_name, 60))}"
     return described(node, summaries.get(node.id, "" if found.relation == Relation.NEARBY else node.summary))
 
 
 def _add_sources(graph: Graph, listing: Listing, leading: Sequence[Neighbour], intent: str, limit: int) -> None:
     readable = [found for found in leading if found.relation in _WORTH_READING[intent] and found.node.parent]
-    for found in readable[:limit]:
+    longest = 20 if intent == "modify" else 50
+    for found in readable[: 3 * limit]:
         node = found.node
-        if node.end_line - node.line < (20 if intent == "modify" else 50) and (
-            node.kind in CALLABLE_KINDS or intent == "add"
-        ):
+        if limit and node.end_line - node.line < longest and (node.kind in CALLABLE_KINDS or intent == "add"):
             lines = [edge.line for edge in found.edges] if found.relation in _WITH_SITES else []
-            at = f" at {', '.join(map(str, dict.fromkeys(lines[:6])))}" if lines else ""
-            text = f"{name_and_line(node)}{at}\n{source(graph, node, 1_000_000)}"
-            listing.put(_title(found), node, text)
+            at = f" at {listed([str(line) for line in dict.fromkeys(lines)], 6)}" if lines else ""
+            limit -= listing.put(_title(found), node, f"{name_and_line(node)}{at}\n{source(graph, node)}")
 
 
 def _footer(carving: Carving, shown: Sequence[Neighbour], has_source: bool, sections_left_out: int) -> str:

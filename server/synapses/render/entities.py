@@ -1,5 +1,6 @@
 """How a node or a site is written. Each has its name and its line number together, so that it can be looked up."""
 
+from math import inf
 from typing import Any
 
 from synapses.graph.graph import Graph
@@ -63,7 +64,7 @@ def with_sites(graph: Graph, node: Node, lines: list[int], shown: int = 1) -> st
     return f"{name_and_line(node)} at {sites}" + (f" (also {others})" if others else "")
 
 
-def source(graph: Graph, node: Node, characters: int, focus: int = 0) -> str:
+def source(graph: Graph, node: Node, characters: float = inf, focus: int = 0) -> str:
     """The node's source exactly as it is written. If only a part fits: its start, or the lines around `focus`."""
     text = graph.lines(node.file)
     lines = text[node.start_line - 1 : node.end_line]
@@ -83,7 +84,7 @@ def source(graph: Graph, node: Node, characters: int, focus: int = 0) -> str:
     return f"{block}\nLines {first}-{first + len(kept) - 1}; {len(lines) - len(kept)} left out."
 
 
-def _fitting(lines: list[str], room: int) -> list[str]:
+def _fitting(lines: list[str], room: float) -> list[str]:
     kept = []
     for line in lines:
         line = shorten(line, _SOURCE_LINE_LENGTH)

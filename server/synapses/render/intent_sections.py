@@ -46,7 +46,7 @@ def _for_review(graph: Graph, carving: Carving) -> list[Section]:
 def _for_adding(graph: Graph, carving: Carving) -> list[Section]:
     names = [code(basename(path)) for path in sibling_files(graph, carving.target)]
     folder = code(f"{folder_of(carving.target.file)}/")
-    return [("Its package", [f"- {folder} also has {listed(names, 20)}"] if names else [])]
+    return [("Its package", [f"- {folder} also has {listed(names, 10)}"] if names else [])]
 
 
 def _for_planning(graph: Graph, carving: Carving) -> list[Section]:

@@ -27,7 +27,7 @@ def render_route(graph: Graph, start: Node, end: Node, route: Route, reversed_: 
     # The end first, then backwards, since the last hops usually do the work.
     for position, hop in reversed(list(enumerate(route.hops))):
         if hop.node.kind in CALLABLE_KINDS and spare > 0:
-            whole = source(graph, hop.node, 1_000_000) if hop.edge else source(graph, hop.node, spare // 2)
+            whole = source(graph, hop.node) if hop.edge else source(graph, hop.node, spare // 2)
             if whole and len(whole) < min(spare, characters // 2 if not hop.edge else characters // 6):
                 lines[position] += f"\n{whole}"
                 spare -= len(whole) + 1
