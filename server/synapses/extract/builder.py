@@ -94,7 +94,6 @@ class FactBuilder:
     def __init__(self, file: FileInfo) -> None:
         self.file = file
         self.source = file.source
-        """What is parsed. A language that is embedded in another blanks the rest here, keeping positions."""
         self.root = Draft(0, None, "file", file.path.rpartition("/")[2], file.path, file.flags | EXPORTED)
         self.root.span = (1, 0, 1, max(file.source.count(b"\n") + (not file.source.endswith(b"\n")), 1))
         self.root.fingerprint = _fingerprint(file.source)
@@ -106,6 +105,10 @@ class FactBuilder:
         self.data: Any = None
         self._drafts = {0: self.root}
         self._published: list[tuple[str, int]] = []
+
+    def text_to_parse(self) -> bytes:
+        """A language can blank or rewrite what its grammar cannot read, as long as no position moves."""
+        return self.source
 
     def lower(self, root: Node) -> None:
         raise NotImplementedError

@@ -29,7 +29,7 @@ def union(alternatives: Iterable[Expr]) -> Expr:
     flat: dict[Any, Expr] = {}
     for alternative in alternatives:
         if alternative:
-            for one in alternative[1] if alternative[0] == UNION else (alternative,):
+            for one in filter(None, alternative[1]) if alternative[0] == UNION else (alternative,):
                 # Comparing whole expressions could take exponential time, as they share parts.
                 flat[one if one[0] in (LIBRARY, NAME, SELF) else id(one)] = one
     if len(flat) < 2:

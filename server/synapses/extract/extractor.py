@@ -64,7 +64,7 @@ def _lower(file_id: int, path: str, language: Language, text: str) -> tuple[Fact
     generated = _GENERATED_PATH.search(path) or _GENERATED_HEADER.search(text, 0, 300)
     flags = (TEST if _TEST_PATH.search(path) else 0) | (GENERATED if generated else 0)
     lowering = _lowering(language)(FileInfo(file_id, path, language, text.encode(errors="replace"), flags))
-    root = _parser(language.grammar).parse(lowering.source).root_node
+    root = _parser(language.grammar).parse(lowering.text_to_parse()).root_node
     try:
         lowering.lower(root)
     except RecursionError:

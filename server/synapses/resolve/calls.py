@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from synapses.model.facts import CALL, EXTENSION, NEW, PROPERTY, RECEIVER_FIRST, Expr
 from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS
-from synapses.resolve.symbols import CALLEE, TYPE, Symbol
+from synapses.resolve.symbols import CALLEE, Symbol
 from synapses.resolve.values import (
     OPAQUE,
     SELF_TYPE,
@@ -122,7 +122,7 @@ class Calls:
         return bindings
 
     def _find_callees(self, call: Call, scope: Symbol) -> list[Callee]:
-        meaning = self._resolver.meaning(call[1], scope, TYPE | CALLEE if call[0] == NEW else CALLEE)
+        meaning = self._resolver.meaning(call[1], scope, scope.file.dialect.new_role if call[0] == NEW else CALLEE)
         if meaning is None:
             return []
         if type(meaning) is Foreign and call[0] != NEW:

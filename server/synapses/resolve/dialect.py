@@ -49,6 +49,8 @@ class Dialect:
     """False where a method only hides that of an embedded type, or implements one only inside an extension."""
     has_structural_interfaces = False
     single_method_interfaces_are_functions = False
+    new_role = TYPE | CALLEE
+    """The role in which the name after `new` is looked up."""
     call_member = ""
     """The method that calling an instance runs."""
     root_type = ""

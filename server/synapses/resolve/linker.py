@@ -156,9 +156,7 @@ class _FileLinker:
     def _called(self, callee: Callee, source: int, place: int) -> Sequence[Symbol]:
         holder, made = callee.holder, callee.constructed
         # A field can be set to something else at any time; a plain alias of a function or a class stands for it.
-        if holder and (
-            holder.kind not in ("variable", "constant") or not (made or callee.chosen) or _is_call_member(callee)
-        ):
+        if holder and not (_is_plain_alias(holder) and (made or callee.chosen) and not _is_call_member(callee)):
             return [holder]
         if made is None:
             return callee.chosen
@@ -302,6 +300,10 @@ class _FileLinker:
             return 0
         self._used.add(symbol)
         return symbol.file.first_node_id + symbol.id
+
+
+def _is_plain_alias(symbol: Symbol) -> bool:
+    return symbol.kind in ("variable", "constant") and not (symbol.value and symbol.value[0] in (CALL, facts.INSTANCE))
 
 
 def _is_call_member(callee: Callee) -> bool:

@@ -44,6 +44,7 @@ class Dialect(dialect.Dialect):
         **dict.fromkeys(("interface", "type"), TYPE),
     }
     merges_declarations = True
+    new_role = CALLEE
     call_member = CALL_SIGNATURE
     tuple_type = "Array"
     common_methods = frozenset(_COMMON_METHODS.split())
@@ -75,7 +76,14 @@ class Dialect(dialect.Dialect):
         return self.resolver.members.of(self.resolver.value_of(whole), name, role, module)
 
     def foreign_member(self, foreign: Foreign, name: str, role: int) -> Known:
-        return foreign if name == "default" else None
+        if name == "default":
+            return foreign
+        described = self.library(foreign.name, TYPE)
+        return (
+            self.resolver.names.own_member(described.symbols[0], name, role)
+            if isinstance(described, Named) and described.symbols[0].kind == "module"
+            else None
+        )
 
     def missing_name(self, name: str, role: int, scope: Symbol) -> Known:
         return self.library(name, role) or self.resolver.names.in_namespace("", name, role, self) or Foreign(name)

@@ -193,6 +193,13 @@ class ExpressionLowering(TypeLowering):
             return (MEMBER, value, self.text(key)[1:-1])
         if value and key.type == "number" and self.text(key).isdecimal():
             return (ITEM, value, int(self.text(key)), special("index", value))
+        if (
+            value
+            and key.type in ("identifier", "member_expression")
+            and self.text(key).partition(".")[0] not in self.locals
+        ):
+            # A member whose key is a constant or a symbol is named by the key's text.
+            return first((MEMBER, value, f"[{self.text(key)}]"), special("index", value))
         return special("index", value)
 
     def on_binary_expression(self, node: Node) -> Expr:

@@ -7,6 +7,7 @@ from synapses.extract.expressions import first, instance, union
 from synapses.extract.walker import child_of_type, operands
 from synapses.languages.typescript.definitions import DefinitionLowering
 from synapses.languages.typescript.expressions import FUNCTION_VALUES
+from synapses.languages.typescript.grammar_gaps import parsable
 from synapses.languages.typescript.modules import WHOLE_EXPORT, ambient_module_key
 from synapses.model.facts import (
     ANY_USE,
@@ -40,6 +41,9 @@ class Lowering(DefinitionLowering):
         self._exported_names: set[str] = set()
         self._declaring: Node | None = None
         self._is_typed = file.path.endswith(("ts", "tsx"))
+
+    def text_to_parse(self) -> bytes:
+        return parsable(self.source) if self._is_typed else self.source
 
     def lower(self, root: Node) -> None:
         if self.file.path.endswith((".d.ts", ".d.mts", ".d.cts")):
@@ -263,7 +267,8 @@ class Lowering(DefinitionLowering):
         return is_type
 
     def _import_site(self, statement: Node, module: Expr, source: Node, marked_as_types: list[bool]) -> None:
-        type_only = statement.children[1].type == "type" or (bool(marked_as_types) and all(marked_as_types))
+        is_marked = statement.children[1].type == "type" or self.source.startswith(b"export type", statement.start_byte)
+        type_only = is_marked or (bool(marked_as_types) and all(marked_as_types))
         self.site(IMPORTS, module, source, TYPE_ONLY if type_only else 0)
 
     def on_import_alias(self, node: Node) -> Expr:
