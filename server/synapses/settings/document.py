@@ -49,6 +49,10 @@ class Document:
             start, end = keys[location]
         return self.span_of_text(start, end)
 
+    def offset(self, location: Location) -> int:
+        """Where in the text a value starts."""
+        return self._offsets[1][location][0]
+
     def span_of_text(self, start: int, end: int) -> Span:
         before = self.text[self.text.rfind("\n", 0, start) + 1 : start]
         return Span(self.text.count("\n", 0, start) + 1, len(before.encode()), len(self.text[start:end].encode()))

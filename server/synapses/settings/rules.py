@@ -16,7 +16,7 @@ EdgeType = Literal[
     "DATA_FLOWS",
 ]  # fmt: skip
 NodeKind = Literal[
-    "function", "method", "constructor", "macro", "class", "struct", "interface", "trait", "enum", "type",
+    "function", "method", "macro", "class", "struct", "interface", "trait", "enum", "type",
     "field", "property", "variable", "constant", "variant", "file", "module",
 ]  # fmt: skip
 EdgeTypes = Annotated[EdgeType | tuple[EdgeType, ...], check_not_empty]

@@ -1,0 +1,1 @@
+"""Architecture rules: what the settings forbid, found in the graph."""

@@ -1,0 +1,128 @@
+"""Checks every rule against one state of the code, redoing only what the change since the last state touches."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from synapses.graph.graph import Graph
+from synapses.rules.boundaries import Independent, Layers, PublicInterface
+from synapses.rules.check import Check, Findings
+from synapses.rules.code import Code
+from synapses.rules.cycles import Acyclic
+from synapses.rules.forbidden import ForbiddenEdge
+from synapses.rules.selection import Selection
+from synapses.rules.suppressions import Suppression
+from synapses.rules.violation import Violation
+from synapses.settings.document import Location
+from synapses.settings.patterns import as_tuple
+from synapses.settings.rules import Rule
+from synapses.settings.structure import suggestion
+
+_CHECKS: dict[str, Callable[[Rule, Selection], Check]] = {
+    "forbidden_edge": ForbiddenEdge,
+    "layers": Layers,
+    "acyclic": Acyclic,
+    "independent": Independent,
+    "public_interface": PublicInterface,
+}
+
+
+class Doubt(NamedTuple):
+    """A part of a rule that has no effect."""
+
+    rule: str
+    within: Location
+    message: str
+
+
+class _Result(NamedTuple):
+    check: Check
+    findings: Findings
+    violations: list[Violation]
+    suppressed: list[Violation]
+    excuses: set[Suppression | int]
+
+
+class Evaluation:
+    """Read it while its graph is valid. Any number of later ones can build on it."""
+
+    def __init__(self, graph: Graph, root: Path, rules: Sequence[Rule], previous: "Evaluation | None" = None) -> None:
+        self.graph = graph
+        self.rules = rules
+        self.code: Code = Code(graph, root, previous.code if previous else None)
+        earlier = previous._results if previous and self.code.changed is not None else {}
+        self._results: dict[Rule, _Result] = {rule: self._result(rule, earlier.get(rule)) for rule in rules}
+        self.violations = in_order([v for result in self._results.values() for v in result.violations])
+        self.suppressed = in_order([v for result in self._results.values() for v in result.suppressed])
+
+    @property
+    def checks(self) -> list[Check]:
+        return [result.check for result in self._results.values()]
+
+    @cached_property
+    def doubts(self) -> list[Doubt]:
+        found = []
+        for rule, result in self._results.items():
+            unmatched = {
+                within: f'The pattern "{pattern}" matches no file.'
+                for within, pattern in _file_patterns(rule)
+                if not self.code.selection.matches(pattern.removeprefix("!"))
+            }
+            for position in set(range(len(rule.exemptions))) - result.excuses:
+                if not any(within[:2] == ("exemptions", position) for within in unmatched):
+                    unmatched["exemptions", position] = "This exemption matches no violation."
+            found += [Doubt(rule.id, *doubt) for doubt in (*unmatched.items(), *result.check.doubts(self.code))]
+        return found
+
+    @cached_property
+    def idle_comments(self) -> list[Violation]:
+        """Suppression comments that excuse nothing, in the files that a rule applies to."""
+        excuses = {rule.id: result.excuses for rule, result in self._results.items()}
+        found = []
+        for file in frozenset[int]().union(*(result.check.sources for result in self._results.values())):
+            for comment in self.code.suppressions(file):
+                if comment.rule not in excuses:
+                    message = f'There is no rule "{comment.rule}". {suggestion(comment.rule, excuses)}'
+                elif comment not in excuses[comment.rule]:
+                    message = f'This comment suppresses no violation of "{comment.rule}".'
+                else:
+                    continue
+                found.append(Violation(comment.rule or "suppression", "warning", *comment[1:5], message))
+        return found
+
+    def _result(self, rule: Rule, earlier: _Result | None) -> _Result:
+        check = earlier.check if earlier else _CHECKS[rule.kind](rule, self.code.selection)
+        findings = check.update(self.code, earlier.findings if earlier else None)
+        if earlier and findings is earlier.findings:
+            return earlier
+        every = [finding for found in findings.values() for finding in found]
+        return _Result(
+            check,
+            findings,
+            [violation for violation, excuse in every if violation and excuse is None],
+            [violation for violation, excuse in every if violation and excuse is not None],
+            {excuse for _, excuse in every if excuse is not None},
+        )
+
+
+def in_order(violations: list[Violation]) -> tuple[Violation, ...]:
+    return tuple(
+        sorted(violations, key=lambda found: (found.file, found.line, found.column, found.rule, found.message))
+    )
+
+
+def _file_patterns(rule: Rule) -> Iterator[tuple[Location, str]]:
+    places: list[tuple[Location, Any]] = [(("acyclic",), rule.acyclic), (("independent",), rule.independent)]
+    places += [(("layers", position), layer) for position, layer in enumerate(rule.layers or ())]
+    parts: list[tuple[Location, Any]] = [(("exemptions", at), part) for at, part in enumerate(rule.exemptions)]
+    for within, part in (
+        *parts,
+        (("forbidden_edge",), rule.forbidden_edge),
+        (("public_interface",), rule.public_interface),
+    ):
+        for key in ("from_file_pattern", "to_file_pattern", "module", "through"):
+            places.append(((*within, key), getattr(part, key, None)))
+    for within, patterns in places:
+        for position, pattern in enumerate(as_tuple(patterns)):
+            yield (within if isinstance(patterns, str) else (*within, position)), pattern

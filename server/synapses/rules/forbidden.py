@@ -1,0 +1,161 @@
+"""The `forbidden_edge` rule: a ban on imports or, with the call graph, on any use of chosen definitions."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+
+from synapses.model.graph import LOCAL_ID_BITS, LOCAL_ID_MASK, EdgeKind
+from synapses.rules.check import VERBS, Check, Findings, listed, one_per_site
+from synapses.rules.code import ANY_USE, IMPORTS, Code, Use
+from synapses.rules.selection import Selection, name_matcher
+from synapses.settings.document import Location
+from synapses.settings.patterns import as_tuple
+from synapses.settings.rules import Rule
+
+_FEW_FILES = 20
+
+
+class ForbiddenEdge(Check):
+    def __init__(self, rule: Rule, selection: Selection) -> None:
+        super().__init__(rule, selection)
+        assert rule.forbidden_edge
+        ban = self._ban = rule.forbidden_edge
+        self._names_targets = bool(ban.to_kind or ban.to_name_pattern)
+        self._names_sources = bool(ban.from_kind or ban.from_name_pattern)
+        self._kinds = {int(EdgeKind[kind]) for kind in as_tuple(ban.edge_type)} or (
+            set(ANY_USE) if self._names_targets or self._names_sources else {IMPORTS}
+        )
+        self._use_kinds = self._kinds - {IMPORTS}
+        only_external = ban.to_external and not ban.to_file_pattern
+        self._targets = frozenset() if only_external else selection.files(ban.to_file_pattern)
+        self._from_files = selection.files(ban.from_file_pattern) & selection.own
+        if ban.to_file_pattern and not ban.from_file_pattern and not self._names_sources:
+            # "Nobody may use these files" does not mean the files themselves.
+            self._from_files -= self._targets
+        # Data flows at a site that may be in neither the file that makes it nor the one that takes it.
+        self.sources = selection.own if EdgeKind.DATA_FLOWS in self._kinds else self._from_files
+        self._source_named = name_matcher(as_tuple(ban.from_name_pattern) or ["*"])
+
+    def update(self, code: Code, before: Findings | None) -> Findings:
+        if not self.rule.transitive:
+            files = self.sources if before is None or code.changed is None else self.sources & code.changed
+            if before is not None and not files:
+                return before
+            uses = (use for use in self._banned(code, files) if self._starts(code, use))
+            return self.per_file(before, files, (self.breach(code, c) for c in one_per_site([u] for u in uses)))
+        only_imports = not self._use_kinds and not self._ban.to_external
+        if before is not None and not (code.imports_changed if only_imports else code.changed):
+            return before
+        cut: Findings = {}
+        chains = self.chains(
+            code, self._banned(code, self.selection.own), self._incoming(code), lambda use: self._starts(code, use), cut
+        )
+        found = self.per_file(None, (), (self.breach(code, chain) for chain in one_per_site(chains)))
+        for file, findings in cut.items():
+            found.setdefault(file, []).extend(findings)
+        return found
+
+    def doubts(self, code: Code) -> Iterator[tuple[Location, str]]:
+        ban = self._ban
+        for side, files, kinds, patterns in (
+            ("from", self._from_files, ban.from_kind, ban.from_name_pattern),
+            ("to", self._targets, ban.to_kind, ban.to_name_pattern),
+        ):
+            if files and (kinds or patterns) and not code.nodes(files, as_tuple(kinds), as_tuple(patterns)):
+                key = f"{side}_name_pattern" if patterns else f"{side}_kind"
+                hint = ' For a library or a builtin, use "to_external".' if side == "to" and patterns else ""
+                yield ("forbidden_edge", key), f'"{listed(patterns or kinds)}" matches no definition.{hint}'
+
+    def summary(self, files: frozenset[int]) -> str:
+        ban = self._ban
+        verb = " or ".join(VERBS[kind] for kind in sorted(self._kinds)) if self._kinds != ANY_USE else "use"
+        verb += ", even indirectly," if self.rule.transitive else ""
+        target = _side(ban.to_kind, ban.to_name_pattern, ban.to_file_pattern)
+        target = " or ".join(filter(None, (target, listed(ban.to_external)))) or "anything"
+        source = _side(ban.from_kind, ban.from_name_pattern, ban.from_file_pattern) or "Code"
+        concerned = files & self._from_files or (ban.to_file_pattern and files & self._targets)
+        return f"{source} must not {verb} {target}." if concerned else ""
+
+    def _banned(self, code: Code, files: Collection[int]) -> list[Use]:
+        """The uses, in those files, of what is banned."""
+        ban, targets, uses = self._ban, self._targets, []
+        if IMPORTS in self._kinds and targets and not self._names_targets:
+            uses += [
+                use
+                for file, imports in code.imports.items()
+                if file in files
+                for use in imports
+                if use[2] >> LOCAL_ID_BITS in targets
+            ]
+        if targets and (self._use_kinds or self._names_targets):
+            uses += self._uses_of_definitions(code, files)
+        if ban.to_external:
+            uses += self._external_uses(code, files)
+        return self._seen(uses)
+
+    def _uses_of_definitions(self, code: Code, files: Collection[int]) -> list[Use]:
+        ban, targets, kinds = self._ban, self._targets, set(self._use_kinds)
+        imports_a_name = IMPORTS in self._kinds and self._names_targets
+        if imports_a_name:
+            kinds.add(EdgeKind.REFERENCES)
+        if len(files) <= _FEW_FILES or (len(files) < len(targets) and not self._names_targets):
+            uses = [use for use in code.uses_from(files, kinds) if use[2] >> LOCAL_ID_BITS in targets]
+            if self._names_targets:
+                used = {use[2] >> LOCAL_ID_BITS for use in uses}
+                nodes = code.nodes(used, as_tuple(ban.to_kind), as_tuple(ban.to_name_pattern))
+                uses = [use for use in uses if use[2] in nodes]
+        elif self._names_targets:
+            uses = code.uses_of_nodes(code.nodes(targets, as_tuple(ban.to_kind), as_tuple(ban.to_name_pattern)), kinds)
+        else:
+            uses = code.uses_of_files(targets, kinds)
+        uses = [use for use in uses if use[0] >> LOCAL_ID_BITS in files]
+        if imports_a_name and EdgeKind.REFERENCES not in self._kinds:
+            # The import of a name is a reference to it. One for each file stands for the import.
+            first = {
+                (u[0] >> LOCAL_ID_BITS, u[2]): u
+                for u in reversed(uses)
+                if u[0] >> LOCAL_ID_BITS != u[2] >> LOCAL_ID_BITS
+            }
+            named = [(use[0] & ~LOCAL_ID_MASK, IMPORTS, *use[2:]) for use in reversed(first.values())]
+            return named + [use for use in uses if use[1] in self._use_kinds]
+        return uses
+
+    def _external_uses(self, code: Code, files: Collection[int]) -> list[Use]:
+        patterns = as_tuple(self._ban.to_external)
+        if self._ban.edge_type or self._use_kinds:
+            return code.external_uses(files, self._kinds, patterns)
+        # A banned member can be called with no import of its own: `import os`, then `os.system(…)`.
+        uses = self._seen(code.external_uses(files, [IMPORTS, EdgeKind.CALLS], patterns))
+        for pattern in patterns:
+            matches = name_matcher([pattern.removeprefix("node:")], with_members=True)
+            importing = {use[0] >> LOCAL_ID_BITS for use in uses if use[1] == IMPORTS and matches(use[2])}
+            uses = [u for u in uses if u[1] == IMPORTS or u[0] >> LOCAL_ID_BITS not in importing or not matches(u[2])]
+        return [(use[0] & ~LOCAL_ID_MASK, *use[1:]) for use in uses] if self.rule.transitive else uses
+
+    def _incoming(self, code: Code) -> Callable[[list[int]], list[Use]]:
+        def incoming(nodes: list[int]) -> list[Use]:
+            uses = self.importers(code, nodes) if IMPORTS in self._kinds else []
+            return uses + self._seen(code.uses_of_nodes(set(nodes), self._use_kinds)) if self._use_kinds else uses
+
+        return incoming
+
+    def _seen(self, uses: Iterable[Use]) -> list[Use]:
+        """Without the imports, of modules or of names, that the rule does not count."""
+        unseen = self.unseen_flags
+        return [use for use in uses if not use[3] & unseen or use[1] not in (IMPORTS, EdgeKind.REFERENCES)]
+
+    def _starts(self, code: Code, use: Use) -> bool:
+        node_id = use[4] or use[0]
+        if node_id >> LOCAL_ID_BITS not in self._from_files:
+            return False
+        kinds = as_tuple(self._ban.from_kind)
+        while node_id and self._names_sources:
+            node = code.graph.node(node_id)
+            named = self._source_named(node.name) or self._source_named(node.qualified_name)
+            if named and (node.kind in kinds if kinds else node.parent):
+                return True
+            node_id = node.parent
+        return not self._names_sources
+
+
+def _side(*parts: str | tuple[str, ...] | None) -> str:
+    kinds, names, files = map(listed, parts)
+    return " in ".join(filter(None, (f"{kinds} {names}".strip(), files)))

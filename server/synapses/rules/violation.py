@@ -1,0 +1,62 @@
+"""What checking the rules gives. Lines count from 1; columns and lengths are in UTF-8 bytes."""
+
+from typing import NamedTuple
+
+from synapses.settings.rules import Rule
+
+
+class Step(NamedTuple):
+    """One import or call of a chain."""
+
+    file: str
+    line: int
+    column: int
+    length: int
+    text: str
+
+
+class Violation(NamedTuple):
+    rule: str
+    severity: str
+    file: str
+    line: int
+    column: int
+    length: int
+    message: str
+    subject: str = ""
+    """What is wrongly used. It holds no line, so it survives edits. Empty for a notice."""
+    chain: tuple[Step, ...] = ()
+    """Every step of an indirect dependency or a cycle, starting with this one."""
+
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        return self.rule, self.file, self.subject
+
+
+class Report(NamedTuple):
+    violations: tuple[Violation, ...] = ()
+    baselined: tuple[Violation, ...] = ()
+    suppressed: tuple[Violation, ...] = ()
+    """Excused by a comment or an exemption."""
+    notices: tuple[Violation, ...] = ()
+    """Warnings of a pattern, an exemption, a comment or a baseline entry that matches nothing."""
+
+
+class BoundRule(NamedTuple):
+    """A rule, as it concerns one file or folder."""
+
+    id: str
+    severity: str
+    summary: str
+    description: str
+
+    @property
+    def line(self) -> str:
+        """Plain text on one line. It holds the user's words, so escape it."""
+        return " ".join(f"{self.id} ({self.severity}): {self.summary} {self.description}".split())
+
+
+class Suggestion(NamedTuple):
+    rule: Rule
+    evidence: str
+    violations: int

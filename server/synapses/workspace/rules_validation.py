@@ -1,0 +1,64 @@
+"""Finds the two states of the code that `validate` compares: the last commit and now, or now and a proposal."""
+
+from collections.abc import Mapping
+
+from synapses.graph.graph import Graph
+from synapses.model.errors import UserError
+from synapses.model.limits import MAX_FILE_BYTES
+from synapses.query.revision import texts_at
+from synapses.rules.validation import Validation, compare
+from synapses.settings.project import PROJECT_SETTINGS_NAME
+from synapses.workspace.workspace import Workspace
+
+MAX_EDITED_FILES = 1_000
+
+
+def validate_working_tree(workspace: Workspace, graph: Graph) -> tuple[Validation, Graph]:
+    """New means not in the last commit. Without a commit to compare with, every violation is new."""
+    rules, problems = workspace.rules, _problems(workspace)
+    rules.record(graph)
+    try:
+        texts = texts_at(graph, workspace.root, "HEAD")
+    except UserError:
+        report = rules.report(graph)
+        return compare((graph, report._replace(violations=())), (graph, report), (), problems), graph
+    committed = workspace.index.with_edits(graph, texts)
+    before = committed, rules.report(committed)
+    return compare(before, (graph, rules.report(graph)), texts, problems), graph
+
+
+def validate_edits(workspace: Workspace, graph: Graph, edits: Mapping[str, str | None]) -> tuple[Validation, Graph]:
+    """Nothing is written. The rules are those in force now, even if an edit is to synapses.json."""
+    if len(edits) > MAX_EDITED_FILES:
+        raise UserError(f"There are {len(edits):,} edits, and the limit is {MAX_EDITED_FILES:,}.")
+    texts = {_path_of(workspace, file): text for file, text in edits.items()}
+    for path, text in texts.items():
+        if len(text or "") > MAX_FILE_BYTES:
+            raise UserError(f"The content for {path} is larger than {MAX_FILE_BYTES // 1_000_000} MB.")
+        if text is None and not workspace.index.locate(path).exists():
+            raise UserError(f"{path} cannot be deleted, because there is no such file.")
+    before = graph, workspace.rules.report(graph)
+    proposed = workspace.index.with_edits(graph, texts)
+    problems = _problems(workspace)
+    for path, text in texts.items():
+        if path == PROJECT_SETTINGS_NAME:
+            problems += map(str, workspace.settings_file.parse(text or "").problems)
+            problems.append(f"The rules in force were used, not those of the proposed {path}.")
+        elif text is not None and path not in proposed.files:
+            problems.append(f"{path} was not checked: {proposed.skipped.get(path, 'Synapses does not index it')}.")
+    return compare(before, (proposed, workspace.rules.report(proposed)), texts, problems), proposed
+
+
+def _problems(workspace: Workspace) -> list[str]:
+    return [f"{problem} The last good rules apply, if any." for problem in workspace.settings_file.load().problems]
+
+
+def _path_of(workspace: Workspace, file: str) -> str:
+    try:
+        location = workspace.root / file.replace("\\", "/")
+        path = workspace.index.path_for(workspace.index.locate(file) if file.startswith("@") else location)
+        if path and not location.is_dir():
+            return path
+    except (OSError, ValueError, RuntimeError):
+        pass
+    raise UserError(f"{file[:200]!r} is not the path of a file in the project {workspace.name}.")
