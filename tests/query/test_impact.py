@@ -95,6 +95,22 @@ def test_callers_left_behind_by_other_parameters(own_shop):
     assert changes(own_shop)["signature", "round_price"] == ["GiftCart.total"]
 
 
+def test_a_caller_that_was_renamed_too_is_still_left_behind(own_shop):
+    edit(own_shop, "shop/money.py", "TAX_RATE = 0.2", "")
+    edit(own_shop, "shop/money.py", "def with_tax", "def taxed")
+    assert changes(own_shop)["removed", "TAX_RATE"] == ["taxed"]
+
+
+def test_an_implementation_that_no_longer_matches_its_interface_is_left_behind(empty):
+    store = "package s\n\ntype Store interface {\n\tDrop(id int)\n}\n"
+    memory = "package s\n\ntype Memory struct{}\n\nfunc helper() {}\n\nfunc (m Memory) Drop(id int) {\n\thelper()\n}\n"
+    empty.write({"go.mod": "module s\n", "store.go": store, "memory.go": memory}).commit()
+    edit(empty, "store.go", "id int", "id int, force bool")
+    edit(empty, "memory.go", "\thelper()\n", "")
+    assert changes(empty) == {("signature", "Store.Drop"): ["Memory.Drop"], ("modified", "Memory.Drop"): []}
+    assert ":3\n  - `Drop(id int)`:7\n- `helper()`:5" in empty.ask("get_context", mode="outline", target="memory.go")
+
+
 def test_a_deleted_file(own_shop):
     own_shop.write({"shop/payments/gateway.py": None})
     assert "checkout" in changes(own_shop)["removed", "Gateway.charge_card"]

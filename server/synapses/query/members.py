@@ -1,5 +1,7 @@
 """What belongs to a node, wherever the language lets it be declared."""
 
+from collections import defaultdict
+
 from synapses.graph.graph import Graph
 from synapses.model.graph import CALLABLE_KINDS, TYPE_KINDS, EdgeKind, Node, file_node_id
 from synapses.query.folders import files_under
@@ -9,13 +11,28 @@ def with_members(graph: Graph, node: Node) -> list[Node]:
     """The node and all that is defined inside it. A type also has the methods that name it as their receiver."""
     if node.kind == "package":
         return [member for path in files_under(graph, node.file) for member in graph.nodes_in(path)]
-    found = {node.id: node}
+    if not node.parent:
+        return graph.nodes_in(node.file)
+    children = defaultdict(list)
     for other in graph.nodes_in(node.file):
-        if other.parent in found:
-            found[other.id] = other
+        children[other.parent].append(other)
+    inside = [node]
+    for member in inside:
+        inside += children[member.id]
+    found = {member.id: member for member in [node, *sorted(inside[1:], key=lambda member: member.line)]}
     if node.kind in TYPE_KINDS:
         found |= graph.nodes(edge.source for edge in graph.incoming(node.id) if edge.kind == EdgeKind.RECEIVES)
     return list(found.values())
+
+
+def own_lines(graph: Graph, node: Node) -> list[int]:
+    """A function's lines; of anything else, those that no smaller definition has."""
+    numbers = set(range(node.start_line, min(node.end_line, len(graph.lines(node.file))) + 1))
+    if node.kind not in CALLABLE_KINDS:
+        for other in graph.nodes_in(node.file)[1:]:
+            if not node.parent or node.line < other.line <= node.end_line:
+                numbers.difference_update(range(other.start_line, other.end_line + 1))
+    return sorted(numbers)
 
 
 def outermost_function(graph: Graph, node: Node) -> Node:

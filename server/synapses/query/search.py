@@ -12,6 +12,7 @@ from synapses.extract.search_terms import terms
 from synapses.graph.graph import Graph
 from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, DATA_KINDS, GENERATED, TEST, TYPE_KINDS, Node, file_id_of
 from synapses.query.links import site_counts, use_counts
+from synapses.query.members import own_lines
 from synapses.query.search_scope import SearchScope
 from synapses.query.targets import definitions_named
 from synapses.query.text_index import TextIndex
@@ -192,13 +193,11 @@ def _explained(graph: Graph, hit: Hit, words: dict[str, str]) -> Hit:
     node, index = hit.node, graph.derived(TextIndex)
     found = set((_stems_of(node.qualified_name) | _stems_of(node.file)) & words.keys())
     best_line, best = 0, 0.0
-    lines = graph.lines(node.file)[node.start_line - 1 : node.end_line][:_LINES_EXPLAINED]
+    lines = graph.lines(node.file)
     # Stemming every line would take longer than the search, so only lines with the start of a word are stemmed.
     starts = re.compile("|".join(re.escape(stem[:-1] or stem) for stem in words) or "$^")
-    members = [] if node.kind in CALLABLE_KINDS else graph.children(node)
-    elsewhere = {number for member in members for number in range(member.start_line, member.end_line + 1)}
-    for number, line in enumerate(lines, node.start_line):
-        if number not in elsewhere and starts.search(line.lower().replace("_", "")):
+    for number in own_lines(graph, node)[:_LINES_EXPLAINED]:
+        if starts.search((line := lines[number - 1]).lower().replace("_", "")):
             held = _stems_of(line) & words.keys()
             found |= held
             if number != node.line and (score := sum(index.rarity(words[stem]) for stem in held)) > best:

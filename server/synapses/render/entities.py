@@ -6,13 +6,14 @@ from typing import Any
 from synapses.graph.graph import Graph
 from synapses.model.graph import Node
 from synapses.query.sites import on_one_line, statement_at
-from synapses.render.text import code, escape, fence, shorten, size_of
+from synapses.render.text import code, escape, fence, listed, shorten, size_of
 
 _NAME_LENGTH = 160
 _CODE_LENGTH = 140
 _SUMMARY_LENGTH = 100
 _SOURCE_LINE_LENGTH = 500
 _SOURCE_NOTE = 60
+_SITES_NUMBERED = 20
 
 
 def name_and_line(node: Node, line: int = 0) -> str:
@@ -56,12 +57,11 @@ def site(graph: Graph, path: str, line: int) -> str:
     return f"{line}: {code(shorten(statement_at(graph, path, line), _CODE_LENGTH))}"
 
 
-def with_sites(graph: Graph, node: Node, lines: list[int], shown: int = 1) -> str:
-    """The node, the code at the first few of those lines, and the numbers of the others."""
-    lines = list(dict.fromkeys(lines))
-    sites = "; ".join(site(graph, node.file, line) for line in lines[:shown])
-    others = ", ".join(map(str, lines[shown : shown + 6])) + (", …" if len(lines) > shown + 6 else "")
-    return f"{name_and_line(node)} at {sites}" + (f" (also {others})" if others else "")
+def with_sites(graph: Graph, node: Node, lines: list[int]) -> str:
+    """The node, the code at the first of those lines, and the numbers of the others."""
+    first, *others = dict.fromkeys(lines)
+    also = f" (also {listed([str(line) for line in others], _SITES_NUMBERED)})" if others else ""
+    return f"{name_and_line(node)} at {site(graph, node.file, first)}{also}"
 
 
 def source(graph: Graph, node: Node, characters: float = inf, focus: int = 0) -> str:

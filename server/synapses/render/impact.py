@@ -1,7 +1,8 @@
 """The answer of get_impact. The counts at the top are always complete; the lists below give what fits."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
@@ -11,7 +12,7 @@ from synapses.query.dependants import Dependant
 from synapses.query.impact import NODE_LIMIT, Impact
 from synapses.render.entities import described, located, name_and_line, site, with_sites
 from synapses.render.listing import Listing
-from synapses.render.text import Page, code, counted, shorten
+from synapses.render.text import Page, code, counted, shorten, size_of
 
 _FOOTER = 200
 _DIRECT = "Direct callers and users"
@@ -108,18 +109,27 @@ def _entry(graph: Graph, item: _Item) -> str:
 
 
 def _add_changes(graph: Graph, page: Page, changes: Sequence[Change]) -> None:
-    left_behind = []
-    for change in changes:
-        if change.left_behind:
-            what = "these are unchanged, so check them" if change.kind == "signature" else "still used here"
-            left_behind.append(f"- {_change(change)}; {what}:")
-            left_behind += [
-                f"  - {located(node)} at {site(graph, node.file, line)}" + " (possibly)" * possible
-                for node, line, possible in change.left_behind
-            ]
-    page.add_section("Left behind", left_behind, keep=page.room // 3)
+    """What was left behind comes before all else, with its code if that fits and by line number if not."""
+    keep = max(page.room // 5, _FOOTER)
+    broken = [change for change in changes if change.left_behind]
+    lines = [line for change in broken for line in _left_behind(graph, change, with_code=True)]
+    if size_of(lines) > page.room - keep:
+        lines = [line for change in broken for line in _left_behind(graph, change, with_code=False)]
+    page.add_section("Left behind", lines, keep=keep)
     others = [f"- {_change(change)}" for change in changes if not change.left_behind]
-    page.add_section("Changed", others, keep=page.room * 2 // 3)
+    page.add_section("Changed", others, keep=max(page.room // 2, _FOOTER))
+
+
+def _left_behind(graph: Graph, change: Change, *, with_code: bool) -> Iterator[str]:
+    what = "these are unchanged, so check them" if change.kind == "signature" else "still used here"
+    yield f"- {_change(change)}; {what}:"
+    for path, sites in groupby(change.left_behind, key=lambda found: found.node.file):
+        if with_code:
+            for node, line, possible in sites:
+                yield f"  - {located(node)} at {site(graph, path, line)}" + " (possibly)" * possible
+        else:
+            places = (name_and_line(node, line) + " (possibly)" * possible for node, line, possible in sites)
+            yield f"  - {code(path)} {', '.join(places)}"
 
 
 def _change(change: Change) -> str:

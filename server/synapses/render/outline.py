@@ -1,5 +1,6 @@
 """The outline of a file, a class or a folder."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from synapses.graph.graph import Graph
@@ -26,9 +27,7 @@ def render_outline(graph: Graph, target: Node, characters: int) -> tuple[str, li
 
 def outline_lines(graph: Graph, owner: Node, members: Sequence[Node], characters: int) -> list[str]:
     """Names before signatures before summaries; the outer and the public before the inner and the private."""
-    depths = {owner.id: -1}
-    for node in members:
-        depths[node.id] = depths.get(node.parent, -1) + 1
+    members, depths = _nested(members)
 
     def text(node: Node, detail: int) -> str:
         short = node._replace(qualified_name=node.name) if depths[node.id] or owner.parent else node
@@ -51,6 +50,21 @@ def outline_lines(graph: Graph, owner: Node, members: Sequence[Node], characters
     lines = [chosen[node.id] for node in members if node.id in chosen]
     note = f"\nLeft out: {counted(len(members) - len(chosen), 'definition')}. Raise token_budget."
     return [*lines, note] if len(chosen) < len(members) and len(note) < characters else lines
+
+
+def _nested(members: Sequence[Node]) -> tuple[list[Node], dict[int, int]]:
+    """Each node followed by its members, which Go and Rust declare away from it, and the depth of each."""
+    ids = {node.id for node in members}
+    children = defaultdict(list)
+    for node in reversed(members):
+        children[node.parent if node.parent in ids else 0].append(node)
+    depths: dict[int, int] = {}
+    ordered, waiting = [], children[0]
+    while waiting:
+        ordered.append(node := waiting.pop())
+        depths[node.id] = depths.get(node.parent, -1) + 1
+        waiting += children[node.id]
+    return ordered, depths
 
 
 def _add_files(graph: Graph, page: Page, paths: Sequence[str]) -> list[Node]:

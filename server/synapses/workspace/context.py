@@ -62,14 +62,14 @@ def get_context(workspace: "Workspace", caller: Caller, arguments: ContextArgume
         return _for_intent(workspace, caller, graph, target, arguments, characters)
 
 
-def carve_in(workspace: "Workspace", graph: Graph, target: Node, intent: str, limit: int = 60) -> Carving:
+def carve_in(workspace: "Workspace", graph: Graph, target: Node, intent: Intent, limit: int = 60) -> Carving:
     """Carving as this project has tuned it: its settings, what it has learned, and its manual links."""
     settings, knowledge = workspace.settings.context, workspace.knowledge
     profile = profile_for(
         intent,
         decay=settings.decay,
         depth=settings.depth,
-        weights=settings.weights.get(intent),
+        weights={str(kind): weight for kind, weight in settings.weights.get(intent, {}).items()},
         factors={kind.name: factor for kind, factor in knowledge.learned_weights(intent).items()},
     )
     return carve(graph, target, profile, limit=limit, manual_edges=knowledge.manual_edges(graph))
