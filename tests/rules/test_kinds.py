@@ -43,9 +43,7 @@ def test_calls_are_banned_by_name_directly_or_through_other_functions(shop):
 
 def test_a_construction_is_a_call_of_its_class(shop):
     shop.write(
-        {
-            "app/web/cart.py": "from app.db import store\nclass Cart:\n  def f(self): store.Session()\ndef g(): store.Session()\n"
-        }
+        {"app/web/cart.py": "from app.db import store as s\nclass Cart:\n  def f(self): s.Session()\ns.Session()\n"}
     )
     shop.rules(
         {

@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from synapses.render.text import DEFAULT_TOKEN_BUDGET, Page, characters_for, code, counted, escape, shorten
+from synapses.render.text import DEFAULT_CHARACTERS, Page, code, counted, escape, shorten
 from synapses.rules.validation import Validation
 from synapses.rules.violation import Suggestion, Violation
 from synapses.settings.file import SettingsProblem
@@ -110,7 +110,7 @@ def log_markdown(entries: Sequence[LogEntry]) -> str:
 
 
 def _page(heading: str, *sections: tuple[str, list[str]]) -> str:
-    page = Page(characters_for(DEFAULT_TOKEN_BUDGET))
+    page = Page(DEFAULT_CHARACTERS)
     page.add_shortened(heading)
     filled = [section for section in sections if section[1]]
     for position, (title, lines) in enumerate(filled, 1):

@@ -23,7 +23,8 @@ def with_rules(text: str, rules: Sequence[Rule]) -> str:
     text, plain = document.text, document.plain
     closing = json.JSONDecoder().raw_decode(plain, document.offset(("rules",)))[1] - 1
     last = len(plain[:closing].rstrip())
-    comma = "," if settings.get("rules") and not text[last:closing].lstrip().startswith(",") else ""
+    # Cut off before the bracket, a trailing comma no longer looks like one, and shows.
+    comma = "," if settings.get("rules") and not Document(text[:closing]).plain.rstrip().endswith(",") else ""
     added = ",\n".join(rule_text(rule, "    ") for rule in rules)
     return f"{text[:last]}{comma}{text[last:closing].rstrip()}\n{added}\n  {text[closing:]}"
 

@@ -80,8 +80,8 @@ def _proposals(imports: list[_Import], every: set[_Import], tests: set[str]) -> 
         yield from _layers(folder, between, patterns)
         if len(children) >= 3 and not between and len(files) >= 2 * len(children) and folder:
             rule = Rule(_id(folder, "independent"), independent=patterns(folder, f"{_literal(folder)}*/"))
-            yield len(files), rule, f"None of the {len(children)} folders in {folder} imports another."
-        elif sum(between.values()) >= _LEAST_IMPORTS and not _has_cycle(between):
+            yield len(files) // 4, rule, f"None of the {len(children)} folders in {folder} imports another."
+        elif len(children) >= 3 and between.total() >= _LEAST_IMPORTS and not _has_cycle(between):
             rule = Rule(_id(folder, "no-cycles"), acyclic=patterns(folder, f"{_literal(folder)}*/"))
             yield between.total() // 2, rule, f"The {len(children)} folders in {folder or 'the root'} form no cycle."
         yield from _interface(folder, files, entries[folder], test_imports)
