@@ -145,3 +145,24 @@ def test_the_folders_of_one_window_are_linked_unsaved_text_included(tmp_path, st
     assert "round_price" in str(wait_for(lambda: editor.hover(application.root / "till.py", 3, 14)))
     editor.type(application.root / "till.py", "import money\n\ndef unsaved():\n    money.round_price(2)\n")
     assert "unsaved" in start(Agent, library.root).call("get_impact", target="round_price")
+
+
+def test_a_link_adds_no_edge_that_the_imports_do_not_justify(tmp_path, synapses_home):
+    library, application = pair(tmp_path)
+    link(synapses_home, library, application)
+    library.write(
+        {
+            "src/money/wire.py": "import json\n\ndef send(anything):\n    json.dumps(1)\n    anything.open_drawer()\n",
+            "tests/fakes/requests/__init__.py": "def get():\n    pass\n",
+        }
+    )
+    application.write(
+        {
+            "json.py": "def dumps(value):\n    pass\n",
+            "drawer.py": "import requests\n\nclass Drawer:\n    def open_drawer(self):\n        requests.get()\n",
+        }
+    )
+    for project in (library, application):
+        rows = map(json.loads, project.run("export").stdout.splitlines())
+        calls = [row["to"].partition("::")[2] for row in rows if row["kind"] == "CALLS"]
+        assert calls == ["round_price"]
