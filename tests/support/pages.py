@@ -10,6 +10,8 @@ The words are the edge kinds (`calls`, `imports`, `references`, `extends`, `impl
 import) and `defines` (kind and name). A target is any dotted tail of "path without extension, then qualified name"
 that fits only one node; `name@12` picks an overload by its line. A file is named by its path.
 
+Where a line can hold no comment, `calls@+1:` on the line above speaks for it.
+
 Every call must be listed. Any other word is checked, on every line, in the sections that use it.
 """
 
@@ -21,9 +23,8 @@ from synapses.graph.possible import possible_targets
 from synapses.model.graph import TYPE_ONLY, EdgeKind, Outcome
 
 WORDS = "calls|imports|references|extends|implements|embeds|overrides|returns|receives|flows|possible|external|unknown"
-EXPECTATION = re.compile(
-    rf"(?:#|//|--|%|;|/\*|\(\*|<!--) ((?:{WORDS}|type-imports|missing|uses|defines): .*?)(?: ?(?:\*/|\*\)|-->))?$"
-)
+WORDS += "|type-imports|missing|uses|defines"
+EXPECTATION = re.compile(rf"(?:#|//|--|%|;|/\*|\(\*|<!--) ((?:{WORDS})(?:@\+\d)?: .*?)(?: ?(?:\*/|\*\)|-->))?$")
 FILE = re.compile(r"^`([^`\n]+)`\n+(`{3,})[^\n]*\n(.*?)^\2$", re.MULTILINE | re.DOTALL)
 
 
@@ -51,7 +52,8 @@ def differences(section, graph):
         for number, line in enumerate(code.split("\n"), 1):
             for clause in match[1].split("; ") if (match := EXPECTATION.search(line)) else ():
                 word, _, listed = clause.partition(": ")
-                expected[path, number, word] += listed.strip().split(", ")
+                word, _, below = word.partition("@")
+                expected[path, number + int(below or 0), word] += listed.strip().split(", ")
     if not expected:
         return ["the section expects nothing"]
     checked = {"calls", "possible"} | {word for _, _, word in expected}

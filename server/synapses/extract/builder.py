@@ -103,6 +103,8 @@ class FactBuilder:
         self.site_flags = 0
         """Flags that every new site gets, such as ERROR_PATH."""
         self.data: Any = None
+        self.is_data_dump = False
+        """Set to keep the file's text out of the search index."""
         self._drafts = {0: self.root}
         self._published: list[tuple[str, int]] = []
 

@@ -43,15 +43,20 @@ def extract(file_id: int, path: str, language_name: str, text: str, saved: Calla
     facts = Facts(Interface(), [], [], [])
     if language_name:
         language = language_named(language_name)
-        if language.tier < 2 and _is_minified(path, text):
+        if not language.holds_secrets and _is_minified(path, text):
             raise Unextractable("minified")
         builder, clean = _lower(file_id, path, language, text)
-        if not clean and saved:
+        if not clean and saved and language.tier < 2:
             builder = max(builder, _lower(file_id, path, language, _without_edit(text, saved()))[0], key=_node_count)
         interface, nodes = builder.finish()
         if path.startswith("\0"):
             return Facts(interface, [], [], [])
-        facts = Facts(interface, builder.sites, nodes, documents(path, None if language.holds_secrets else text, nodes))
+        facts = Facts(
+            interface,
+            builder.sites,
+            nodes,
+            documents(path, None if language.holds_secrets or builder.is_data_dump else text, nodes),
+        )
     for reader in manifest_readers(path.rpartition("/")[2]):
         if manifest := reader.load("manifest").read_manifest(path, text):
             data, keys = manifest

@@ -14,5 +14,5 @@ def grammar(name: Any) -> Language:
         from tree_sitter_language_pack import get_language
 
         return get_language(name)
-    except (ImportError, LookupError, OSError, ValueError) as error:
+    except (AttributeError, ImportError, LookupError, OSError, ValueError) as error:
         raise Unextractable(f"the {name} grammar cannot be loaded: {error}") from error

@@ -92,6 +92,10 @@ class QueryLowering(QueryExpressions):
         """Definitions whose type, or whose number of parameters, their own pattern has settled."""
         self._site_ends: list[int] = []
 
+    def text_to_parse(self) -> bytes:
+        self.is_data_dump = 0 < self.table.max_bytes < len(self.source)
+        return b"" if self.is_data_dump else self.source
+
     def lower(self, root: Node) -> None:
         stem = self.root.name.partition(".")[0]
         self.root.namespace = {"global": "", "stem": stem[:1].upper() + stem[1:]}.get(self.table.names)
@@ -101,6 +105,7 @@ class QueryLowering(QueryExpressions):
             self.table.max_definitions
             and sum(one.role == "definition" for one in statements) > self.table.max_definitions
         ):
+            self.is_data_dump = True
             return
         for statement in statements:
             while self._frames and self._frames[-1].end <= statement.start:

@@ -6,7 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from synapses.index.listing import Listing, stamp_of
-from synapses.languages.catalog import language_for_name, language_for_shebang, language_named, manifest_readers
+from synapses.languages.catalog import (
+    language_for_name,
+    language_for_shebang,
+    language_named,
+    languages,
+    manifest_readers,
+)
 from synapses.model.errors import UserError
 from synapses.model.limits import MAX_FILES
 
@@ -50,9 +56,10 @@ class Discovery:
             self.languages[path] = language
             if language == "" and not os.path.islink(self._locations[path]):
                 stamps.pop(path, None)
-        for language in sorted({self.languages[path] for path in stamps} - {""}, reverse=True):
+        for language in sorted({self.languages[path] for path in stamps} - {""}):
             if library := language_named(language).library_path:
-                stamps[library], self.languages[library] = LIBRARY_STAMP, language
+                written_in = next(one.name for one in languages().values() if library.startswith(f"\0{one.folder}/"))
+                stamps[library], self.languages[library] = LIBRARY_STAMP, written_in
         return stamps
 
     def locate(self, path: str) -> str:

@@ -6,6 +6,7 @@ load when a project has a file in it.
 
 import json
 import os
+import posixpath
 import re
 from fnmatch import translate
 from functools import cache
@@ -25,6 +26,8 @@ class Language(NamedTuple):
     grammar: str
     extensions: tuple[str, ...] = ()
     file_names: tuple[str, ...] = ()
+    never: tuple[str, ...] = ()
+    """Names of files, such as lock files, that are left out although their extension fits."""
     interpreters: tuple[str, ...] = ()
     """Programs that a shebang may name."""
     editor_ids: tuple[str, ...] = ()
@@ -43,7 +46,7 @@ class Language(NamedTuple):
     @property
     def library_path(self) -> str:
         """The library is indexed as a file that no project can have."""
-        return f"\0{self.folder}/{self.library}" if self.library else ""
+        return "\0" + posixpath.normpath(f"{self.folder}/{self.library}") if self.library else ""
 
 
 @cache
@@ -66,7 +69,12 @@ def language_named(name: str) -> Language:
 def language_for_name(file_name: str) -> str:
     """The language that a file's name or extension stands for; empty if none."""
     by_name, by_extension = _names_and_extensions()
-    return by_name.get(file_name) or by_extension.get(file_name[file_name.rfind(".") :].lower(), "")
+    if file_name in by_name:
+        return by_name[file_name]
+    extension = file_name[file_name.rfind(".") :]
+    # `Dockerfile.prod` is a Dockerfile, but `Gemfile.lock` is no Gemfile.
+    variant_of = "" if extension in (".lock", ".txt") else by_name.get(file_name.partition(".")[0], "")
+    return by_extension.get(extension) or by_extension.get(extension.lower()) or variant_of
 
 
 def language_for_shebang(first_line: str) -> str:
@@ -84,7 +92,8 @@ def manifest_readers(file_name: str) -> list[Language]:
 def _names_and_extensions() -> tuple[dict[str, str], dict[str, str]]:
     every = languages().values()
     return (
-        {name: language.name for language in every for name in language.file_names},
+        {name: language.name for language in every for name in language.file_names}
+        | {name: "" for language in every for name in language.never},
         {extension: language.name for language in every for extension in language.extensions},
     )
 

@@ -12,7 +12,10 @@ class Table(NamedTuple):
     names: str = "file"
     """Where top-level names live: in the `file`, in one `global` namespace, or under the file name's `stem`."""
     import_paths: tuple[str, ...] = ("{folder}/{path}",)
-    """Where an imported `{path}` may be. `**/` stands for any folders, and the nearest match wins."""
+    """Where an imported `{path}` may be. `**/` stands for any folders, and the nearest match wins.
+
+    `{folder}` is the importer's, and `{path_folder}` and `{path_name}` are the two parts of the path.
+    """
     import_separator: str = ""
     """What stands for `/` in an imported path."""
     clauses: bool = False
@@ -33,6 +36,8 @@ class Table(NamedTuple):
     self_types: tuple[str, ...] = ()
     max_definitions: int = 0
     """For data formats: a file with more than this is a data dump, and keeps only its own node."""
+    max_bytes: int = 0
+    """The same, by size. Such a file is not parsed."""
     dialect: dict[str, Any] = {}  # noqa: RUF012
     """Values for the switches of resolve/dialect.py, such as `implicit_members`."""
 

@@ -34,8 +34,11 @@ class TableDialect(Dialect):
     def find_module(self, specifier: str, scope: Symbol) -> Known:
         table, folder = self.table, scope.file.folder
         path = specifier.replace(table.import_separator, "/") if table.import_separator else specifier
+        path_folder, _, path_name = path.rpartition("/")
         for template in table.import_paths:
-            wanted = template.format(folder=folder or ".", path=path)
+            wanted = template.format(
+                folder=folder or ".", path=path, path_folder=path_folder or ".", path_name=path_name
+            )
             file = (
                 self._ending_in(normpath(wanted[3:]), folder)
                 if wanted.startswith("**/")

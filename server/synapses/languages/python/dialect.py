@@ -2,6 +2,7 @@
 
 import builtins
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 from synapses.languages.python.modules import module_at, module_named
@@ -116,6 +117,9 @@ class Dialect(dialect.Dialect):
             return True
         public = self.program.data(symbol.file)
         return not symbol.name.startswith("_") if public is None else symbol.name in public
+
+    def preferred(self, symbols: Sequence[Symbol]) -> Sequence[Symbol]:
+        return symbols[-1:] if symbols[-1].kind == "class" else symbols
 
     def base_edge(self, derived: Symbol, base: Symbol) -> EdgeKind:
         return EdgeKind.IMPLEMENTS if base.flags & STRUCTURAL and not derived.flags & STRUCTURAL else EdgeKind.EXTENDS

@@ -499,5 +499,8 @@ class Lowering(ExpressionLowering):
 
     def _import(self, name: str, value: Expr, imported: Expr, at: Node) -> None:
         self.site(IMPORTS, imported, at, DEFERRED if self._in_function else 0)
-        self.locals.pop(name, None)
-        self.alias(name, value)
+        if self._in_function and name != "*":
+            self.locals[name] = value
+        else:
+            self.locals.pop(name, None)
+            self.alias(name, value)

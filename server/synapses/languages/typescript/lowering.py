@@ -40,7 +40,7 @@ class Lowering(DefinitionLowering):
         self._declared_types: dict[str, Expr] = {}
         self._exported_names: set[str] = set()
         self._declaring: Node | None = None
-        self._is_typed = file.path.endswith(("ts", "tsx"))
+        self._is_typed = file.language.name != "javascript"
 
     def text_to_parse(self) -> bytes:
         return parsable(self.source) if self._is_typed else self.source

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 WHOLE_EXPORT = "export="
 """The name under which `module.exports = x` and `export = x` are kept."""
 
-_EXTENSIONS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts", ".vue", ".svelte")
+_EXTENSIONS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts", ".vue")
 _COMPILED = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 _BUILD_FOLDER = re.compile(r"^(\./)?(dist|lib|build|out|esm|cjs)(/(esm|cjs|es\w*|dts|types|src))?/")
 _MAX_EXTENDS = 8

@@ -1,0 +1,1 @@
+"""Vue, Svelte and Astro components, whose scripts are TypeScript."""

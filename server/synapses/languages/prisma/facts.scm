@@ -1,0 +1,3 @@
+(model_block . (identifier) @name) @definition.struct
+(model_field field_name: (_) @name) @definition.field
+(enum_block . (identifier) @name) @definition.enum
