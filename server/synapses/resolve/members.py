@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from synapses.model.facts import EXTENSION, INFERRED, RECEIVER_FIRST, extension_member_key
 from synapses.model.graph import CALLABLE_KINDS, STATIC
-from synapses.resolve.dialect import MISFIT
+from synapses.resolve.dialect import EXACT, UNDECIDED
 from synapses.resolve.names import nearest_first
 from synapses.resolve.symbols import CALLEE, CONSTRUCTORS, Symbol
 from synapses.resolve.values import (
@@ -44,9 +44,14 @@ class Members:
         if isinstance(value, Union):
             return union_of([self.of(part, name, role, scope) for part in value.parts])
         found = self._of(value, value, name, role, scope)
-        if type(found) is Named or not extended or isinstance(value, (Module, Foreign)):
+        if type(found) is Named or not extended or isinstance(value, Module):
             return found
         dialect = scope.file.dialect
+        if isinstance(value, Foreign):
+            # A library's dotted name may be a type, so it takes an extension method only if it surely fits.
+            return (
+                dialect.has_extensions and role == CALLEE and self.extension_methods(value, name, scope, EXACT)
+            ) or found
         extension = dialect.has_extensions and role & CALLEE and self.extension_methods(value, name, scope)
         return extension or dialect.missing_member(value, name, role) or found
 
@@ -65,7 +70,7 @@ class Members:
             found = Named(found.symbols, value, value) if isinstance(found, Named) else None
         return found if isinstance(found, Named) else None
 
-    def extension_methods(self, value: Known, name: str, scope: Symbol) -> Named | None:
+    def extension_methods(self, value: Known, name: str, scope: Symbol, least_fit: int = UNDECIDED) -> Named | None:
         """Methods declared for any type that fits: extension methods and blanket implementations."""
         dialect, resolver = scope.file.dialect, self._resolver
         fitting = []
@@ -80,7 +85,7 @@ class Members:
                     if method.flags & RECEIVER_FIRST and method.parameters
                     else None
                 )
-            if resolver.overloads.fit(wanted, value.of if isinstance(value, Type) else value, dialect) != MISFIT:
+            if resolver.overloads.fit(wanted, value.of if isinstance(value, Type) else value, dialect) >= least_fit:
                 fitting.append(method)
         return Named(fitting, value, value) if fitting else None
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from synapses.model.facts import ALIAS, EXPORT_ONLY, PRIVATE, namespace_key
+from synapses.model.facts import ALIAS, EXPORT_ONLY, PRIVATE, RECEIVER_FIRST, namespace_key
+from synapses.model.graph import STATIC
 from synapses.model.paths import shared_folders
 from synapses.resolve.dialect import Dialect
 from synapses.resolve.symbols import ANY_ROLE, OWNER_KINDS, Symbol
@@ -80,7 +81,9 @@ class Names:
         elif dialect.implicit_members:
             found = self._resolver.members.of(self._resolver.types.self_value(scope), name, role, scope, extended=False)
             if isinstance(found, Named) and not _is_private_to_a_base(found, scope):
-                return found
+                # A static class has no instance that its extension methods could take as their receiver.
+                unbound = scope.flags & STATIC and any(one.flags & RECEIVER_FIRST for one in found.symbols)
+                return Named(found.symbols, Type(found.receiver), found.owner) if unbound else found
             inherited = found
         namespaces = self._namespaces(scope)
         for namespace in namespaces:
