@@ -124,7 +124,7 @@ class Conversions:
         if _is_void(result) or _is_void(wanted_result):
             return EXACT if _is_void(result) == _is_void(wanted_result) else MISFIT if _is_void(result) else CONVERTS
         fit = overloads.fit(wanted_result, result, self.dialect)
-        return LOOSE if fit == MISFIT else CONVERTS + (fit + 1) // 2
+        return LOOSE if fit == MISFIT else CONVERTS + fit // 2
 
 
 def is_standard(value: Known, name: str) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from synapses.languages._nominal.conversions import is_array
 from synapses.languages._nominal.flags import EXPLICIT
 from synapses.model.facts import PRIVATE, RECEIVER_FIRST, VARIADIC
 from synapses.model.graph import CONSTRUCTOR
@@ -75,6 +74,10 @@ class Selection:
     def fit(self, parameter: Known, argument: Known) -> int:
         return self.resolver.overloads.fit(parameter, argument, self.dialect)
 
+    def collection(self, method: Symbol, element: Known) -> Known:
+        """The type in which the method's last parameter collects its arguments."""
+        return self.dialect.library_instance("ArrayOf", element)
+
     def instead(self, callee: Named, call: Call, scope: Symbol) -> Sequence[Symbol]:
         """What the call means when none of the callee's methods takes its arguments."""
         return ()
@@ -103,17 +106,23 @@ class Selection:
     def _match(self, method: Symbol, slots: list[int], callee: Named, arguments: list[Known]) -> Match:
         resolver = self.resolver
         parameters = resolver.parameter_values(method)
+        is_bound = method.flags & RECEIVER_FIRST and callee.receiver and not isinstance(callee.receiver, Type)
         if not method.flags & CONSTRUCTOR and any(parameter and parameter.generic for parameter in parameters):
             bindings = resolver.calls.receiver_bindings(callee, method)
-            bindings.update((variable.name, variable) for variable in resolver.types.parameters(method))
+            own = resolver.types.parameters(method)
+            for variable in own:
+                bindings.pop(variable.name, None)
+            if is_bound and isinstance(parameters[0], Instance) and parameters[0].symbol.kind == "class":
+                resolver.overloads.unify(parameters[0], callee.receiver, bindings, self.dialect)
+            bindings = {variable.name: variable for variable in own} | bindings
             parameters = tuple([substitute(parameter, bindings) or parameter for parameter in parameters])
         fits = [self.fit(parameters[slot], argument) for slot, argument in zip(slots, arguments, strict=True)]
         expanded = bool(parameters and method.parameters[-1][2] & VARIADIC)
-        if expanded and slots.count(len(parameters) - 1) == 1 and is_array(arguments[-1]):
-            whole = self.fit(self.dialect.library_instance("ArrayOf", parameters[-1]), arguments[-1])
-            if whole != MISFIT:
+        if expanded and slots.count(len(parameters) - 1) == 1 and isinstance(arguments[-1], Instance):
+            whole = self.fit(self.collection(method, parameters[-1]), arguments[-1])
+            if whole > UNDECIDED or (whole == UNDECIDED and arguments[-1].symbol.file.is_library):
                 fits[-1], expanded = whole, False
-        if method.flags & RECEIVER_FIRST and callee.receiver and not isinstance(callee.receiver, Type):
+        if is_bound:
             fits.insert(0, self.fit(parameters[0], callee.receiver))
         return Match(method, fits, expanded)
 

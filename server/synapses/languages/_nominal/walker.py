@@ -197,9 +197,8 @@ class NominalWalker(Walker):
         return None
 
     def on_return_statement(self, node: Node) -> Expr:
-        for child in node.named_children:
-            if not child.is_extra:
-                self.results.append(self.visit_expecting(child, self.returned))
+        for child in expressions_in(node):
+            self.results.append(self.visit_expecting(child, self.returned))
         self.unreachable = True
         return None
 
@@ -225,10 +224,7 @@ class NominalWalker(Walker):
 
     def on_parenthesized_expression(self, node: Node) -> Expr:
         expected = self.take_expected()
-        for child in node.named_children:
-            if not child.is_extra:
-                return self.visit_expecting(child, expected)
-        return None
+        return self.visit_expecting(next(iter(expressions_in(node)), None), expected)
 
     def on_cast_expression(self, node: Node) -> Expr:
         target = self.typed(node.child_by_field_name("type"))
@@ -302,6 +298,11 @@ class NominalWalker(Walker):
             if body and body.type == "block" and (self.results or not self.unreachable):
                 result = either(self.results) if self.results else VOID
         return (FUNCTION, tuple(parameters), result)
+
+
+def expressions_in(node: Node) -> list[Node]:
+    """Like `operands`, but with `this`, which is only a token in C#'s grammar."""
+    return [child for child in node.children if (child.is_named and not child.is_extra) or child.type == "this"]
 
 
 def value_of_type(type_expr: Expr) -> Expr:

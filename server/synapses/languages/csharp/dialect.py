@@ -3,7 +3,7 @@
 from typing import Any
 
 from synapses.languages._nominal.conversions import is_standard
-from synapses.languages._nominal.dialect import NominalDialect, OpenedNamespace, is_foreign
+from synapses.languages._nominal.dialect import NominalDialect, OpenedNamespace, concrete, is_foreign
 from synapses.languages._nominal.flags import EXPLICIT, OVERRIDING, PARTIAL
 from synapses.languages.catalog import Language
 from synapses.languages.csharp.overloads import CSharpConversions, CSharpSelection
@@ -96,6 +96,10 @@ class Dialect(NominalDialect):
             root = self.library_instance(self.root_type)
             found = root and self.resolver.members.of(root, name, role, root.symbol, extended=False)
             return Named(found.symbols, receiver, root) if isinstance(found, Named) else None
+        value = concrete(receiver)
+        if role == CALLEE and isinstance(value, Instance) and self._is_fully_known(value.symbol):
+            # Only a library's extension method is left.
+            return ForeignMember(name)
         return super().missing_member(receiver, name, role)
 
     def call_result(self, callee: Known, call: tuple[Any, ...], scope: Symbol) -> Known:
@@ -163,6 +167,13 @@ class Dialect(NominalDialect):
                         if all(resolver.overloads.fit(wanted, given, self) != MISFIT for wanted, given in pairs):
                             return signature.parts[-1]
         return self.conversions.promoted(operator, *operands)
+
+    def _is_fully_known(self, symbol: Symbol) -> bool:
+        """A partial type may have a generated part that is not in the project."""
+        return not symbol.file.is_library and all(
+            isinstance(ancestor, Instance) and not self.program.touch(ancestor.symbol).flags & PARTIAL
+            for ancestor in self.resolver.types.ancestry(symbol)
+        )
 
     def _has_signature_of(self, method: Symbol, other: Symbol) -> bool:
         same_arity = len(method.type_parameters) == len(other.type_parameters)

@@ -17,6 +17,7 @@ from synapses.languages._nominal.walker import (
     array_of,
     constructed,
     either,
+    expressions_in,
     holding,
     standard_type,
     value_of_type,
@@ -67,7 +68,7 @@ class ExpressionLowering(TypeLowering):
         declared = self.typed(node.child_by_field_name("type"))
         for declarator in node.named_children:
             if declarator.type == "variable_declarator":
-                target, *rest = operands(declarator)
+                target, *rest = expressions_in(declarator)
                 value = self.visit_expecting(rest[-1], declared) if rest else None
                 if target.type == "identifier":
                     self.declare_local(target, declared, value)
@@ -111,10 +112,10 @@ class ExpressionLowering(TypeLowering):
 
     def on_switch_expression(self, node: Node) -> Expr:
         expected = self.take_expected()
-        tested, *arms = operands(node)
+        tested, *arms = expressions_in(node)
         subject, values = self.visit(tested), []
         for arm in arms:
-            parts, count = operands(arm), len(self.locals)
+            parts, count = expressions_in(arm), len(self.locals)
             if len(parts) > 1:
                 self.pattern(parts[0], subject)
                 for guard in parts[1:-1]:
@@ -184,7 +185,7 @@ class ExpressionLowering(TypeLowering):
         return None
 
     def visit_last(self, node: Node) -> Expr:
-        return self.visit(operands(node)[-1]) if node.named_child_count else None
+        return self.visit(parts[-1]) if (parts := expressions_in(node)) else None
 
     on_checked_expression = on_ref_expression = on_argument = on_attribute_argument = visit_last
 
@@ -342,18 +343,19 @@ class ExpressionLowering(TypeLowering):
             elif item.type == "assignment_expression" and item.children[0].type == "element_binding_expression":
                 self.visit_expecting(item.children[-1], self._index(whole, item.children[0]))
             elif item.type == "initializer_expression":
-                self.invoke(whole and (MEMBER, whole, "Add"), None, operands(item))
+                self.invoke(whole and (MEMBER, whole, "Add"), None, expressions_in(item))
             else:
                 self.visit_expecting(item, special("each", whole))
         return None
 
     def on_collection_expression(self, node: Node) -> Expr:
-        element = special("each", self.take_expected())
+        element, values = special("each", self.take_expected()), []
         for item in operands(node):
-            while item.type in ("collection_element", "expression_element") and item.named_child_count:
-                item = item.named_children[-1]
-            self.visit_expecting(item, element)
-        return None
+            while item.type in ("collection_element", "expression_element") and item.child_count:
+                item = item.children[-1]
+            value = self.visit_expecting(item, element)
+            values.append(None if item.type in self.contextual_types else value)
+        return (INSTANCE, standard_type("CollectionLiteral", (TYPE_OF, either(values))))
 
     def on_array_creation_expression(self, node: Node) -> Expr:
         return self._initialized(self.typed(node.child_by_field_name("type")), node)
@@ -363,10 +365,10 @@ class ExpressionLowering(TypeLowering):
         return (INSTANCE, standard_type("Span", (TYPE_OF, special("each", items))))
 
     def on_implicit_array_creation_expression(self, node: Node) -> Expr:
-        return (INSTANCE, array_of((TYPE_OF, either([self.visit(item) for item in operands(node.children[-1])]))))
+        return (INSTANCE, array_of((TYPE_OF, either([self.visit(item) for item in expressions_in(node.children[-1])]))))
 
     def on_with_expression(self, node: Node) -> Expr:
-        original, *changes = operands(node)
+        original, *changes = expressions_in(node)
         value = self.visit(original)
         for change in changes:
             if change.named_child_count > 1:
@@ -391,7 +393,7 @@ class ExpressionLowering(TypeLowering):
         item: Expr = None
         with self.inside(None):
             for clause in operands(node):
-                parts, name = operands(clause), clause.child_by_field_name("name")
+                parts, name = expressions_in(clause), clause.child_by_field_name("name")
                 if clause.type == "identifier":
                     self.declare_local(clause, None, item)
                 elif name and clause.type in ("from_clause", "join_clause", "let_clause"):

@@ -128,6 +128,8 @@ class Lowering(ExpressionLowering):
                 draft.bases = (standard_type("Enum"),)
             elif bases := child_of_type(node, "base_list"):
                 self._bases(draft, bases)
+            if is_record:
+                draft.bases += (standard_type("IEquatable", (DEFINITION, draft.id)),)
             self.visit(body)
         return None
 

@@ -3,15 +3,28 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from synapses.languages._nominal.conversions import BOXES, Conversions
+from synapses.languages._nominal.conversions import BOXES, Conversions, is_array, is_standard
 from synapses.languages._nominal.flags import CONVERSION
 from synapses.languages._nominal.selection import Call, Match, Selection
-from synapses.model.facts import MEMBER, RECEIVER_FIRST, extension_member_key
+from synapses.model.facts import MEMBER, RECEIVER_FIRST, SPECIAL, extension_member_key
 from synapses.model.graph import CONSTRUCTOR
 from synapses.resolve.dialect import CONVERTS, EXACT, LOOSE, MISFIT, UNDECIDED
 from synapses.resolve.symbols import CALLEE, Symbol
-from synapses.resolve.values import OPAQUE, External, Instance, Known, Named, Type, Value, Variable, variables_in
+from synapses.resolve.values import (
+    OPAQUE,
+    External,
+    Instance,
+    Known,
+    Named,
+    Signature,
+    Type,
+    Value,
+    Variable,
+    variables_in,
+)
 
+# Library types that a string or an interpolated one converts to.
+_FROM_TEXT = ("FormattableString", "IFormattable", "StringHandler", "XName", "StringValues", "PathString")
 _REAL = ("float", "double", "decimal")
 
 
@@ -37,6 +50,10 @@ class CSharpConversions(Conversions):
     def fit(self, parameter: Value, argument: Value) -> int | None:
         if isinstance(parameter, Instance) and parameter.symbol.kind == "record":
             return UNDECIDED
+        if isinstance(argument, Instance) and is_standard(argument, "CollectionLiteral"):
+            return self._fit_collection(parameter, argument)
+        if isinstance(parameter, External) and parameter.name.endswith(_FROM_TEXT) and is_standard(argument, "String"):
+            return BOXES
         if isinstance(parameter, Instance | External) and isinstance(argument, Instance | External):
             for side in (parameter, argument):
                 if isinstance(side, Instance) and self._converts(side.symbol, parameter, argument):
@@ -59,6 +76,16 @@ class CSharpConversions(Conversions):
         if is_standard and name.endswith(("IComparable", "IEquatable", "IFormattable", "IConvertible", "ValueType")):
             return BOXES
         return super().box(parameter, given)
+
+    def _fit_collection(self, parameter: Value, literal: Instance) -> int | None:
+        if not isinstance(parameter, Instance):
+            return MISFIT if self.primitive(parameter) else UNDECIDED if isinstance(parameter, External) else None
+        element = self.dialect.element(parameter, parameter.symbol)
+        if element is None:
+            return UNDECIDED if parameter.arguments or parameter.symbol.bases else MISFIT
+        if self.resolver.overloads.fit(element, literal.arguments[0], self.dialect) == MISFIT:
+            return MISFIT
+        return EXACT if parameter.symbol.name.endswith("Span") else EXACT - 1 if is_array(parameter) else CONVERTS
 
     def _converts(self, owner: Symbol, parameter: Known, argument: Known) -> bool:
         """Whether one of the type's implicit operators leads from the argument to the parameter."""
@@ -113,7 +140,14 @@ class CSharpSelection(Selection):
         """A type parameter becomes exactly the type of its argument."""
         fit = super().fit(parameter, argument)
         inferred = isinstance(parameter, Variable) and fit != MISFIT
+        if inferred and (isinstance(argument, Signature) or is_standard(argument, "CollectionLiteral")):
+            return LOOSE
         return (UNDECIDED if argument is None or argument is OPAQUE else EXACT) if inferred else fit
+
+    def collection(self, method: Symbol, element: Known) -> Known:
+        each = method.parameters[-1][1]
+        declared = self.resolver.evaluate(each[2], method) if each and each[0] == SPECIAL else None
+        return Instance(declared.symbol, (element,)) if isinstance(declared, Instance) else declared
 
     def may_have_others(self, callee: Named) -> bool:
         key = extension_member_key(self.dialect.family, callee.symbols[0].name)

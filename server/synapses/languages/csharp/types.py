@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from synapses.extract.builder import REFERENCES, RETURNS
 from synapses.extract.expressions import bounded, special
-from synapses.extract.walker import operands
+from synapses.extract.walker import child_of_type, operands
 from synapses.languages._nominal.walker import BOOLEAN, NominalWalker, array_of, standard_type, value_of_type
 from synapses.languages.csharp.usings import GLOBAL_NAMESPACE
 from synapses.model.facts import APPLY, DEFINITION, FUNCTION_TYPE, LIBRARY, NAME, RECORD, SCOPED, SPECIAL, TYPE_OF, Expr
@@ -32,8 +32,9 @@ class TypeLowering(NominalWalker):
         if form in _TRANSPARENT:
             return self.lower_type(node.child_by_field_name("type"), kind)
         if form == "array_type":
-            self.visit(node.child_by_field_name("rank"))
-            return array_of(self.lower_type(node.child_by_field_name("type"), kind))
+            rank, element = node.child_by_field_name("rank"), self.lower_type(node.child_by_field_name("type"), kind)
+            self.visit(rank)
+            return standard_type("Grid", element) if rank and child_of_type(rank, ",") else array_of(element)
         if form == "pointer_type":
             return standard_type("Pointer", self.lower_type(node.child_by_field_name("type"), kind))
         if form == "function_pointer_type":
