@@ -92,6 +92,11 @@ def test_a_skipped_file_says_why(empty):
         found(empty, "blob.py")
 
 
+def test_a_class_is_not_made_ambiguous_by_a_field(empty):
+    empty.write({"a.py": "class Cart: pass\nclass Icons:\n    Cart = 1\n"})
+    assert found(empty, "Cart") == "a.py::Cart"
+
+
 def test_overloads_are_one_target(empty):
     empty.write({"a.ts": "export function f(a: string): void;\nexport function f(a: any) {\n  return a;\n}\n"})
     assert "return a" in empty.ask("get_context", target="f")

@@ -1,6 +1,8 @@
 """What belongs to a node, wherever the language lets it be declared."""
 
+from bisect import bisect_right
 from collections import defaultdict
+from operator import attrgetter
 
 from synapses.graph.graph import Graph
 from synapses.model.graph import CALLABLE_KINDS, TYPE_KINDS, EdgeKind, Node, file_node_id
@@ -29,9 +31,10 @@ def own_lines(graph: Graph, node: Node) -> list[int]:
     """A function's lines; of anything else, those that no smaller definition has."""
     numbers = set(range(node.start_line, min(node.end_line, len(graph.lines(node.file))) + 1))
     if node.kind not in CALLABLE_KINDS:
-        for other in graph.nodes_in(node.file)[1:]:
-            if not node.parent or node.line < other.line <= node.end_line:
-                numbers.difference_update(range(other.start_line, other.end_line + 1))
+        nodes, after = graph.nodes_in(node.file), node.line if node.parent else 0
+        first, last = (bisect_right(nodes, line, 1, key=attrgetter("line")) for line in (after, node.end_line))
+        for other in nodes[first:last]:
+            numbers.difference_update(range(other.start_line, other.end_line + 1))
     return sorted(numbers)
 
 

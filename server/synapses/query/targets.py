@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from synapses.graph.graph import Graph
 from synapses.model.errors import UserError
-from synapses.model.graph import CONSTRUCTOR, GENERATED, OUTLINE_KINDS, TEST, TYPE_KINDS, EdgeKind, Node
+from synapses.model.graph import CONSTRUCTOR, DATA_KINDS, GENERATED, OUTLINE_KINDS, TEST, TYPE_KINDS, EdgeKind, Node
 from synapses.query.folders import ROOT, all_folders, files_under, package_node
 
 MAX_TARGET_LENGTH = 2000
@@ -151,8 +151,10 @@ def _at_line(graph: Graph, place: str, line: int) -> list[Node]:
 
 
 def _likeliest(nodes: list[Node]) -> list[Node]:
-    """Code wins over a heading or key of the same name, and a class over the constructor that is named after it."""
+    """Code wins over a heading or key, a top-level definition over a field, and a class over its constructor."""
     nodes = [node for node in nodes if node.kind not in OUTLINE_KINDS] or nodes
+    if any(node.qualified_name == node.name and node.kind not in DATA_KINDS for node in nodes):
+        nodes = [node for node in nodes if node.qualified_name == node.name or node.kind not in DATA_KINDS]
     types = {node.id for node in nodes if node.kind in TYPE_KINDS}
     return [node for node in nodes if not node.flags & CONSTRUCTOR or node.parent not in types]
 
