@@ -68,7 +68,9 @@ class Dialect(dialect.Dialect):
         # A library's package need not be named like its path either.
         return next((Foreign(path) for path in imports if name in path.replace("-", "").split("/", 1)[-1]), None)
 
-    def choose_namesake(self, callee: Named, call: tuple[Any, ...], scope: Symbol) -> Sequence[Symbol]:
+    def choose_overloads(self, callee: Named, call: tuple[Any, ...], scope: Symbol) -> Sequence[Symbol] | None:
+        if len(callee.symbols) == 1:
+            return None
         build = self.program.data(scope.file)[2]
         builds = [(self.program.data(function.file)[2], function) for function in callee.symbols]
         return [min(builds, key=lambda pair: (pair[1].file is not scope.file, pair[0] != build, pair[0] != ""))[1]]

@@ -1,8 +1,9 @@
 """Finds the folder that an import path names, and the namespaces that a package's files publish in."""
 
 import posixpath
-from os.path import commonprefix
 from typing import TYPE_CHECKING
+
+from synapses.model.paths import project_of, shared_folders
 
 if TYPE_CHECKING:
     from synapses.resolve.program import Program
@@ -49,7 +50,9 @@ def _candidates(program: "Program", path: str, importer: str) -> tuple[list[str]
     for length in range(len(parts), 0, -1):
         prefix, rest = "/".join(parts[:length]), "/".join(parts[length:])
         modules = [symbol.file for symbol in program.published(module_key(prefix))]
-        modules.sort(key=lambda file: (file is not module, file.folder not in used, -_shared(file, importer)))
+        modules.sort(
+            key=lambda file: (file is not module, file.folder not in used, -shared_folders(file.folder, importer))
+        )
         roots = [replaced[prefix]] if prefix in replaced else [file.folder for file in modules[:1]]
         folders += [joined(root, rest) for root in roots]
         # Below a module's path there may be other modules, which the project does not hold.
@@ -57,17 +60,13 @@ def _candidates(program: "Program", path: str, importer: str) -> tuple[list[str]
     folders += [joined(file.folder, f"vendor/{path}") for file in (module, workspace) if file]
     if module is None and "." in parts[0]:
         # Without a go.mod, the project is a GOPATH or a part of some module.
-        above = importer.partition("/")[0] if importer.startswith("@") else ""
+        above = project_of(importer)
         folders += [joined(above, "/".join(["src", *parts][start:])) for start in range(len(parts) + 1)]
     return folders, is_own
 
 
 def _requires_submodule(program: "Program", module: "File", path: str) -> bool:
     return any(f"{path}/".startswith(f"{required}/") for required in program.data(module)[3])
-
-
-def _shared(file: "File", folder: str) -> int:
-    return len(commonprefix([file.folder.split("/"), folder.split("/")]))
 
 
 def joined(folder: str, relative: str) -> str:
