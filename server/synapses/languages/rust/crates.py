@@ -1,0 +1,111 @@
+"""Finds the module tree: the file of a `mod`, a module's parent, and the root of a crate."""
+
+import posixpath
+from typing import TYPE_CHECKING
+
+from synapses.model.paths import shared_folders
+
+if TYPE_CHECKING:
+    from synapses.resolve.program import Program
+    from synapses.resolve.symbols import File, Symbol
+
+_FOLDER_OWNERS = ("mod.rs", "lib.rs", "main.rs")
+
+
+def crate_key(package: str) -> str:
+    return f"rust/crate/{package}"
+
+
+def declaration_key(path: str) -> str:
+    """A `mod` publishes itself under each path that its file could have."""
+    return f"rust/mod/{path}"
+
+
+def macro_key(name: str) -> str:
+    return f"rust/macro/{name}"
+
+
+def trait_method_key(name: str) -> str:
+    return f"rust/method/{name}"
+
+
+def implementation_key(trait: str) -> str:
+    return f"rust/impl/{trait}"
+
+
+def module_paths(declaring: str, inline: list[str], name: str, path_attribute: str) -> tuple[str, ...]:
+    """Where `mod name;` may be. A file cannot tell whether it is a crate's root, which owns its folder."""
+    folder, _, file_name = declaring.rpartition("/")
+    folders = [folder] if file_name in _FOLDER_OWNERS else [declaring.removesuffix(".rs"), folder]
+    if path_attribute:
+        return tuple(_joined(one, *inline, path_attribute) for one in (folders if inline else [folder]))
+    return tuple(_joined(one, *inline, tail) for one in folders for tail in (f"{name}.rs", f"{name}/mod.rs"))
+
+
+def parent_module(program: "Program", module: "Symbol") -> "Symbol | None":
+    if module.parent:
+        return enclosing_module(module.parent)
+    file = module.file
+    for declaration in program.published(declaration_key(file.path)):
+        paths = declaration.value[1] if declaration.value else ()
+        if declaration.parent and declaration.file is not file and program.first_file(paths) is file:
+            return enclosing_module(declaration.parent)
+    # A file that a macro declares, or none yet, is taken to be where its path puts it.
+    folder, _, name = file.path.removesuffix("/mod.rs").rpartition("/")
+    if name in _FOLDER_OWNERS or "src" not in folder.split("/") or folder.endswith("src/bin"):
+        return None
+    above = program.first_file((f"{folder}.rs", *(f"{folder}/{owner}" for owner in _FOLDER_OWNERS)))
+    return above and above.root
+
+
+def enclosing_module(scope: "Symbol") -> "Symbol":
+    while scope.parent and scope.kind != "module":
+        scope = scope.parent
+    return scope
+
+
+def crate_root(program: "Program", file: "File") -> "Symbol":
+    seen = {file}
+    while (parent := program.memo.get(parent_module, program, file.root)) and parent.file not in seen:
+        seen.add(file := parent.file)
+    return file.root
+
+
+def crate_named(program: "Program", name: str, folder: str) -> "tuple[File | None, bool]":
+    """The root file of the crate that code in the folder knows by that name; and whether it knows of one at all."""
+    manifest = program.nearest(folder, "Cargo.toml")
+    if manifest is None or not (data := program.data(manifest)):
+        return None, False
+    if name == data[0] and name not in data[2]:
+        return _library_root(program, manifest), True
+    if name not in data[2]:
+        # A library can be named otherwise than its package.
+        others = (_dependency(program, manifest, other) for other, listed in data[2].items() if any(listed[1:]))
+        renamed = next((other for other in others if other and program.data(other)[0] == name), None)
+        return renamed and _library_root(program, renamed), renamed is not None
+    dependency = _dependency(program, manifest, name)
+    return dependency and _library_root(program, dependency), True
+
+
+def _dependency(program: "Program", manifest: "File", name: str) -> "File | None":
+    package, path, inherited = program.data(manifest)[2][name]
+    above: File | None = manifest
+    while inherited and above:
+        if (data := program.data(above)) and name in data[3]:
+            (package, path, _), manifest = data[3][name], above
+            break
+        above = program.nearest(above.folder.rpartition("/")[0], "Cargo.toml") if above.folder else None
+    found = program.file(_joined(manifest.folder, path, "Cargo.toml")) if path else None
+    if found is None:
+        # A dependency by version is still the project's own if it has that package: patched in, or linked.
+        namesakes = [symbol.file for symbol in program.published(crate_key(package)) if symbol.file is not manifest]
+        found = max(namesakes, key=lambda file: shared_folders(file.folder, manifest.folder), default=None)
+    return found if found and program.data(found) else None
+
+
+def _library_root(program: "Program", manifest: "File") -> "File | None":
+    return program.file(_joined(manifest.folder, program.data(manifest)[1]))
+
+
+def _joined(*parts: str) -> str:
+    return posixpath.normpath(posixpath.join(*parts))

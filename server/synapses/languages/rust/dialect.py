@@ -1,0 +1,177 @@
+"""What the resolver needs to know of Rust."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from synapses.languages.catalog import Language
+from synapses.languages.rust.crates import crate_named, crate_root, enclosing_module, macro_key, parent_module
+from synapses.languages.rust.methods import Methods
+from synapses.languages.rust.special_forms import SpecialForms, collected
+from synapses.languages.rust.type_syntax import PRIMITIVES
+from synapses.model.facts import Expr
+from synapses.model.graph import EXPORTED, EdgeKind
+from synapses.resolve import dialect
+from synapses.resolve.symbols import ANY_ROLE, CALLEE, TYPE, VALUE, Symbol
+from synapses.resolve.values import External, Foreign, Instance, Known, Module, Named, Type
+
+if TYPE_CHECKING:
+    from synapses.resolve.resolver import Resolver
+
+MACRO = ANY_ROLE + 1
+"""The role of a macro, whose name no other definition hides."""
+
+_STANDARD_CRATES = ("std", "core", "alloc")
+_PRELUDE = frozenset(
+    """AsMut AsRef Box Clone Copy Default DoubleEndedIterator Drop Eq Err ExactSizeIterator Extend Fn FnMut FnOnce From
+    FromIterator Future Into IntoIterator Iterator None Ok Option Ord PartialEq PartialOrd Result Send Sized Some String
+    Sync ToOwned ToString TryFrom TryInto Unpin Vec drop size_of size_of_val align_of str""".split()  # noqa: SIM905
+)
+_COMMON_METHODS = frozenset(
+    """all and_then any as_bytes as_mut as_ptr as_ref as_slice as_str borrow borrow_mut chain chars clear clone cloned
+    cmp collect contains contains_key copied copy_from_slice count display drain ends_with entry enumerate eq err expect
+    extend extend_from_slice filter filter_map find first flat_map flush fmt fold for_each get get_mut hash insert into
+    into_iter is_empty is_err is_none is_ok is_some iter iter_mut join keys last len lines lock map map_err map_or max min
+    next ok ok_or ok_or_else or_else parse partial_cmp pop position push push_str remove replace rev skip sort split
+    starts_with sum take to_owned to_string to_vec trim try_into unwrap unwrap_or unwrap_or_default unwrap_or_else values
+    write_all write_str zip""".split()  # noqa: SIM905
+)
+
+
+class Dialect(dialect.Dialect):
+    roles = {  # noqa: RUF012
+        **dict.fromkeys(("function", "method", "constant", "variable"), VALUE | CALLEE),
+        **dict.fromkeys(("module", "trait", "enum", "type"), TYPE),
+        "field": VALUE,
+        "macro": MACRO,
+    }
+    modules_see_outer_names = False
+    has_extensions = True
+    inherits_constructors = False
+    methods_override_bases = False
+    common_methods = _COMMON_METHODS
+
+    def __init__(self, resolver: "Resolver", language: Language) -> None:
+        super().__init__(resolver, language)
+        self.methods = Methods(self)
+        self._forms = SpecialForms(self)
+
+    def find_module(self, specifier: str | tuple[str, ...], scope: Symbol) -> Known:
+        if isinstance(specifier, tuple):
+            file = self.program.first_file(specifier)
+            return file and Module(file.root)
+        if specifier == "self":
+            return Module(scope)
+        if specifier == "super":
+            parent = self.program.memo.get(parent_module, self.program, scope)
+            return parent and Module(parent)
+        if specifier == "crate":
+            return Module(self._crate_root(scope))
+        name = specifier.removeprefix("::")
+        if name in _STANDARD_CRATES:
+            return Foreign("std")
+        # Before the 2018 edition, `::name` started at the crate's root. `extern crate` asks from its own scope.
+        in_root = None if scope.value else self.resolver.names.own_member(self._crate_root(scope), name, ANY_ROLE)
+        return self._crate(name, scope) or in_root or Foreign(name)
+
+    def import_name(self, specifier: str | tuple[str, ...], scope: Symbol) -> str:
+        return specifier[0] if isinstance(specifier, tuple) else specifier.removeprefix("::")
+
+    def module_member(self, module: Symbol, name: str, role: int) -> Known:
+        if name == "super":
+            return self.find_module(name, module)
+        # `#[macro_export]` puts a macro at the crate's root, and `use` imports macros along with all else.
+        return self._macro_by_name(name, module, same_crate=True) if role in (ANY_ROLE, MACRO) else None
+
+    def foreign_member(self, foreign: Foreign, name: str, role: int) -> Known:
+        if foreign.name.rpartition(".")[2][:1].isupper():
+            found = self.resolver.members.of(Type(External(foreign.name)), name, role, self._library_root())
+            return found if isinstance(found, Named) and not found.symbols[0].file.is_library else None
+        if foreign.name.partition(".")[0] == "std":
+            return self.library(name if name[:1].isupper() else f"{foreign.name}.{name}", role)
+        return None
+
+    def missing_name(self, name: str, role: int, scope: Symbol) -> Known:
+        if role == MACRO:
+            return self._macro_by_name(name, scope, same_crate=False)
+        if name in _PRELUDE:
+            return self.library(name, role) or Foreign(f"std.{name}")
+        if name in PRIMITIVES:
+            return Type(External(name))
+        if not role & TYPE:
+            return None
+        if crate := self._crate(name, scope):
+            return crate
+        if name[:1].isupper():
+            return None
+        # The 2015 edition's `use` starts at the crate's root, where `extern crate` names are too.
+        root = self._crate_root(scope)
+        found = self.resolver.names.own_member(root, name, role) if root is not scope else None
+        has_manifest = self.program.nearest(scope.file.folder, "Cargo.toml")
+        return found or (None if has_manifest and self.program.members(scope, "*") else Foreign(name))
+
+    def macro(self, path: Expr, name: str, scope: Symbol) -> Known:
+        found = self.resolver.meaning(path, scope, MACRO) if path else self.resolver.names.lookup(scope, name, MACRO)
+        if isinstance(found, Named) and found.symbols[0].kind == "macro":
+            return found
+        return Foreign(f"{found.name if isinstance(found, Foreign) and path else name}!")
+
+    def missing_member(self, receiver: Known, name: str, role: int) -> Known:
+        return self.methods.missing(receiver, name, role)
+
+    def choose_overloads(self, callee: Named, call: tuple[Any, ...], scope: Symbol) -> Sequence[Symbol] | None:
+        return self.methods.choose(callee, call, scope)
+
+    def order_ancestors(self, lineages: list[list[Known]]) -> list[Known]:
+        """The project's traits come first: a library's trait is known only in part."""
+        ancestors = [ancestor for lineage in lineages for ancestor in lineage]
+        return sorted(ancestors, key=lambda one: not isinstance(one, Instance) or one.symbol.file.is_library)
+
+    def special(self, name: str, operands: tuple[Any, ...], scope: Symbol) -> Known:
+        value: Known = getattr(self._forms, name)(scope, *operands)
+        return value
+
+    def call_result(self, callee: Known, call: tuple[Any, ...], scope: Symbol) -> Known:
+        if isinstance(callee, Foreign):
+            owner, _, name = callee.name.rpartition(".")
+            if name in ("new", "default") and owner.rpartition(".")[2][:1].isupper() and owner != "std.Default":
+                holding = External(owner, tuple(self.resolver.evaluate(one, scope) for one in call[2][:1]))
+                is_lock = owner.endswith(("Mutex", "RwLock"))
+                return holding if is_lock else External(owner)
+        elif isinstance(callee, Named) and callee.symbols[0].name == "collect":
+            # With no type named, the iterator stands for the collection until a declaration says more.
+            wanted = self.resolver.types.instance_of(call[4][0], scope) if call[4] else None
+            items = self.methods.viewed_as(callee.owner, "Iterator")
+            if isinstance(wanted, Instance) and items and items.arguments:
+                return collected(wanted, items.arguments[0])
+            return wanted or items
+        return None
+
+    def base_edge(self, derived: Symbol, base: Symbol) -> EdgeKind:
+        return EdgeKind.EXTENDS
+
+    def _crate(self, name: str, scope: Symbol) -> Known:
+        file, is_known = self.program.memo.get(crate_named, self.program, name, scope.file.folder) or (None, False)
+        return Module(file.root) if file else Foreign(name) if is_known else None
+
+    def _crate_root(self, scope: Symbol) -> Symbol:
+        return self.program.memo.get(crate_root, self.program, scope.file) or scope.file.root
+
+    def _library_root(self) -> Symbol:
+        file = self.program.file(self.language.library_path)
+        assert file
+        return file.root
+
+    def _macro_by_name(self, name: str, scope: Symbol, same_crate: bool) -> Known:
+        """A macro is in scope after its definition, whatever the module; `#[macro_use]` brings those of other crates."""
+        macros = self.program.published(macro_key(name))
+        root = self._crate_root(scope) if macros else None
+        found = [macro for macro in macros if macro.file is scope.file]
+        found = found or [macro for macro in macros if self._crate_root(macro) is root]
+        if not found and not same_crate:
+            found = [macro for macro in macros if macro.flags & EXPORTED and self._depends_on(scope, macro)]
+        return Named(found[:1]) if found else None
+
+    def _depends_on(self, scope: Symbol, symbol: Symbol) -> bool:
+        manifest = self.program.nearest(symbol.file.folder, "Cargo.toml")
+        data = manifest and self.program.data(manifest)
+        return bool(data) and isinstance(self._crate(data[0], enclosing_module(scope)), Module)

@@ -1,0 +1,160 @@
+"""Lowers what is passed to macros, which the grammar leaves as tokens, by parsing it again as ordinary code."""
+
+import re
+from functools import cache
+
+from tree_sitter import Node, Parser, Range
+
+from synapses.extract.builder import CALLS, FileInfo
+from synapses.extract.grammars import grammar
+from synapses.extract.walker import operands
+from synapses.languages.rust.expressions import ExpressionLowering
+from synapses.model.facts import CALL, LIBRARY, MEMBER, SCOPED, SPECIAL, Expr
+from synapses.model.graph import ERROR_PATH
+
+_NOT_CODE = frozenset(
+    {"cfg", "stringify", "quote", "quote_spanned", "parse_quote", "concat", "env", "include_str", "include_bytes"}
+)
+_FAILING = frozenset({"panic", "unreachable", "bail"})
+_MATCHING = frozenset({"matches", "assert_matches", "debug_assert_matches"})
+_RETURNING_ARGUMENT = frozenset({"dbg", "pin", "addr_of", "addr_of_mut"})
+_UNWRAPPING = frozenset({"try", "ready"})
+_ONLY_TEXT = re.compile(rb'.\s*(?:"[^"\\]*")?\s*.')
+_STATIC_REF = re.compile(rb"(?<=static )ref\b")
+# These follow the source in the text that is parsed again, to complete a fragment.
+_END_OF_STATEMENT, _END_OF_MATCH = b";", b"=>()}"
+_ENDINGS = b"\n" + _END_OF_STATEMENT + _END_OF_MATCH
+_MAX_RETRIES = 4
+
+
+class MacroLowering(ExpressionLowering):
+    def __init__(self, file: FileInfo) -> None:
+        super().__init__(file)
+        self.scratch = bytearray(self.source + _ENDINGS)
+        """A copy of the source, in which fragments are made parsable without moving anything."""
+        self._line_count = self.source.count(b"\n") + 1
+        self._retries = 0
+
+    def on_macro_invocation(self, node: Node) -> Expr:
+        parts = node.named_children
+        tokens = parts[-1]
+        macro, name_node = self.path(parts[0]) if parts[0].type == "scoped_identifier" else (None, parts[0])
+        name = self.identifier(name_node)
+        callee = (SPECIAL, "macro", macro, name)
+        flags = self.site_flags
+        self.site_flags |= ERROR_PATH if name in _FAILING else 0
+        self.site(CALLS, (CALL, callee, (), None, ()), name_node)
+        value = None
+        if name in _MATCHING:
+            self._match(name_node, tokens)
+        elif name not in _NOT_CODE and tokens.type == "token_tree":
+            value = self.expand(callee, name, tokens) if self.is_among_items() else self._arguments(name, tokens)
+        self.site_flags = flags
+        return (LIBRARY, "String") if name == "format" else value
+
+    def is_among_items(self) -> bool:
+        return self.scope.kind in ("file", "module", "extension", "trait")
+
+    def expand(self, macro: Expr, name: str, tokens: Node) -> Expr:
+        """A macro among items usually wraps some: `cfg_if!`, `lazy_static!` and their like."""
+        start, end = tokens.start_byte, tokens.end_byte
+        self.scratch[start:end] = _STATIC_REF.sub(b"   ", self.scratch[start:end])
+        if (root := self.parse_inside(tokens)) and any(
+            child.type.endswith(("_item", "_declaration", "_definition")) for child in root.named_children
+        ):
+            self.statements(root)
+        elif name == "cfg_if":
+            for block in tokens.named_children:
+                if self.source.startswith(b"{", block.start_byte):
+                    self.expand(macro, name, block)
+        else:
+            self._arguments(name, tokens)
+        return None
+
+    def _arguments(self, name: str, tokens: Node) -> Expr:
+        if name != "vec" and _ONLY_TEXT.fullmatch(self.source, tokens.start_byte, tokens.end_byte):
+            return None
+        if name == "vec":
+            self.scratch[tokens.start_byte], self.scratch[tokens.end_byte - 1] = b"[]"
+        elif name in ("lazy_static", "thread_local"):
+            return self.expand(None, "", tokens)
+        root = self._parse(tokens.range, _END_OF_STATEMENT) if self._retries < _MAX_RETRIES else None
+        if root is None:
+            self._retries += 1
+            self._scan(tokens)
+            self._retries -= 1
+            return None
+        whole = root.named_children[0].named_children[0]
+        if whole.type == "array_expression":
+            items = self.on_array_expression(whole, "Vec")
+            return items if name in ("vec", "smallvec") else None
+        value = self.visit(whole)
+        if name in _UNWRAPPING:
+            return value and (SPECIAL, "unwrapped", value, 0)
+        return value if name in _RETURNING_ARGUMENT or not name else None
+
+    def _match(self, name_node: Node, tokens: Node) -> None:
+        """Turns `matches!(a, B(c) if d)` into a `match`."""
+        children = tokens.children
+        commas = [child for child in children if child.type == ","]
+        if not commas:
+            return
+        last = commas[1] if len(commas) > 1 else children[-1]
+        start = name_node.start_byte
+        self.scratch[start : name_node.end_byte + 1] = b"match".ljust(name_node.end_byte + 1 - start)
+        self.scratch[tokens.start_byte], self.scratch[commas[0].start_byte] = b" {"
+        if root := self._parse(Range(name_node.start_point, last.start_point, start, last.start_byte), _END_OF_MATCH):
+            self.visit_children(root)
+        else:
+            self._scan(tokens)
+
+    def _scan(self, tokens: Node) -> None:
+        """Finds the chains of calls among tokens that are not Rust, such as those of `json!` and `select!`."""
+        children = [child for child in tokens.children if not child.is_extra]
+        value: Expr = None
+        before = ""
+        for position, token in enumerate(children[:-1]):
+            kind, following = token.type, children[position + 1]
+            if kind in ("identifier", "self", "crate", "super") and before != "fn":
+                name = self.identifier(token)
+                if before in (".", "::"):
+                    value = (MEMBER if before == "." else SCOPED, value, name)
+                else:
+                    value = (
+                        self.path_root(name) if following.type == "::" and name not in self.locals else self.name(name)
+                    )
+                if self.source.startswith(b"(", following.start_byte) and not name[:1].isupper():
+                    self.site(CALLS, value := (CALL, value, (), None, ()), token)
+            elif kind == "token_tree":
+                if before != "#":
+                    self._arguments("", token)
+                value = value if value and value[0] == CALL and before == "identifier" else None
+            elif kind == "?":
+                value = value and (SPECIAL, "unwrapped", value, 0)
+            elif kind not in (".", "::", "await"):
+                value = None
+            before = kind
+
+    def parse_inside(self, tokens: Node) -> Node | None:
+        opening, closing = tokens.child(0), tokens.child(tokens.child_count - 1)
+        if opening is None or closing is None or opening.end_byte >= closing.start_byte:
+            return None
+        inside = Range(opening.end_point, closing.start_point, opening.end_byte, closing.start_byte)
+        return self._parse(inside, _END_OF_STATEMENT)
+
+    def _parse(self, fragment: Range, ending: bytes) -> Node | None:
+        """The fragment's tree, with the positions that it has in the file; None if it is not Rust."""
+        column = _ENDINGS.index(ending) - 1
+        start, row = len(self.source) + 1 + column, self._line_count
+        parser = _parser()
+        parser.included_ranges = [
+            fragment,
+            Range((row, column), (row, column + len(ending)), start, start + len(ending)),
+        ]
+        root = parser.parse(self.scratch).root_node
+        return None if root.has_error or not operands(root) else root
+
+
+@cache
+def _parser() -> Parser:
+    return Parser(grammar("rust"))

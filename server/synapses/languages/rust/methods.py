@@ -1,0 +1,234 @@
+"""Finds the method that a call means where the receiver's own type does not settle it: traits, `Deref`, namesakes."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from synapses.languages.rust.crates import implementation_key, trait_method_key
+from synapses.model.facts import EXTENSION, RECEIVER_FIRST
+from synapses.resolve.symbols import CALLEE, Symbol
+from synapses.resolve.values import (
+    OPAQUE,
+    Compound,
+    External,
+    ForeignMember,
+    Instance,
+    Intersection,
+    Known,
+    Named,
+    Type,
+    Variable,
+)
+
+if TYPE_CHECKING:
+    from synapses.languages.rust.dialect import Dialect
+
+UNTYPED = Variable("", None)
+"""A value of which nothing is known, where None would mean "no answer"."""
+
+# Types of other crates that are used like a standard one, by how their names end.
+_LOOKALIKES = {
+    **{"Result": "Result", "Map": "HashMap", "Set": "HashSet", "Vec": "Vec", "Guard": "MutexGuard"},
+    **{"Mutex": "Lock", "RwLock": "Lock", "Lazy": "LazyLock", "OnceCell": "OnceLock", "Receiver": "Receiver"},
+    **{"Future": "Future", "Stream": "Iterator"},
+}
+# Methods of standard traits that one type can implement many times.
+_CONVERSIONS = frozenset({"from", "try_from", "from_iter", "extend", "eq", "partial_cmp"})
+_MAX_DEREFS = 6
+_MAX_DEPTH = 3
+NO, MAYBE, YES = range(3)
+
+
+class Methods:
+    def __init__(self, dialect: "Dialect") -> None:
+        self._dialect = dialect
+        self._resolver = dialect.resolver
+        self._program = dialect.program
+
+    def missing(self, receiver: Known, name: str, role: int) -> Known:
+        if receiver is OPAQUE:
+            return None
+        is_type = isinstance(receiver, Type)
+        subject = receiver.of if isinstance(receiver, Type) else receiver
+        if role & CALLEE and name == "clone":
+            return self._common(receiver, name)
+        foreign = None
+        for value in (subject,) if is_type else self.dereferenced(subject):
+            if value is None or value is OPAQUE:
+                return self._common(receiver, name) or value or UNTYPED
+            if value is not subject:
+                found = self._member(value, name, role)
+                if isinstance(found, Named) and (is_type or not _is_associated_function(found)):
+                    return found
+                foreign = found if isinstance(found, ForeignMember) else foreign
+            if role & CALLEE and (found := self._through_traits(value, name)):
+                return Named(found, receiver if is_type else value, value)
+            if isinstance(value, External) and any(
+                isinstance(self._member(a, name, role), Named) for a in value.arguments[:1] if _is_own(a)
+            ):
+                foreign = UNTYPED  # perhaps a smart pointer
+        if not role & CALLEE:
+            return foreign
+        if isinstance(held := self.as_standard(subject), Instance) and held.symbol.name in ("Option", "Result"):
+            extended = self._member(self._dialect.library_instance("ResultExt", *held.arguments[:1]), name, role)
+            if isinstance(extended, Named):
+                return extended
+        return self._common(receiver, name) or foreign
+
+    def choose(self, callee: Named, call: tuple[Any, ...], scope: Symbol) -> Sequence[Symbol]:
+        """Implementations are told apart by the type that they are for, then by the call's arguments."""
+        symbols = callee.symbols
+        if not any(symbol.parent and symbol.parent.kind == EXTENSION for symbol in symbols):
+            return symbols[:1]
+        owner, name = callee.owner, symbols[0].name
+        is_foreign = not _is_own(owner)
+        if len(symbols) == 1 and (symbols[0].file.is_library or not (is_foreign or name in _CONVERSIONS)):
+            return symbols
+        ranked = []
+        for symbol in symbols:
+            block = symbol.parent
+            assert block
+            fit = self.matches(self._resolver.types.extended_type(block), owner) if block.kind == EXTENSION else YES
+            if fit and not (symbol.flags & RECEIVER_FIRST or isinstance(callee.receiver, Type)):
+                fit = NO
+            arguments = self._arguments_match(symbol, callee, call, scope) if fit and block.bases else YES
+            # The standard library has many more conversions to its own types than the project does.
+            if fit and arguments > (MAYBE if is_foreign and name in _CONVERSIONS else NO):
+                ranked.append(((not self._program.touch(block).bases, fit, arguments), symbol))
+        if not ranked:
+            common = self._common(callee.receiver, name)
+            return common.symbols if common else self._through_traits(owner, name) or self._declared(symbols)
+        best = max(rank for rank, _ in ranked)
+        tied = [symbol for rank, symbol in ranked if rank == best]
+        if len(tied) == 1 or best[1:] == (YES, YES):
+            return tied[:1]
+        return self._declared(tied)
+
+    def dereferenced(self, value: Known) -> Iterator[Known]:
+        """The value, and what it leads to through `Deref`."""
+        for _ in range(_MAX_DEREFS):
+            yield value
+            if (like := self.as_standard(value)) is not value:
+                yield (value := like)
+            pointer = self.viewed_as(value, "Deref")
+            if pointer is None:
+                return
+            value = pointer.arguments[0] if pointer.arguments else None
+
+    def viewed_as(self, value: Known, standard_trait: str) -> Instance | None:
+        trait = self._dialect.library_instance(standard_trait)
+        return trait and self._resolver.types.viewed_as(value, trait.symbol)
+
+    def as_standard(self, value: Known) -> Known:
+        if isinstance(value, External) and value.arguments:
+            for ending, name in _LOOKALIKES.items():
+                if value.name.endswith(ending):
+                    inner = value.arguments[0]
+                    is_array = name == "Vec" and isinstance(inner, Instance) and inner.symbol.name == "slice"
+                    return self._dialect.library_instance(name, *getattr(inner if is_array else value, "arguments", ()))
+        return value
+
+    def matches(self, wanted: Known, given: Known, depth: int = 0) -> int:
+        """Whether a value has the type that an implementation or a parameter is written for."""
+        if wanted is None or given is None or given is OPAQUE or depth > _MAX_DEPTH:
+            return MAYBE
+        if isinstance(wanted, Variable):
+            bounds = wanted.bound.parts if isinstance(wanted.bound, Intersection) else (wanted.bound,)
+            return min(self._implements(given, bound, depth) for bound in bounds)
+        if isinstance(wanted, Instance) and wanted.symbol.kind == "trait":
+            return self._implements(given, wanted, depth)
+        if isinstance(given, Variable):
+            return NO if given.name else MAYBE
+        if isinstance(wanted, Compound) and isinstance(given, Compound):
+            same = type(wanted) is type(given) and len(wanted.parts) == len(given.parts)
+            pairs = list(zip(wanted.parts, given.parts, strict=False))
+        elif isinstance(wanted, Instance | External) and isinstance(given, Instance | External):
+            same = _name(wanted) == _name(given)
+            given_arguments = given.arguments or (None,) * len(wanted.arguments)
+            pairs = list(zip(wanted.arguments, given_arguments, strict=False))
+        else:
+            return MAYBE if isinstance(given, Named) else NO
+        return min((self.matches(one, other, depth + 1) for one, other in pairs), default=YES) if same else NO
+
+    def _implements(self, value: Known, trait: Known, depth: int) -> int:
+        if not isinstance(trait, Instance):
+            return MAYBE if trait else YES
+        if self._resolver.types.viewed_as(value, trait.symbol):
+            return YES
+        if trait.symbol.file.is_library:
+            is_certain = trait.symbol.name in ("Iterator", "Future") and isinstance(value, Instance)
+            return NO if is_certain else MAYBE
+        blocks = self._program.memo.get(self._loose_implementations, trait.symbol) or ()
+        return max((self.matches(target, value, depth + 1) for _, target in blocks), default=NO)
+
+    def _through_traits(self, value: Known, name: str) -> Sequence[Symbol]:
+        """The method of a trait that is implemented for many types at once, for a library's type, or by a macro."""
+        best: tuple[int, Sequence[Symbol]] = (NO, ())
+        for method in self._program.published(trait_method_key(name)):
+            if method.parent and not method.file.is_library:
+                for block, target in self._program.memo.get(self._loose_implementations, method.parent) or ():
+                    if (fit := self.matches(target, value)) > best[0]:
+                        best = (fit, self._program.members(block, name) or [method])
+                    elif fit and fit == best[0]:
+                        best = (fit, [method])
+        return best[1]
+
+    def _loose_implementations(self, trait: Symbol) -> list[tuple[Symbol, Known]]:
+        types = self._resolver.types
+        found = []
+        for block in self._program.published(implementation_key(trait.name)):
+            target = types.extended_type(block)
+            if not (isinstance(target, Instance) and _is_own(target) and target.symbol.name == block.name):
+                implemented = self._trait_of(block)
+                found += [(block, target)] if implemented is trait and target is not None else []
+        return found
+
+    def _trait_of(self, block: Symbol) -> Symbol | None:
+        bases = self._program.touch(block).bases if block.kind == EXTENSION else ()
+        trait = self._resolver.types.instance_of(bases[0], block) if bases else None
+        return trait.symbol if isinstance(trait, Instance) else None
+
+    def _declared(self, methods: Sequence[Symbol]) -> Sequence[Symbol]:
+        """The trait's own method, which is right whichever of these implementations of it runs."""
+        trait, *others = {method.parent and self._trait_of(method.parent) for method in methods}
+        return (self._program.members(trait, methods[0].name) if trait and not others else None) or methods
+
+    def _arguments_match(self, method: Symbol, callee: Named, call: tuple[Any, ...], scope: Symbol) -> int:
+        if len(callee.symbols) == 1 and method.name not in _CONVERSIONS:
+            return YES
+        wanted = self._resolver.parameter_values(method)[len(method.parameters) - len(call[2]) :]
+        given = [self._resolver.evaluate(argument, scope) for argument in call[2]]
+        fits = [
+            max(
+                self.matches(one, held)
+                for held in self.dereferenced(value)
+                if held is value or method.name not in _CONVERSIONS
+            )
+            for one, value in zip(wanted, given, strict=False)
+            if one
+        ]
+        return min(fits, default=YES)
+
+    def _member(self, value: Known, name: str, role: int) -> Known:
+        file = self._program.file(self._dialect.language.library_path)
+        return file and self._resolver.members.of(value, name, role, file.root, extended=False)
+
+    def _common(self, receiver: Known, name: str) -> Named | None:
+        found = self._member(self._dialect.library_instance("std"), name, CALLEE)
+        return Named(found.symbols, receiver) if isinstance(found, Named) else None
+
+
+def _is_associated_function(found: Named) -> bool:
+    return found.symbols[0].kind == "method" and not any(symbol.flags & RECEIVER_FIRST for symbol in found.symbols)
+
+
+def _is_own(value: Known) -> bool:
+    return isinstance(value, Instance) and not value.symbol.file.is_library
+
+
+def _name(value: Instance | External) -> object:
+    """A library's type can be reached by several paths, but they start with its crate."""
+    if isinstance(value, Instance):
+        return value.symbol
+    return (
+        value.name if value.name.startswith("std.") else (value.name.partition(".")[0], value.name.rpartition(".")[2])
+    )

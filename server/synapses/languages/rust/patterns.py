@@ -1,0 +1,105 @@
+"""Lowers Rust's patterns, and keeps track of the variables that they declare."""
+
+from typing import Any
+
+from tree_sitter import Node
+
+from synapses.extract.builder import REFERENCES, FileInfo
+from synapses.extract.expressions import special
+from synapses.languages.rust.type_syntax import TypeLowering
+from synapses.model.facts import ANY_USE, SPECIAL, Expr
+
+_UNBOUND = object()
+_UNWRAPPED = {"Some": 0, "Ok": 0, "Err": 1}
+_NOT_PATTERNS = frozenset({"(", ")", ",", "line_comment", "block_comment"})
+
+Shadowed = dict[str, Any]
+
+
+class PatternLowering(TypeLowering):
+    def __init__(self, file: FileInfo) -> None:
+        super().__init__(file)
+        self.shadowed: Shadowed = {}
+        """The names that the innermost block declares, each with what it meant outside."""
+
+    def open_block(self) -> Shadowed:
+        outer, self.shadowed = self.shadowed, {}
+        return outer
+
+    def close_block(self, outer: Shadowed) -> None:
+        for name, value in self.shadowed.items():
+            if value is _UNBOUND:
+                self.locals.pop(name, None)
+            else:
+                self.locals[name] = value
+        self.shadowed = outer
+
+    def declare_variable(self, name: str, value: Expr) -> None:
+        if name not in self.shadowed:
+            self.shadowed[name] = self.locals.get(name, _UNBOUND)
+        self.locals[name] = value
+
+    def refer(self, path: Node) -> Expr:
+        """A struct, a variant or a constant."""
+        expr, name_node = self.path(path)
+        if expr:
+            self.site(REFERENCES, expr, name_node, ANY_USE)
+        return expr
+
+    def bind(self, pattern: Node | None, value: Expr) -> None:
+        if pattern is None:
+            return
+        kind = pattern.type
+        if kind in ("identifier", "self"):
+            name = self.identifier(pattern)
+            if not name[:1].isupper():
+                self.declare_variable(name, value)
+            elif name != "None":
+                self.refer(pattern)
+        elif kind == "tuple_struct_pattern":
+            path, *rest = pattern.children
+            if (position := _UNWRAPPED.get(self.text(path))) is not None:
+                for part in pattern.named_children[1:]:
+                    self.bind(part, special("unwrapped", value, position))
+            else:
+                named = self.refer(path)
+                for position, part in _positions(rest):
+                    self.bind(part, _payload(value, named, position))
+        elif kind == "struct_pattern":
+            self._struct_pattern(pattern, value)
+        elif kind == "tuple_pattern":
+            for position, part in _positions(pattern.children):
+                self.bind(part, special("position", value, position))
+        elif kind == "slice_pattern":
+            for part in pattern.named_children:
+                is_rest = self.source.endswith(b"..", 0, part.end_byte)
+                self.bind(part, value if is_rest else special("each", value))
+        elif kind == "scoped_identifier":
+            self.refer(pattern)
+        elif kind.endswith("_pattern"):
+            for part in pattern.named_children:
+                self.bind(part, value)
+
+    def _struct_pattern(self, pattern: Node, value: Expr) -> None:
+        path, *fields = pattern.named_children
+        named = self.refer(path)
+        for field in fields:
+            if name_node := field.child_by_field_name("name"):
+                name = self.identifier(name_node)
+                held = _payload(value, named, name)
+                self.site(REFERENCES, held, name_node)
+                if inner := field.child_by_field_name("pattern"):
+                    self.bind(inner, held)
+                else:
+                    self.declare_variable(name, held)
+
+
+def _payload(value: Expr, named: Expr, field: int | str) -> Expr:
+    return (SPECIAL, "payload", value, named, field)
+
+
+def _positions(children: list[Node]) -> list[tuple[int, Node]]:
+    """Those after `..` count from the end."""
+    parts = [child for child in children if child.type not in _NOT_PATTERNS]
+    rest = next((i for i, part in enumerate(parts) if part.type == "remaining_field_pattern"), len(parts))
+    return [(i if i < rest else i - len(parts), part) for i, part in enumerate(parts)]

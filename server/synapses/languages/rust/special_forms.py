@@ -1,0 +1,245 @@
+"""Evaluates the SPECIAL expressions that Rust's lowering writes. Each is a public method here."""
+
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any
+
+from synapses.languages.rust.lowering import UNIT
+from synapses.model.facts import Expr
+from synapses.resolve.symbols import ANY_ROLE, TYPE, VALUE, Symbol
+from synapses.resolve.values import (
+    OPAQUE,
+    Bindings,
+    External,
+    Foreign,
+    Instance,
+    Intersection,
+    Known,
+    Named,
+    Signature,
+    Tuple,
+    Type,
+    Variable,
+    substitute,
+)
+
+if TYPE_CHECKING:
+    from synapses.languages.rust.dialect import Dialect
+
+_MAX_DEPTH = 4
+
+
+class SpecialForms:
+    def __init__(self, dialect: "Dialect") -> None:
+        self._dialect = dialect
+        self._resolver = dialect.resolver
+        self._types = dialect.resolver.types
+        self._methods = dialect.methods
+        self._evaluate = dialect.resolver.evaluate
+
+    def typed(self, scope: Symbol, origin: Expr, static: Expr) -> Known:
+        return self._evaluate(static, scope)
+
+    def standard(self, scope: Symbol, origin: Expr, name: str, arguments: tuple[Expr, ...]) -> Known:
+        return self._dialect.library_instance(name, *[self._evaluate(one, scope) for one in arguments])
+
+    def macro(self, scope: Symbol, path: Expr, name: str) -> Known:
+        return self._dialect.macro(path, name, scope)
+
+    def field(self, scope: Symbol, member: Expr) -> Known:
+        return self._resolver.meaning(member, scope, VALUE)
+
+    def value(self, scope: Symbol, path: Expr) -> Known:
+        """A path as a value, where a unit struct is an instance and a tuple variant is a function."""
+        meaning = self._resolver.meaning(path, scope, VALUE)
+        if isinstance(meaning, Named) and (variant := meaning.symbols[0]).kind == "variant" and variant.parameters:
+            return Signature((*[None for _ in variant.parameters], self._resolver.value_of(meaning)))
+        value = self._resolver.value_of(meaning)
+        if isinstance(value, Type) and isinstance(value.of, Instance) and value.of.symbol.flags & UNIT:
+            return value.of
+        return OPAQUE if isinstance(value, Foreign) else value
+
+    def either(self, scope: Symbol, *branches: Expr) -> Known:
+        """A function that returns the one type that all branches have."""
+        value = None
+        for branch in branches:
+            value = _merged(value, self._evaluate(branch, scope))
+            if _is_complete(value):
+                break
+        return Signature((value,))
+
+    def completed(self, scope: Symbol, declared: Expr, value: Expr) -> Known:
+        """A type with `_` in it, filled in from the value."""
+        return _merged(self._evaluate(declared, scope), self._evaluate(value, scope))
+
+    def filled(self, scope: Symbol, collection: Expr, arguments: tuple[Expr, ...]) -> Known:
+        value = self._evaluate(collection, scope)
+        if not isinstance(value, Instance) or not value.symbol.file.is_library:
+            return value
+        count = len(self._types.parameters(value.symbol))
+        return _merged(value, Instance(value.symbol, tuple(self._evaluate(one, scope) for one in arguments[-count:])))
+
+    def struct(self, scope: Symbol, path: Expr, fields: tuple[tuple[str, Expr], ...]) -> Known:
+        """A literal, with the type arguments that its fields imply."""
+        made, variant = self._constructed(path, scope)
+        if not isinstance(made, Instance) or made.arguments or not (variables := self._types.parameters(made.symbol)):
+            return made
+        bindings: Bindings = {}
+        for name, given in fields:
+            wanted = self._resolver.value_of(self._field(Instance(made.symbol, variables), variant, name, scope))
+            if wanted and wanted.generic:
+                self._resolver.overloads.unify(wanted, self._evaluate(given, scope), bindings, self._dialect)
+        return Instance(made.symbol, tuple(bindings.get(variable.name) for variable in variables))
+
+    def payload(self, scope: Symbol, subject: Expr, path: Expr, field: int | str) -> Known:
+        """What a pattern takes out of a struct or a variant."""
+        made, variant = self._constructed(path, scope)
+        if not isinstance(made, Instance):
+            return made and OPAQUE
+        if self._types.parameters(made.symbol):
+            given = self._methods.dereferenced(self._evaluate(subject, scope))
+            made = next((one for one in given if isinstance(one, Instance) and one.symbol is made.symbol), made)
+        return self._field(made, variant, field, scope)
+
+    def position(self, scope: Symbol, subject: Expr, position: int) -> Known:
+        value = None
+        for value in self._methods.dereferenced(self._evaluate(subject, scope)):
+            if isinstance(value, Tuple):
+                return value.parts[position] if -len(value.parts) <= position < len(value.parts) else None
+            if isinstance(found := self._resolver.members.of(value, str(position), VALUE, scope, False), Named):
+                return found
+        return _from_library(value)
+
+    def unwrapped(self, scope: Symbol, subject: Expr, position: int) -> Known:
+        """What `?` gives, or the pattern `Some`, `Ok` or `Err`."""
+        value = None
+        for value in self._methods.dereferenced(self._evaluate(subject, scope)):
+            if isinstance(value, Instance) and value.symbol.name in ("Option", "Result", "Poll"):
+                return value.arguments[position] if position < len(value.arguments) else None
+        return _from_library(value)
+
+    def awaited(self, scope: Symbol, subject: Expr) -> Known:
+        """An `async fn` is taken to return its output, so most values are their own."""
+        value = self._evaluate(subject, scope)
+        return self._through(value, "Future", 0, value)
+
+    def each(self, scope: Symbol, subject: Expr) -> Known:
+        value = self._evaluate(subject, scope)
+        return self._through(value, "IntoIterator", 0, _from_library(value))
+
+    def indexed(self, scope: Symbol, subject: Expr) -> Known:
+        value = self._evaluate(subject, scope)
+        return self._through(value, "Index", 1, _from_library(value))
+
+    def sliced(self, scope: Symbol, subject: Expr) -> Known:
+        chain = list(self._methods.dereferenced(self._evaluate(subject, scope)))
+        return next(
+            (one for one in chain if isinstance(one, Instance) and one.symbol.name in ("slice", "str")), chain[0]
+        )
+
+    def operator(self, scope: Symbol, left: Expr, method: str) -> Known:
+        value = self._evaluate(left, scope)
+        if isinstance(value, Instance) and not value.symbol.file.is_library:
+            return self._resolver.calls.method_result(value, method, scope) or value
+        return value
+
+    def bound(
+        self, scope: Symbol, path: Expr, arguments: tuple[Expr, ...], named: tuple[tuple[str, Expr], ...], subject: str
+    ) -> Known:
+        """A trait with its type arguments and associated types."""
+        trait = self._types.instance_of(path, scope)
+        given = [self._types.instance_of(argument, scope) for argument in arguments]
+        by_name = {name: self._types.instance_of(expr, scope) for name, expr in named}
+        if isinstance(trait, External):
+            return Type(External(trait.name, (*given, *by_name.values())))
+        if not isinstance(trait, Instance):
+            return None
+        for variable in self._types.parameters(trait.symbol)[len(given) :]:
+            own = Variable(f"{subject}::{variable.name}", variable.bound) if subject else None
+            given.append(by_name.get(variable.name) or own)
+        return Type(Instance(trait.symbol, tuple(given)))
+
+    def implemented(self, scope: Symbol, trait: Expr, block_id: int) -> Known:
+        """The trait of an `impl`, in terms of the type's own parameters, which the block may name otherwise."""
+        value = self._types.instance_of(trait, scope)
+        target = self._types.extended_type(scope.file.symbols[block_id]) if value and value.generic else None
+        if isinstance(target, Instance):
+            pairs = zip(target.arguments, self._types.parameters(target.symbol), strict=False)
+            value = substitute(value, {given.name: own for given, own in pairs if isinstance(given, Variable)})
+        return Type(value)
+
+    def projection(self, scope: Symbol, subject: Expr, name: str) -> Known:
+        value = self._types.instance_of(subject, scope)
+        while isinstance(value, Variable):
+            value = value.bound
+        for part in value.parts if isinstance(value, Intersection) else (value,):
+            for trait in self._types.lineage(part) if isinstance(part, Instance) else ():
+                if isinstance(trait, Instance) and trait.symbol.kind == "trait":
+                    for position, variable in enumerate(self._types.parameters(trait.symbol)):
+                        if variable.name == name:
+                            return Type(next(iter(trait.arguments[position:]), None) or variable.bound)
+        return self._resolver.members.of(Type(value), name, TYPE, scope, extended=False)
+
+    def _constructed(self, path: Expr, scope: Symbol) -> tuple[Known, Symbol | None]:
+        """The type that a literal or a pattern names, and the variant if it names one."""
+        meaning: Any = self._resolver.meaning(path, scope, ANY_ROLE)
+        if isinstance(meaning, Named) and meaning.symbols[0].kind == "variant":
+            enum = meaning.symbols[0].parent
+            return enum and Instance(enum), meaning.symbols[0]
+        made = self._resolver.as_instance(self._resolver.value_of(meaning, TYPE))
+        return made.bound if isinstance(made, Variable) else made, None
+
+    def _field(self, owner: Instance, variant: Symbol | None, field: int | str, scope: Symbol) -> Known:
+        if variant is None:
+            return self._resolver.members.of(owner, str(field), VALUE, scope, extended=False)
+        values = self._resolver.parameter_values(variant)
+        name = str(len(values) + field if isinstance(field, int) and field < 0 else field)
+        value = next((one for one, listed in zip(values, variant.parameters, strict=True) if listed[0] == name), None)
+        return substitute(value, self._types.bindings(owner))
+
+    def _through(self, value: Known, trait: str, position: int, otherwise: Known) -> Known:
+        for one in self._methods.dereferenced(value):
+            if viewed := self._methods.viewed_as(one, trait):
+                return viewed.arguments[position] if position < len(viewed.arguments) else None
+        return otherwise
+
+
+def _from_library(container: Known) -> Known:
+    return OPAQUE if container is OPAQUE or isinstance(container, External) else None
+
+
+def _merged(one: Known, other: Known, depth: int = 0) -> Known:
+    if one is None or one is OPAQUE:
+        return other or one
+    if depth < _MAX_DEPTH and isinstance(one, Tuple) and isinstance(other, Tuple):
+        return Tuple(_merged_parts(one.parts, other.parts, depth))
+    if depth < _MAX_DEPTH and isinstance(one, Instance) and isinstance(other, Instance):
+        if one.symbol is other.symbol:
+            return Instance(one.symbol, _merged_parts(one.arguments, other.arguments, depth))
+        if other.symbol.kind == "trait" and other.symbol.name == "Iterator" and other.arguments:
+            return collected(one, other.arguments[0])
+    return one
+
+
+def collected(collection: Instance, item: Known) -> Known:
+    """What collecting such items into a type with `_` in it gives."""
+    name = collection.symbol.name
+    if name in ("Result", "Option") and collection.arguments and isinstance(item, Instance) and item.arguments:
+        inner = collection.arguments[0]
+        inner = collected(inner, item.arguments[0]) if isinstance(inner, Instance) else inner
+        return Instance(collection.symbol, (inner, *collection.arguments[1:]))
+    items = item.parts if isinstance(item, Tuple) and name.endswith("Map") else (item,)
+    return (
+        Instance(collection.symbol, _merged_parts(collection.arguments, items, 1))
+        if collection.arguments
+        else collection
+    )
+
+
+def _merged_parts(one: tuple[Known, ...], other: tuple[Known, ...], depth: int) -> tuple[Known, ...]:
+    return tuple([_merged(a, b, depth + 1) for a, b in zip_longest(one, other)])
+
+
+def _is_complete(value: Known) -> bool:
+    if isinstance(value, Instance):
+        return all(map(_is_complete, value.arguments[:1]))
+    return all(map(_is_complete, value.parts)) if isinstance(value, Tuple) else value not in (None, OPAQUE)
