@@ -1,0 +1,38 @@
+"""The hover card, on definitions and on uses."""
+
+from lsprotocol import types
+
+from synapses.graph.graph import Graph
+from synapses.lsp.server import Server
+from synapses.model.errors import IndexBusy
+from synapses.model.graph import CALLABLE_KINDS, TYPE_KINDS
+from synapses.render.hover import render_card
+from synapses.render.text import escape
+from synapses.workspace.editor_card import card_for
+from synapses.workspace.editor_symbols import mention_at
+
+
+def register(server: Server) -> None:
+    @server.request(types.TEXT_DOCUMENT_HOVER)
+    async def hover(params: types.HoverParams) -> types.Hover | None:
+        located = server.locate(params.text_document.uri)
+        if not located:
+            return None
+        folder, path = located
+        positions = server.positions(folder)
+
+        def describe(graph: Graph) -> types.Hover | None:
+            mention = path in graph.files and mention_at(graph, positions.spot(path, params.position))
+            if not mention:
+                return None
+            card = card_for(folder.workspace, graph, mention.node)
+            has_news = card.groups or card.records or card.claims
+            if not has_news and mention.node.kind not in CALLABLE_KINDS | TYPE_KINDS:
+                return None
+            markdown = render_card(card, positions.link, possible=mention.possible)
+            return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, markdown), positions.range(mention.spot))
+
+        try:
+            return await folder.ask_without_delay(describe)
+        except IndexBusy as busy:
+            return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, escape(str(busy))))

@@ -1,0 +1,59 @@
+"""Runs the language server on stdio, and leaves nothing behind when its client goes."""
+
+import asyncio
+import logging
+import os
+import signal
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from typing import BinaryIO
+
+
+def main() -> None:
+    # The protocol gets its own copies of the pipes, so that no print can break it and no child inherits it.
+    requests, responses = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    logging.basicConfig(format="%(levelname)s %(message)s")
+    logging.getLogger("synapses").setLevel(logging.INFO)
+    # pygls logs whole messages, and a document may hold secrets. The server reports errors itself.
+    logging.getLogger("pygls").setLevel(logging.CRITICAL)
+    # A request changes threads several times, and each time waits this long for one that is indexing.
+    sys.setswitchinterval(0.001)
+    asyncio.run(_serve(requests, responses))
+
+
+async def _serve(requests: BinaryIO, responses: BinaryIO) -> None:
+    from pygls.io_ import StdinAsyncReader, StdoutWriter, run_async
+
+    from synapses.lsp import (
+        actions,
+        call_hierarchy,
+        code_actions,
+        code_lens,
+        documents,
+        hover,
+        lifecycle,
+        tools,
+        views,
+    )
+    from synapses.lsp.server import Server
+
+    server = Server()
+    for feature in (lifecycle, documents, hover, code_lens, call_hierarchy, code_actions, tools, views, actions):
+        feature.register(server)
+    server.protocol.set_writer(StdoutWriter(responses))
+    loop = asyncio.get_running_loop()
+    # Requests wait in threads for a first index, and must leave some for the other projects.
+    loop.set_default_executor(ThreadPoolExecutor(32))
+    for signal_number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(signal_number, lambda *_: loop.call_soon_threadsafe(server.exit, 1))
+    status = 0
+    try:
+        reader = StdinAsyncReader(requests, ThreadPoolExecutor(1))
+        await run_async(threading.Event(), reader, server.protocol, error_handler=server.report_server_error)
+    except SystemExit as exit_request:
+        status = int(exit_request.code or 0)
+    finally:
+        server.exit(status)

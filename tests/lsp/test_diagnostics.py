@@ -1,0 +1,83 @@
+import json
+
+import pytest
+from lsprotocol import types
+
+BANNED = "from db import orders\n"
+
+
+async def test_a_violation_follows_typing_and_can_be_suppressed(editor, shop):
+    editor.open("web/views.py")
+    editor.type("web/views.py", BANNED, (0, 0))
+    [problem] = await editor.until(lambda: editor.problems("web/views.py"))
+    assert (problem.code, problem.source, problem.severity) == ("no-db-in-web", "synapses", 1)
+    assert "Go through a service." in problem.message
+    assert BANNED not in (shop.root / "web/views.py").read_text()
+
+    suppress, open_rule = await editor.client.text_document_code_action_async(
+        types.CodeActionParams(editor.document("web/views.py"), problem.range, types.CodeActionContext([problem]))
+    )
+    [rule] = open_rule.command.arguments[2]
+    assert (rule["uri"], rule["range"]["start"]["line"]) == (editor.uri("synapses.json"), 1)
+    [edit] = suppress.edit.changes[editor.uri("web/views.py")]
+    editor.type("web/views.py", edit.new_text, (edit.range.start.line, 0))
+    await editor.until(lambda: not editor.problems("web/views.py"))
+
+    editor.type("web/views.py", "", (0, 0), (1, 0))
+    await editor.until(lambda: editor.problems("web/views.py"))
+    editor.close("web/views.py")
+    await editor.until(lambda: not editor.problems("web/views.py"))
+
+
+async def test_closed_files_follow_the_disk_and_chains_are_related_information(editor, shop):
+    await editor.until(lambda: editor.received[types.CLIENT_REGISTER_CAPABILITY])
+    edge = {"from_file_pattern": "web/**", "to_file_pattern": "db/**", "edge_type": "IMPORTS", "transitive": True}
+    shop.write({"synapses.json": json.dumps({"rules": [{"id": "far", "forbidden_edge": edge}]})})
+    editor.notify_changed("synapses.json")
+    [problem] = await editor.until(lambda: editor.problems("web/views.py"))
+    steps = [step.location.uri for step in problem.related_information]
+    assert steps == [editor.uri("web/views.py"), editor.uri("services/checkout.py")]
+
+    shop.write({"web/views.py": None})
+    editor.notify_changed("web/views.py")
+    await editor.until(lambda: not editor.problems("web/views.py"))
+
+
+async def test_broken_settings_are_underlined_and_the_last_good_rules_stay(editor, shop):
+    editor.open("web/views.py", BANNED)
+    await editor.until(lambda: editor.problems("web/views.py"))
+    broken = '{\n  "rulez": []\n}'
+    editor.open("synapses.json", broken)
+    [problem] = await editor.until(lambda: editor.problems("synapses.json"))
+    assert problem.range.start.line == 1
+    assert '"rules"' in problem.message
+
+    shop.write({"synapses.json": broken})
+    editor.close("synapses.json")
+    editor.open("web/views.py", f"\n{BANNED}")
+    await editor.until(lambda: [found for found in editor.problems("web/views.py") if found.range.start.line == 1])
+    assert editor.problems("synapses.json") == [problem]
+
+
+async def test_an_annotation_follows_its_symbol_and_goes_stale(editor):
+    await editor.request("annotate", target="save", note="Not thread-safe.")
+    [note] = await editor.until(lambda: editor.problems("db/orders.py"))
+    assert (str(note.range), note.severity) == ("7:4-7:8", types.DiagnosticSeverity.Information)
+    assert "**Note** Not thread-safe." in await editor.hover("services/checkout.py", 4, 12)
+
+    editor.open("db/orders.py")
+    editor.type("db/orders.py", "    order.items.clear()\n", (9, 0))
+    editor.type("db/orders.py", "\n", (0, 0))
+    await editor.until(lambda: "stale" in editor.problems("db/orders.py")[0].message)
+    await editor.until(lambda: str(editor.problems("db/orders.py")[0].range) == "8:4-8:8")
+
+
+@pytest.mark.parametrize(("encoding", "snake"), [("utf-8", 4), ("utf-16", 2), ("utf-32", 1)])
+async def test_positions_are_in_the_clients_units(shop, start_editor, encoding, snake):
+    editor = await start_editor(shop.root, encoding=encoding)
+    start = len('s = ""; ') + 2 * snake
+    editor.open("web/views.py", '# \f and \u2028 end no line\r\ns = "🐍🐍"; \r\n')
+    editor.type("web/views.py", "from db.orders import save; save(s)", (1, start))
+    [problem] = await editor.until(lambda: editor.problems("web/views.py"))
+    assert str(problem.range) == f"1:{start + len('from ')}-1:{start + len('from db.orders')}"
+    assert "function `save`" in await editor.hover("web/views.py", 1, start + len("from db.orders import save; "))

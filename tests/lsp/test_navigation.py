@@ -1,0 +1,74 @@
+import re
+
+from lsprotocol import types
+from markdown_it import MarkdownIt
+
+MARKUP = "[a](command:quit) ![b](http://example.invalid/b.png) <img src=x> <http://example.invalid> `` \n\n# c"
+
+
+async def test_a_card_is_the_same_on_a_definition_and_a_use(editor):
+    card = await editor.hover("services/checkout.py", 3, 6)
+    assert card == await editor.hover("web/views.py", 4, 13)
+    assert f"**Callers** [pay]({editor.uri('web/views.py')}#L5)" in card
+    assert f"[save]({editor.uri('db/orders.py')}#L8)" in card
+    assert "**Tests** [test_checkout]" in card
+
+    assert "**Rule** `no-db-in-web` Go through a service." in await editor.hover("web/views.py", 3, 5)
+    construction = await editor.hover("services/checkout.py", 4, 18)
+    assert "class `Order`" in construction
+    assert "One purchase." in construction
+    assert "**Callers** [checkout]" in construction
+
+    assert await editor.hover("web/views.py", 4, 6) is None
+    assert await editor.hover("web/views.py", 400, 6) is None
+    assert await editor.hover("missing.py", 0, 0) is None
+    assert await editor.hover("../outside.py", 0, 0) is None
+
+
+async def test_a_card_fits_on_a_screen_and_keeps_text_as_text(project, start_editor):
+    callers = "".join(f"def caller_{number}():\n    hub()\n" for number in range(300))
+    project.write({"odd (name) [x].py": f'def hub():\n    """{MARKUP}"""\n{callers}'})
+    editor = await start_editor(project.root)
+    for number in range(8):
+        await editor.request("annotate", target="hub", note=f"{MARKUP} {number}" * 20, agent_id="[x](y)")
+    await editor.request("coordinate", action="claim", scope="hub", message=MARKUP)
+
+    card = await editor.hover("odd (name) [x].py", 0, 5)
+    assert "and 296 more" in card
+    assert "**Working here**" in card
+    assert len(card.splitlines()) < 15
+    html = MarkdownIt().render(card)
+    assert set(re.findall(r"<(\w+)", html)) == {"p", "strong", "code", "a", "br"}
+    assert {link.partition("#")[0] for link in re.findall(r'href="(.*?)"', html)} == {editor.uri("odd (name) [x].py")}
+
+
+async def test_a_guess_is_labelled(project, start_editor):
+    project.write({"a.py": "class Cart:\n    def tally(self): ...\n\ndef show(thing):\n    thing.tally()\n"})
+    editor = await start_editor(project.root)
+    assert "possibly method `Cart.tally`" in await editor.hover("a.py", 4, 12)
+    assert "**Possible callers** [show]" in await editor.hover("a.py", 1, 10)
+
+
+async def test_lenses_open_what_they_count(editor):
+    client = editor.client
+    lenses = await client.text_document_code_lens_async(types.CodeLensParams(editor.document("db/orders.py")))
+    commands = [(await client.code_lens_resolve_async(lens)).command for lens in lenses if lens.range.start.line == 7]
+    assert [command.title for command in commands] == ["1 caller", "1 test", "Writes the order."]
+
+    await client.workspace_execute_command_async(types.ExecuteCommandParams(commands[0].command, commands[0].arguments))
+    [shown] = editor.received[types.WINDOW_SHOW_DOCUMENT]
+    assert (shown.uri, str(shown.selection)) == (editor.uri("services/checkout.py"), "4:11-4:15")
+
+
+async def test_call_hierarchy(editor):
+    client = editor.client
+    [item] = await client.text_document_prepare_call_hierarchy_async(
+        types.CallHierarchyPrepareParams(editor.document("web/views.py"), types.Position(4, 13))
+    )
+    incoming = await client.call_hierarchy_incoming_calls_async(types.CallHierarchyIncomingCallsParams(item))
+    outgoing = await client.call_hierarchy_outgoing_calls_async(types.CallHierarchyOutgoingCallsParams(item))
+    assert {call.from_.name: str(call.from_ranges[0]) for call in incoming} == {
+        "pay": "4:11-4:19",
+        "test_checkout": "4:11-4:19",
+    }
+    assert [call.to.name for call in outgoing] == ["save", "Order.__init__"]
