@@ -1,0 +1,62 @@
+// The commands that run one tool or one action of the server.
+
+import * as vscode from "vscode";
+import { chooseProject, command, symbolAtCursor, whileShowing } from "./prompts";
+import { INTENTS } from "./protocol";
+import type { Server } from "./server";
+import { plain } from "./text";
+
+export function registerCommands(server: Server): vscode.Disposable[] {
+  return [
+    command("copyContext", () => copyContext(server)),
+    command("annotate", () => annotate(server)),
+    command("enableBrain", () => server.request("switchBrain", { enabled: true })),
+    command("disableBrain", () => server.request("switchBrain", { enabled: false })),
+    command("reindex", () => server.request("reindex")),
+    command("restart", () => server.restart()),
+    command("showLog", () => server.log.show()),
+    ...registerImpactReport(server),
+  ];
+}
+
+async function copyContext(server: Server): Promise<void> {
+  const { project, target, name } = await symbolAtCursor(server);
+  const intent = await vscode.window.showQuickPick(
+    Object.entries(INTENTS).map(([label, description]) => ({ label, description })),
+    { title: `Copy context for ${plain(name)}`, placeHolder: "What is the agent going to do?" },
+  );
+  if (!intent) return;
+  const { markdown } = await server.tool("get_context", { project, target, intent: intent.label });
+  await vscode.env.clipboard.writeText(markdown);
+  vscode.window.setStatusBarMessage(`$(check) Copied context for ${plain(name)}`, 4000);
+}
+
+async function annotate(server: Server): Promise<void> {
+  const { project, target, name } = await symbolAtCursor(server);
+  const note = await vscode.window.showInputBox({
+    title: `Annotate ${plain(name)}`,
+    prompt: "You and your agents will see the note wherever this symbol comes up.",
+    ignoreFocusOut: true,
+  });
+  if (note?.trim()) await server.tool("annotate", { project, target, note });
+}
+
+function registerImpactReport(server: Server): vscode.Disposable[] {
+  const uri = vscode.Uri.from({ scheme: "synapses-report", path: "/Impact of my changes.md" });
+  const changed = new vscode.EventEmitter<vscode.Uri>();
+  let report = "Run **Synapses: Show Impact of My Changes** again.";
+  return [
+    vscode.workspace.registerTextDocumentContentProvider(uri.scheme, {
+      onDidChange: changed.event,
+      provideTextDocumentContent: () => report,
+    }),
+    command("impactOfChanges", async () => {
+      const project = await chooseProject();
+      if (!project) return;
+      const impact = server.tool("get_impact", { project, diff: "HEAD", token_budget: 8000 });
+      report = (await whileShowing("Tracing your changes", impact)).markdown;
+      changed.fire(uri);
+      await vscode.commands.executeCommand("markdown.showPreviewToSide", uri);
+    }),
+  ];
+}

@@ -1,0 +1,102 @@
+// Draws what the extension sends. Names reach the page only as canvas labels and as `textContent`.
+
+import cytoscape from "cytoscape";
+import dagre from "cytoscape-dagre";
+import type { Drawing, DrawingRequest } from "../src/protocol";
+import { themedStyle } from "./style";
+
+declare function acquireVsCodeApi(): { postMessage(message: object): void };
+
+const MAX_FITTED_ZOOM = 1.15;
+const extension = acquireVsCodeApi();
+const element = (id: string) => document.getElementById(id)!;
+const intent = element("intent") as HTMLSelectElement;
+
+cytoscape.use(dagre);
+const graph = cytoscape({
+  container: element("canvas"),
+  style: themedStyle(),
+  minZoom: 0.15,
+  maxZoom: 2.5,
+  autounselectify: true,
+  boxSelectionEnabled: false,
+});
+let shown: { request: DrawingRequest; drawing: Drawing };
+let shape = "";
+
+window.addEventListener("message", ({ data }: MessageEvent<typeof shown>) => {
+  shown = data;
+  const { request, drawing } = data;
+  element("title").textContent = drawing.title;
+  element("note").textContent = drawing.note;
+  element("up").hidden = !request.folder;
+  intent.hidden = !request.target;
+  intent.value = request.intent ?? "";
+  // An edit that only moves lines must not throw away the user's pan and zoom.
+  const newShape = JSON.stringify(drawing, (key, value) => (key === "location" ? undefined : value));
+  if (newShape !== shape) draw(drawing, Boolean(request.target));
+  shape = newShape;
+});
+
+function draw({ nodes, edges }: Drawing, sideways: boolean): void {
+  graph.elements().remove();
+  graph.add(nodes.map((node, index) => ({ group: "nodes", data: { ...node, index } })));
+  graph.add(edges.map((edge, index) => ({ group: "edges", data: { ...edge, index } })));
+  const layout = { name: "dagre", rankDir: sideways ? "LR" : "TB", nodeSep: sideways ? 10 : 18, rankSep: 46 };
+  graph.layout(layout).run();
+  fit();
+  // A canvas is invisible to keyboards and screen readers, so each node is a button too.
+  element("outline").replaceChildren(
+    ...nodes.map((node, index) => {
+      const button = document.createElement("button");
+      button.textContent = node.label;
+      button.onclick = () => open(shown.drawing.nodes[index]);
+      button.onfocus = () => highlight(graph.getElementById(node.id));
+      button.onblur = () => highlight();
+      return button;
+    }),
+  );
+}
+
+function fit(): void {
+  graph.resize();
+  graph.fit(undefined, 20);
+  graph.zoom(Math.min(graph.zoom(), MAX_FITTED_ZOOM));
+  graph.center();
+}
+
+function highlight(item?: cytoscape.CollectionReturnValue): void {
+  graph.elements().removeClass("faded pointed");
+  element("canvas").style.cursor = item ? "pointer" : "";
+  element("note").textContent = item ? item.data("detail") || item.data("label") : shown.drawing.note;
+  if (!item) return;
+  const near = item.nodes().closedNeighborhood().add(item).add(item.edges().connectedNodes());
+  graph.elements().not(near).addClass("faded");
+  near.addClass("pointed");
+}
+
+function open({ location }: { location?: object }): void {
+  if (location) extension.postMessage({ open: location });
+}
+
+function ask(change: Partial<DrawingRequest>): void {
+  extension.postMessage({ request: { ...shown.request, ...change } });
+}
+
+graph.on("onetap", "node", ({ target }) => open(shown.drawing.nodes[target.data("index")]));
+graph.on("tap", "edge", ({ target }) => open(shown.drawing.edges[target.data("index")]));
+graph.on("dbltap", "node", ({ target }) =>
+  ask(
+    target.data("role") === "package"
+      ? { folder: target.id().replace(/\/?\*?$/, "") }
+      : { target: target.id(), intent: "understand" },
+  ),
+);
+graph.on("mouseover", "node, edge", ({ target }) => highlight(target));
+graph.on("mouseout", "node, edge", () => highlight());
+intent.onchange = () => ask({ intent: intent.value });
+element("up").onclick = () => ask({ folder: shown.drawing.above });
+element("fit").onclick = fit;
+new ResizeObserver(fit).observe(element("canvas"));
+new MutationObserver(() => graph.style(themedStyle())).observe(document.documentElement, { attributes: true });
+extension.postMessage({});

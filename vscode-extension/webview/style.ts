@@ -1,0 +1,58 @@
+// A canvas cannot use CSS variables, so the theme's colours are read and handed to the drawing library.
+
+import type cytoscape from "cytoscape";
+
+const FONT_SIZE = 12;
+
+export function themedStyle(): cytoscape.StylesheetJson {
+  const theme = getComputedStyle(document.documentElement);
+  const value = (name: string) => theme.getPropertyValue(`--vscode-${name}`).trim();
+  const ruler = document.createElement("canvas").getContext("2d")!;
+  ruler.font = `bold ${FONT_SIZE}px ${value("font-family")}`;
+  const line = (colour: string) => ({ "line-color": value(colour), "target-arrow-color": value(colour) });
+  const tinted = (colour: string) => ({ "border-color": value(colour), "background-color": value(colour) });
+  return [
+    {
+      selector: "node",
+      style: {
+        label: "data(label)",
+        shape: "round-rectangle",
+        width: (node: cytoscape.NodeSingular) => ruler.measureText(node.data("label")).width + 14,
+        height: 24,
+        color: value("editor-foreground"),
+        "font-family": value("font-family").replaceAll('"', ""),
+        "font-size": FONT_SIZE,
+        "text-valign": "center",
+        "border-width": 1,
+        "background-opacity": 0.14,
+        ...tinted("charts-blue"),
+      },
+    },
+    { selector: 'node[role = "type"]', style: tinted("charts-purple") },
+    { selector: 'node[role = "test"]', style: tinted("charts-green") },
+    {
+      selector: 'node[role = "focus"]',
+      style: {
+        ...tinted("button-background"),
+        "background-opacity": 1,
+        color: value("button-foreground"),
+        "font-weight": "bold",
+      },
+    },
+    {
+      selector: "edge",
+      style: {
+        ...line("editor-foreground"),
+        width: (edge: cytoscape.EdgeSingular) => 1 + Math.log10(edge.data("weight")) * 0.7,
+        "line-opacity": 0.3,
+        "curve-style": "bezier",
+        "target-arrow-shape": "triangle",
+        "arrow-scale": 0.8,
+      },
+    },
+    { selector: "edge[?possible]", style: { "line-style": "dashed" } },
+    { selector: "edge.pointed", style: { "line-opacity": 0.8 } },
+    { selector: "edge[?violation]", style: { ...line("charts-red"), "line-opacity": 1, width: 2.5, "z-index": 1 } },
+    { selector: ".faded", style: { opacity: 0.2 } },
+  ];
+}
