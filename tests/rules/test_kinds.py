@@ -1,6 +1,9 @@
 """What each kind of rule finds, and what it leaves alone."""
 
 import pytest
+from pathspec import GitIgnoreSpec
+
+from synapses.rules.selection import Selection
 
 WEB_TO_DB = {"from_file_pattern": "app/web/**", "to_file_pattern": "app/db/**"}
 LAYERS = ["app/web/**", "app/services/**", "app/db/**"]
@@ -12,8 +15,28 @@ def test_a_forbidden_import_is_one_violation_on_the_import(shop):
     shop.write({"app/web/cart.py": 's = "🐍🐍"; from app.db.store import save, Session\nsave()\n'})
     (found,) = shop.report().violations
     line = (shop.project.root / found.file).read_bytes()
-    assert b"store" in line[found.column : found.column + found.length]
+    assert line[found.column : found.column + found.length] == b"save"
     assert found.message == "app/web/cart.py must not import app/db/store.py. Go through a service."
+
+
+def test_an_import_over_several_lines_is_one_violation(shop):
+    several = "from {} import (\n    save as s,  # why\n\n    Session\n)\n"
+    shop.write(
+        {"app/web/x.py": several.format("app.db.store") + "from app.db.store import save\n" + several.format("lib")}
+    )
+    shop.rules({"forbidden_edge": WEB_TO_DB | {"to_external": "lib"}})
+    assert shop.sites() == ["app/web/x.py:2", "app/web/x.py:6", "app/web/x.py:8"]
+
+
+@pytest.mark.parametrize(
+    "pattern", ["app/*", "app/*/", "/app", "app/db", "app/db/", "*/db/store.py", "app/db/**", "app/d"]
+)
+def test_the_quick_ways_to_match_agree_with_pathspec(pattern):
+    paths = ["app/a.py", "app/db/store.py", "app/db/x/y.py", "app/dbx/a.py", "apple/a.py", "lib/app/db/a.py"]
+    selection = Selection({path: number for number, path in enumerate(paths)}, lambda path: True)
+    assert {paths[file] for file in selection.files(pattern)} == set(
+        GitIgnoreSpec.from_lines([pattern]).match_files(paths)
+    )
 
 
 def test_a_transitive_import_shows_its_chain(shop):
@@ -174,6 +197,17 @@ def test_a_cycle_through_a_barrel_says_so(shop):
     assert (
         "ui/chart.ts → ui/index.ts → ui/chart.ts. It passes through the barrel" in shop.report().violations[0].message
     )
+
+
+def test_a_use_that_needs_no_import_counts_as_one(shop):
+    shop.write(
+        {
+            "db/Row.java": "package db;\npublic class Row {\n  web.Page a;\n  web.Page b;\n}\n",
+            "web/Page.java": "package web;\npublic class Page {}\n",
+        }
+    )
+    shop.rules({"layers": ["/web/**", "/db/**"]})
+    assert shop.sites() == ["db/Row.java:3"]
 
 
 def test_an_import_of_a_go_package_is_one_violation(shop):

@@ -36,7 +36,7 @@ class _Boundaries(Check, Generic[Group]):
                 for use in code.imports[file]
                 if use[2] >> LOCAL_ID_BITS in groups and not use[3] & unseen
             )
-        broken = one_per_site(chain for chain in chains if self._objection_to(chain))
+        broken = one_per_site(code, filter(self._objection_to, chains))
         found = self.per_file(before, files, (self.breach(code, c, self._objection_to(c)) for c in broken))
         return found | cut if cut else found
 

@@ -1,10 +1,11 @@
 """What the checks of all kinds of rule share: excuses, the wording of a violation, and the search for chains."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from synapses.model.graph import DEFERRED, LINE_SHIFT, LOCAL_ID_BITS, TYPE_ONLY, EdgeKind, unpack_place
+from synapses.model.graph import COLUMN_SHIFT, DEFERRED, LINE_SHIFT, LOCAL_ID_BITS, TYPE_ONLY, EdgeKind, unpack_place
 from synapses.rules.code import IMPORTS, Code, Use
 from synapses.rules.selection import AnyPatterns, Selection
 from synapses.rules.suppressions import Suppression
@@ -29,6 +30,10 @@ VERBS: dict[int, str] = {
     EdgeKind.DATA_FLOWS: "feed",
 }
 _NAMES_IN_A_MESSAGE = 8
+# A line of nothing but names, commas and a comment goes on with the import above it.
+_AN_IMPORT_STARTS = re.compile(
+    r"^(?![ \t]*(?:\w+(?: as \w+)?(?:,[ \t]*|[ \t]*(?=[)};#\\]|$)))*[)};\\]*[ \t]*(?:#|//|$))", re.M
+)
 
 
 class Finding(NamedTuple):
@@ -42,7 +47,7 @@ Findings = dict[int, list[Finding]]
 
 
 class Check:
-    """One rule, with its patterns matched against the files. It holds no state of the code."""
+    """One rule, with its patterns matched against the files. Each update follows on from the one before."""
 
     def __init__(self, rule: Rule, selection: Selection) -> None:
         self.rule = rule
@@ -147,16 +152,22 @@ class Check:
         return {file: findings for file, findings in (before or {}).items() if file not in files} | fresh
 
 
-def one_per_site(chains: Iterable[list[Use]]) -> Iterator[list[Use]]:
+def one_per_site(code: Code, chains: Iterable[list[Use]]) -> Iterator[list[Use]]:
     """An import of several names, or of a package of several files, is one violation."""
-    seen: set[tuple[object, ...]] = set()
+    sites: set[tuple[int, int]] = set()
+    last_lines: dict[tuple[int, int | str], int] = {}
     for chain in chains:
-        source, _, target, place, _ = chain[0]
-        line, column = unpack_place(place)[:2]
-        site, repeat = (source >> LOCAL_ID_BITS, line, "at", column), (source >> LOCAL_ID_BITS, line, target)
-        if site not in seen and (repeat not in seen or chain[0][1] != IMPORTS):
+        source, kind, target, place, _ = chain[0]
+        site, line = (source >> LOCAL_ID_BITS, place >> COLUMN_SHIFT), place >> LINE_SHIFT
+        repeats = site in sites
+        sites.add(site)
+        if kind == IMPORTS:
+            module = site[0], (target.rpartition(".")[0] or target) if isinstance(target, str) else target
+            if (last := last_lines.get(module)) and not repeats:
+                repeats = not _AN_IMPORT_STARTS.search("\n".join(code.graph.lines(code.path(source))[last:line]))
+            last_lines[module] = line
+        if not repeats:
             yield chain
-        seen.update((site, repeat))
 
 
 def name_of(code: Code, target: int | str) -> str:

@@ -72,7 +72,11 @@ class Code:
         return found
 
     def uses_from(self, files: Collection[int], kinds: Collection[int]) -> list[Use]:
-        return self._merged(self._stored.from_files(files, kinds), kinds, lambda use: use[0] >> LOCAL_ID_BITS in files)
+        stored = self._stored.from_files(files, kinds) if kinds else []
+        return self._merged(stored, kinds, lambda use: use[0] >> LOCAL_ID_BITS in files)
+
+    def uses_from_nodes(self, nodes: Collection[int], kinds: Collection[int]) -> list[Use]:
+        return self._merged(self._stored.from_nodes(nodes, kinds), kinds, lambda use: use[0] in nodes) if kinds else []
 
     def uses_of_files(self, files: Collection[int], kinds: Collection[int]) -> list[Use]:
         return self._merged(self._stored.to_files(files, kinds), kinds, lambda use: use[2] >> LOCAL_ID_BITS in files)

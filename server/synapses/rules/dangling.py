@@ -31,11 +31,11 @@ def dangling_references(before: Graph, after: Graph, edited: Collection[str]) ->
 
 def _in_untouched_file(before: Graph, after: Graph, path: str) -> Iterator[Dangling]:
     """Its sites are where they were, so each one can be compared."""
-    linked = {(edge.line, edge.column) for edge in after.edges_in(path) if not edge.possible}
+    linked = set(map(_site, _named_edges(after, path)))
     outcomes = {(end.line, end.column): end.outcome for end in after.loose_ends_in(path)}
     import_lines = {edge.line for edge in before.edges_in(path) if edge.kind == EdgeKind.IMPORTS}
     for edge in _named_edges(before, path):
-        if (edge.line, edge.column) in linked:
+        if _site(edge) in linked:
             continue
         target = before.node(edge.target)
         if _is_gone(after, target):
@@ -69,6 +69,11 @@ def _in_edited_file(before: Graph, after: Graph, path: str, edited: Collection[s
             yield _dangling(path, end.line, by_name[end.name])
         elif end.outcome == Outcome.UNKNOWN and end.kind == EdgeKind.IMPORTS and end.name not in old_ends:
             yield Dangling(path, end.line, _last_part(end.name), f"{end.name} is not in the project")
+
+
+def _site(edge: Edge) -> tuple[int, int, bool]:
+    """The import of a name has two edges, and the one to its file outlives the name."""
+    return edge.line, edge.column, edge.kind == EdgeKind.IMPORTS
 
 
 def _named_edges(graph: Graph, path: str) -> list[Edge]:

@@ -1,8 +1,8 @@
 """The `forbidden_edge` rule: a ban on imports or, with the call graph, on any use of chosen definitions."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
-from synapses.model.graph import LOCAL_ID_BITS, LOCAL_ID_MASK, EdgeKind
+from synapses.model.graph import LOCAL_ID_BITS, LOCAL_ID_MASK, EdgeKind, file_node_id
 from synapses.rules.check import VERBS, Check, Findings, listed, one_per_site
 from synapses.rules.code import ANY_USE, IMPORTS, Code, Use
 from synapses.rules.selection import Selection, name_matcher
@@ -32,6 +32,7 @@ class ForbiddenEdge(Check):
             self._from_files -= self._targets
         # Data flows at a site that may be in neither the file that makes it nor the one that takes it.
         self.sources = selection.own if EdgeKind.DATA_FLOWS in self._kinds else self._from_files
+        self._within_reach: frozenset[int] = frozenset()
         self._source_named = name_matcher(as_tuple(ban.from_name_pattern) or ["*"])
 
     def update(self, code: Code, before: Findings | None) -> Findings:
@@ -40,15 +41,22 @@ class ForbiddenEdge(Check):
             if before is not None and not files:
                 return before
             uses = (use for use in self._banned(code, files) if self._starts(code, use))
-            return self.per_file(before, files, (self.breach(code, c) for c in one_per_site([u] for u in uses)))
+            return self.per_file(before, files, (self.breach(code, c) for c in one_per_site(code, ([u] for u in uses))))
         only_imports = not self._use_kinds and not self._ban.to_external
-        if before is not None and not (code.imports_changed if only_imports else code.changed):
+        if before is not None and self._within_reach.isdisjoint(
+            code.imports_changed if only_imports else code.changed or ()
+        ):
             return before
         cut: Findings = {}
+        incoming = self._reach(code)
         chains = self.chains(
-            code, self._banned(code, self.selection.own), self._incoming(code), lambda use: self._starts(code, use), cut
+            code,
+            [use for use in self._banned(code, self._within_reach) if use[0] in incoming or self._starts(code, use)],
+            lambda nodes: [use for node in nodes for use in incoming.get(node, ())],
+            lambda use: self._starts(code, use),
+            cut,
         )
-        found = self.per_file(None, (), (self.breach(code, chain) for chain in one_per_site(chains)))
+        found = self.per_file(None, (), (self.breach(code, chain) for chain in one_per_site(code, chains)))
         for file, findings in cut.items():
             found.setdefault(file, []).extend(findings)
         return found
@@ -130,11 +138,23 @@ class ForbiddenEdge(Check):
             uses = [u for u in uses if u[1] == IMPORTS or u[0] >> LOCAL_ID_BITS not in importing or not matches(u[2])]
         return [(use[0] & ~LOCAL_ID_MASK, *use[1:]) for use in uses] if self.rule.transitive else uses
 
-    def _incoming(self, code: Code) -> Callable[[list[int]], list[Use]]:
-        def incoming(nodes: list[int]) -> list[Use]:
-            uses = self.importers(code, nodes) if IMPORTS in self._kinds else []
-            return uses + self._seen(code.uses_of_nodes(set(nodes), self._use_kinds)) if self._use_kinds else uses
-
+    def _reach(self, code: Code) -> dict[int, list[Use]]:
+        """All that the banned side leads to, each with the uses of it. An edit anywhere else changes nothing."""
+        incoming: dict[int, list[Use]] = {}
+        in_order = sorted(self._from_files, key=self.selection.ranks.__getitem__)
+        nodes, uses = list(map(file_node_id, in_order)), code.uses_from(self._from_files, self._use_kinds)
+        ends = self._from_files if self._names_targets else self._from_files | self._targets
+        while nodes:
+            if IMPORTS in self._kinds:
+                uses += [u for n in nodes if not n & LOCAL_ID_MASK for u in code.imports.get(n >> LOCAL_ID_BITS, ())]
+            nodes = []
+            for use in self._seen(uses):
+                if use[2] not in incoming and use[2] >> LOCAL_ID_BITS not in ends:
+                    nodes.append(use[2])
+                incoming.setdefault(use[2], []).append(use)
+            uses = code.uses_from_nodes(set(nodes), self._use_kinds)
+        passed = {node >> LOCAL_ID_BITS for node in incoming} - ends
+        self._within_reach = self._from_files | (passed & self.selection.own)
         return incoming
 
     def _seen(self, uses: Iterable[Use]) -> list[Use]:

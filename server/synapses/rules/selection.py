@@ -79,6 +79,11 @@ class Selection:
 
 @cache
 def _expression(pattern: str) -> re.Pattern[str] | None:
+    if "/" in pattern.rstrip("/") and re.fullmatch(r"/?(?:(?:\*|[\w.@-]+)(?:/|$))+", pattern):
+        # The usual patterns are this simple, and loading pathspec is a tenth of `synapses check`.
+        return re.compile(
+            "^" + re.escape(pattern.strip("/")).replace(r"\*", "[^/]+") + ("/" if pattern[-1] == "/" else "(?:/|$)")
+        )
     from pathspec import GitIgnoreSpec
 
     compiled = GitIgnoreSpec.from_lines([pattern]).patterns

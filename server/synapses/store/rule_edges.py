@@ -22,6 +22,9 @@ class RuleEdges:
     def from_files(self, file_ids: Iterable[int], kinds: Collection[int]) -> list[EdgeRow]:
         return self._rows(f"{_EDGES} ON source {_IN_FILE} WHERE {_of(kinds)} AND {_RESOLVED}", file_ids)
 
+    def from_nodes(self, node_ids: Iterable[int], kinds: Collection[int]) -> list[EdgeRow]:
+        return self._rows(f"{_EDGES} ON source = listed.value WHERE {_of(kinds)} AND {_RESOLVED}", node_ids)
+
     def to_files(self, file_ids: Iterable[int], kinds: Collection[int]) -> list[EdgeRow]:
         return self._rows(f"{_EDGES} ON target {_IN_FILE} WHERE {_of(kinds)} AND {_RESOLVED}", file_ids)
 
