@@ -40,9 +40,9 @@ def _in_untouched_file(before: Graph, after: Graph, path: str) -> Iterator[Dangl
         target = before.node(edge.target)
         if _is_gone(after, target):
             yield _dangling(path, edge.line, target)
-        elif edge.kind != EdgeKind.OVERRIDES and (
-            outcomes.get((edge.line, edge.column)) == Outcome.UNKNOWN or edge.line in import_lines
-        ):
+        elif edge.kind == EdgeKind.OVERRIDES or not after.nodes([target.id]):
+            continue
+        elif outcomes.get((edge.line, edge.column)) == Outcome.UNKNOWN or edge.line in import_lines:
             yield Dangling(path, edge.line, target.name, f"{_name(target)} can no longer be reached by this name")
 
 
