@@ -114,4 +114,6 @@ def test_context_lists_the_rules_that_bind_its_target(shop):
 
 def test_a_dropped_re_export_dangles(shop):
     shop.write({"app/db/__init__.py": "from .store import save\n", "m.py": "from app.db import save\n"})
-    assert places(shop.tool("validate", edits=[{"file": "app/db/__init__.py", "content": ""}])[1]["dangling"]) == ["m.py:1"]
+    assert places(shop.tool("validate", edits=[{"file": "app/db/__init__.py", "content": ""}])[1]["dangling"]) == [
+        "m.py:1"
+    ]

@@ -87,6 +87,7 @@ def test_the_schema_agrees_with_the_loader(tmp_path):
         ({"rules": [{"id": "a", "layers": ["a", ["b", "c"]]}], "context": {"weights": {"plan": {"IMPORTS": 2}}}}, True),
         ({"rules": [{"id": "a", "forbidden_edge": {"edge_type": ["CALLS"], "to_external": "os"}}]}, True),
         ({"rules": [{"id": "a", "acyclic": "a", "severity": "fatal"}]}, False),
+        ({"context": {"depth": 3.0}}, True),
         ({"context": {"depth": 0}}, False),
         ({"brain": {}}, False),
     ]:

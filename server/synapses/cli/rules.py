@@ -58,9 +58,8 @@ def check(folder: Path | None, form: str, strict: bool, no_baseline: bool) -> No
                     if form == "json"
                     else check_sarif(found, active, workspace.root.as_uri(), text_at)
                 )
-            if active and graph.skipped:
-                skipped = counted(len(graph.skipped), "file")
-                click.echo(f"{skipped} could not be checked; `synapses index` says why.", err=True)
+            if active and (skipped := sum(reason != "minified" for reason in graph.skipped.values())):
+                click.echo(f"{counted(skipped, 'file')} could not be checked; `synapses index` says why.", err=True)
     click.echo(output)
     failing = ("error", "warning") if strict else ("error",)
     sys.exit(int(any(violation.severity in failing for violation in found)))

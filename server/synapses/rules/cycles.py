@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Mapping, Sized
+from itertools import chain, pairwise
 
 from synapses.model.graph import LOCAL_ID_BITS
-from synapses.rules.check import Check, Finding, Findings, listed, route
+from synapses.rules.check import Check, Excuse, Finding, Findings, listed, route
 from synapses.rules.code import Code, Use
 from synapses.rules.selection import Selection
 from synapses.settings.document import Location
@@ -29,34 +29,38 @@ class Acyclic(Check):
         super().__init__(rule, selection)
         self._units = selection.cycle_units(rule.acyclic)
         self.sources = frozenset(self._units)
+        self._kept: dict[Pair, dict[int, Use]] = {}
+        """For each link between units, the first import of each file that makes it."""
+        self._pairs: dict[int, list[Pair]] = {}
+        self._excused: dict[int, list[tuple[Pair, Excuse]]] = {}
         self._last: tuple[Weights, dict[Pair, list[str]]] = {}, {}
         self._known: dict[tuple[Use, ...], Finding] = {}
 
     def update(self, code: Code, before: Findings | None) -> Findings:
         if before is not None and not code.imports_changed & self.sources:
             return before
-        links = self._links(code)
-        tangle = tangles({source: list(targets) for source, targets in _weights(links).items()})
-        found: Findings = defaultdict(list)
-        kept: dict[Pair, dict[int, Use]] = {}
-        for pair, uses in links.items():
-            if pair[0] in tangle and tangle[pair[0]] == tangle.get(pair[1]):
-                for use in uses:
-                    if (excuse := self.excuse(code, use)) is None:
-                        kept.setdefault(pair, {}).setdefault(use[0], use)
-                    else:
-                        found[use[0] >> LOCAL_ID_BITS].append(Finding(None, excuse))
-        weights = _weights({pair: list(uses.values()) for pair, uses in kept.items()})
+        files = self.sources if before is None else self.sources & code.imports_changed
+        self._replace_links(code, sorted(files, key=self.selection.ranks.__getitem__))
+        kept, found = self._kept, self._excuses_that_break_a_cycle()
+        weights = _weights(kept)
+        tangle = tangles(weights)
+        weights = {
+            source: {target: weight for target, weight in targets.items() if tangle.get(target) == tangle[source]}
+            for source, targets in weights.items()
+            if source in tangle
+        }
         # Most edits move lines but change no link.
         if weights != self._last[0]:
             self._last = weights, _weakest_links(weights)
         known, self._known = self._known, {}
         for pair, cycle in self._last[1].items():
-            way_back = [next(iter(kept[step].values())) for step in pairwise(cycle[1:])]
+            way_back = [
+                kept[step][min(kept[step], key=self.selection.ranks.__getitem__)] for step in pairwise(cycle[1:])
+            ]
             for use in kept[pair].values():
-                chain = (use, *way_back)
-                self._known[chain] = known.get(chain) or self.finding(code, list(chain), _message(cycle), pair[1])
-                found[use[0] >> LOCAL_ID_BITS].append(self._known[chain])
+                steps = (use, *way_back)
+                self._known[steps] = known.get(steps) or self.finding(code, list(steps), _message(cycle), pair[1])
+                found[use[0] >> LOCAL_ID_BITS].append(self._known[steps])
         return dict(found)
 
     def doubts(self, code: Code) -> Iterator[tuple[Location, str]]:
@@ -66,17 +70,37 @@ class Acyclic(Check):
     def summary(self, files: frozenset[int]) -> str:
         return f"No import cycles among {listed(self.rule.acyclic)}." if files & self.sources else ""
 
-    def _links(self, code: Code) -> dict[Pair, list[Use]]:
-        links, units, unseen = defaultdict(list), self._units, self.unseen_flags
-        for file, uses in code.imports.items():
-            if source := units.get(file):
-                for use in uses:
-                    if (target := units.get(use[2] >> LOCAL_ID_BITS, source)) != source and not use[3] & unseen:
-                        links[source, target].append(use)
-        return links
+    def _replace_links(self, code: Code, files: list[int]) -> None:
+        units = self._units
+        for file in files:
+            for pair in self._pairs.pop(file, ()):
+                del self._kept[pair][file]
+            self._excused.pop(file, None)
+            for use in code.imports[file]:
+                pair = units[file], units.get(use[2] >> LOCAL_ID_BITS, units[file])
+                if pair[0] == pair[1] or use[3] & self.unseen_flags:
+                    continue
+                if (excuse := self.excuse(code, use)) is not None:
+                    self._excused.setdefault(file, []).append((pair, excuse))
+                elif file not in self._kept.setdefault(pair, {}):
+                    self._kept[pair][file] = use
+                    self._pairs.setdefault(file, []).append(pair)
+
+    def _excuses_that_break_a_cycle(self) -> Findings:
+        found: Findings = defaultdict(list)
+        if self._excused:
+            links = _weights(self._kept)
+            for (source, target), _ in chain.from_iterable(self._excused.values()):
+                links.setdefault(source, {})[target] = 1
+            tangle = tangles(links)
+            for file, excused in self._excused.items():
+                for (source, target), excuse in excused:
+                    if source in tangle and tangle[source] == tangle.get(target):
+                        found[file].append(Finding(None, excuse))
+        return found
 
 
-def tangles(successors: Mapping[str, list[str]]) -> dict[str, str]:
+def tangles(successors: Mapping[str, Iterable[str]]) -> dict[str, str]:
     """For each unit that is on a cycle, a name for its strongly connected component (Kosaraju's algorithm)."""
     finished, seen = [], set()
     predecessors = defaultdict(list)
@@ -105,10 +129,12 @@ def tangles(successors: Mapping[str, list[str]]) -> dict[str, str]:
     return found
 
 
-def _weights(links: Mapping[Pair, list[Use]]) -> Weights:
+def _weights(links: Mapping[Pair, Sized]) -> Weights:
+    """In order of name, so that the choice among equally short cycles depends only on the code."""
     weights: Weights = {}
-    for (source, target), uses in links.items():
-        weights.setdefault(source, {})[target] = len(uses)
+    for source, target in sorted(links):
+        if weight := len(links[source, target]):
+            weights.setdefault(source, {})[target] = weight
     return weights
 
 

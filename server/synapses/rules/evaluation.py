@@ -80,7 +80,7 @@ class Evaluation:
         """Suppression comments that excuse nothing, in the files that a rule applies to."""
         excuses = {rule.id: result.excuses for rule, result in self._results.items()}
         found = []
-        for file in frozenset[int]().union(*(result.check.sources for result in self._results.values())):
+        for file in frozenset[int]().union(*{result.check.sources for result in self._results.values()}):
             for comment in self.code.suppressions(file):
                 if comment.rule not in excuses:
                     message = f'There is no rule "{comment.rule}". {suggestion(comment.rule, excuses)}'

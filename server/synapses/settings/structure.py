@@ -96,6 +96,8 @@ class _Reader:
                 return self._refuse(location, f"Expected a list, not {_shown(value)}.")
             return tuple(self.read(item, arguments[0], (*location, i), ()) for i, item in enumerate(value))
         if kind in _SCALARS:
+            if kind is int and isinstance(value, float) and value.is_integer():
+                return int(value)
             if type(value) is not kind and (kind, type(value)) != (float, int):
                 return self._refuse(location, f"Expected {_SCALARS[kind]}, not {_shown(value)}.")
             if kind is str and any("\ud800" <= character <= "\udfff" for character in value):
