@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from synapses.extract.builder import REFERENCES, Draft, FactBuilder, FileInfo
-from synapses.extract.expressions import instance, special
+from synapses.extract.expressions import first, instance, special
 from synapses.extract.type_text import name_parts, path_expression, type_expression
 from synapses.extract.walker import Locals, operands
 from synapses.languages.table import table_of
@@ -32,7 +32,21 @@ Captures = dict[str, Node]
 
 class QueryExpressions(FactBuilder):
     VALUE_ROLES = frozenset(
-        {"call", "new", "member", "self", "super", "same", "cast", "element", "literal", "dotted", "module", "argument"}
+        {
+            "call",
+            "new",
+            "member",
+            "self",
+            "super",
+            "same",
+            "either",
+            "cast",
+            "element",
+            "literal",
+            "dotted",
+            "module",
+            "argument",
+        }
     )
 
     def __init__(self, file: FileInfo) -> None:
@@ -83,7 +97,7 @@ class QueryExpressions(FactBuilder):
         return self.locals.get(f":{name}") or (NAME, name.lower() if self.table.ignore_case else name)
 
     def _value_name(self, name: str) -> Expr:
-        return self.locals[name] if name in self.locals else self._type_name(name)
+        return self.locals.get(name) if name in self.locals or name.startswith("$") else self._type_name(name)
 
     def _self(self, tag: int) -> Expr:
         owner = self.enclosing_type()
@@ -106,6 +120,8 @@ class QueryExpressions(FactBuilder):
             return instance(type_expression(self.text(captures["type"]), self.table, self._type_name))
         if role == "element":
             return special("each", self.expression(captures.get("value")))
+        if role == "either":
+            return first(self.expression(captures.get("value")), self.expression(captures.get("other")))
         if role == "literal":
             return (LIBRARY, variant)
         if role == "module":

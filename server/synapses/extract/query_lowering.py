@@ -1,5 +1,6 @@
 """Lowers a language that is described by `facts.scm` and `table.json`. docs/adding-a-language.md lists the captures."""
 
+import re
 from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
@@ -94,7 +95,10 @@ class QueryLowering(QueryExpressions):
 
     def text_to_parse(self) -> bytes:
         self.is_data_dump = 0 < self.table.max_bytes < len(self.source)
-        return b"" if self.is_data_dump else self.source
+        text = b"" if self.is_data_dump else self.source
+        for pattern in self.table.blank:
+            text = re.sub(pattern.encode(), lambda match: re.sub(rb"[^\n]", b" ", match[0]), text)
+        return text
 
     def lower(self, root: Node) -> None:
         stem = self.root.name.partition(".")[0]
@@ -129,16 +133,19 @@ class QueryLowering(QueryExpressions):
                 elif role in self.VALUE_ROLES:
                     self.forms[node.id] = (role, variant, {**self.forms.get(node.id, ("", "", {}))[2], **captures})
                 if role in _STATEMENT_ROLES:
-                    name = captures.get("name") if role in ("definition", "local", "import", "parameter") else None
+                    name = captures.get("name") if role in ("definition", "local", "import") else None
                     key = (role in ("call", "new", "member") or role, node.id, name and name.id)
                     earlier = merged[key].captures if key in merged else {}
                     order = _STATEMENT_ROLES.index(role)
                     merged[key] = _Statement(
                         node.start_byte, -node.end_byte, order, role, variant, {**earlier, **captures, "": node}
                     )
-        ignored = {node_id for node_id, marks in self._marks.items() if "ignored" in marks}
+        for node_id, marks in self._marks.items():
+            if "name" in marks:
+                self.forms.pop(node_id, None)
+                merged.pop((True, node_id, None), None)
         return sorted(
-            (one for one in merged.values() if one.order < 2 or one.captures[""].id not in ignored),
+            (one for one in merged.values() if "ignored" not in self._marks.get(one.captures[""].id, ())),
             key=lambda one: (*one[:3], one.captures.get("name", one.captures[""]).start_byte),
         )
 
@@ -148,6 +155,8 @@ class QueryLowering(QueryExpressions):
 
     def _flags(self, *nodes: Node) -> tuple[int, set[str]]:
         marks = {mark for node in nodes for mark in self._marks.get(node.id, ())}
+        if self.file.path.endswith(self.table.headers):
+            marks.discard("file_private")
         return sum(_FLAGS.get(mark, 0) for mark in marks), marks
 
     def _namespace(self, node: Node, variant: str, captures: Captures) -> None:
@@ -171,15 +180,23 @@ class QueryLowering(QueryExpressions):
         name_node = captures.get("name", node)
         name = self.name_of(name_node)
         flags, marks = self._flags(node, name_node)
-        if not name or "ignored" in marks or (kind in ("variable", "constant") and self.scope.kind in CALLABLE_KINDS):
+        if (
+            not name
+            or "ignored" in marks
+            or (kind in ("variable", "constant") and self.scope.kind in CALLABLE_KINDS | DATA_KINDS)
+        ):
             return self._local(node, "", captures) if name and "ignored" not in marks else None
+        if flags & PROTOTYPE and self.scope.kind in CALLABLE_KINDS:
+            # `Lock hold(mutex);` reads like a prototype.
+            return self._local(node, "", captures)
         if kind == EXTENSION:
             return self._open(self._extension(name_node), node.end_byte)
-        parent = self._extension(captures["owner"]) if "owner" in captures else self.scope
+        parent = self._extension(captures["owner"], captures.get("outer")) if "owner" in captures else self.scope
         if kind == "attribute":
             parent, kind = self.enclosing_type() or self.root, "field"
         in_type = parent.kind in TYPE_KINDS or parent.kind == EXTENSION
         kind = {"function": "method", "variable": "field"}.get(kind, kind) if in_type else kind
+        flags |= CONSTRUCTOR if kind == "method" and name == parent.name else 0
         flags |= 0 if marks & {"private", "file_private"} else EXPORTED
         flags |= PRIVATE | EXPORT_ONLY if flags & PROTOTYPE and not in_type else 0
         arity = len(operands(captures.get("parameters")))
@@ -211,6 +228,8 @@ class QueryLowering(QueryExpressions):
                 self.document(draft, captures.get("documented", node))
         else:
             draft.fingerprint = 0
+        if self.table.open_extensions and "owner" in captures:
+            self.publish(facts.extension_member_key(self.file.language.family, name), draft)
         if self.scope.kind in CALLABLE_KINDS and kind in CALLABLE_KINDS and parent is self.scope:
             self.locals.pop(name, None)
         return draft
@@ -245,13 +264,13 @@ class QueryLowering(QueryExpressions):
         value = instance(self.type_in(captures.get("type")))
         owner = self.enclosing_type()
         if variant == "field" and owner:
-            field = self.define("field", name_node, node, EXPORTED, self.name_of(name_node), owner)
+            field = self.define("field", name_node, node, EXPORTED, self.name_of(name_node).lstrip("$"), owner)
             field.value, field.signature = value, self.header(node)
-        if self.scope.kind not in TYPE_KINDS or variant != "field":
+        if "name" in captures or not node.named_child_count:
             self.locals[self.name_of(name_node)] = value
         is_own = self.scope.kind in CALLABLE_KINDS and not (len(self._frames) and self._frames[-1].scope is self.scope)
         if is_own and -self.scope.id not in self._fixed:
-            label = self.name_of(captures.get("label", name_node))
+            label = self.name_of(captures.get("label", name_node)).lstrip("$")
             self.scope.parameters += (
                 (label, value, self._flags(node, name_node)[0] & (facts.OPTIONAL | facts.VARIADIC)),
             )
@@ -283,7 +302,8 @@ class QueryLowering(QueryExpressions):
         name = self.name_of(captures["name"]) if "name" in captures else ""
         target: Expr
         if variant.startswith("namespace"):
-            parts = [part for part in name_parts(self.name_of(at)) if part]
+            prefix = name_parts(self.name_of(captures["prefix"])) if "prefix" in captures else []
+            parts = [part for part in (*prefix, *name_parts(self.name_of(at))) if part]
             target, bound = path_expression(["", *parts]), "".join(parts[-1:])
         else:
             target, bound = (IMPORT, path), ""
@@ -330,8 +350,9 @@ class QueryLowering(QueryExpressions):
         ):
             self.site(REFERENCES, expr, captures.get("name", node))
 
-    def _extension(self, owner: Node) -> Draft:
-        parts = name_parts(self.name_of(owner).partition("<")[0].rstrip("?"))
+    def _extension(self, owner: Node, outer: Node | None = None) -> Draft:
+        written = [self.name_of(node).partition("<")[0].rstrip("?") for node in (outer, owner) if node]
+        parts = name_parts(".".join(written))
         key = (self.scope.id, *parts)
         if key not in self._defined:
             self._defined[key] = self.extension(parts[-1], path_expression(parts), PRIVATE)

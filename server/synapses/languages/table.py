@@ -21,6 +21,16 @@ class Table(NamedTuple):
     clauses: bool = False
     """Whether definitions of one name and arity in one scope are a single function."""
     ignore_case: bool = False
+    strict_arity: bool = False
+    """Whether a function that cannot take a call's arguments is surely not the one meant."""
+    labels: bool = False
+    """Whether an argument's label is part of the function's name, as in Swift. `_` is no label."""
+    open_extensions: bool = False
+    """Whether a function with an `@owner` can be called on any type that fits, whatever language declares it."""
+    headers: tuple[str, ...] = ()
+    """Extensions of files that others include, so that nothing in them is private to the file."""
+    blank: tuple[str, ...] = ()
+    """Regular expressions for text that the grammar stumbles over, such as export macros."""
     calls_construct: bool = False
     """Whether calling an unknown capitalised name makes an instance of it."""
     dynamic: bool = False

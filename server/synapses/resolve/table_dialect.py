@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from synapses.languages.catalog import Language
 from synapses.languages.table import file_name_key, table_of
-from synapses.model.facts import ALIAS, PRIVATE, PROTOTYPE, WILDCARD
-from synapses.model.graph import EXPORTED
+from synapses.model.facts import ALIAS, LIBRARY, NAME, OPTIONAL, PRIVATE, PROTOTYPE, VARIADIC, WILDCARD
+from synapses.model.graph import EXPORTED, STATIC
 from synapses.model.paths import shared_folders
 from synapses.resolve.dialect import SEPARATE_ROLES, Dialect
-from synapses.resolve.symbols import ANY_ROLE, File, Symbol
-from synapses.resolve.values import OPAQUE, External, Foreign, Known, Module, Type
+from synapses.resolve.symbols import ANY_ROLE, VALUE, File, Symbol
+from synapses.resolve.values import OPAQUE, External, Foreign, Known, Module, Named, Type
 
 if TYPE_CHECKING:
     from synapses.resolve.resolver import Resolver
@@ -57,8 +57,36 @@ class TableDialect(Dialect):
     def missing_name(self, name: str, role: int, scope: Symbol) -> Known:
         if self.has_namespaces and (found := self.resolver.names.in_namespace("", name, role, self)):
             return found
-        is_unknown = self.table.dynamic and name not in self.table.builtins and not name[:1].isupper()
+        # A plain name that holds a value is a variable which the queries did not see being bound.
+        could_be_own = self.table.dynamic or role == VALUE
+        is_unknown = could_be_own and name not in self.table.builtins and not name[:1].isupper()
         return self.library(name, role) or (None if is_unknown else Foreign(name))
+
+    def choose_overloads(self, callee: Named, call: tuple[Any, ...], scope: Symbol) -> Sequence[Symbol] | None:
+        symbols = callee.symbols
+        if len(symbols) > 1 and callee.receiver:
+            on_type = isinstance(callee.receiver, Type) or (call[1] and call[1][0] == NAME and scope.flags & STATIC)
+            symbols = [symbol for symbol in symbols if bool(symbol.flags & STATIC) == bool(on_type)] or symbols
+        fitting = [symbol for symbol in symbols if self._takes(symbol, call)]
+        if not fitting and self.table.strict_arity and call[1]:
+            return ()
+        fitting = fitting or list(symbols)
+        return fitting if len(fitting) == 1 else None
+
+    def _takes(self, function: Symbol, call: tuple[Any, ...]) -> bool:
+        parameters, given = function.parameters, call[3] or (None,) * len(call[2])
+        required = [name for name, _, flags in parameters if not flags & (OPTIONAL | VARIADIC)]
+        if len(given) < len(required):
+            return False
+        if len(given) > len(parameters) and not any(flags & VARIADIC for _, _, flags in parameters):
+            return False
+        if not self.table.labels:
+            return True
+        # A closure after the parentheses drops its label.
+        trailing = given[-1:] == (None,) and call[2][-1] == (LIBRARY, "closure")
+        labels = {name for name, _, _ in parameters}
+        missing = [name for name in required if name != "_" and name not in given]
+        return labels.issuperset(filter(None, given)) and len(missing) <= trailing
 
     def preferred(self, symbols: Sequence[Symbol]) -> Sequence[Symbol]:
         defined = [symbol for symbol in symbols if not symbol.flags & PROTOTYPE]
