@@ -58,15 +58,18 @@ class KnowledgeDatabase:
                 self._refuse_newer(connection)
                 yield connection
 
-    def try_read(self, read: Callable[[apsw.Connection], T], otherwise: T) -> T:
-        """For answers that knowledge only adds to: a failure is left in `problem`."""
+    def try_read(self, read: Callable[[apsw.Connection], T], otherwise: T | None = None) -> T:
+        """For answers that knowledge only adds to: a failure is left in `problem`, and an empty database is read."""
         try:
             with self.reading() as connection:
                 self.problem = ""
                 return read(connection)
         except UserError as error:
             self.problem = str(error)
-            return otherwise
+            if otherwise is not None:
+                return otherwise
+            with closing(self._open_reader(None)) as empty:
+                return read(empty)
 
     @contextmanager
     def writing(self, *, durable: bool = True, patience: int = BUSY_MILLISECONDS) -> Iterator[apsw.Connection]:
@@ -106,11 +109,11 @@ class KnowledgeDatabase:
 
     def revision(self) -> object:
         """A value that differs after any process has written."""
-        return self._identity(), self.try_read(lambda connection: connection.pragma("data_version"), None)
+        return self._identity(), self.try_read(lambda connection: connection.pragma("data_version"))
 
     def check(self) -> str:
         """Reads every page. Says what is wrong and what to do; nothing if all is well."""
-        self.try_read(_require_intact, None)
+        self.try_read(_require_intact)
         return self.problem
 
     def replace_with(self, source: Path) -> Path | None:

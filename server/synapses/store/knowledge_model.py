@@ -53,7 +53,7 @@ class Sighting(NamedTuple):
     kind: str
     fingerprint: int
     sketch: str
-    """A sample of the code's tokens, by which it is recognised after it was both renamed and edited."""
+    """A sample of its parts, by which it is recognised after it was both renamed and edited."""
     lookalikes: tuple[str, ...]
     """Nodes that resembled it at the time, and so are not what it turned into."""
     vouched: bool
@@ -85,6 +85,7 @@ class TaskView(NamedTuple):
     record: Record
     plan: str
     """The plan's title."""
+    plan_id: int
     waiting_for: tuple[int, ...]
     """The unfinished tasks that it depends on."""
     places: tuple[Place, ...]

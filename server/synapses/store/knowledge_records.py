@@ -24,10 +24,10 @@ def put(connection: apsw.Connection, record: Record) -> Record:
     record = record._replace(id=connection.last_insert_rowid())
     connection.execute("DELETE FROM record_search WHERE rowid = ?", (record.id,))
     if not record.forgotten:
-        texts = (record.title, record.content, " ".join(record.tags + record.targets))
+        fields = (record.title, record.content, " ".join(record.tags + record.targets))
         connection.execute(
             "INSERT INTO record_search(rowid, title, content, labels, kind) VALUES (?, ?, ?, ?, ?)",
-            (record.id, *map(with_words_split, texts), record.kind),
+            (record.id, *map(with_words_split, fields), record.kind),
         )
     return record
 
@@ -58,13 +58,14 @@ def newest(
     return _select(connection, f"WHERE id IN ({latest}) ORDER BY updated DESC", json.dumps([*kinds]), forgotten, limit)
 
 
-def open_tasks(connection: apsw.Connection) -> list[Record]:
-    return _select(connection, "WHERE kind = 'task' AND forgotten = 0 AND status != 'done' ORDER BY id")
+def open_tasks(connection: apsw.Connection, limit: int = -1) -> list[Record]:
+    unfinished = "kind = 'task' AND status != 'done' AND NOT forgotten"
+    return _select(connection, f"INDEXED BY open_tasks WHERE {unfinished} ORDER BY id LIMIT ?", limit)
 
 
 def counts(connection: apsw.Connection) -> dict[str, int]:
     rows = connection.execute("SELECT kind, count(*) FROM records WHERE forgotten = 0 GROUP BY kind")
-    return {kind: count for kind, count in rows}
+    return dict(rows)
 
 
 def versions(connection: apsw.Connection, record: Record) -> list[Record]:
@@ -92,27 +93,31 @@ def containing(connection: apsw.Connection, text: str, kind: str | None, limit: 
     return _select(connection, f"WHERE {condition} AND NOT forgotten ORDER BY id DESC LIMIT ?3", pattern, kind, limit)
 
 
-def anchored_near(
-    connection: apsw.Connection,
-    kinds: Collection[str],
-    limit: int,
-    *,
-    keys: Collection[str],
-    names: Collection[str],
-    fingerprints: Collection[int],
-    file: str,
-    keys_in_file: Collection[str],
-) -> list[Record]:
-    """Records whose anchors were seen with one of those keys, names or fingerprints, or have left their place in `file`."""
-    anchored = f"""
-        SELECT uid FROM anchors WHERE file IN {LISTED} AND key IN {LISTED}
-        UNION SELECT uid FROM anchors WHERE name IN {LISTED}
-        UNION SELECT uid FROM anchors WHERE fingerprint IN {LISTED}
-        UNION SELECT uid FROM anchors WHERE file = ? AND key NOT IN {LISTED}"""
-    files = {key.partition("::")[0] for key in keys}
-    lists = [json.dumps([*values]) for values in (files, keys, names, fingerprints, keys_in_file, kinds)]
+def anchor_keys_near(
+    connection: apsw.Connection, file: str, names: Collection[str], fingerprints: Collection[int]
+) -> list[tuple[str, str, str]]:
+    """The key, file and kind of anchors that could have moved here: those alike, and all files and folders."""
+    query = f"""
+        SELECT key, file, kind FROM anchors WHERE file = ?
+        UNION SELECT key, file, kind FROM anchors WHERE name IN {LISTED}
+        UNION SELECT key, file, kind FROM anchors WHERE fingerprint IN {LISTED}
+        UNION SELECT key, key, kind FROM anchors INDEXED BY anchored_paths WHERE kind IN ('file', 'package')"""
+    rows = connection.execute(query, (file, json.dumps([*names]), json.dumps([*fingerprints])))
+    return [(key, path, kind) for key, path, kind in rows]
+
+
+def anchored_at(connection: apsw.Connection, keys: Collection[str], kinds: Collection[str], limit: int) -> list[Record]:
+    """Newest first."""
+    anchored = f"SELECT uid FROM anchors WHERE key IN {LISTED}"
     condition = f"WHERE uid IN ({anchored}) AND +kind IN {LISTED} AND NOT forgotten ORDER BY updated DESC LIMIT ?"
-    return _select(connection, condition, *lists[:4], file, *lists[4:], limit)
+    return _select(connection, condition, json.dumps([*keys]), json.dumps([*kinds]), limit)
+
+
+def texts(connection: apsw.Connection, kind: str | None) -> dict[int, str]:
+    """By id, what `Record.text` gives."""
+    query = """SELECT id, concat_ws(': ', nullif(title, ''), nullif(content, '')) FROM records
+               WHERE NOT forgotten AND kind != 'link' AND kind = coalesce(?, kind)"""
+    return dict(connection.execute(query, (kind,)))
 
 
 def has_anchors(connection: apsw.Connection) -> bool:
@@ -149,7 +154,7 @@ def to_row(record: Record) -> list[Any]:
 
 
 def from_row(row: Sequence[Any]) -> Record:
-    values = [*row[:-1], bool(row[-1])]
+    values: list[Any] = [*row[:-1], bool(row[-1])]
     for position in _LISTS:
         values[position] = _split(values[position])
     return Record._make(values)

@@ -18,6 +18,7 @@ INSERT INTO facts VALUES ('identity', lower(hex(randomblob(8))));
 
 CREATE TABLE records(id INTEGER PRIMARY KEY AUTOINCREMENT, uid TEXT NOT NULL UNIQUE, {_RECORD_STATE}) STRICT;
 CREATE INDEX records_by_kind ON records(kind, forgotten, updated);
+CREATE INDEX open_tasks ON records(id) WHERE kind = 'task' AND status != 'done';
 CREATE TABLE record_history(id INTEGER NOT NULL, uid TEXT NOT NULL, {_RECORD_STATE}, UNIQUE (uid, updated)) STRICT;
 
 CREATE VIRTUAL TABLE record_search USING fts5(
@@ -27,7 +28,9 @@ CREATE TABLE anchors(
     uid TEXT NOT NULL, target TEXT NOT NULL, key TEXT NOT NULL, file TEXT NOT NULL, name TEXT NOT NULL,
     kind TEXT NOT NULL, fingerprint INTEGER NOT NULL, sketch TEXT NOT NULL, lookalikes TEXT NOT NULL,
     vouched INTEGER NOT NULL, UNIQUE (uid, target, key, fingerprint)) STRICT;
-CREATE INDEX anchors_by_file ON anchors(file, key);
+CREATE INDEX anchors_by_file ON anchors(file);
+CREATE INDEX anchors_by_key ON anchors(key);
+CREATE INDEX anchored_paths ON anchors(key, kind) WHERE kind IN ('file', 'package');
 CREATE INDEX anchors_by_name ON anchors(name);
 CREATE INDEX anchors_by_fingerprint ON anchors(fingerprint);
 

@@ -23,7 +23,7 @@ def agents(connection: apsw.Connection, limit: int) -> list[Agent]:
 
 def see_agent(connection: apsw.Connection, name: str, client: str, at: float) -> None:
     connection.execute(
-        "INSERT INTO agents VALUES (?, ?, ?, 0) ON CONFLICT DO UPDATE SET last_seen = max(last_seen, excluded.last_seen)",
+        "INSERT INTO agents VALUES (?1, ?2, ?3, 0) ON CONFLICT DO UPDATE SET last_seen = max(last_seen, ?3)",
         (name, client, at),
     )
 
