@@ -41,6 +41,7 @@ _FILE_TEXT = 0.5
 _FILE_NAME = 0.25
 _NAME = 0.3
 _WHOLE_NAME = 1.5
+_DESCRIBED = 0.8
 _SECOND_CLASS = 0.6
 _SEMANTIC = 0.3
 _RANK_OFFSET = 10
@@ -129,7 +130,9 @@ def _reranked(graph: Graph, scores: dict[int, float], words: dict[str, str], quo
     sites = site_counts(graph, scores)
     second_class = GENERATED if "test" in words else TEST | GENERATED
 
-    long_stems = [(stem, rarity) for stem, rarity in rarities.items() if len(stem) > 2]
+    run_together = "".join(word for word in reversed(words.values()) if not word.endswith("_"))
+    # The stem of `query` is `queri`, which is not inside the word.
+    long_stems = [(stem.removesuffix("i"), rarity) for stem, rarity in rarities.items() if len(stem) > 2]
 
     def rarity_inside(text: str) -> float:
         """Words often run together in names, as in `cacheprovider`."""
@@ -147,11 +150,15 @@ def _reranked(graph: Graph, scores: dict[int, float], words: dict[str, str], quo
         score += _PHRASE * (node.id in quoting)
         if node.kind in CALLABLE_KINDS:
             score += _SIZE * log(1 + min(sites[node.id], _MOST_SITES))
-        # Size and surroundings settle a vague query, but one that all but spells a name wants that definition.
-        if 3 * in_name > whole_query and (name := _stems_of(node.name, wholes=False)):
+        # Size and surroundings settle a vague query, but not one that all but spells a name or a summary.
+        described = rarity_inside(f"{node.qualified_name} {node.summary}") if node.summary else in_name
+        spelled = _DESCRIBED * min(described / whole_query, 1) ** 4
+        if node.name.lower().replace("_", "") == run_together:
+            spelled += _WHOLE_NAME
+        elif 3 * in_name > whole_query and (name := _stems_of(node.name, wholes=False)):
             asked = sum(plain[stem] for stem in _stems_of(node.qualified_name) & plain.keys()) / whole_query
-            spelled = (asked * len(name & plain.keys()) / len(name)) ** 2
-            score += _WHOLE_NAME * spelled * (0.5 if node.kind in DATA_KINDS else 1)
+            spelled += _WHOLE_NAME * (asked * len(name & plain.keys()) / len(name)) ** 2
+        score += spelled * (0.5 if node.kind in DATA_KINDS else 1)
         return score * _SECOND_CLASS if node.flags & second_class else score
 
     nodes = graph.nodes(scores)
