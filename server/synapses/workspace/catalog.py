@@ -2,7 +2,6 @@
 
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 from synapses.model.errors import UserError
@@ -27,7 +26,7 @@ TOOLS_THAT_USE_THE_NETWORK = ("lookup_docs",)
 
 
 def tools() -> list[Operation[Any]]:
-    return [tool_named(name) for name, module in _MODULE_OF_TOOL.items() if find_spec(f"{__package__}.{module}")]
+    return list(map(tool_named, TOOL_NAMES))
 
 
 @cache
