@@ -74,7 +74,13 @@ class ExpressionLowering(TypeLowering):
             result = self.call((MEMBER, receiver, self.text(parts[-1])), parts[-1], arguments, None, type_arguments)
             return receiver and result
         if kind in _NAMES:
-            return self.call(self.name(self.text(function)), function, arguments, None, type_arguments)
+            name = self.text(function)
+            if name not in self.locals:
+                return self.call(self.name(name), function, arguments, None, type_arguments)
+            # What a literal calls is already among the calls of the function around it.
+            held = self.locals[name]
+            is_literal = held and held[0] == SPECIAL and (held[2] if held[1] == "typed" and held[2] else held)[1] == "function"
+            return self.call(typed(held, held), None if is_literal else function, arguments)
         return self.call(self.visit(function), None, arguments)
 
     def _indexed_call(self, function: Node, indexes: list[Node], arguments: list[Node]) -> Expr:

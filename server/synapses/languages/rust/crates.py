@@ -25,6 +25,11 @@ def macro_key(name: str) -> str:
     return f"rust/macro/{name}"
 
 
+def invocation_key(macro: str, word: str) -> str:
+    """Says that the macro is invoked among items, with that word in its arguments."""
+    return f"rust/invoked/{macro}/{word}"
+
+
 def trait_method_key(name: str) -> str:
     return f"rust/method/{name}"
 

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from synapses.languages.catalog import Language
 from synapses.languages.rust.crates import crate_named, crate_root, enclosing_module, macro_key, parent_module
-from synapses.languages.rust.methods import Methods
+from synapses.languages.rust.methods import PLAIN, Methods
 from synapses.languages.rust.special_forms import SpecialForms, collected
 from synapses.languages.rust.type_syntax import PRIMITIVES
-from synapses.model.facts import Expr
+from synapses.model.facts import FUNCTION, Expr
 from synapses.model.graph import EXPORTED, EdgeKind
 from synapses.resolve import dialect
 from synapses.resolve.symbols import ANY_ROLE, CALLEE, TYPE, VALUE, Symbol
-from synapses.resolve.values import External, Foreign, Instance, Known, Module, Named, Type
+from synapses.resolve.values import External, Foreign, ForeignMember, Instance, Known, Module, Named, Type
 
 if TYPE_CHECKING:
     from synapses.resolve.resolver import Resolver
@@ -26,6 +26,11 @@ _PRELUDE = frozenset(
     FromIterator Future Into IntoIterator Iterator None Ok Option Ord PartialEq PartialOrd Result Send Sized Some String
     Sync ToOwned ToString TryFrom TryInto Unpin Vec drop size_of size_of_val align_of str""".split()  # noqa: SIM905
 )
+_PLAIN_OWNERS = (
+    *(f"std.{module}." for module in ("path", "fs", "env", "time", "process", "ffi", "net", "str")),
+    *("str.", "String.", f"{PLAIN.name}."),
+)
+_GENERIC_METHODS = (".new", ".from", ".map", "_map", ".and_then", ".map_err", ".collect", ".zip", ".parse", ".fold")
 _COMMON_METHODS = frozenset(
     """all and_then any as_bytes as_mut as_ptr as_ref as_slice as_str borrow borrow_mut chain chars clear clone cloned
     cmp collect contains contains_key copied copy_from_slice count display drain ends_with entry enumerate eq err expect
@@ -65,12 +70,12 @@ class Dialect(dialect.Dialect):
             parent = self.program.memo.get(parent_module, self.program, scope)
             return parent and Module(parent)
         if specifier == "crate":
-            return Module(self._crate_root(scope))
+            return Module(self.crate_root(scope))
         name = specifier.removeprefix("::")
         if name in _STANDARD_CRATES:
             return Foreign("std")
         # Before the 2018 edition, `::name` started at the crate's root. `extern crate` asks from its own scope.
-        in_root = None if scope.value else self.resolver.names.own_member(self._crate_root(scope), name, ANY_ROLE)
+        in_root = None if scope.value else self.resolver.names.own_member(self.crate_root(scope), name, ANY_ROLE)
         return self._crate(name, scope) or in_root or Foreign(name)
 
     def import_name(self, specifier: str | tuple[str, ...], scope: Symbol) -> str:
@@ -104,7 +109,7 @@ class Dialect(dialect.Dialect):
         if name[:1].isupper():
             return None
         # The 2015 edition's `use` starts at the crate's root, where `extern crate` names are too.
-        root = self._crate_root(scope)
+        root = self.crate_root(scope)
         found = self.resolver.names.own_member(root, name, role) if root is not scope else None
         has_manifest = self.program.nearest(scope.file.folder, "Cargo.toml")
         return found or (None if has_manifest and self.program.members(scope, "*") else Foreign(name))
@@ -131,6 +136,10 @@ class Dialect(dialect.Dialect):
         return value
 
     def call_result(self, callee: Known, call: tuple[Any, ...], scope: Symbol) -> Known:
+        if isinstance(callee, Foreign | ForeignMember) and callee.name.startswith(_PLAIN_OWNERS):
+            is_generic = call[4] or any(argument and argument[0] == FUNCTION for argument in call[2])
+            if not is_generic and not callee.name.endswith(_GENERIC_METHODS):
+                return PLAIN
         if isinstance(callee, Foreign):
             owner, _, name = callee.name.rpartition(".")
             if name in ("new", "default") and owner.rpartition(".")[2][:1].isupper() and owner != "std.Default":
@@ -153,7 +162,7 @@ class Dialect(dialect.Dialect):
         file, is_known = self.program.memo.get(crate_named, self.program, name, scope.file.folder) or (None, False)
         return Module(file.root) if file else Foreign(name) if is_known else None
 
-    def _crate_root(self, scope: Symbol) -> Symbol:
+    def crate_root(self, scope: Symbol) -> Symbol:
         return self.program.memo.get(crate_root, self.program, scope.file) or scope.file.root
 
     def _library_root(self) -> Symbol:
@@ -164,9 +173,9 @@ class Dialect(dialect.Dialect):
     def _macro_by_name(self, name: str, scope: Symbol, same_crate: bool) -> Known:
         """A macro is in scope after its definition, whatever the module; `#[macro_use]` brings those of other crates."""
         macros = self.program.published(macro_key(name))
-        root = self._crate_root(scope) if macros else None
+        root = self.crate_root(scope) if macros else None
         found = [macro for macro in macros if macro.file is scope.file]
-        found = found or [macro for macro in macros if self._crate_root(macro) is root]
+        found = found or [macro for macro in macros if self.crate_root(macro) is root]
         if not found and not same_crate:
             found = [macro for macro in macros if macro.flags & EXPORTED and self._depends_on(scope, macro)]
         return Named(found[:1]) if found else None

@@ -124,7 +124,11 @@ class ExpressionLowering(PatternLowering):
             callee, name_node = self.path(function)
             if expected and name == "Default::default":
                 callee = (SCOPED, (TYPE_OF, expected), "default")
-            return self.call(callee, name_node, arguments, None, type_arguments)
+            # What a closure calls is already among the calls of the function around it.
+            is_closure = callee and callee[0] == FUNCTION
+            if callee and callee[0] == MEMBER:
+                callee = typed(callee, callee)  # a variable that holds a field's value, not a method
+            return self.call(callee, None if is_closure else name_node, arguments, None, type_arguments)
         inner = operands(function) if kind == "parenthesized_expression" else []
         if inner and inner[0].type == "field_expression":
             parts = inner[0].named_children

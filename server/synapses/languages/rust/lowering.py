@@ -15,8 +15,9 @@ from synapses.languages.rust.crates import (
     trait_method_key,
 )
 from synapses.languages.rust.macros import MacroLowering
-from synapses.languages.rust.type_syntax import trait_with, value_of_type
+from synapses.languages.rust.type_syntax import standard, trait_with, value_of_type
 from synapses.model.facts import (
+    APPLY,
     DIALECT_FLAG,
     EXTENSION,
     IMPORT,
@@ -30,14 +31,14 @@ from synapses.model.facts import (
     Parameter,
     extension_key,
 )
-from synapses.model.graph import ABSTRACT, CONSTRUCTOR, DEFERRED, EXPORTED, STATIC, TEST
+from synapses.model.graph import ABSTRACT, CONSTRUCTOR, DEFERRED, EXPORTED, STATIC, TEST, TYPE_KINDS
 
 UNIT = DIALECT_FLAG
 """A struct whose name is also its only value."""
 
 _COMMENTS = ("line_comment", "block_comment")
 _INNER_DOC = re.compile(rb"(?:^[ \t]*//!.*\n){1,8}", re.MULTILINE)
-_LAST_NAME = re.compile(r"(?:&|'\w+|\b(?:mut|dyn|const)\b|[\s*(]|\w*::)*(\w*)")
+_LAST_NAME = re.compile(r"(?:&|'\w+|\b(?:mut|dyn|const)\b|[\s*(]|\$?\w*::)*(\$?\w*)")
 
 
 class Lowering(MacroLowering):
@@ -92,7 +93,7 @@ class Lowering(MacroLowering):
         elif parent.kind in ("trait", "enum"):
             flags |= parent.flags & EXPORTED
         flags |= TEST if self._attributes and attributes.marks_test(self._attributes) else 0
-        draft = self.define(kind, name_node, node, flags, name)
+        draft = self.define(kind, name_node, node, flags | (UNLISTED if name.startswith("$") else 0), name)
         draft.signature = self.header(node, body)
         self.document(draft, node, ("attribute_item",))
         return draft
@@ -101,8 +102,10 @@ class Lowering(MacroLowering):
         is_member = self.scope.kind in (EXTENSION, "trait", "enum")
         outer = self.enter(draft)
         if not is_member:
-            self.locals = {}
+            self.locals = self.metavariables.copy()
         self.generics(draft, node)
+        if draft.kind in TYPE_KINDS and (template := self.metavariables.get(draft.name)) and template[0] == APPLY:
+            draft.type_parameters = template[2]
         return outer
 
     def on_function_item(self, node: Node) -> Expr:
@@ -253,6 +256,7 @@ class Lowering(MacroLowering):
             outer = self._enter_item(draft, node)
             draft.value = value_of_type(self.type(node.child_by_field_name("type")))
             self.value(node.child_by_field_name("value"), draft.value)
+            draft.value = standard("LocalKey", draft.value) if self.in_thread_local else draft.value
             self.leave(outer)
         return None
 
@@ -267,6 +271,11 @@ class Lowering(MacroLowering):
         if draft := self._item("macro", node, EXPORTED if is_exported else 0):
             draft.signature = f"macro_rules! {draft.name}"
             self.publish(macro_key(draft.name), draft)
+            outer = self.enter(draft)
+            rules = [self.macro_rule(rule) for rule in node.named_children if rule.type == "macro_rule"]
+            draft.bases = tuple((SPECIAL, "rule", " ".join(pattern), scope) for pattern, scope in rules)
+            draft.value = (SPECIAL, "expansion", rules[0][1]) if len(rules) == 1 else None
+            self.leave(outer)
         return None
 
     def on_mod_item(self, node: Node) -> Expr:
@@ -275,7 +284,7 @@ class Lowering(MacroLowering):
             outer = self._enter_item(draft, node)
             self.statements(body)
             self.leave(outer)
-        elif name_node:
+        elif name_node and not self.metavariables:
             inline, scope = [], self.scope
             while scope.parent:
                 inline[:0], scope = [scope.name] * (scope.kind == "module"), scope.parent
@@ -296,7 +305,7 @@ class Lowering(MacroLowering):
         return None
 
     def on_use_declaration(self, node: Node) -> Expr:
-        if tree := node.child_by_field_name("argument"):
+        if (tree := node.child_by_field_name("argument")) and "$" not in self.text(tree).replace("$crate", ""):
             self._use(tree, None)
         return None
 
@@ -321,7 +330,7 @@ class Lowering(MacroLowering):
     def _used_path(self, node: Node, prefix: Expr) -> Expr:
         text = self.text(node)
         for name in text.removeprefix("::").split("::"):
-            name = name.strip().removeprefix("r#")
+            name = name.strip().removeprefix("r#").removeprefix("$")
             if prefix is None:
                 prefix = (IMPORT, f"::{name}") if text.startswith("::") else self.path_root(name)
             elif name != "self":

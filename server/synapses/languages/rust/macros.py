@@ -7,9 +7,12 @@ from tree_sitter import Node, Parser, Range
 
 from synapses.extract.builder import CALLS, FileInfo
 from synapses.extract.grammars import grammar
-from synapses.extract.walker import operands
+from synapses.extract.walker import Locals, operands
+from synapses.languages.rust.crates import invocation_key
 from synapses.languages.rust.expressions import ExpressionLowering
-from synapses.model.facts import CALL, LIBRARY, MEMBER, SCOPED, SPECIAL, Expr
+from synapses.languages.rust.macro_rules import Tokens, outer_tokens
+from synapses.languages.rust.type_syntax import PRIMITIVES
+from synapses.model.facts import APPLY, CALL, LIBRARY, MEMBER, NAME, SCOPED, SPECIAL, TYPE_PARAMETER, Expr
 from synapses.model.graph import ERROR_PATH
 
 _NOT_CODE = frozenset(
@@ -18,6 +21,7 @@ _NOT_CODE = frozenset(
 _FAILING = frozenset({"panic", "unreachable", "bail"})
 _MATCHING = frozenset({"matches", "assert_matches", "debug_assert_matches"})
 _RETURNING_ARGUMENT = frozenset({"dbg", "pin", "addr_of", "addr_of_mut"})
+_DECLARING = frozenset({"lazy_static", "thread_local"})
 _UNWRAPPING = frozenset({"try", "ready"})
 _ONLY_TEXT = re.compile(rb'.\s*(?:"[^"\\]*")?\s*.')
 _STATIC_REF = re.compile(rb"(?<=static )ref\b")
@@ -25,6 +29,10 @@ _STATIC_REF = re.compile(rb"(?<=static )ref\b")
 _END_OF_STATEMENT, _END_OF_MATCH = b";", b"=>()}"
 _ENDINGS = b"\n" + _END_OF_STATEMENT + _END_OF_MATCH
 _MAX_RETRIES = 4
+_METAVARIABLE = re.compile(r"(\$\w+)\s*:\s*(\w+)")
+_DEFINED_TYPE = re.compile(r"\b(?:struct|enum|type)\s+(\$\w+)\b(?!\s*<)")
+_NAMING = ("ident", "ty", "path", "tt")
+_STAND_INS = {"vis": b"", "item": b"", "block": b"{}", "lifetime": b"'a"}
 
 
 class MacroLowering(ExpressionLowering):
@@ -34,6 +42,9 @@ class MacroLowering(ExpressionLowering):
         """A copy of the source, in which fragments are made parsable without moving anything."""
         self._line_count = self.source.count(b"\n") + 1
         self._retries = 0
+        self.in_thread_local = False
+        self.metavariables: Locals = {}
+        """Those of the macro rule whose body is being walked."""
 
     def on_macro_invocation(self, node: Node) -> Expr:
         parts = node.named_children
@@ -43,14 +54,14 @@ class MacroLowering(ExpressionLowering):
         callee = (SPECIAL, "macro", macro, name)
         flags = self.site_flags
         self.site_flags |= ERROR_PATH if name in _FAILING else 0
-        self.site(CALLS, (CALL, callee, (), None, ()), name_node)
+        self.site(CALLS, result := (CALL, callee, (), None, ()), name_node)
         value = None
         if name in _MATCHING:
             self._match(name_node, tokens)
         elif name not in _NOT_CODE and tokens.type == "token_tree":
             value = self.expand(callee, name, tokens) if self.is_among_items() else self._arguments(name, tokens)
         self.site_flags = flags
-        return (LIBRARY, "String") if name == "format" else value
+        return (LIBRARY, "String") if name == "format" else value or result
 
     def is_among_items(self) -> bool:
         return self.scope.kind in ("file", "module", "extension", "trait")
@@ -62,22 +73,74 @@ class MacroLowering(ExpressionLowering):
         if (root := self.parse_inside(tokens)) and any(
             child.type.endswith(("_item", "_declaration", "_definition")) for child in root.named_children
         ):
+            self.in_thread_local = name == "thread_local"
             self.statements(root)
+            self.in_thread_local = False
         elif name == "cfg_if":
             for block in tokens.named_children:
                 if self.source.startswith(b"{", block.start_byte):
                     self.expand(macro, name, block)
-        else:
+        elif name not in _DECLARING:
             self._arguments(name, tokens)
+            self._offer_types(macro, name, outer_tokens(tokens, self.source))
         return None
+
+    def _offer_types(self, macro: Expr, name: str, tokens: Tokens) -> None:
+        """Any capitalised word may be a type that the macro defines. Only the resolver sees whether it is."""
+        if self.scope.kind in ("file", "module"):
+            self.publish(invocation_key(name, ""), self.scope)
+        for word in dict.fromkeys(tokens):
+            if word in PRIMITIVES or (word[:1].isupper() and word.isidentifier()):
+                self.publish(invocation_key(name, word), self.root)
+                if word not in PRIMITIVES and self.scope.kind in ("file", "module"):
+                    self.alias(word, (SPECIAL, "generated", macro, tokens, word))
+
+    def macro_rule(self, rule: Node) -> tuple[Tokens, int]:
+        """Lowers the body as if it stood here, in a scope of its own. Returns the pattern and that scope's id."""
+        pattern, body = rule.named_children[0], rule.named_children[-1]
+        fragments = dict(_METAVARIABLE.findall(self.text(pattern)))
+        self._make_parsable(body, fragments)
+        outer, outer_variables = self.enter(self.declare("block", "")), self.metavariables
+        scope = self.scope
+        self.alias("*", (SPECIAL, "invoker", outer[0].name))
+        variables = {name: (TYPE_PARAMETER, name, None) for name, kind in fragments.items() if kind in _NAMING}
+        scope.type_parameters = tuple(variables.values())
+        self.metavariables = {**dict.fromkeys(fragments), **variables}
+        # A type that the rule defines is generic over the metavariables, so each invocation makes another.
+        for name in _DEFINED_TYPE.findall(self.text(body)):
+            self.metavariables[name] = (APPLY, (NAME, name), scope.type_parameters)
+        self.locals = self.metavariables.copy()
+        if root := self.parse_inside(body):
+            scope.value = self.on_block(root)
+        else:
+            self._scan(body)
+        self.metavariables = outer_variables
+        self.leave(outer)
+        return outer_tokens(pattern, self.source), scope.id
+
+    def _make_parsable(self, tokens: Node, fragments: dict[str, str]) -> None:
+        """Takes the marks off repetitions, and turns metavariables into something of their kind."""
+        for token in tokens.named_children:
+            start, end = token.start_byte, token.end_byte
+            if token.type == "metavariable":
+                name = self.text(token)
+                stand_in = b" crate" if name == "$crate" else _STAND_INS.get(fragments.get(name, ""))
+                written = b"_" + self.source[start + 1 : end] if stand_in is None else stand_in
+                self.scratch[start:end] = written.ljust(end - start)[: end - start]
+            elif token.type in ("token_tree", "token_repetition"):
+                self._make_parsable(token, fragments)
+                if token.type == "token_repetition":
+                    opening, closing = self.source.find(b"(", start, end) + 1, self.source.rfind(b")", start, end)
+                    for first, last in ((start, opening), (closing, end)) if start < opening <= closing else ():
+                        self.scratch[first:last] = re.sub(rb"\S", b" ", self.source[first:last])
 
     def _arguments(self, name: str, tokens: Node) -> Expr:
         if name != "vec" and _ONLY_TEXT.fullmatch(self.source, tokens.start_byte, tokens.end_byte):
             return None
         if name == "vec":
             self.scratch[tokens.start_byte], self.scratch[tokens.end_byte - 1] = b"[]"
-        elif name in ("lazy_static", "thread_local"):
-            return self.expand(None, "", tokens)
+        elif name in _DECLARING:
+            return self.expand(None, name, tokens)
         root = self._parse(tokens.range, _END_OF_STATEMENT) if self._retries < _MAX_RETRIES else None
         if root is None:
             self._retries += 1
@@ -123,7 +186,7 @@ class MacroLowering(ExpressionLowering):
                     value = (
                         self.path_root(name) if following.type == "::" and name not in self.locals else self.name(name)
                     )
-                if self.source.startswith(b"(", following.start_byte) and not name[:1].isupper():
+                if following.type == "token_tree" and self.source[following.start_byte] == ord("(") and not name[:1].isupper():
                     self.site(CALLS, value := (CALL, value, (), None, ()), token)
             elif kind == "token_tree":
                 if before != "#":

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from synapses.languages.rust.crates import implementation_key, trait_method_key
+from synapses.languages.rust.crates import implementation_key, invocation_key, trait_method_key
 from synapses.model.facts import EXTENSION, RECEIVER_FIRST
 from synapses.resolve.symbols import CALLEE, Symbol
 from synapses.resolve.values import (
@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 
 UNTYPED = Variable("", None)
 """A value of which nothing is known, where None would mean "no answer"."""
+
+PLAIN = External("std.value")
+"""A value from a part of the standard library that cannot hold the project's types: paths, files, text."""
 
 # Types of other crates that are used like a standard one, by how their names end.
 _LOOKALIKES = {
@@ -47,10 +50,14 @@ class Methods:
     def missing(self, receiver: Known, name: str, role: int) -> Known:
         if receiver is OPAQUE:
             return None
+        if receiver is PLAIN:
+            return UNTYPED if self._is_added_to_library_types(name) else None
         is_type = isinstance(receiver, Type)
         subject = receiver.of if isinstance(receiver, Type) else receiver
         if role & CALLEE and name == "clone":
             return self._common(receiver, name)
+        if is_type and isinstance(subject, Instance) and subject.symbol.name.startswith("$") and name[:1].isupper():
+            return subject  # a variant of an enum that a macro defines
         foreign = None
         for value in (subject,) if is_type else self.dereferenced(subject):
             if value is None or value is OPAQUE:
@@ -60,7 +67,7 @@ class Methods:
                 if isinstance(found, Named) and (is_type or not _is_associated_function(found)):
                     return found
                 foreign = found if isinstance(found, ForeignMember) else foreign
-            if role & CALLEE and (found := self._through_traits(value, name)):
+            if role & CALLEE and (found := self._added_to_generated(value, name) or self._through_traits(value, name)):
                 return Named(found, receiver if is_type else value, value)
             if isinstance(value, External) and any(
                 isinstance(self._member(a, name, role), Named) for a in value.arguments[:1] if _is_own(a)
@@ -131,6 +138,8 @@ class Methods:
         """Whether a value has the type that an implementation or a parameter is written for."""
         if wanted is None or given is None or given is OPAQUE or depth > _MAX_DEPTH:
             return MAYBE
+        if isinstance(wanted, Variable) and wanted.name.startswith("$"):
+            return MAYBE
         if isinstance(wanted, Variable):
             bounds = wanted.bound.parts if isinstance(wanted.bound, Intersection) else (wanted.bound,)
             return min(self._implements(given, bound, depth) for bound in bounds)
@@ -158,7 +167,31 @@ class Methods:
             is_certain = trait.symbol.name in ("Iterator", "Future") and isinstance(value, Instance)
             return NO if is_certain else MAYBE
         blocks = self._program.memo.get(self._loose_implementations, trait.symbol) or ()
-        return max((self.matches(target, value, depth + 1) for _, target in blocks), default=NO)
+        return max((self._applies(block, target, value, depth + 1) for block, target in blocks), default=NO)
+
+    def _applies(self, block: Symbol, target: Known, value: Known, depth: int = 0) -> int:
+        if not (isinstance(target, Variable) and target.name.startswith("$")):
+            return self.matches(target, value, depth)
+        # `impl Trait for $type` is for the types that the macro is invoked with.
+        macro = block
+        while macro.parent and macro.kind != "macro":
+            macro = macro.parent
+        name = self._written_name(value)
+        return YES if name and self._program.published(invocation_key(macro.name, name)) else NO
+
+    def _written_name(self, value: Known) -> str:
+        """A type that a macro defines has its name among its type arguments."""
+        if isinstance(value, Instance):
+            own = self._resolver.types.bindings(value).get(value.symbol.name)
+            return own.name if isinstance(own, External) else value.symbol.name
+        return value.name.rpartition(".")[2] if isinstance(value, External) else ""
+
+    def _added_to_generated(self, value: Known, name: str) -> Sequence[Symbol]:
+        if not isinstance(value, Instance) or not value.symbol.name.startswith("$"):
+            return ()
+        blocks = self._resolver.types.extensions_of(self._written_name(value), self._dialect.family)
+        own = [block for block, target in blocks if isinstance(target, Instance) and target.symbol is value.symbol]
+        return [member for block in own for member in self._program.members(block, name) or ()]
 
     def _through_traits(self, value: Known, name: str) -> Sequence[Symbol]:
         """The method of a trait that is implemented for many types at once, for a library's type, or by a macro."""
@@ -166,11 +199,16 @@ class Methods:
         for method in self._program.published(trait_method_key(name)):
             if method.parent and not method.file.is_library:
                 for block, target in self._program.memo.get(self._loose_implementations, method.parent) or ():
-                    if (fit := self.matches(target, value)) > best[0]:
+                    if (fit := self._applies(block, target, value)) > best[0]:
                         best = (fit, self._program.members(block, name) or [method])
                     elif fit and fit == best[0]:
                         best = (fit, [method])
         return best[1]
+
+    def _is_added_to_library_types(self, name: str) -> bool:
+        traits = [method.parent for method in self._program.published(trait_method_key(name)) if method.parent]
+        own = [trait for trait in traits if not trait.file.is_library]
+        return any(self._program.memo.get(self._loose_implementations, trait) for trait in own)
 
     def _loose_implementations(self, trait: Symbol) -> list[tuple[Symbol, Known]]:
         types = self._resolver.types

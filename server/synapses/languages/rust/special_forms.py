@@ -3,8 +3,12 @@
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
+from synapses.languages.rust.crates import invocation_key
+from synapses.languages.rust.methods import PLAIN
 from synapses.languages.rust.lowering import UNIT
-from synapses.model.facts import Expr
+from synapses.languages.rust.macro_rules import Tokens, match
+from synapses.model.facts import NAME, Expr
+from synapses.model.graph import TYPE_KINDS
 from synapses.resolve.symbols import ANY_ROLE, TYPE, VALUE, Symbol
 from synapses.resolve.values import (
     OPAQUE,
@@ -14,6 +18,7 @@ from synapses.resolve.values import (
     Instance,
     Intersection,
     Known,
+    Module,
     Named,
     Signature,
     Tuple,
@@ -44,6 +49,38 @@ class SpecialForms:
 
     def macro(self, scope: Symbol, path: Expr, name: str) -> Known:
         return self._dialect.macro(path, name, scope)
+
+    def invoker(self, scope: Symbol, macro: str) -> Known:
+        """The names in a macro's body mean what they do where it is invoked. The first such module stands for all."""
+        modules = self._dialect.program.published(invocation_key(macro, ""))
+        root = self._dialect.crate_root(scope)
+        return next((Module(module) for module in modules if self._dialect.crate_root(module) is root), None)
+
+    def expansion(self, scope: Symbol, rule_id: int) -> Known:
+        return self._resolver.declared_value(self._dialect.program.touch(scope.file.symbols[rule_id]))
+
+    def generated(self, scope: Symbol, macro: Expr, tokens: Tokens, name: str) -> Known:
+        """The type of that name, if an invocation with these tokens defines one."""
+        found = self._resolver.meaning(macro, scope)
+        definition = found.symbols[0] if isinstance(found, Named) else None
+        for _, _, pattern, rule_id in filter(None, definition.bases) if definition else ():
+            if definition and (bound := match(tuple(pattern.split()), tokens)) is not None:
+                rule = definition.file.symbols[rule_id]
+                defined = (self._dialect.program.members(rule, key) for key in bound if bound[key] == (name,))
+                template = next((symbols[0] for symbols in defined if symbols and symbols[0].kind in TYPE_KINDS), None)
+                return template and self._instantiated(template, bound, name, scope)
+        return None
+
+    def _instantiated(self, template: Symbol, bound: dict[str, Tokens], name: str, scope: Symbol) -> Known:
+        bindings: Bindings = {template.name: External(name)}
+        for key, tokens in bound.items():
+            if key not in bindings and len(tokens) == 1 and tokens[0].isidentifier():
+                bindings[key] = self._types.instance_of((NAME, tokens[0]), scope)
+        if template.value:
+            return Type(substitute(self._resolver.as_instance(self._resolver.declared_value(template)), bindings))
+        variables = self._types.parameters(template)
+        is_generic = any(not variable.name.startswith("$") for variable in variables)
+        return Type(Instance(template, () if is_generic else tuple(bindings.get(one.name) for one in variables)))
 
     def field(self, scope: Symbol, member: Expr) -> Known:
         return self._resolver.meaning(member, scope, VALUE)
@@ -204,6 +241,8 @@ class SpecialForms:
 
 
 def _from_library(container: Known) -> Known:
+    if container is PLAIN:
+        return PLAIN
     return OPAQUE if container is OPAQUE or isinstance(container, External) else None
 
 

@@ -78,7 +78,7 @@ class TypeLowering(Walker):
                 return projection
             expr, name_node = self.path(node)
             return self.use_type(expr, name_node) if self.text(name_node)[:1].isupper() else expr
-        if node.named_child_count or (name := self.identifier(node))[:1].isupper():
+        if node.named_child_count or (name := self.identifier(node))[:1].isupper() or name.startswith("$"):
             return self.type(node)
         return self.path_root(name)
 
