@@ -51,8 +51,8 @@ def validation_markdown(
     return _page(
         " ".join(filter(None, heading)),
         ("New violations", [_line(violation, explanations) for violation in result.new]),
-        ("Dangling references", [f"- {_place(d.file, d.line)} {escape(d.message)}" for d in result.dangling]),
-        ("Not checked", [f"- {escape(problem)}" for problem in result.problems]),
+        ("Dangling references", [f"- {_place(d.file, d.line)} {code(d.message)}" for d in result.dangling]),
+        ("Not checked", [f"- {code(problem)}" for problem in result.problems]),
         ("Newly suppressed", [_line(violation) for violation in result.newly_suppressed]),
         ("Older violations", older),
         ("Matches nothing", [_line(notice) for notice in result.notices]),
@@ -70,11 +70,11 @@ def rules_markdown(
             counted(status.violations, "violation") if status.violations else "kept",
             *([f"{status.baselined:,} in the baseline"] if status.baselined else []),
         ]
-        meaning = escape(shorten(f"{status.summary} {status.description}", 2 * _LONGEST_MESSAGE))
+        meaning = f"{code(shorten(status.summary, _LONGEST_MESSAGE))} {escape(shorten(status.description, _LONGEST_MESSAGE))}".strip()
         lines.append(f"- {code(status.id)} ({', '.join(facts)}): {meaning}")
     return _page(
         f"{counted(len(statuses), 'rule')}." if statuses else "No rules yet. `suggest` proposes some from the code.",
-        ("synapses.json is broken; the last good rules apply", [f"- {escape(str(problem))}" for problem in problems]),
+        ("synapses.json is broken; the last good rules apply", [f"- {code(str(problem))}" for problem in problems]),
         ("Rules", lines),
         ("Matches nothing", [_line(notice) for notice in notices]),
     )
@@ -83,7 +83,7 @@ def rules_markdown(
 def added_markdown(rule_id: str, violations: Sequence[Violation], notices: Sequence[Violation]) -> str:
     return _page(
         f"Added the rule {code(rule_id)}. It has {counted(len(violations), 'violation')}.",
-        ("Matches nothing", [f"- {escape(notice.message)}" for notice in notices]),
+        ("Matches nothing", [f"- {code(notice.message)}" for notice in notices]),
         ("Violations", [_line(violation) for violation in violations]),
     )
 
@@ -119,7 +119,8 @@ def _page(heading: str, *sections: tuple[str, list[str]]) -> str:
 
 
 def _line(violation: Violation, explanations: Mapping[Violation, str] | None = None) -> str:
-    message = escape(shorten(violation.message, _LONGEST_MESSAGE))
+    # Messages are full of paths and patterns, which escaping would make hard to read and to copy.
+    message = code(shorten(violation.message, _LONGEST_MESSAGE))
     lines = [f"- {_place(violation.file, violation.line)} {violation.severity} {code(violation.rule)}: {message}"]
     if steps := violation.chain[1:]:
         more = " …" if len(steps) > _STEPS_SHOWN else ""

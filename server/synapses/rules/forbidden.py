@@ -33,6 +33,7 @@ class ForbiddenEdge(Check):
         # Data flows at a site that may be in neither the file that makes it nor the one that takes it.
         self.sources = selection.own if EdgeKind.DATA_FLOWS in self._kinds else self._from_files
         self._within_reach: frozenset[int] = frozenset()
+        self._witnesses: dict[object, set[int]] = {}
         self._source_named = name_matcher(as_tuple(ban.from_name_pattern) or ["*"])
 
     def update(self, code: Code, before: Findings | None) -> Findings:
@@ -67,7 +68,7 @@ class ForbiddenEdge(Check):
             ("from", self._from_files, ban.from_kind, ban.from_name_pattern),
             ("to", self._targets, ban.to_kind, ban.to_name_pattern),
         ):
-            if files and (kinds or patterns) and not code.nodes(files, as_tuple(kinds), as_tuple(patterns)):
+            if files and (kinds or patterns) and not self._is_defined(code, files, as_tuple(kinds), as_tuple(patterns)):
                 key = f"{side}_name_pattern" if patterns else f"{side}_kind"
                 hint = ' For a library or a builtin, use "to_external".' if side == "to" and patterns else ""
                 yield ("forbidden_edge", key), f'"{listed(patterns or kinds)}" matches no definition.{hint}'
@@ -81,6 +82,13 @@ class ForbiddenEdge(Check):
         source = _side(ban.from_kind, ban.from_name_pattern, ban.from_file_pattern) or "Code"
         concerned = files & self._from_files or (ban.to_file_pattern and files & self._targets)
         return f"{source} must not {verb} {target}." if concerned else ""
+
+    def _is_defined(self, code: Code, files: frozenset[int], kinds: tuple[str, ...], names: tuple[str, ...]) -> bool:
+        """The file that had a match last time nearly always has one still."""
+        witness = self._witnesses.get((files, kinds, names))
+        found = (witness and code.nodes(witness, kinds, names)) or code.nodes(files, kinds, names)
+        self._witnesses[files, kinds, names] = {min(found) >> LOCAL_ID_BITS} if found else set()
+        return bool(found)
 
     def _banned(self, code: Code, files: Collection[int]) -> list[Use]:
         """The uses, in those files, of what is banned."""

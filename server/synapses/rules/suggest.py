@@ -36,6 +36,7 @@ def suggest(graph: Graph, root: Path, existing: Sequence[Rule]) -> list[Suggesti
         for use in uses
         if not use[3] & TYPE_ONLY and use[2] >> LOCAL_ID_BITS in code.selection.own
     }
+    tests &= {path for pair in every for path in pair}
     imports = sorted(pair for pair in every if tests.isdisjoint(pair))
     proposals = sorted(_proposals(imports, every, tests), key=lambda proposal: (-proposal[0], proposal[1].id))
     taken, meanings, kinds = {rule.id for rule in existing}, {_meaning(rule) for rule in existing}, Counter[str]()
