@@ -70,7 +70,8 @@ def rules_markdown(
             counted(status.violations, "violation") if status.violations else "kept",
             *([f"{status.baselined:,} in the baseline"] if status.baselined else []),
         ]
-        meaning = f"{code(shorten(status.summary, _LONGEST_MESSAGE))} {escape(shorten(status.description, _LONGEST_MESSAGE))}".strip()
+        summary, description = (shorten(text, _LONGEST_MESSAGE) for text in (status.summary, status.description))
+        meaning = f"{code(summary)} {escape(description)}".strip()
         lines.append(f"- {code(status.id)} ({', '.join(facts)}): {meaning}")
     return _page(
         f"{counted(len(statuses), 'rule')}." if statuses else "No rules yet. `suggest` proposes some from the code.",

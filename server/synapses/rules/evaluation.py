@@ -45,7 +45,7 @@ class _Result(NamedTuple):
 
 
 class Evaluation:
-    """Read it while its graph is valid. Any number of later ones can build on it."""
+    """Read it while its graph is valid. The next one takes over its checks, so only one can build on it."""
 
     def __init__(self, graph: Graph, root: Path, rules: Sequence[Rule], previous: "Evaluation | None" = None) -> None:
         self.graph = graph
