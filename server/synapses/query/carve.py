@@ -64,9 +64,8 @@ def carve(
     *,
     limit: int = 60,
     manual_edges: Sequence[Edge] = (),
-    boosts: Mapping[str, float] | None = None,
 ) -> Carving:
-    """The `limit` most relevant nodes. `boosts` multiplies the scores of the nodes with those keys."""
+    """The `limit` most relevant nodes."""
     profile = profile or profile_for("understand")
     inside = [] if target.kind == "package" else with_members(graph, target)
     own = {node.id for node in inside}
@@ -93,7 +92,7 @@ def carve(
     graph.nodes(node.parent for node in candidates if node.parent)  # In one query, for the priors.
     neighbours = []
     for node in candidates:
-        score = scores[node.id] * _prior(graph, node, target, profile) * (boosts.get(node.key, 1) if boosts else 1)
+        score = scores[node.id] * _prior(graph, node, target, profile)
         likeness, shared = similar.get(node.id, (0, ()))
         by_place, by_words = profile.nearby * near.get(node.id, 0), profile.similar * likeness
         if is_direct(node.id) or scores[node.id] > 2 * (by_place + by_words):

@@ -16,7 +16,7 @@ from synapses.render.text import Page, code, counted, listed, shorten, size_of
 Section = tuple[str, list[str]]
 
 _TITLES = {
-    Relation.LINKED: "Linked by hand",
+    Relation.LINKED: "Manual links",
     Relation.CALLER: "Callers",
     Relation.POSSIBLE_CALLER: "Possible callers (matched by name only)",
     Relation.BASE: "Extends or overrides",
@@ -84,16 +84,16 @@ def render_context(
     if target.id in summaries:
         page.add(summary_text(summaries[target.id]), keep=_FOOTER)
     notes = Page(max(page.room - _FOOTER, 0) * 3 // 10)
-    notes_left_out = sum(0 < notes.add_section(title, lines) == len(lines) for title, lines in sections)
+    notes_left_out = sum(notes.add_section(title, lines) == len(lines) for title, lines in sections if lines)
     available = page.room - _FOOTER - size_of([notes.text()])
-    share = 1 if not carving.neighbours else 0.2 if intent == "plan" else 0.4
+    share = 1 if not carving.neighbours else 0.2 if intent == "plan" else 0.5
     body = _body(graph, target, intent, int(available * share), focus)
     listing = Listing(available - len(body) - 1, [*_TITLES.values(), _MORE])
 
     ranked = carving.neighbours
-    leading = ranked[: max(characters // _CHARACTERS_PER_NEIGHBOUR, 8)]
+    leading = ranked[: max(characters // _CHARACTERS_PER_NEIGHBOUR, 4)]
     # Whoever changes code must see all that calls it, unless that would crowd out everything else.
-    if carving.totals[Relation.CALLER] <= len(leading) // 3:
+    if carving.totals[Relation.CALLER] <= max(len(leading) // 3, 3):
         leading += [found for found in ranked[len(leading) :] if found.relation == Relation.CALLER]
     leading = [found for found in leading if listing.put_name(_title(found), found.node)]
     if intent == "add":
@@ -111,7 +111,7 @@ def render_context(
     _add_sources(graph, listing, leading, intent, characters // _CHARACTERS_PER_SOURCE)
 
     page.add(*filter(None, [body, notes.text(), *listing.lines()]))
-    page.add_shortened(_footer(carving, leading + more, bool(body), notes_left_out))
+    page.add_shortened(_footer(graph, carving, leading + more, bool(body), notes_left_out))
     return page.text().rstrip("\n"), leading + more
 
 
@@ -177,12 +177,16 @@ def _add_sources(graph: Graph, listing: Listing, leading: Sequence[Neighbour], i
             limit -= listing.put(_title(found), node, f"{name_and_line(node)}{at}\n{source(graph, node)}")
 
 
-def _footer(carving: Carving, shown: Sequence[Neighbour], has_source: bool, sections_left_out: int) -> str:
+def _footer(
+    graph: Graph, carving: Carving, shown: Sequence[Neighbour], has_source: bool, sections_left_out: int
+) -> str:
     missing = carving.totals - Counter(found.relation for found in shown if found.distance == 1)
     parts = [counted(missing.pop(relation), noun) for relation, noun in _NOUNS.items() if relation in missing]
     parts += [counted(missing.total(), "other link")] if missing else []
     parts += [counted(sections_left_out, "section")] if sections_left_out else []
     parts += [] if has_source else ["the source"]
-    uncalled = carving.target.kind in CALLABLE_KINDS and not any(carving.totals[relation] for relation in _WITH_SITES)
-    notice = "\nNothing in the project is known to call it." if uncalled else ""
+    used = graph.incoming(carving.target.id) or any(carving.totals[relation] for relation in _WITH_SITES)
+    notice = (
+        "" if used or carving.target.kind not in CALLABLE_KINDS else "\nNothing in the project is known to call it."
+    )
     return notice + (f"\nLeft out: {', '.join(parts)}. Raise token_budget, or use get_impact." if parts else "")

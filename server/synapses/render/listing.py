@@ -35,9 +35,6 @@ class Listing:
     def is_brief(self, section: str, node: Node) -> bool:
         return self._sections[section][node.file][node.id].brief
 
-    def count(self, section: str) -> int:
-        return sum(map(len, self._sections[section].values()))
-
     def lines(self) -> list[str]:
         lines = []
         for title, files in self._sections.items():
