@@ -192,6 +192,8 @@ class QueryLowering(QueryExpressions):
         if kind == EXTENSION:
             return self._open(self._extension(name_node), node.end_byte)
         parent = self._extension(captures["owner"], captures.get("outer")) if "owner" in captures else self.scope
+        if kind == "macro" and self.table.preprocessed:
+            parent = self.root
         if kind == "attribute":
             parent, kind = self.enclosing_type() or self.root, "field"
         in_type = parent.kind in TYPE_KINDS or parent.kind == EXTENSION

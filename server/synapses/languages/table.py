@@ -27,6 +27,8 @@ class Table(NamedTuple):
     """Whether an argument's label is part of the function's name, as in Swift. `_` is no label."""
     open_extensions: bool = False
     """Whether a function with an `@owner` can be called on any type that fits, whatever language declares it."""
+    preprocessed: bool = False
+    """As in C: macros ignore namespaces, and each platform's folder may define a function again."""
     headers: tuple[str, ...] = ()
     """Extensions of files that others include, so that nothing in them is private to the file."""
     blank: tuple[str, ...] = ()

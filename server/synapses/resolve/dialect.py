@@ -39,6 +39,8 @@ class Dialect:
     """Whether code in `a.b` also sees `a` and the global namespace."""
     modules_see_outer_names = True
     has_extensions = False
+    least_extension_fit = UNDECIDED
+    """How well a receiver must fit for an extension method to count as its own."""
     merges_declarations = False
     """Whether two types of one name in one scope or namespace are one type."""
     has_overloads = False

@@ -85,7 +85,8 @@ class Members:
                     if method.flags & RECEIVER_FIRST and method.parameters
                     else None
                 )
-            if resolver.overloads.fit(wanted, value.of if isinstance(value, Type) else value, dialect) >= least_fit:
+            fit = resolver.overloads.fit(wanted, value.of if isinstance(value, Type) else value, dialect)
+            if fit >= max(least_fit, dialect.least_extension_fit):
                 fitting.append(method)
         return Named(fitting, value, value) if fitting else None
 

@@ -9,7 +9,7 @@ from synapses.languages.table import file_name_key, table_of
 from synapses.model.facts import ALIAS, LIBRARY, NAME, OPTIONAL, PRIVATE, PROTOTYPE, VARIADIC, WILDCARD
 from synapses.model.graph import EXPORTED, STATIC
 from synapses.model.paths import shared_folders
-from synapses.resolve.dialect import SEPARATE_ROLES, Dialect
+from synapses.resolve.dialect import LOOSE, SEPARATE_ROLES, Dialect
 from synapses.resolve.symbols import ANY_ROLE, VALUE, File, Symbol
 from synapses.resolve.values import OPAQUE, External, Foreign, Known, Module, Named, Type
 
@@ -23,6 +23,7 @@ class TableDialect(Dialect):
     roles = {**SEPARATE_ROLES, "interface": ANY_ROLE}  # noqa: RUF012
     # Namesakes that arguments cannot tell apart then give possible edges, instead of one of them winning.
     has_overloads = True
+    least_extension_fit = LOOSE
 
     def __init__(self, resolver: "Resolver", language: Language) -> None:
         super().__init__(resolver, language)
@@ -71,6 +72,10 @@ class TableDialect(Dialect):
         if not fitting and self.table.strict_arity and call[1]:
             return ()
         fitting = fitting or list(symbols)
+        if len({symbol.file.folder for symbol in fitting}) > 1 and not callee.receiver and self.table.preprocessed:
+            # Variants for different platforms or programs live in different folders, beside their callers.
+            beside = [symbol for symbol in fitting if symbol.file.folder == scope.file.folder]
+            fitting = beside if len(beside) == 1 else fitting
         return fitting if len(fitting) == 1 else None
 
     def _takes(self, function: Symbol, call: tuple[Any, ...]) -> bool:

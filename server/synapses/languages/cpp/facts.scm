@@ -31,6 +31,14 @@
     (function_declarator declarator: (qualified_identifier scope: (_) @outer name: (qualified_identifier scope: (_) @owner name: (_) @name)))
     (_ (function_declarator declarator: (qualified_identifier scope: (_) @outer name: (qualified_identifier scope: (_) @owner name: (_) @name))))]
   body: (_)? @body) @definition.function
+; A test macro with a body is a method of its fixture.
+(function_definition
+  !type
+  declarator: (function_declarator
+    declarator: (identifier) @macro @is.ignored
+    parameters: (_ . (_ (type_identifier) @owner) . (_ (type_identifier) @name) .))
+  body: (_) @body
+  (#match? @macro "^(TYPED_)?TEST(_[FP])?$")) @definition.function @is.test
 (field_declaration
   type: (_) @type
   declarator: [

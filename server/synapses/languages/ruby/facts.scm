@@ -10,7 +10,7 @@
 (singleton_method name: (_) @name @is.name) @definition.function @is.static
 (singleton_class body: (_ (method) @is.static))
 (method name: (identifier) @name (#eq? @name "initialize")) @is.constructor
-(call !receiver method: (identifier) @method arguments: (argument_list (simple_symbol) @definition.field) (#match? @method "^attr_(reader|accessor)$"))
+(call !receiver method: (identifier) @method arguments: (argument_list (simple_symbol) @definition.method) (#match? @method "^attr_(reader|accessor)$"))
 (assignment left: (constant) @name right: (_) @value) @definition.constant
 [(assignment left: (instance_variable) @name right: (_) @value) (operator_assignment left: (instance_variable) @name right: (_) @value)] @definition.attribute
 [(method body: (body_statement (_) @return .)) (singleton_method body: (body_statement (_) @return .)) (return (argument_list . (_) @return .))]
