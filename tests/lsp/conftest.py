@@ -55,6 +55,10 @@ def plain_json_converter():
     converter = converters.get_converter()
     for message in (JsonRPCNotification, JsonRPCResponseMessage):
         converter.register_structure_hook(message, lambda given, kind: kind(**given))
+    # lsprotocol takes a code action that has a command for a bare command.
+    converter.register_structure_hook(
+        types.Command | types.CodeAction, lambda given, _: converter.structure(given, types.CodeAction)
+    )
     return converter
 
 

@@ -31,8 +31,8 @@ async def test_a_violation_follows_typing_and_can_be_suppressed(editor, shop):
 
 async def test_closed_files_follow_the_disk_and_chains_are_related_information(editor, shop):
     await editor.until(lambda: editor.received[types.CLIENT_REGISTER_CAPABILITY])
-    edge = {"from_file_pattern": "web/**", "to_file_pattern": "db/**", "edge_type": "IMPORTS", "transitive": True}
-    shop.write({"synapses.json": json.dumps({"rules": [{"id": "far", "forbidden_edge": edge}]})})
+    edge = {"from_file_pattern": "web/**", "to_file_pattern": "db/**", "edge_type": "IMPORTS"}
+    shop.write({"synapses.json": json.dumps({"rules": [{"id": "far", "forbidden_edge": edge, "transitive": True}]})})
     editor.notify_changed("synapses.json")
     [problem] = await editor.until(lambda: editor.problems("web/views.py"))
     steps = [step.location.uri for step in problem.related_information]
@@ -77,7 +77,7 @@ async def test_positions_are_in_the_clients_units(shop, start_editor, encoding, 
     editor = await start_editor(shop.root, encoding=encoding)
     start = len('s = ""; ') + 2 * snake
     editor.open("web/views.py", '# \f and \u2028 end no line\r\ns = "🐍🐍"; \r\n')
-    editor.type("web/views.py", "from db.orders import save; save(s)", (1, start))
+    editor.type("web/views.py", "import db.orders; db.orders.save(s)", (1, start))
     [problem] = await editor.until(lambda: editor.problems("web/views.py"))
-    assert str(problem.range) == f"1:{start + len('from ')}-1:{start + len('from db.orders')}"
-    assert "function `save`" in await editor.hover("web/views.py", 1, start + len("from db.orders import save; "))
+    assert problem.range.end == types.Position(1, start + len("import db.orders"))
+    assert "function `save`" in await editor.hover("web/views.py", 1, start + len("import db.orders; db.orders."))

@@ -37,7 +37,9 @@ async def test_a_card_fits_on_a_screen_and_keeps_text_as_text(project, start_edi
     assert "and 296 more" in card
     assert "**Working here**" in card
     assert len(card.splitlines()) < 15
-    html = MarkdownIt().render(card)
+    markdown = MarkdownIt()
+    markdown.validateLink = lambda url: True
+    html = markdown.render(card)
     assert set(re.findall(r"<(\w+)", html)) == {"p", "strong", "code", "a", "br"}
     assert {link.partition("#")[0] for link in re.findall(r'href="(.*?)"', html)} == {editor.uri("odd (name) [x].py")}
 
