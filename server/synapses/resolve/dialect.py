@@ -96,6 +96,10 @@ class Dialect:
         """Whether other files see this member of a module."""
         return symbol.kind != ALIAS or bool(symbol.flags & EXPORT_ONLY) or not self.has_namespaces
 
+    def wildcard_offers(self, module: Symbol, name: str, importer: Symbol) -> bool:
+        """Whether a wildcard import of the module can bring in the name, where that depends on who imports it."""
+        return True
+
     def preferred(self, symbols: Sequence[Symbol]) -> Sequence[Symbol]:
         """Those of several namesakes that count, where some only announce the others."""
         return symbols

@@ -105,6 +105,8 @@ class _FileLinker:
         # A base is looked up from outside the type, whose own members are not known until its bases are.
         role = TYPE if place & AS_TYPE else ANY_ROLE if place & ANY_USE else VALUE
         is_base = kind != REFERENCES and scope.kind in OWNER_KINDS
+        if kind == IMPLEMENTS and scope.kind == facts.EXTENSION and self._source(scope.parent or scope) == source:
+            kind = REFERENCES  # the type is not in this file, and has the edge in its own
         meaning = self._resolver.meaning(expr, scope.parent or scope if is_base else scope, role)
         for one in alternatives(meaning) if meaning else ():
             if type(one) is Named:
@@ -189,7 +191,8 @@ class _FileLinker:
                 return EXTERNAL, value.name
             if isinstance(value, Named) and isinstance(value.receiver, External):
                 return EXTERNAL, f"{value.receiver.name}.{name}"
-            symbol = value.symbols[0] if isinstance(value, Named) else getattr(value, "symbol", callee.holder)
+            named = (callee.chosen or value.symbols)[0] if isinstance(value, Named) else None
+            symbol = named or getattr(value, "symbol", callee.holder)
             # A method with no node is one that the compiler makes, such as a delegate's `Invoke`.
             if symbol and (symbol.file.is_library or (symbol.kind == "method" and symbol.flags & UNLISTED)):
                 if symbol.parent and symbol.parent.id:
@@ -266,6 +269,13 @@ class _FileLinker:
                     self.edges.add((source, OVERRIDES, target, place, 0))
 
     def _structural_type(self, symbol: Symbol, source: int, place: int) -> None:
+        """The interfaces that a type has without its own file saying so."""
+        types = self._resolver.types
+        for part in types.parts(symbol) if self._file.dialect.has_extensions else ():
+            for base in part.bases if part.kind == facts.EXTENSION and part.file is not self._file else ():
+                value = types.instance_of(base, part.parent or part)
+                if isinstance(value, Instance) and (target := self._node(value.symbol)):
+                    self.edges.add((source, IMPLEMENTS, target, place, 0))
         if self._file.dialect.has_structural_interfaces and symbol.kind != "interface":
             for interface in self._resolver.types.structural_interfaces(symbol):
                 if (

@@ -130,7 +130,8 @@ class Names:
             source = self._memo.get(self._wildcard_source, wildcard)
             found = None
             if isinstance(source, Module):
-                found = self._memo.get(self._module_member, source.symbol, name, role, True)
+                if dialect.wildcard_offers(source.symbol, name, scope):
+                    found = self._memo.get(self._module_member, source.symbol, name, role, True)
             elif isinstance(source, Foreign):
                 found = self.foreign_member(source, name, role, dialect)
             elif isinstance(source, Type):
