@@ -96,7 +96,7 @@ class FactBuilder:
         self.source = file.source
         self.root = Draft(0, None, "file", file.path.rpartition("/")[2], file.path, file.flags | EXPORTED)
         self.root.span = (1, 0, 1, max(file.source.count(b"\n") + (not file.source.endswith(b"\n")), 1))
-        self.root.fingerprint = _fingerprint(file.source)
+        self.root.fingerprint = fingerprint(file.source)
         self.scope = self.root
         """The definition that new definitions and sites belong to."""
         self.sites: list[Site] = []
@@ -124,7 +124,7 @@ class FactBuilder:
         row, column = name_node.start_point
         end_row, end_column = node.end_point
         draft.span = (row + 1, column, min(node.start_point[0], row) + 1, max(end_row + (end_column > 0), row + 1))
-        draft.fingerprint = _fingerprint(self.source[name_node.end_byte : node.end_byte])
+        draft.fingerprint = fingerprint(self.source[name_node.end_byte : node.end_byte])
         if kind == "method":
             self.site(RECEIVES, (facts.DEFINITION, draft.id), name_node, 0, draft)
         elif kind in TYPE_KINDS:
@@ -171,14 +171,13 @@ class FactBuilder:
 
     def site(self, kind: int, expr: Expr, at: Node, flags: int = 0, owner: Draft | None = None) -> None:
         """Asks the resolver for an edge of that kind, to whatever `expr` names. `at` is the name at the site."""
+        self.sites.append((kind, expr, (owner or self.scope).id, self.place(at) | flags))
+
+    def place(self, at: Node) -> int:
         row, column = at.start_point
         length = at.end_byte - at.start_byte
-        place = (
-            (row + 1) << LINE_SHIFT
-            | column << COLUMN_SHIFT
-            | (length if length < MAX_LENGTH else MAX_LENGTH) << LENGTH_SHIFT
-        )
-        self.sites.append((kind, expr, (owner or self.scope).id, place | flags | self.site_flags))
+        shown = length if length < MAX_LENGTH else MAX_LENGTH
+        return (row + 1) << LINE_SHIFT | column << COLUMN_SHIFT | shown << LENGTH_SHIFT | self.site_flags
 
     def text(self, node: Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
@@ -286,5 +285,5 @@ def summary_of(documentation: str) -> str:
     return "" if first.startswith("@") else first[:_SUMMARY_LENGTH]
 
 
-def _fingerprint(text: bytes) -> int:
+def fingerprint(text: bytes) -> int:
     return crc32(text.translate(None, b" \t\n"))

@@ -11,7 +11,7 @@ from tree_sitter import Parser
 from synapses.extract.builder import FactBuilder, FileInfo, Unextractable
 from synapses.extract.grammars import grammar
 from synapses.extract.search_terms import documents
-from synapses.languages.catalog import Language, language_named, manifest_readers
+from synapses.languages.catalog import Language, language_named, language_of_text, manifest_readers
 from synapses.model.facts import Document, Interface, NodeRow, Site
 from synapses.model.graph import GENERATED, TEST
 from synapses.model.limits import MAX_NESTING, MINIFIED_LINE_LENGTH
@@ -43,7 +43,7 @@ def extract(file_id: int, path: str, language_name: str, text: str, saved: Calla
         raise Unextractable("binary")
     facts = Facts(Interface(), [], [], [])
     if language_name:
-        language = language_named(language_name)
+        language = language_of_text(language_named(language_name), path, text)
         if _is_minified(path, text):
             raise Unextractable("minified")
         builder, clean = _lower(file_id, path, language, text)

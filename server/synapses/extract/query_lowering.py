@@ -7,7 +7,17 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Query, QueryCursor
 
-from synapses.extract.builder import CALLS, EXTENDS, IMPLEMENTS, IMPORTS, REFERENCES, RETURNS, Draft, FileInfo
+from synapses.extract.builder import (
+    CALLS,
+    EXTENDS,
+    IMPLEMENTS,
+    IMPORTS,
+    REFERENCES,
+    RETURNS,
+    Draft,
+    FileInfo,
+    fingerprint,
+)
 from synapses.extract.expressions import first, instance, special
 from synapses.extract.grammars import grammar
 from synapses.extract.query_expressions import Captures, QueryExpressions
@@ -186,6 +196,11 @@ class QueryLowering(QueryExpressions):
             or (kind in ("variable", "constant") and self.scope.kind in CALLABLE_KINDS | DATA_KINDS)
         ):
             return self._local(node, "", captures) if name and "ignored" not in marks else None
+        if kind == facts.ALIAS:
+            if self.scope.kind in CALLABLE_KINDS:
+                return self._local(node, "", captures)
+            self.alias(name, self._value_in(captures), EXPORTED if "exported" in marks else 0)
+            return None
         if flags & PROTOTYPE and self.scope.kind in CALLABLE_KINDS:
             # `Lock hold(mutex);` reads like a prototype.
             return self._local(node, "", captures)
@@ -224,6 +239,7 @@ class QueryLowering(QueryExpressions):
         draft = self.define(kind, captures.get("name", node), node, flags, name, parent)
         if body and body.end_byte > node.end_byte:
             draft.span = (*draft.span[:3], body.end_point[0] + 1)
+            draft.fingerprint = fingerprint(self.source[captures.get("name", node).end_byte : body.end_byte])
         if not self.file.language.holds_secrets:
             draft.signature = self.header(node, body)
             if kind not in OUTLINE_KINDS:
@@ -289,6 +305,9 @@ class QueryLowering(QueryExpressions):
     def _return(self, node: Node, variant: str, captures: Captures) -> None:
         in_lambda = bool(self._frames) and self._frames[-1].scope is self.scope
         if self.scope.kind in CALLABLE_KINDS and self.scope.id not in self._fixed and not in_lambda:
+            # A pattern for the last statement finds the comment after it.
+            while node.is_extra and node.prev_named_sibling:
+                node = node.prev_named_sibling
             self.scope.also_holds(self.expression(node))
 
     def _base(self, node: Node, variant: str, captures: Captures) -> None:

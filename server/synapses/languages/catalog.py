@@ -28,6 +28,8 @@ class Language(NamedTuple):
     file_names: tuple[str, ...] = ()
     never: tuple[str, ...] = ()
     """Names of files, such as lock files, that are left out although their extension fits."""
+    takes_over: tuple[str, ...] = ()
+    """Another language's extension, and a regular expression: such files that match it are read as this language."""
     interpreters: tuple[str, ...] = ()
     """Programs that a shebang may name."""
     editor_ids: tuple[str, ...] = ()
@@ -77,6 +79,12 @@ def language_for_name(file_name: str) -> str:
     return by_extension.get(extension) or by_extension.get(extension.lower()) or variant_of
 
 
+def language_of_text(language: Language, path: str, text: str) -> Language:
+    """The language to read a file in, where several share its extension."""
+    rivals = (one for one in _takers() if one.family == language.family and path.endswith(one.takes_over[0]))
+    return next((one for one in rivals if re.search(one.takes_over[1], text)), language)
+
+
 def language_for_shebang(first_line: str) -> str:
     words = re.findall(r"[a-z-]+", first_line) if first_line.startswith("#!") else []
     return next(
@@ -96,6 +104,11 @@ def _names_and_extensions() -> tuple[dict[str, str], dict[str, str]]:
         | {name: "" for language in every for name in language.never},
         {extension: language.name for language in every for extension in language.extensions},
     )
+
+
+@cache
+def _takers() -> list[Language]:
+    return [language for language in languages().values() if language.takes_over]
 
 
 @cache

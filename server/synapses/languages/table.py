@@ -18,6 +18,8 @@ class Table(NamedTuple):
     """
     import_separator: str = ""
     """What stands for `/` in an imported path."""
+    import_rewrites: dict[str, str] = {}  # noqa: RUF012
+    """Regular expressions to replace in an imported path, such as a variable that holds the script's folder."""
     clauses: bool = False
     """Whether definitions of one name and arity in one scope are a single function."""
     ignore_case: bool = False

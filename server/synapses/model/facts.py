@@ -76,7 +76,10 @@ holds no positions, so an edit inside a body leaves it equal, and its readers al
 """
 
 Site = tuple[int, Expr, int, int]
-"""edge kind, expression, local id of the enclosing definition, place"""
+"""edge kind, expression, local id of the enclosing definition, place
+
+An import of a module's MEMBER may add the place of the module's name as a last operand. Its edge then stands there.
+"""
 
 NodeRow = tuple[int, int, str, str, str, int, int, int, int, int, str, str, int]
 """The fields of a Node, up to its fingerprint."""

@@ -46,6 +46,7 @@ class Dialect:
     has_overloads = False
     """Whether functions of one name are alternatives chosen by their arguments. Otherwise the last one wins."""
     inherits_overloads = False
+    makes_guesses = False
     inherits_constructors = True
     methods_override_bases = True
     """False where a method only hides that of an embedded type, or implements one only inside an extension."""
@@ -131,6 +132,10 @@ class Dialect:
     def choose_overloads(self, callee: Named, call: tuple[Any, ...], scope: Symbol) -> Sequence[Symbol] | None:
         """The functions that a call means; none if it means a library's. None for the general rule."""
         return None
+
+    def is_guess(self, function: Symbol, scope: Symbol) -> bool:
+        """Whether a call that found only this function may still mean another. Asked where `makes_guesses` is set."""
+        return False
 
     def stand_in(self, value: External) -> Instance | None:
         """The library type that describes a type which is known only by its name."""

@@ -22,7 +22,16 @@ from synapses.model.facts import (
     Expr,
     Resolution,
 )
-from synapses.model.graph import CONSTRUCTOR, POSSIBLE, STATIC, EdgeKind, EdgeRow, LooseEndRow, Outcome
+from synapses.model.graph import (
+    CONSTRUCTOR,
+    POSSIBLE,
+    PUBLIC_EDGE_FLAGS,
+    STATIC,
+    EdgeKind,
+    EdgeRow,
+    LooseEndRow,
+    Outcome,
+)
 from synapses.model.limits import MAX_NESTING
 from synapses.resolve.calls import Callee
 from synapses.resolve.program import Program
@@ -140,7 +149,8 @@ class _FileLinker:
             called = self._called(callee, source, place) if callee.holder or callee.constructed else callee.chosen
             if called:
                 targets = set(map(self._node, called)) - _NO_NODE
-                (proven if len(targets) == 1 else possible).extend(targets)
+                is_guess = self._file.dialect.makes_guesses and self._file.dialect.is_guess(called[0], scope)
+                (proven if len(targets) == 1 and not is_guess else possible).extend(targets)
         for target in possible:
             self.edges.add((source, CALLS, target, place | POSSIBLE, 0))
         if proven:
@@ -220,6 +230,8 @@ class _FileLinker:
             imported = meaning.symbol.file
         elif isinstance(origin, Module):
             imported = origin.symbol.file
+            if len(expr) > 3 and meaning is not None:
+                place = expr[3] | place & PUBLIC_EDGE_FLAGS
         else:
             imported = meaning.symbols[0].file if isinstance(meaning, Named) else None
         if imported and imported.has_nodes and imported is not self._file:

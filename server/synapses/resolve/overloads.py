@@ -281,7 +281,7 @@ class Overloads:
                 for narrow, wide in zip(values(one), values(other), strict=False)
             )
 
-        return [one for one in tied if all(narrower(one, other) for other in tied if other is not one)][:1] or tied
+        return [one for one in tied if all(narrower(one, other) for other in tied if other is not one)] or tied
 
 
 def _erased(value: Known) -> object:

@@ -1,5 +1,6 @@
 """The dialect of a language that has no code of its own: its `table.json` sets the switches."""
 
+import re
 from collections.abc import Sequence
 from posixpath import normpath
 from typing import TYPE_CHECKING, Any
@@ -35,6 +36,8 @@ class TableDialect(Dialect):
     def find_module(self, specifier: str, scope: Symbol) -> Known:
         table, folder = self.table, scope.file.folder
         path = specifier.replace(table.import_separator, "/") if table.import_separator else specifier
+        for pattern, replacement in table.import_rewrites.items():
+            path = re.sub(pattern, replacement, path)
         path_folder, _, path_name = path.rpartition("/")
         for template in table.import_paths:
             wanted = template.format(

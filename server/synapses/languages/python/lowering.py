@@ -488,7 +488,7 @@ class Lowering(ExpressionLowering):
             names = node.children_by_field_name("name")
             for name_node, alias in map(self._imported, names):
                 member = (MEMBER, module, self.text(name_node))
-                self._import(alias or member[2], member, member, name_node)
+                self._import(alias or member[2], member, (*member, self.place(module_node)), name_node)
             if not names:
                 self._import("*", module, module, module_node)
         return None
