@@ -26,18 +26,19 @@ SHIPPING = f'def shipping_cost(state):\n    """The cost of shipping an order to 
 @pytest.fixture(params=["stand-in", "real"])
 def ollama(request, switch_on, tmp_path):
     if request.param == "stand-in":
-        yield request.getfixturevalue("stand_in")
+        request.getfixturevalue("stand_in")
+        yield request.param
     elif program := os.environ.get("SYNAPSES_TEST_OLLAMA"):
         with real_ollama(program, tmp_path) as url:
             switch_on(url, model=CHAT_MODEL, embedding_model=EMBEDDING_MODEL)
-            yield url
+            yield request.param
     else:
         pytest.skip("SYNAPSES_TEST_OLLAMA does not name an Ollama program")
 
 
 @pytest.fixture
 async def editor(shop, ollama):
-    shop.write({"synapses.json": json.dumps({"rules": [RULE]}), "shop/shipping.py": SHIPPING})
+    shop.write({"synapses.json": json.dumps({"rules": [RULE]}), "post/shipping.py": SHIPPING})
     client = make_test_lsp_client()
     await client.start_io(SYNAPSES, "lsp")
     folders = [types.WorkspaceFolder(shop.root.as_uri(), "shop")]
@@ -69,7 +70,7 @@ async def until(wanted, question):
     return answer
 
 
-async def test_every_tier(shop, editor, ask):
+async def test_every_tier(shop, ollama, editor, ask):
     cart, mail = (types.TextDocumentIdentifier((shop.root / "shop" / name).as_uri()) for name in ("cart.py", "mail.py"))
     opened = types.TextDocumentItem(cart.uri, "python", 1, (shop.root / "shop/cart.py").read_text())
     editor.text_document_did_open(types.DidOpenTextDocumentParams(opened))
@@ -85,18 +86,19 @@ async def test_every_tier(shop, editor, ask):
     assert MARK in await ask("get_context", target="send_receipt")
 
     # Embeddings. For the real model, the queries share no word with what they must find.
-    is_real = "smol" in str(await asyncio.to_thread(shop.run, "brain", "status"))
+    is_real = ollama == "real"
     query = "message a buyer proof of purchase" if is_real else "email the receipt"
     await until("send_receipt", lambda: ask("search", query=query, mode="semantic", limit=1))
     await ask("memory", action="save", content="Prices are stored in whole cents.")
     if is_real:
         await until("whole cents", lambda: ask("memory", action="search", query="money amount currency"))
 
-    # Tier 2. The insight is the one note in a packet that does not follow a name.
+    # Tier 2
     await until(MARK, lambda: _section(ask("get_context", target="shipping_cost"), "insight"))
 
     # Tier 3
-    await until(MARK, lambda: ask("get_context", mode="map"))
+    await until("About its package", lambda: ask("get_context", target="quote", intent="plan"))
+    await until(MARK, lambda: ask("get_context", mode="map", token_budget=300))
     await ask("coordinate", action="claim", scope="shop/tax.py", message="change the tax rate", agent_id="ann")
     reasons = ["add discounts to the cart", "rename the shop's files", "add types to the tax code"]
 

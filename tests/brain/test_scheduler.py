@@ -8,8 +8,8 @@ import pytest
 
 from support.brain import explanation, nearest, summary
 from support.ollama_stand_in import FAULTS
-from support.servers import wait_for
 from support.project import SYNAPSES
+from support.servers import wait_for
 from synapses.brain.health import Pulse
 from synapses.brain.notes import BrokenRule
 from synapses.model.errors import UserError

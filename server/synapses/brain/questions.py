@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 from synapses.brain.grounding import Topic, clean_tags
 from synapses.brain.notes import BrokenRule
 from synapses.brain.saved_code import source_of
-from synapses.brain.subjects import files_under, is_symbol, used_by, users_of
+from synapses.brain.subjects import files_under, is_symbol
 from synapses.graph.graph import Graph
+from synapses.knowledge.phase import fan_of
 from synapses.model.graph import TYPE_KINDS, Node
 
 SUMMARY_SOURCE_CHARACTERS = 2_000
@@ -130,7 +131,7 @@ def ask_for_package_insight(graph: Graph, folder: str) -> Question | None:
     for path in sorted(inside, key=lambda path: (-weight[path], path))[:MAX_PACKAGE_FILES]:
         file, *nodes = graph.nodes_in(path)
         names = [node.name for node in nodes if node.parent == file.id and is_symbol(node)][:MAX_NAMES]
-        outline.append(f"{path}: {', '.join(names)}. {file.summary}"[:300].strip())
+        outline.append(f"{path}: {', '.join(names)}; {file.summary}"[:300].rstrip(":; "))
     if not outline:
         return None
     return Question(
@@ -196,16 +197,17 @@ def _role_of(graph: Graph, node: Node) -> str:
 
 
 def _symbol_facts(graph: Graph, node: Node, max_characters: int) -> dict[str, Any]:
-    def names(ids: list[int]) -> list[str]:
-        related = graph.nodes(ids[: MAX_NAMES * 3]).values()
+    def names(ids: frozenset[int]) -> list[str]:
+        related = sorted(graph.nodes(sorted(ids)[: MAX_NAMES * 3]).values(), key=lambda other: other.key)
         return _clipped(other.qualified_name for other in related if other.file in graph.files and is_symbol(other))
 
+    fan = fan_of(graph, node)
     return {
         "name": node.qualified_name,
         "kind": node.kind,
         "file": node.file,
-        "used_by": names(users_of(graph, node)),
-        "uses": names(used_by(graph, node)),
+        "used_by": names(fan.users),
+        "uses": names(fan.used),
         "source": source_of(graph, node, max_characters),
     }
 

@@ -3,12 +3,12 @@
 A key comes from content that the graph already holds, so making one reads no file.
 """
 
-from collections.abc import Iterable
 from hashlib import blake2b
 
 from synapses.graph.graph import Graph
+from synapses.knowledge.phase import fan_of
 from synapses.languages.catalog import language_named
-from synapses.model.graph import CALLABLE_KINDS, GENERATED, TYPE_KINDS, EdgeKind, Node, SourceFile
+from synapses.model.graph import CALLABLE_KINDS, GENERATED, TYPE_KINDS, Node, SourceFile
 
 SYMBOL_KINDS = CALLABLE_KINDS | TYPE_KINDS
 EMBEDDED_KINDS = SYMBOL_KINDS | {"section"}
@@ -48,25 +48,9 @@ def files_under(graph: Graph, folder: str) -> list[SourceFile]:
 
 def is_complex(graph: Graph, node: Node) -> bool:
     """Long, or well connected."""
-    if node.end_line - node.line + 1 >= COMPLEX_LINES:
-        return True
-    fan_in, fan_out = len(users_of(graph, node)), len(used_by(graph, node))
-    return (fan_in + fan_out) * (1 + fan_out / 10) >= COMPLEX_SCORE
-
-
-def users_of(graph: Graph, node: Node) -> list[int]:
-    edges = graph.incoming(node.id)
-    return _distinct(edge.source for edge in edges if not edge.possible and edge.kind != EdgeKind.DATA_FLOWS)
-
-
-def used_by(graph: Graph, node: Node) -> list[int]:
-    return _distinct(edge.target for edge in graph.outgoing(node.id) if not edge.possible and not edge.origin)
+    return node.end_line - node.line + 1 >= COMPLEX_LINES or fan_of(graph, node).complexity >= COMPLEX_SCORE
 
 
 def _folder_digests(graph: Graph) -> dict[str, bytes]:
     """Filled as folders are asked about."""
     return {}
-
-
-def _distinct(ids: Iterable[int]) -> list[int]:
-    return list(dict.fromkeys(ids))
