@@ -5,7 +5,8 @@ from tree_sitter import Node
 from synapses.extract.builder import CALLS, REFERENCES
 from synapses.extract.expressions import first, special
 from synapses.extract.walker import Walker, operands
-from synapses.languages.go.type_syntax import BUILTIN_TYPES, MAP, TypeLowering, value_of_type
+from synapses.languages._blocks.walker import typed, value_of_type
+from synapses.languages.go.type_syntax import BUILTIN_TYPES, MAP, TypeLowering
 from synapses.model.facts import CALL, IMPORT, MEMBER, NAME, SPECIAL, TYPE_PARAMETER, Expr
 from synapses.model.graph import ERROR_PATH, WRITE
 
@@ -13,11 +14,6 @@ _SPECIAL_BUILTINS = frozenset({"new", "make", "append", "panic"})
 _COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
 _NAMES = ("identifier", "type_identifier")
 _SELECTORS = ("selector_expression", "qualified_type")
-
-
-def typed(value: Expr, static: Expr) -> Expr:
-    """Data that comes from `value`, and has the type of `static`."""
-    return (SPECIAL, "typed", value, static) if value else static
 
 
 class ExpressionLowering(TypeLowering):
@@ -79,8 +75,7 @@ class ExpressionLowering(TypeLowering):
                 return self.call(self.name(name), function, arguments, None, type_arguments)
             # What a literal calls is already among the calls of the function around it.
             held = self.locals[name]
-            is_literal = held and held[0] == SPECIAL and (held[2] if held[1] == "typed" and held[2] else held)[1] == "function"
-            return self.call(typed(held, held), None if is_literal else function, arguments)
+            return self.call(typed(held, held), None if _is_literal(held) else function, arguments)
         return self.call(self.visit(function), None, arguments)
 
     def _indexed_call(self, function: Node, indexes: list[Node], arguments: list[Node]) -> Expr:
@@ -179,3 +174,9 @@ class ExpressionLowering(TypeLowering):
                     self._elements(part, item)
                 else:
                     self.visit(part)
+
+
+def _is_literal(value: Expr) -> bool:
+    if value and value[0] == SPECIAL and value[1] == "typed":
+        value = value[2]
+    return value is not None and value[0] == SPECIAL and value[1] == "function"

@@ -6,11 +6,11 @@ from tree_sitter import Node
 
 from synapses.extract.builder import IMPORTS, RETURNS, Draft, FileInfo
 from synapses.extract.walker import child_of_type, operands
+from synapses.languages._blocks.walker import typed, value_of_type
 from synapses.languages.go.constraints import build_of
-from synapses.languages.go.expressions import typed
 from synapses.languages.go.packages import ANY_BUILD, namespace_of, package_key
 from synapses.languages.go.statements import StatementLowering
-from synapses.languages.go.type_syntax import CALL_MEMBER, UNDERLYING, value_of_type
+from synapses.languages.go.type_syntax import CALL_MEMBER, UNDERLYING
 from synapses.model.facts import (
     APPLY,
     IMPORT,
@@ -155,7 +155,7 @@ class Lowering(StatementLowering):
                 if draft:
                     draft.value = declared or value
             for name, value in zip(names, values, strict=True) if self.in_function else ():
-                self.bind(self.text(name), typed(value, declared) if declared else value)
+                self.declare_variable(self.text(name), typed(value, declared) if declared else value)
         return None
 
     on_const_declaration = on_var_declaration

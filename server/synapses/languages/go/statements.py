@@ -1,68 +1,48 @@
-"""Lowers Go's statements. A variable keeps the type it was declared with; assignments only change what flows in."""
+"""Lowers Go's statements."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from tree_sitter import Node
 
-from synapses.extract.builder import REFERENCES, FileInfo
-from synapses.extract.expressions import special, union
+from synapses.extract.builder import REFERENCES
+from synapses.extract.expressions import special
 from synapses.extract.walker import operands
-from synapses.languages.go.expressions import ExpressionLowering, typed
-from synapses.languages.go.type_syntax import value_of_type
+from synapses.languages._blocks.walker import typed, value_of_type
+from synapses.languages.go.expressions import ExpressionLowering
 from synapses.model.facts import ITEM, SPECIAL, Expr
 from synapses.model.graph import ERROR_PATH, WRITE
 
-_UNBOUND = object()
 _ERROR_TESTS = (b"err != nil", b"Err != nil")
 
 
 class StatementLowering(ExpressionLowering):
-    def __init__(self, file: FileInfo) -> None:
-        super().__init__(file)
-        self._shadowed: dict[str, Any] = {}
-        """The names that the innermost block declares, each with what it meant outside."""
-
     def body(self, node: Node | None, variables: Iterable[tuple[str, Expr]]) -> None:
         """Walks a block in which those variables are declared."""
-        outer, self._shadowed = self._shadowed, {}
+        outer = self.open_block()
         for name, value in variables:
-            self.bind(name, value)
+            self.declare_variable(name, value)
         if node:
             self.visit_children(node)
-        self._close_block(outer)
-
-    def _close_block(self, outer: dict[str, Any]) -> None:
-        for name, value in self._shadowed.items():
-            if value is _UNBOUND:
-                self.locals.pop(name, None)
-            else:
-                self.locals[name] = value
-        self._shadowed = outer
-
-    def bind(self, name: str, value: Expr) -> None:
-        if name not in self._shadowed:
-            self._shadowed[name] = self.locals.get(name, _UNBOUND)
-        self.locals[name] = value
+        self.close_block(outer)
 
     def on_block(self, node: Node) -> Expr:
-        outer, self._shadowed = self._shadowed, {}
+        outer = self.open_block()
         self.visit_children(node)
-        self._close_block(outer)
+        self.close_block(outer)
         return None
 
     on_for_statement = on_expression_switch_statement = on_expression_case = on_block
     on_default_case = on_communication_case = on_block
 
     def on_if_statement(self, node: Node) -> Expr:
-        outer, self._shadowed = self._shadowed, {}
+        outer = self.open_block()
         flags, handles_error = self.site_flags, False
         for child in node.named_children:
             self.site_flags = flags | ERROR_PATH if handles_error else flags
             self.visit(child)
             handles_error = self.source.endswith(_ERROR_TESTS, 0, child.end_byte)
         self.site_flags = flags
-        self._close_block(outer)
+        self.close_block(outer)
         return None
 
     def on_func_literal(self, node: Node) -> Expr:
@@ -93,24 +73,24 @@ class StatementLowering(ExpressionLowering):
     def _declare(self, targets: list[Node], values: list[Expr]) -> None:
         for target, value in zip(targets, values, strict=False):
             name = self.text(target)
-            if name in self._shadowed:
-                self._reassign(name, value)
+            if name in self.shadowed:
+                self.reassign(name, value)
             else:
-                self.bind(name, value)
+                self.declare_variable(name, value)
 
     def on_assignment_statement(self, node: Node) -> Expr:
         parts = node.named_children
         targets = operands(parts[0])
-        self._assign(targets, self.values(parts[-1], len(targets)))
+        self._assign(targets, self.values(parts[-1], len(targets)), node.children[1].type != "=")
         return None
 
     def on_inc_statement(self, node: Node) -> Expr:
-        self._assign(node.named_children[:1], [None])
+        self._assign(node.named_children[:1], [None], adds=True)
         return None
 
     on_dec_statement = on_inc_statement
 
-    def _assign(self, targets: list[Node], values: list[Expr]) -> None:
+    def _assign(self, targets: list[Node], values: list[Expr], adds: bool = False) -> None:
         for target, value in zip(targets, values, strict=False):
             kind = target.type
             if kind == "selector_expression":
@@ -118,18 +98,9 @@ class StatementLowering(ExpressionLowering):
             elif kind != "identifier":
                 self.visit(target)
             elif (name := self.text(target)) in self.locals:
-                self._reassign(name, value)
+                self.reassign(name, value, adds)
             elif name != "_":
                 self.site(REFERENCES, self.name(name), target, WRITE)
-
-    def _reassign(self, name: str, value: Expr) -> None:
-        static = held = self.locals.get(name)
-        if held and held[0] == SPECIAL and held[1] == "typed":
-            held, static = held[2], held[3]
-        if name not in self._shadowed:
-            # This block may not run, so what the variable held before can still reach later calls.
-            value = union((value, held))
-        self.locals[name] = (SPECIAL, "typed", value, static) if static else value
 
     def on_range_clause(self, node: Node) -> Expr:
         source = self.visit(node.child_by_field_name("right"))
@@ -142,11 +113,13 @@ class StatementLowering(ExpressionLowering):
 
     def _set(self, clause: Node, values: list[Expr]) -> None:
         if left := clause.child_by_field_name("left"):
-            declares = any(child.type == ":=" for child in clause.children)
-            (self._declare if declares else self._assign)(operands(left), values)
+            if any(child.type == ":=" for child in clause.children):
+                self._declare(operands(left), values)
+            else:
+                self._assign(operands(left), values)
 
     def on_type_switch_statement(self, node: Node) -> Expr:
-        outer, self._shadowed = self._shadowed, {}
+        outer = self.open_block()
         self.visit(node.child_by_field_name("initializer"))
         subject, alias = self.visit(node.child_by_field_name("value")), node.child_by_field_name("alias")
         for case in node.named_children:
@@ -155,5 +128,5 @@ class StatementLowering(ExpressionLowering):
                 value = typed(subject, value_of_type(types[0])) if len(types) == 1 else subject
                 statements = next((part for part in case.named_children if part.type == "statement_list"), None)
                 self.body(statements, [(self.text(alias), value)] if alias else ())
-        self._close_block(outer)
+        self.close_block(outer)
         return None

@@ -3,7 +3,8 @@
 from tree_sitter import Node
 
 from synapses.extract.builder import EMBEDS, REFERENCES, RETURNS, Draft, FileInfo
-from synapses.extract.walker import Walker, operands
+from synapses.extract.walker import operands
+from synapses.languages._blocks.walker import BlockWalker, value_of_type
 from synapses.model.facts import (
     APPLY,
     DEFINITION,
@@ -39,15 +40,11 @@ BUILTIN_TYPES: dict[str, Expr] = {
 _WRAPPERS = frozenset({"pointer_type", "parenthesized_type", "negated_type", "parenthesized_expression"})
 
 
-def value_of_type(type_expr: Expr) -> Expr:
-    return type_expr and (type_expr[1] if type_expr[0] == TYPE_OF else (INSTANCE, type_expr))
-
-
 def container(name: str, *item_types: Expr) -> Expr:
     return (SPECIAL, "container", None, name, item_types)
 
 
-class TypeLowering(Walker):
+class TypeLowering(BlockWalker):
     def __init__(self, file: FileInfo) -> None:
         super().__init__(file)
         self.in_function = False

@@ -60,7 +60,7 @@ def parent_module(program: "Program", module: "Symbol") -> "Symbol | None":
     if name in _FOLDER_OWNERS or "src" not in folder.split("/") or folder.endswith("src/bin"):
         return None
     above = program.first_file((f"{folder}.rs", *(f"{folder}/{owner}" for owner in _FOLDER_OWNERS)))
-    return above and above.root
+    return above.root if above else None
 
 
 def enclosing_module(scope: "Symbol") -> "Symbol":

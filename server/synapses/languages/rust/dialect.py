@@ -7,7 +7,7 @@ from synapses.languages.catalog import Language
 from synapses.languages.rust.crates import crate_named, crate_root, enclosing_module, macro_key, parent_module
 from synapses.languages.rust.methods import PLAIN, Methods
 from synapses.languages.rust.special_forms import SpecialForms, collected
-from synapses.languages.rust.type_syntax import PRIMITIVES
+from synapses.languages.rust.type_syntax import PRIMITIVES, VISIBLE
 from synapses.model.facts import FUNCTION, Expr
 from synapses.model.graph import EXPORTED, EdgeKind
 from synapses.resolve import dialect
@@ -32,13 +32,13 @@ _PLAIN_OWNERS = (
 )
 _GENERIC_METHODS = (".new", ".from", ".map", "_map", ".and_then", ".map_err", ".collect", ".zip", ".parse", ".fold")
 _COMMON_METHODS = frozenset(
-    """all and_then any as_bytes as_mut as_ptr as_ref as_slice as_str borrow borrow_mut chain chars clear clone cloned
-    cmp collect contains contains_key copied copy_from_slice count display drain ends_with entry enumerate eq err expect
-    extend extend_from_slice filter filter_map find first flat_map flush fmt fold for_each get get_mut hash insert into
-    into_iter is_empty is_err is_none is_ok is_some iter iter_mut join keys last len lines lock map map_err map_or max min
-    next ok ok_or ok_or_else or_else parse partial_cmp pop position push push_str remove replace rev skip sort split
-    starts_with sum take to_owned to_string to_vec trim try_into unwrap unwrap_or unwrap_or_default unwrap_or_else values
-    write_all write_str zip""".split()  # noqa: SIM905
+    """all and_then any as_bytes as_mut as_ptr as_ref as_slice as_str borrow borrow_mut chain chars clear clone
+    cloned cmp collect contains contains_key copied copy_from_slice count display drain ends_with entry
+    enumerate eq err expect extend extend_from_slice filter filter_map find first flat_map flush fmt fold
+    for_each get get_mut hash insert into into_iter is_empty is_err is_none is_ok is_some iter iter_mut join
+    keys last len lines lock map map_err map_or max min next ok ok_or ok_or_else or_else parse partial_cmp pop
+    position push push_str remove replace rev skip sort split starts_with sum take to_owned to_string to_vec
+    trim try_into unwrap unwrap_or unwrap_or_default unwrap_or_else values write_all write_str zip""".split()  # noqa: SIM905
 )
 
 
@@ -63,12 +63,12 @@ class Dialect(dialect.Dialect):
     def find_module(self, specifier: str | tuple[str, ...], scope: Symbol) -> Known:
         if isinstance(specifier, tuple):
             file = self.program.first_file(specifier)
-            return file and Module(file.root)
+            return Module(file.root) if file else None
         if specifier == "self":
             return Module(scope)
         if specifier == "super":
             parent = self.program.memo.get(parent_module, self.program, scope)
-            return parent and Module(parent)
+            return Module(parent) if parent else None
         if specifier == "crate":
             return Module(self.crate_root(scope))
         name = specifier.removeprefix("::")
@@ -87,9 +87,23 @@ class Dialect(dialect.Dialect):
         # `#[macro_export]` puts a macro at the crate's root, and `use` imports macros along with all else.
         return self._macro_by_name(name, module, same_crate=True) if role in (ANY_ROLE, MACRO) else None
 
+    def wildcard_offers(self, module: Symbol, name: str, importer: Symbol) -> bool:
+        """What is private to a module is seen only from the modules inside it."""
+        symbols = self.program.members(module, name) or self.program.members(module, "*")
+        if not symbols:
+            return False
+        if importer.kind == "block" or any(symbol.flags & VISIBLE for symbol in symbols):
+            return True
+        seen: set[Symbol] = set()
+        inner: Symbol | None = enclosing_module(importer)
+        while inner and inner is not module and inner not in seen:
+            seen.add(inner)
+            inner = self.program.memo.get(parent_module, self.program, inner)
+        return inner is module
+
     def foreign_member(self, foreign: Foreign, name: str, role: int) -> Known:
         if foreign.name.rpartition(".")[2][:1].isupper():
-            found = self.resolver.members.of(Type(External(foreign.name)), name, role, self._library_root())
+            found = self.resolver.members.of(Type(External(foreign.name)), name, role, self.library_root())
             return found if isinstance(found, Named) and not found.symbols[0].file.is_library else None
         if foreign.name.partition(".")[0] == "std":
             return self.library(name if name[:1].isupper() else f"{foreign.name}.{name}", role)
@@ -165,13 +179,13 @@ class Dialect(dialect.Dialect):
     def crate_root(self, scope: Symbol) -> Symbol:
         return self.program.memo.get(crate_root, self.program, scope.file) or scope.file.root
 
-    def _library_root(self) -> Symbol:
+    def library_root(self) -> Symbol:
         file = self.program.file(self.language.library_path)
         assert file
         return file.root
 
     def _macro_by_name(self, name: str, scope: Symbol, same_crate: bool) -> Known:
-        """A macro is in scope after its definition, whatever the module; `#[macro_use]` brings those of other crates."""
+        """A macro's scope is not its module's, and `#[macro_use]` brings in those of other crates."""
         macros = self.program.published(macro_key(name))
         root = self.crate_root(scope) if macros else None
         found = [macro for macro in macros if macro.file is scope.file]
@@ -182,5 +196,5 @@ class Dialect(dialect.Dialect):
 
     def _depends_on(self, scope: Symbol, symbol: Symbol) -> bool:
         manifest = self.program.nearest(symbol.file.folder, "Cargo.toml")
-        data = manifest and self.program.data(manifest)
-        return bool(data) and isinstance(self._crate(data[0], enclosing_module(scope)), Module)
+        data = self.program.data(manifest) if manifest else None
+        return data is not None and isinstance(self._crate(data[0], enclosing_module(scope)), Module)

@@ -8,8 +8,9 @@ from tree_sitter import Node
 from synapses.extract.builder import REFERENCES
 from synapses.extract.expressions import first, special, union
 from synapses.extract.walker import operands
+from synapses.languages._blocks.walker import typed, value_of_type
 from synapses.languages.rust.patterns import PatternLowering
-from synapses.languages.rust.type_syntax import standard, value_of_type
+from synapses.languages.rust.type_syntax import standard
 from synapses.model.facts import CALL, FUNCTION, LIBRARY, MEMBER, PARAMETER, SCOPED, SPECIAL, TUPLE, TYPE_OF, Expr
 from synapses.model.graph import ERROR_PATH, WRITE
 
@@ -25,11 +26,6 @@ _PASSING_ON = frozenset(
 )
 _FILLING = frozenset({"push", "push_back", "push_front", "insert"})
 _SAMPLED_BRANCHES = 4
-
-
-def typed(value: Expr, static: Expr) -> Expr:
-    """Data that comes from `value`, and has the type of `static`."""
-    return (SPECIAL, "typed", value, static) if value and static else static or value
 
 
 def either(branches: Iterable[Expr]) -> Expr:
@@ -252,7 +248,7 @@ class ExpressionLowering(PatternLowering):
         self.visit(node.child_by_field_name("alternative"))
         if declared and value and type_node and re.search(r"\b_\b", self.text(type_node)):
             declared = (SPECIAL, "completed", declared, value)
-        self.bind(node.child_by_field_name("pattern"), typed(value, declared))
+        self.bind(node.child_by_field_name("pattern"), typed(value, declared) if declared else value)
         return None
 
     def on_let_condition(self, node: Node) -> Expr:
@@ -267,20 +263,14 @@ class ExpressionLowering(PatternLowering):
         elif target.type != "identifier":
             self.visit(target)
         elif (name := self.identifier(target)) in self.locals:
-            self._reassign(name, value, node.type == "assignment_expression" and name in self.shadowed)
+            if self.locals[name] is _NONE:
+                self.locals[name] = None  # the first value that is assigned tells the type
+            self.reassign(name, value, node.type != "assignment_expression")
         elif name.isupper():
             self.site(REFERENCES, self.name(name), target, WRITE)
         return None
 
     on_compound_assignment_expr = on_assignment_expression
-
-    def _reassign(self, name: str, value: Expr, replaces: bool) -> None:
-        static = held = self.locals[name]
-        if held and held[0] == SPECIAL and held[1] == "typed":
-            held, static = held[2], held[3]
-        if static is None or static is _NONE:
-            static = value
-        self.locals[name] = typed(value if replaces else union((value, held)), static)
 
     def on_if_expression(self, node: Node) -> Expr:
         outer = self.open_block()

@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from synapses.extract.builder import EXTENDS, IMPLEMENTS, IMPORTS, RETURNS, Draft, FileInfo, summary_of
 from synapses.extract.walker import Locals, child_of_type, operands
+from synapses.languages._blocks.walker import value_of_type
 from synapses.languages.rust import attributes
 from synapses.languages.rust.crates import (
     declaration_key,
@@ -15,10 +16,9 @@ from synapses.languages.rust.crates import (
     trait_method_key,
 )
 from synapses.languages.rust.macros import MacroLowering
-from synapses.languages.rust.type_syntax import standard, trait_with, value_of_type
+from synapses.languages.rust.type_syntax import UNIT, VISIBLE, standard, trait_with
 from synapses.model.facts import (
     APPLY,
-    DIALECT_FLAG,
     EXTENSION,
     IMPORT,
     RECEIVER_FIRST,
@@ -33,10 +33,7 @@ from synapses.model.facts import (
 )
 from synapses.model.graph import ABSTRACT, CONSTRUCTOR, DEFERRED, EXPORTED, STATIC, TEST, TYPE_KINDS
 
-UNIT = DIALECT_FLAG
-"""A struct whose name is also its only value."""
-
-_COMMENTS = ("line_comment", "block_comment")
+_SKIPPED = ("line_comment", "block_comment", "empty_statement")
 _INNER_DOC = re.compile(rb"(?:^[ \t]*//!.*\n){1,8}", re.MULTILINE)
 _LAST_NAME = re.compile(r"(?:&|'\w+|\b(?:mut|dyn|const)\b|[\s*(]|\$?\w*::)*(\$?\w*)")
 
@@ -69,7 +66,7 @@ class Lowering(MacroLowering):
             kind = child.type
             if kind == "attribute_item":
                 listed.append(self.text(child))
-            elif kind not in _COMMENTS:
+            elif kind not in _SKIPPED:
                 if listed and node.type != "block" and attributes.is_configured_out(listed):
                     configured_out.append((child, listed))
                 else:
@@ -77,7 +74,7 @@ class Lowering(MacroLowering):
                     value = self.visit(child)
                 listed = []
         # Of two items with one name, the first is the one that is meant.
-        for child, self._attributes in configured_out:  # noqa: B020
+        for child, self._attributes in configured_out:
             self.visit(child)
         return value
 
@@ -92,11 +89,15 @@ class Lowering(MacroLowering):
             flags |= EXPORTED
         elif parent.kind in ("trait", "enum"):
             flags |= parent.flags & EXPORTED
+        flags |= self._visibility(node)
         flags |= TEST if self._attributes and attributes.marks_test(self._attributes) else 0
         draft = self.define(kind, name_node, node, flags | (UNLISTED if name.startswith("$") else 0), name)
         draft.signature = self.header(node, body)
         self.document(draft, node, ("attribute_item",))
         return draft
+
+    def _visibility(self, item: Node) -> int:
+        return VISIBLE if self.source.startswith(b"pub", item.start_byte) else 0
 
     def _enter_item(self, draft: Draft, node: Node) -> tuple[Draft, Locals, bool]:
         is_member = self.scope.kind in (EXTENSION, "trait", "enum")
@@ -120,7 +121,7 @@ class Lowering(MacroLowering):
         parameters: list[Parameter] = []
         for parameter in listed:
             if parameter.type == "self_parameter":
-                self.locals["self"] = owner and (SELF, owner.id)
+                self.locals["self"] = (SELF, owner.id) if owner else None
                 parameters.append(("self", None, 0))
             elif pattern := parameter.child_by_field_name("pattern"):
                 value = value_of_type(self.type(parameter.child_by_field_name("type")))
@@ -285,10 +286,11 @@ class Lowering(MacroLowering):
             self.statements(body)
             self.leave(outer)
         elif name_node and not self.metavariables:
-            inline, scope = [], self.scope
+            inline: list[str] = []
+            scope = self.scope
             while scope.parent:
                 inline[:0], scope = [scope.name] * (scope.kind == "module"), scope.parent
-            draft = self.declare("module", self.identifier(name_node))
+            draft = self.declare("module", self.identifier(name_node), self._visibility(node))
             paths = module_paths(self.file.path, inline, draft.name, attributes.module_path(self._attributes))
             draft.value = (IMPORT, paths)
             for path in paths:
@@ -301,23 +303,26 @@ class Lowering(MacroLowering):
             name = self.text(name_node)
             crate = (IMPORT, "crate" if name == "self" else f"::{name}")
             self.site(IMPORTS, crate, name_node)
-            self.declare("module", self.text(node.child_by_field_name("alias") or name_node)).value = crate
+            alias = self.text(node.child_by_field_name("alias") or name_node)
+            self.declare("module", alias, self._visibility(node)).value = crate
         return None
 
     def on_use_declaration(self, node: Node) -> Expr:
         if (tree := node.child_by_field_name("argument")) and "$" not in self.text(tree).replace("$crate", ""):
-            self._use(tree, None)
+            self._use(tree, None, self._visibility(node))
         return None
 
-    def _use(self, tree: Node, prefix: Expr) -> None:
+    def _use(self, tree: Node, prefix: Expr, flags: int) -> None:
         kind, parts = tree.type, operands(tree)
         if kind == "use_list":
             for part in parts:
-                self._use(part, prefix)
+                self._use(part, prefix, flags)
         elif kind == "scoped_use_list":
-            self._use(parts[-1], self._used_path(parts[0], prefix) if len(parts) > 1 else prefix)
+            self._use(parts[-1], self._used_path(parts[0], prefix) if len(parts) > 1 else prefix, flags)
         elif kind == "use_wildcard":
-            self._import("*", self._used_path(parts[0], prefix) if parts else prefix, parts[0] if parts else tree)
+            self._import(
+                "*", self._used_path(parts[0], prefix) if parts else prefix, parts[0] if parts else tree, flags
+            )
         else:
             path = parts[0] if kind == "use_as_clause" else tree
             target = self._used_path(path, prefix)
@@ -325,7 +330,7 @@ class Lowering(MacroLowering):
             name = self.identifier(parts[-1]) if kind == "use_as_clause" else own
             if name != own:
                 self._renamed[name] = own
-            self._import(name, target, path)
+            self._import(name, target, path, flags)
 
     def _used_path(self, node: Node, prefix: Expr) -> Expr:
         text = self.text(node)
@@ -337,9 +342,9 @@ class Lowering(MacroLowering):
                 prefix = (SCOPED, prefix, name)
         return prefix
 
-    def _import(self, name: str, target: Expr, path: Node) -> None:
+    def _import(self, name: str, target: Expr, path: Node, flags: int) -> None:
         if target:
             at = path.child_by_field_name("name") or path
             self.site(IMPORTS, target, at, 0 if self.is_among_items() else DEFERRED)
             if name != "_":
-                self.alias(name, target)
+                self.alias(name, target, flags)

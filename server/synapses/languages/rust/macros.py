@@ -11,7 +11,7 @@ from synapses.extract.walker import Locals, operands
 from synapses.languages.rust.crates import invocation_key
 from synapses.languages.rust.expressions import ExpressionLowering
 from synapses.languages.rust.macro_rules import Tokens, outer_tokens
-from synapses.languages.rust.type_syntax import PRIMITIVES
+from synapses.languages.rust.type_syntax import PRIMITIVES, VISIBLE
 from synapses.model.facts import APPLY, CALL, LIBRARY, MEMBER, NAME, SCOPED, SPECIAL, TYPE_PARAMETER, Expr
 from synapses.model.graph import ERROR_PATH
 
@@ -93,7 +93,7 @@ class MacroLowering(ExpressionLowering):
             if word in PRIMITIVES or (word[:1].isupper() and word.isidentifier()):
                 self.publish(invocation_key(name, word), self.root)
                 if word not in PRIMITIVES and self.scope.kind in ("file", "module"):
-                    self.alias(word, (SPECIAL, "generated", macro, tokens, word))
+                    self.alias(word, (SPECIAL, "generated", macro, tokens, word), VISIBLE)
 
     def macro_rule(self, rule: Node) -> tuple[Tokens, int]:
         """Lowers the body as if it stood here, in a scope of its own. Returns the pattern and that scope's id."""
@@ -186,7 +186,11 @@ class MacroLowering(ExpressionLowering):
                     value = (
                         self.path_root(name) if following.type == "::" and name not in self.locals else self.name(name)
                     )
-                if following.type == "token_tree" and self.source[following.start_byte] == ord("(") and not name[:1].isupper():
+                if (
+                    following.type == "token_tree"
+                    and self.source[following.start_byte] == ord("(")
+                    and not name[:1].isupper()
+                ):
                     self.site(CALLS, value := (CALL, value, (), None, ()), token)
             elif kind == "token_tree":
                 if before != "#":

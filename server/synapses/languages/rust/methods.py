@@ -30,9 +30,18 @@ PLAIN = External("std.value")
 
 # Types of other crates that are used like a standard one, by how their names end.
 _LOOKALIKES = {
-    **{"Result": "Result", "Map": "HashMap", "Set": "HashSet", "Vec": "Vec", "Guard": "MutexGuard"},
-    **{"Mutex": "Lock", "RwLock": "Lock", "Lazy": "LazyLock", "OnceCell": "OnceLock", "Receiver": "Receiver"},
-    **{"Future": "Future", "Stream": "Iterator"},
+    "Result": "Result",
+    "Map": "HashMap",
+    "Set": "HashSet",
+    "Vec": "Vec",
+    "Guard": "MutexGuard",
+    "Mutex": "Lock",
+    "RwLock": "Lock",
+    "Lazy": "LazyLock",
+    "OnceCell": "OnceLock",
+    "Receiver": "Receiver",
+    "Future": "Future",
+    "Stream": "Iterator",
 }
 # Methods of standard traits that one type can implement many times.
 _CONVERSIONS = frozenset({"from", "try_from", "from_iter", "extend", "eq", "partial_cmp"})
@@ -58,7 +67,7 @@ class Methods:
             return self._common(receiver, name)
         if is_type and isinstance(subject, Instance) and subject.symbol.name.startswith("$") and name[:1].isupper():
             return subject  # a variant of an enum that a macro defines
-        foreign = None
+        foreign: Known = None
         for value in (subject,) if is_type else self.dereferenced(subject):
             if value is None or value is OPAQUE:
                 return self._common(receiver, name) or value or UNTYPED
@@ -67,8 +76,8 @@ class Methods:
                 if isinstance(found, Named) and (is_type or not _is_associated_function(found)):
                     return found
                 foreign = found if isinstance(found, ForeignMember) else foreign
-            if role & CALLEE and (found := self._added_to_generated(value, name) or self._through_traits(value, name)):
-                return Named(found, receiver if is_type else value, value)
+            if role & CALLEE and (added := self._added_to_generated(value, name) or self._through_traits(value, name)):
+                return Named(added, receiver if is_type else value, value)
             if isinstance(value, External) and any(
                 isinstance(self._member(a, name, role), Named) for a in value.arguments[:1] if _is_own(a)
             ):
@@ -212,7 +221,7 @@ class Methods:
 
     def _loose_implementations(self, trait: Symbol) -> list[tuple[Symbol, Known]]:
         types = self._resolver.types
-        found = []
+        found: list[tuple[Symbol, Known]] = []
         for block in self._program.published(implementation_key(trait.name)):
             target = types.extended_type(block)
             if not (isinstance(target, Instance) and _is_own(target) and target.symbol.name == block.name):
@@ -247,8 +256,7 @@ class Methods:
         return min(fits, default=YES)
 
     def _member(self, value: Known, name: str, role: int) -> Known:
-        file = self._program.file(self._dialect.language.library_path)
-        return file and self._resolver.members.of(value, name, role, file.root, extended=False)
+        return self._resolver.members.of(value, name, role, self._dialect.library_root(), extended=False)
 
     def _common(self, receiver: Known, name: str) -> Named | None:
         found = self._member(self._dialect.library_instance("std"), name, CALLEE)

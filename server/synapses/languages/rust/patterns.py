@@ -1,44 +1,17 @@
-"""Lowers Rust's patterns, and keeps track of the variables that they declare."""
-
-from typing import Any
+"""Lowers Rust's patterns."""
 
 from tree_sitter import Node
 
-from synapses.extract.builder import REFERENCES, FileInfo
+from synapses.extract.builder import REFERENCES
 from synapses.extract.expressions import special
 from synapses.languages.rust.type_syntax import TypeLowering
 from synapses.model.facts import ANY_USE, SPECIAL, Expr
 
-_UNBOUND = object()
 _UNWRAPPED = {"Some": 0, "Ok": 0, "Err": 1}
 _NOT_PATTERNS = frozenset({"(", ")", ",", "line_comment", "block_comment"})
 
-Shadowed = dict[str, Any]
-
 
 class PatternLowering(TypeLowering):
-    def __init__(self, file: FileInfo) -> None:
-        super().__init__(file)
-        self.shadowed: Shadowed = {}
-        """The names that the innermost block declares, each with what it meant outside."""
-
-    def open_block(self) -> Shadowed:
-        outer, self.shadowed = self.shadowed, {}
-        return outer
-
-    def close_block(self, outer: Shadowed) -> None:
-        for name, value in self.shadowed.items():
-            if value is _UNBOUND:
-                self.locals.pop(name, None)
-            else:
-                self.locals[name] = value
-        self.shadowed = outer
-
-    def declare_variable(self, name: str, value: Expr) -> None:
-        if name not in self.shadowed:
-            self.shadowed[name] = self.locals.get(name, _UNBOUND)
-        self.locals[name] = value
-
     def refer(self, path: Node) -> Expr:
         """A struct, a variant or a constant."""
         expr, name_node = self.path(path)

@@ -4,9 +4,9 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 from synapses.languages.rust.crates import invocation_key
-from synapses.languages.rust.methods import PLAIN
-from synapses.languages.rust.lowering import UNIT
 from synapses.languages.rust.macro_rules import Tokens, match
+from synapses.languages.rust.methods import PLAIN
+from synapses.languages.rust.type_syntax import UNIT
 from synapses.model.facts import NAME, Expr
 from synapses.model.graph import TYPE_KINDS
 from synapses.resolve.symbols import ANY_ROLE, TYPE, VALUE, Symbol
@@ -68,7 +68,7 @@ class SpecialForms:
                 rule = definition.file.symbols[rule_id]
                 defined = (self._dialect.program.members(rule, key) for key in bound if bound[key] == (name,))
                 template = next((symbols[0] for symbols in defined if symbols and symbols[0].kind in TYPE_KINDS), None)
-                return template and self._instantiated(template, bound, name, scope)
+                return self._instantiated(template, bound, name, scope) if template else None
         return None
 
     def _instantiated(self, template: Symbol, bound: dict[str, Tokens], name: str, scope: Symbol) -> Known:
@@ -221,7 +221,7 @@ class SpecialForms:
         meaning: Any = self._resolver.meaning(path, scope, ANY_ROLE)
         if isinstance(meaning, Named) and meaning.symbols[0].kind == "variant":
             enum = meaning.symbols[0].parent
-            return enum and Instance(enum), meaning.symbols[0]
+            return Instance(enum) if enum else None, meaning.symbols[0]
         made = self._resolver.as_instance(self._resolver.value_of(meaning, TYPE))
         return made.bound if isinstance(made, Variable) else made, None
 

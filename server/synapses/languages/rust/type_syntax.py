@@ -7,12 +7,13 @@ from tree_sitter import Node
 
 from synapses.extract.builder import REFERENCES, RETURNS, Draft
 from synapses.extract.expressions import first
-from synapses.extract.walker import Walker, child_of_type, operands
+from synapses.extract.walker import child_of_type, operands
+from synapses.languages._blocks.walker import BlockWalker, value_of_type
 from synapses.model.facts import (
     APPLY,
+    DIALECT_FLAG,
     FUNCTION_TYPE,
     IMPORT,
-    INSTANCE,
     INTERSECTION,
     LIBRARY,
     NAME,
@@ -23,6 +24,9 @@ from synapses.model.facts import (
     TYPE_PARAMETER,
     Expr,
 )
+
+UNIT = DIALECT_FLAG  # a struct whose name is also its only value
+VISIBLE = DIALECT_FLAG << 1  # `pub`, with or without a restriction
 
 PRIMITIVES: dict[str, Expr] = {
     name: (TYPE_OF, (LIBRARY, name))
@@ -39,16 +43,12 @@ _WORD = re.compile(r"\w+")
 Bindings = tuple[tuple[str, Expr], ...]
 
 
-def value_of_type(type_expr: Expr) -> Expr:
-    return type_expr and (type_expr[1] if type_expr[0] == TYPE_OF else (INSTANCE, type_expr))
-
-
 def standard(name: str, *arguments: Expr) -> Expr:
     """A value of the library's type, given values of its type arguments."""
     return (SPECIAL, "standard", arguments[0], name, arguments)
 
 
-class TypeLowering(Walker):
+class TypeLowering(BlockWalker):
     def identifier(self, node: Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace").removeprefix("r#")
 

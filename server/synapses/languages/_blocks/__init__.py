@@ -1,0 +1,1 @@
+"""What the lowerings of Go and Rust share."""
