@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from heapq import nlargest
 from itertools import pairwise
 from math import log
 from typing import NamedTuple
@@ -19,9 +20,10 @@ from synapses.query.text_index import TextIndex
 from synapses.store.search_table import stems
 
 MAX_TERMS = 24
-_CANDIDATES = 160
+_CANDIDATES_PER_WORD = 40
 _SHORTEST_PHRASE = 3
 _LINES_EXPLAINED = 300
+_LINES_STEMMED = 8
 _PREFIX_NAMES = 50
 _MOST_SITES = 150
 _IS_NAME = re.compile(r"[\w$#:.-]+")
@@ -68,11 +70,13 @@ def search_words(graph: Graph, query: str, limit: int, scope: SearchScope, by_me
     index = graph.derived(TextIndex)
     words = _words_by_stem(index, query)
     exact = exact_names(graph, query, scope)
-    scores = index.best(list(words.values()), max(_CANDIDATES, 2 * limit), scope.files, scope.kinds)
+    # The vaguer the query, the further down BM25's list the right answer can be.
+    candidates = _CANDIDATES_PER_WORD * (1 if exact else min(max(len(words), 2), 4))
+    scores = index.best(list(words.values()), max(candidates, 2 * limit), scope.files, scope.kinds)
     # A message that is quoted from the code should lead to the place that has it word for word.
     phrase = terms(query).split()[:MAX_TERMS]
-    quoting = set(index.holders_of_phrase(phrase)) if len(phrase) >= _SHORTEST_PHRASE else set()
-    ranked = _reranked(graph, scores, words, quoting if not exact else set())
+    quoting = set(index.holders_of_phrase(phrase)) if len(phrase) >= _SHORTEST_PHRASE and not exact else set()
+    ranked = _reranked(graph, scores, words, quoting)
     if by_meaning := [node for node in by_meaning if scope.admits(node)]:
         ranked = _fused(ranked, by_meaning)
     partial = _partly_named(graph, query, scope) if not exact and _is_unknown_name(index, query) else []
@@ -199,16 +203,20 @@ def _explained(graph: Graph, hit: Hit, words: dict[str, str]) -> Hit:
     """Adds the words that the node has, and the line that has the rarest of them."""
     node, index = hit.node, graph.derived(TextIndex)
     found = set((_stems_of(node.qualified_name) | _stems_of(node.file)) & words.keys())
-    best_line, best = 0, 0.0
     lines = graph.lines(node.file)
-    # Stemming every line would take longer than the search, so only lines with the start of a word are stemmed.
-    starts = re.compile("|".join(re.escape(stem[:-1] or stem) for stem in words) or "$^")
+    # Stemming every line would take longer than the search, so the starts of the words pick a few to look at.
+    starts = {stem[:-1] or stem: index.rarity(word) for stem, word in words.items()}
+    promise = {}
     for number in own_lines(graph, node)[:_LINES_EXPLAINED]:
-        if starts.search((line := lines[number - 1]).lower().replace("_", "")):
-            held = _stems_of(line) & words.keys()
-            found |= held
-            if number != node.line and (score := sum(index.rarity(words[stem]) for stem in held)) > best:
-                best_line, best = number, score
+        line = lines[number - 1].lower().replace("_", "")
+        if rarity := sum([rarity for start, rarity in starts.items() if start in line]):
+            promise[number] = rarity
+    best_line, best = 0, 0.0
+    for number in nlargest(_LINES_STEMMED, promise, key=promise.__getitem__):
+        held = _stems_of(lines[number - 1]) & words.keys()
+        found |= held
+        if number != node.line and (score := sum(index.rarity(words[stem]) for stem in held)) > best:
+            best_line, best = number, score
     matched = tuple(word for stem, word in reversed(words.items()) if stem in found and not word.endswith("_"))
     return hit._replace(words=matched, lines=(best_line,) if best_line else ())
 

@@ -86,7 +86,7 @@ def render_context(
     notes = Page(max(page.room - _FOOTER, 0) * 3 // 10)
     notes_left_out = sum(notes.add_section(title, lines) == len(lines) for title, lines in sections if lines)
     available = page.room - _FOOTER - size_of([notes.text()])
-    share = 1 if not carving.neighbours else 0.2 if intent == "plan" else 0.5
+    share = 1 if not carving.neighbours else 0.2 if intent == "plan" else 0.45
     body = _body(graph, target, intent, int(available * share), focus)
     listing = Listing(available - len(body) - 1, [*_TITLES.values(), _MORE])
 

@@ -52,7 +52,7 @@ def search(workspace: "Workspace", caller: Caller, arguments: SearchArguments) -
         by_meaning = list(filter(scope.admits, workspace.brain.nearest(graph, vector, wanted)))
         if mode == "semantic":
             results = Results([Hit(node, "meaning") for node in by_meaning[:limit]], 0)
-        elif mode == "exact" or not terms(query):
+        elif mode == "exact" or not (terms(query) or graph.nodes_named(query.strip())):
             results = search_exact(graph, query, limit, scope)
         else:
             results = search_words(graph, query, limit, scope, by_meaning)
