@@ -58,3 +58,22 @@ class Client:
 
     def claim(self, agent, scope, **more):
         return self("coordinate", action="claim", agent_id=agent, scope=scope, **more).data
+
+
+def fill(ask):
+    """Puts something into every table of SHOP's knowledge. The stored fixtures are made with it."""
+    ask("session_init")
+    number = ask.save("Members get a discount", "Cart.total", tags=["pricing"])
+    ask("memory", action="edit", id=number, content="Members get a rebate 🐍\nof a tenth")
+    ask("tasks", action="create_plan", title="Tax", tasks=[{"title": "Add"}, {"title": "Show", "depends_on": [1]}])
+    ask("annotate", target="Cart.total", link_to="send_receipt")
+    ask("memory", action="forget", id=ask.save("Wrong", kind="gap"))
+    ask("memory", action="reset_patterns")
+    ask("search", query="kubernetes")
+    ask("end_session")
+    ask.claim("ann", "shop/mail.py")
+    with ask.workspace.knowledge.database.writing() as connection:
+        connection.execute("""
+            INSERT INTO edge_evidence VALUES ('modify', 'CALLS', 4, 1, 1);
+            INSERT INTO dynamic_rules VALUES ('no-cycles', '{"id": "no-cycles", "acyclic": "shop/*"}', 'ann', 1);
+            INSERT INTO violation_log VALUES (1, '.', 'no-cycles', 'shop/cart.py', 'shop', 'A cycle', 1, 2)""")

@@ -57,9 +57,10 @@ def _link_between(graph: Graph, ours: str, theirs: str, manual: Sequence[Edge]) 
     # Every edge between the two has an end in each, so it is enough to look around the smaller.
     smaller, larger = sorted((ours, theirs), key=lambda scope: ("::" not in scope, len(_files_of(graph, scope))))
     files = set(_files_of(graph, larger))
+    # Definitions come before their file, whose imports say less about why the two are linked.
     for node in _nodes_of(graph, smaller):
         own = (edge for edge in manual if node.id in (edge.source, edge.target))
-        for edge in (*graph.outgoing(node.id), *graph.incoming(node.id), *own):
+        for edge in sorted((*graph.outgoing(node.id), *graph.incoming(node.id), *own), key=lambda edge: edge.kind):
             other = edge.target if edge.source == node.id else edge.source
             is_use = edge.kind in _VERBS and not edge.possible
             if is_use and graph.path_of(other) in files and holds(larger, graph.node(other).key):
@@ -74,7 +75,7 @@ def _files_of(graph: Graph, scope: str) -> list[str]:
 
 def _nodes_of(graph: Graph, scope: str) -> Iterator[Node]:
     for path in _files_of(graph, scope):
-        yield from (node for node in graph.nodes_in(path) if holds(scope, node.key))
+        yield from (node for node in reversed(graph.nodes_in(path)) if holds(scope, node.key))
 
 
 def _scopes_around(graph: Graph, scope: Node) -> Iterator[Node]:

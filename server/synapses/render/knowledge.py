@@ -10,6 +10,7 @@ from synapses.render.text import (
     counted,
     escape,
     fence,
+    listed,
     shorten,
 )
 from synapses.store.knowledge_model import Claim, Event, Located, Place, Record, TaskView
@@ -43,7 +44,7 @@ def record_line(located: Located, length: int = 400, *, beside: str = "") -> str
         text = f" {escape(record.title)} ".join(map(place_name, places))
         text += f": {escape(shorten(record.content, length))}" if record.content else ""
     else:
-        text = escape(shorten(record.text, length)) + (f" — on {_few(where, _PLACES_SHOWN)}" if where else "")
+        text = escape(shorten(record.text, length)) + (f" — on {listed(where, _PLACES_SHOWN)}" if where else "")
     tags = f" Tags: {escape(shorten(', '.join(record.tags), 100))}." if record.tags and not beside else ""
     return f"#{record.id} {label}: {text} ({escape(record.author)}, {ago(record.updated)}){tags}"
 
@@ -76,9 +77,9 @@ def task_line(task: TaskView) -> str:
     record = task.record
     details = [f"held by {escape(record.assignee)}"] if record.assignee and record.status != "done" else []
     if task.waiting_for:
-        details.append(f"waits for {_few([f'#{number}' for number in task.waiting_for], 10)}")
+        details.append(f"waits for {listed([f'#{number}' for number in task.waiting_for], 10)}")
     if task.places:
-        details.append(f"on {_few(list(map(place_name, task.places)), _PLACES_SHOWN)}")
+        details.append(f"on {listed(list(map(place_name, task.places)), _PLACES_SHOWN)}")
     if record.content:
         latest = record.content[-_NOTES_LENGTH:].replace("\n", " / ")
         details.append(f"notes: {'…' * (len(record.content) > _NOTES_LENGTH)}{escape(latest)}")
@@ -105,7 +106,7 @@ def place_name(place: Place) -> str:
 
 
 def first_of(paths: Sequence[str], count: int) -> str:
-    return _few([code(shorten(path, 200)) for path in paths[:count]] + list(paths[count:]), count)
+    return listed([code(shorten(path, 200)) for path in paths[:count]] + list(paths[count:]), count)
 
 
 def ago(moment: float) -> str:
@@ -124,7 +125,3 @@ def _version_line(version: Record, length: int | None) -> str:
         filter(None, [version.editor, ago(version.updated), version.status, "forgotten" * version.forgotten])
     )
     return f"v{version.version} ({escape(state)}): {escape(shorten(version.text, length or 200))}"
-
-
-def _few(items: Sequence[str], count: int) -> str:
-    return ", ".join(items[:count]) + (f" and {len(items) - count:,} more" if len(items) > count else "")

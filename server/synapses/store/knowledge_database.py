@@ -121,7 +121,10 @@ class KnowledgeDatabase:
         with self._explaining_failures(), self._reader.lock, self._writer.lock:
             self._reader.close()
             self._writer.close()
-            return self._create(source)
+            try:
+                return self._create(source)
+            except (apsw.CorruptError, apsw.NotADBError) as error:
+                raise UserError(f"{source} is damaged, or is not a knowledge database. Nothing was changed.") from error
 
     def close(self) -> None:
         if self._backups:

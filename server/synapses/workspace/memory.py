@@ -105,6 +105,13 @@ def listed(workspace: "Workspace", kinds: Sequence[str], only: str | None, limit
     return stale
 
 
+def with_versions(workspace: "Workspace", number: int | None) -> tuple[Located, list[Record]]:
+    with workspace.knowledge.database.reading() as connection:
+        record = records.require(connection, number, even_forgotten=True)
+        versions = stored.versions(connection, record)
+    return located(workspace, [record])[0], versions
+
+
 def record_data(each: Located) -> dict[str, Any]:
     anchors = [
         {"target": place.key, "line": place.node and place.node.line, "stale": place.stale} for place in each.places
@@ -194,10 +201,7 @@ def _confirm(workspace: "Workspace", caller: Caller, arguments: MemoryArguments)
 
 
 def _read(workspace: "Workspace", caller: Caller, arguments: MemoryArguments) -> Answer:
-    with workspace.knowledge.database.reading() as connection:
-        record = records.require(connection, arguments.id, even_forgotten=True)
-        versions = stored.versions(connection, record)
-    result = located(workspace, [record])[0]
+    result, versions = with_versions(workspace, arguments.id)
     return Answer(record_in_full(result, versions), record_data(result) | {"versions": versions})
 
 

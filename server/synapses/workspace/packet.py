@@ -43,7 +43,7 @@ def build_packet(workspace: "Workspace", graph: Graph, node: Node, intent: str, 
         notes.append('… and more: memory(action="list", anchors=[target])')
     parts = {
         "Knowledge": _Part(notes, 1 - sum(each.stale for each in known) / (len(known) or 1)),
-        "Constraints": _Part([escape(rule.line) for rule in workspace.rules.binding(graph, node)]),
+        "Constraints": _Part([code(rule.line) for rule in workspace.rules.binding(graph, node)]),
         "Team status": _Part(_team_status(workspace, graph, node, caller)),
         "Quality gate": _quality_gate(workspace, graph, node, fan, described=bool(own)),
         "Insight": _Part(_insight(workspace, graph, node, fan)),

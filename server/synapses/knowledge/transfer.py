@@ -1,0 +1,49 @@
+"""The export format: JSON Lines, with a header, a line for each row, and a last line that shows nothing was cut off."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+
+from synapses.model.errors import UserError
+from synapses.store import knowledge_transfer as stored
+from synapses.store.knowledge_database import KnowledgeDatabase
+from synapses.store.knowledge_schema import MIGRATIONS
+
+_FORMAT = "synapses-knowledge"
+_END = {"end": True}
+
+
+def export_lines(database: KnowledgeDatabase, *, shareable: bool = False) -> Iterator[str]:
+    with database.reading() as connection:
+        yield json.dumps({"format": _FORMAT, "schema": len(MIGRATIONS)})
+        for table in stored.SHAREABLE_TABLES if shareable else stored.TABLES:
+            for row in stored.rows_of(connection, table):
+                yield json.dumps({"table": table, **row}, ensure_ascii=False)
+        yield json.dumps(_END)
+
+
+def import_text(database: KnowledgeDatabase, text: str) -> tuple[int, int]:
+    """All of it or nothing. Returns how many records were added, and how many updated."""
+    lines = [_parsed(line, number) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if not lines or lines[0].get("format") != _FORMAT or not isinstance(schema := lines[0].get("schema"), int):
+        raise UserError("It is not a file made by `synapses knowledge export`.")
+    if schema > len(MIGRATIONS):
+        raise UserError("It was made by a newer Synapses. Upgrade Synapses.")
+    if lines[-1] != _END:
+        raise UserError("It was cut short: its last line is missing.")
+    tables = defaultdict(list)
+    for row in lines[1:-1]:
+        if (table := row.pop("table", None)) not in stored.TABLES:
+            raise UserError(f"It has a row of an unknown table, {str(table)[:40]!r}.")
+        tables[str(table)].append(row)
+    with database.writing() as connection:
+        return stored.merge(connection, tables)
+
+
+def _parsed(line: str, number: int) -> stored.Row:
+    try:
+        if isinstance(row := json.loads(line), dict):
+            return row
+    except (ValueError, RecursionError):
+        pass
+    raise UserError(f"Line {number} is not a JSON object.")
