@@ -15,7 +15,7 @@ def test_a_forbidden_import_is_one_violation_on_the_import(shop):
     shop.write({"app/web/cart.py": 's = "🐍🐍"; from app.db.store import save, Session\nsave()\n'})
     (found,) = shop.report().violations
     line = (shop.project.root / found.file).read_bytes()
-    assert line[found.column : found.column + found.length] == b"save"
+    assert line[found.column : found.column + found.length] == b"app.db.store"
     assert found.message == "app/web/cart.py must not import app/db/store.py. Go through a service."
 
 
@@ -25,7 +25,7 @@ def test_an_import_over_several_lines_is_one_violation(shop):
         {"app/web/x.py": several.format("app.db.store") + "from app.db.store import save\n" + several.format("lib")}
     )
     shop.rules({"forbidden_edge": WEB_TO_DB | {"to_external": "lib"}})
-    assert shop.sites() == ["app/web/x.py:2", "app/web/x.py:6", "app/web/x.py:8"]
+    assert shop.sites() == ["app/web/x.py:1", "app/web/x.py:6", "app/web/x.py:8"]
 
 
 @pytest.mark.parametrize(

@@ -226,16 +226,16 @@ class _FileLinker:
             if symbol.kind == "module":
                 meaning = resolver.value_of(meaning)
         imported: File | None
+        edge_place = place
         if isinstance(meaning, Module) and not (isinstance(origin, Module) and self._is_reexport(origin, meaning)):
             imported = meaning.symbol.file
         elif isinstance(origin, Module):
             imported = origin.symbol.file
-            if len(expr) > 3 and meaning is not None:
-                place = expr[3] | place & PUBLIC_EDGE_FLAGS
+            edge_place = expr[3] | place & PUBLIC_EDGE_FLAGS if len(expr) > 3 else place
         else:
             imported = meaning.symbols[0].file if isinstance(meaning, Named) else None
         if imported and imported.has_nodes and imported is not self._file:
-            self.edges.add((source, IMPORTS, imported.first_node_id, place, 0))
+            self.edges.add((source, IMPORTS, imported.first_node_id, edge_place, 0))
         if meaning is None:
             self.loose_ends.append((source, place, IMPORTS, UNKNOWN, self._import_name(expr, scope), 0))
         elif imported is None and isinstance(meaning, Foreign) and self._file.dialect.has_namespaces:
