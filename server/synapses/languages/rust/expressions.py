@@ -24,7 +24,7 @@ _SKIPPED = frozenset({"line_comment", "block_comment", "attribute_item"})
 _PASSING_ON = frozenset(
     {"unwrap", "expect", "clone", "into", "as_ref", "as_str", "to_owned", "to_string", "map_err", "ok_or", "context"}
 )
-_FILLING = frozenset({"push", "push_back", "push_front", "insert"})
+_FILLING = frozenset({"push", "push_back", "push_front", "insert", "entry"})
 _SAMPLED_BRANCHES = 4
 
 
@@ -195,8 +195,11 @@ class ExpressionLowering(PatternLowering):
 
     on_reference_expression = on_else_clause = on_unsafe_block = on_parenthesized_expression
     on_async_block = on_const_block = on_parenthesized_expression
-    # Whether `*` takes off a reference or a smart pointer, the same members are within reach.
-    on_unary_expression = on_parenthesized_expression
+
+    def on_unary_expression(self, node: Node) -> Expr:
+        # One `*` may only take off a reference; if not, the same members are still within reach.
+        value = self.on_parenthesized_expression(node)
+        return special("pointee", value) if self.source.startswith(b"**", node.start_byte) else value
 
     def on_expression_statement(self, node: Node) -> Expr:
         value = self.on_parenthesized_expression(node)

@@ -82,6 +82,8 @@ class Methods:
                 isinstance(self._member(a, name, role), Named) for a in value.arguments[:1] if _is_own(a)
             ):
                 foreign = UNTYPED  # perhaps a smart pointer
+        if isinstance(subject, Instance) and subject.symbol.file.is_library and not _is_own(value):
+            foreign = foreign or ForeignMember(f"{subject.symbol.name}.{name}")
         if not role & CALLEE:
             return foreign
         if isinstance(held := self.as_standard(subject), Instance) and held.symbol.name in ("Option", "Result"):
@@ -111,8 +113,8 @@ class Methods:
             if fit and arguments > (MAYBE if is_foreign and name in _CONVERSIONS else NO):
                 ranked.append(((not self._program.touch(block).bases, fit, arguments), symbol))
         if not ranked:
-            common = self._common(callee.receiver, name)
-            return common.symbols if common else self._through_traits(owner, name) or self._declared(symbols)
+            other = self.missing(callee.receiver, name, CALLEE)
+            return other.symbols if isinstance(other, Named) else self._declared(symbols)
         best = max(rank for rank, _ in ranked)
         tied = [symbol for rank, symbol in ranked if rank == best]
         if len(tied) == 1 or best[1:] == (YES, YES):
@@ -154,6 +156,8 @@ class Methods:
             return min(self._implements(given, bound, depth) for bound in bounds)
         if isinstance(wanted, Instance) and wanted.symbol.kind == "trait":
             return self._implements(given, wanted, depth)
+        if given is PLAIN:
+            return NO if _is_own(wanted) else MAYBE
         if isinstance(given, Variable):
             return NO if given.name else MAYBE
         if isinstance(wanted, Compound) and isinstance(given, Compound):
@@ -176,6 +180,8 @@ class Methods:
             is_certain = trait.symbol.name in ("Iterator", "Future") and isinstance(value, Instance)
             return NO if is_certain else MAYBE
         blocks = self._program.memo.get(self._loose_implementations, trait.symbol) or ()
+        if depth >= _MAX_DEPTH:
+            return NO
         return max((self._applies(block, target, value, depth + 1) for block, target in blocks), default=NO)
 
     def _applies(self, block: Symbol, target: Known, value: Known, depth: int = 0) -> int:
@@ -225,8 +231,9 @@ class Methods:
         for block in self._program.published(implementation_key(trait.name)):
             target = types.extended_type(block)
             if not (isinstance(target, Instance) and _is_own(target) and target.symbol.name == block.name):
-                implemented = self._trait_of(block)
-                found += [(block, target)] if implemented is trait and target is not None else []
+                # With references erased, `impl<T: Trait> Trait for &T` adds nothing.
+                forwards = isinstance(target, Variable) and types.viewed_as(target, trait)
+                found += [(block, target)] if target and not forwards and self._trait_of(block) is trait else []
         return found
 
     def _trait_of(self, block: Symbol) -> Symbol | None:

@@ -154,6 +154,9 @@ class SpecialForms:
                 return value.arguments[position] if position < len(value.arguments) else None
         return _from_library(value)
 
+    def pointee(self, scope: Symbol, subject: Expr) -> Known:
+        return list(self._methods.dereferenced(self._evaluate(subject, scope)))[:2][-1]
+
     def awaited(self, scope: Symbol, subject: Expr) -> Known:
         """An `async fn` is taken to return its output, so most values are their own."""
         value = self._evaluate(subject, scope)
