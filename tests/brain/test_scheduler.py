@@ -80,9 +80,14 @@ def test_after_ollama_hangs_only_one_search_waits_for_it(shop, stand_in, monkeyp
     with monkeypatch.context() as patched:
         patched.setattr("synapses.brain.query_embedder.QUICK_SECONDS", 0.05)
         assert nearest(shop.workspace, "first", required=False) == []
+        patched.setattr("synapses.brain.query_embedder.REQUIRED_SECONDS", 0.05)
+        with pytest.raises(UserError, match="not answering"):
+            nearest(shop.workspace, "semantic")
         # Were the next search to wait, it would outlast the suite.
-        patched.setattr("synapses.brain.query_embedder.QUICK_SECONDS", 3600)
         patched.setattr("synapses.brain.query_embedder.REQUIRED_SECONDS", 3600)
+        with pytest.raises(UserError, match="not answering"):
+            nearest(shop.workspace, "semantic again")
+        patched.setattr("synapses.brain.query_embedder.QUICK_SECONDS", 3600)
         assert nearest(shop.workspace, "second", required=False) == []
     stand_in.recover()
     wait_for(lambda: nearest(shop.workspace, "third", required=False))

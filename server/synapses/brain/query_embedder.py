@@ -25,6 +25,7 @@ class QueryEmbedder:
         self._lock = threading.Lock()
         self._requests: dict[str, Future[bytes]] = {}
         self._quick = False
+        self._hung = False
 
     def model_warmed(self) -> None:
         """Forgets earlier vectors, which may be another model's, and times the one that is loaded now."""
@@ -43,9 +44,10 @@ class QueryEmbedder:
 
     def required(self, text: str) -> bytes:
         try:
-            return self._request(text).result(REQUIRED_SECONDS)
-        except TimeoutError as error:
-            raise OllamaTimeout(f"Ollama did not answer within {REQUIRED_SECONDS:.0f} s.") from error
+            return self._request(text).result(QUICK_SECONDS if self._hung else REQUIRED_SECONDS)
+        except (TimeoutError, OllamaTimeout) as error:
+            self._hung = True
+            raise OllamaTimeout("Ollama is not answering.") from error
 
     def _request(self, text: str) -> Future[bytes]:
         text = text[:MAX_QUERY_CHARACTERS]
@@ -81,6 +83,7 @@ class QueryEmbedder:
         try:
             vector = self._embed(text, REQUIRED_SECONDS)
             quick = time.monotonic() - started < QUICK_SECONDS * 0.75
+            self._hung = False
             return vector
         finally:
             self._quick = quick
