@@ -126,6 +126,16 @@ def test_a_large_database_is_snapshotted_by_the_time_it_closes(shop):
     assert contents(shop.root)[-1] == "last"
 
 
+def test_a_damaged_snapshot_is_named_and_not_passed_over(saved, ask, synapses_home):
+    shutil.rmtree(database_of(saved).parent)
+    (snapshot,) = (synapses_home / "data/snapshots").glob("*.sqlite")
+    snapshot.write_bytes(b"junk" * 1000)
+    with pytest.raises(UserError, match=snapshot.name):
+        ask.save("after")
+    snapshot.unlink()
+    assert ask.save("after") == 1
+
+
 def _from_the_future(path):
     with closing(apsw.Connection(str(path))) as connection:
         connection.pragma("user_version", 99)

@@ -121,10 +121,7 @@ class KnowledgeDatabase:
         with self._explaining_failures(), self._reader.lock, self._writer.lock:
             self._reader.close()
             self._writer.close()
-            try:
-                return self._create(source)
-            except (apsw.CorruptError, apsw.NotADBError) as error:
-                raise UserError(f"{source} is damaged, or is not a knowledge database. Nothing was changed.") from error
+            return self._create(source)
 
     def close(self) -> None:
         if self._backups:
@@ -146,7 +143,13 @@ class KnowledgeDatabase:
             if source is None and self._identity() is not None:
                 return None
             if seed := source or (self._backups and self._backups.seed()):
-                copy_database(seed, draft)
+                try:
+                    copy_database(seed, draft)
+                except (apsw.CorruptError, apsw.NotADBError) as error:
+                    raise UserError(
+                        f"Knowledge cannot be restored from {seed}: it is damaged, or is not a knowledge database. "
+                        "Nothing was changed. Move it away to go on without it."
+                    ) from error
             with closing(apsw.Connection(str(draft))) as connection:
                 _migrate(connection)
                 connection.pragma("journal_mode", "wal")
@@ -237,7 +240,7 @@ def copy_database(source: Path, destination: Path) -> None:
     """A consistent copy, on disk when this returns. It reads every row, so a damaged source fails."""
     with closing(open_read_only(source)) as connection:
         if connection.pragma("application_id") != APPLICATION_ID:
-            raise UserError(f"{source} is not a knowledge database.")
+            raise apsw.NotADBError
         connection.execute("VACUUM INTO ?", (str(destination.absolute()),))
     with open(destination, "rb+") as file:
         os.fsync(file.fileno())
