@@ -199,7 +199,11 @@ class FactBuilder:
         """Takes the summary from the comments just above `node`, looking past siblings of the types in `between`."""
         comments: list[Node] = []
         row, above = node.start_point[0], node.prev_sibling
-        while above and above.end_point[0] >= row - 1 and (above.type.endswith("comment") or above.type in between):
+        while above and (above.type.endswith("comment") or above.type in between):
+            # Some grammars count the line break as part of a comment.
+            end_row, end_column = above.end_point
+            if end_row + (end_column > 0) < row:
+                break
             start_row, start_column = above.start_point
             if self.source[above.start_byte - start_column : above.start_byte].strip():
                 break

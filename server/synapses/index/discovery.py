@@ -1,11 +1,11 @@
 """Decides which files belong in the graph, and in which language each is."""
 
 import os
-import time
 from pathlib import Path
 from typing import NamedTuple
 
-from synapses.index.listing import Listing, stamp_of
+from synapses.index.listing import Listing
+from synapses.index.stamps import Stamps
 from synapses.languages.catalog import (
     language_for_name,
     language_for_shebang,
@@ -41,20 +41,23 @@ class Discovery:
             for prefix, folder, part in (*scope.links, ("", root, scope))
         ]
         self._locations: dict[str, str] = {}
-        self._scripts: dict[str, tuple[int | None, str]] = {}
+        self._scripts: set[str] = set()
+        """Files with no extension, whose first line says what they are."""
+        self._stamps = Stamps({})
+        self._wanted: dict[str, int] = {}
 
     def scan(self) -> dict[str, int]:
-        """The stamp of every wanted file, and of the libraries of their languages."""
-        if any([listing.refresh() for _, listing, _ in self._parts]):  # noqa: C419 (each must refresh)
+        """The stamp of every wanted file and of their languages' libraries; the same object if none changed."""
+        if relisted := sum(listing.refresh() for _, listing, _ in self._parts):
             self._classify()
-        now = time.time_ns()
-        stamps = {path: stamp for path, at in self._locations.items() if (stamp := stamp_of(at, now)) is not None}
-        for path, (seen, language) in self._scripts.items():
-            if path in stamps and (stamps[path] != seen or not seen):
-                language = _interpreter_language(self._locations[path])
-                self._scripts[path] = stamps[path], language
-            self.languages[path] = language
-            if language == "" and not os.path.islink(self._locations[path]):
+        changed = self._stamps.refresh()
+        if not changed and not relisted:
+            return self._wanted
+        for path in self._scripts.intersection(changed):
+            self.languages[path] = _interpreter_language(self._locations[path])
+        stamps = self._wanted = self._stamps.current.copy()
+        for path in self._scripts:
+            if not self.languages[path] and not os.path.islink(self._locations[path]):
                 stamps.pop(path, None)
         for language in sorted({self.languages[path] for path in stamps} - {""}):
             if library := language_named(language).library_path:
@@ -81,14 +84,14 @@ class Discovery:
         return _languages_of([path], self.scope).get(path)
 
     def _classify(self) -> None:
-        self.languages, self._locations, scripts = {}, {}, {}
+        self.languages, self._locations, self._scripts = {}, {}, set()
         for prefix, listing, scope in self._parts:
             base = os.path.join(listing.root, "")
             for path, language in _languages_of(listing.files or [], scope).items():
                 self.languages[prefix + path], self._locations[prefix + path] = language, base + path
                 if not language and "." not in path.rpartition("/")[2]:
-                    scripts[prefix + path] = self._scripts.get(prefix + path, (None, ""))
-        self._scripts = scripts
+                    self._scripts.add(prefix + path)
+        self._stamps = Stamps(self._locations)
         if len(self.languages) > MAX_FILES:
             for _, listing, _ in self._parts:
                 listing.files = None

@@ -7,29 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from synapses.index.git import git_path, run_git, split_paths
+from synapses.index.stamps import Stamps
 from synapses.model.errors import UserError
 from synapses.model.limits import MAX_FILES
 
-UNSETTLED = 0
-"""The stamp of something so recently changed that the file system's clock could hide a second change."""
-_SETTLE_NANOSECONDS = 2_100_000_000
-_CLOCK_TICK_NANOSECONDS = 30_000_000
 # Without git there is often no ignore file either.
 _USUALLY_IGNORED = (".git", ".hg/", ".svn/", "node_modules/", ".venv/", "venv/", "__pycache__/", ".tox/", ".*_cache/")
-
-
-def stamp_of(path: str, now: int) -> int | None:
-    """A number that changes whenever the file or folder does; None if it is not there."""
-    try:
-        status = os.lstat(path)
-    except OSError:
-        return None
-    modified = status.st_mtime_ns
-    # A time in whole seconds marks a file system with a coarse clock.
-    margin = _CLOCK_TICK_NANOSECONDS if modified % 1_000_000_000 else _SETTLE_NANOSECONDS
-    if -margin < now - modified < margin or -margin < now - status.st_ctime_ns < margin:
-        return UNSETTLED
-    return hash((modified, status.st_ctime_ns, status.st_size))
 
 
 class Listing:
@@ -39,15 +22,17 @@ class Listing:
         self._prefix = os.path.join(root, "")
         self._include = tuple(include)
         self._watch = watch
-        self._folders: dict[str, tuple[int | None, int | None]] = {}
-        self._rule_files: dict[str, int | None] = {}
+        self._folders, self._rule_files = Stamps({}), Stamps({})
+        self._contents: dict[str, int] = {}
+        """A hash of the names in each folder."""
+        self._raced = False
         self._git_rule_files: list[str] | None = None
 
     def refresh(self) -> bool:
         """Lists the files again if they may have changed, and says whether it did."""
+        started = time.time_ns()
         if self.files is not None and self._watch and not self._may_have_changed():
             return False
-        started = time.time_ns()
         listed = self._ask_git()
         files, folders = (listed, None) if listed else self._walk()
         if listed and self._include:
@@ -120,16 +105,18 @@ class Listing:
         return list(known)
 
     def _remember(self, folders: list[str], started: int) -> None:
-        previous, self._folders = self._folders, {}
-        for folder in folders:
-            stamp, names = stamp_of(self._prefix + folder, started), self._names(folder)
-            # What changed while git was listing may or may not be in its list, so that folder is listed again.
-            raced = self._changed_since(folder, started) and previous.get(folder, (0, None))[1] != names
-            self._folders[folder] = (UNSETTLED, None) if raced else (stamp, names)
         if self._git_rule_files is None:
             self._git_rule_files = self._find_git_rule_files()
         ignore_files = [self._prefix + path for path in self.files or () if path.endswith(".gitignore")]
-        self._rule_files = {path: stamp_of(path, started) for path in (*ignore_files, *self._git_rule_files)}
+        self._rule_files = Stamps({path: path for path in (*ignore_files, *self._git_rule_files)})
+        self._rule_files.refresh()
+        self._folders, before = Stamps({folder: self._prefix + folder for folder in folders}), self._contents
+        self._folders.refresh()
+        self._contents = {folder: before[folder] if folder in before else self._names(folder) for folder in folders}
+        # What changed while the files were being listed may or may not be in the list, so they are listed again.
+        recent = {folder: self._names(folder) for folder in self._folders.changed_since(started)}
+        self._raced = bool(self._rule_files.changed_since(started)) or not recent.items() <= before.items()
+        self._contents.update(recent)
 
     def _find_git_rule_files(self) -> list[str]:
         top = git_path(self.root, "--show-toplevel")
@@ -142,23 +129,11 @@ class Listing:
         return [configured or default, *map(str, own + above)]
 
     def _may_have_changed(self) -> bool:
-        now = time.time_ns()
-        if any(stamp == UNSETTLED or stamp_of(path, now) != stamp for path, stamp in self._rule_files.items()):
-            return True
-        changed = False
-        for folder, (stamp, names) in self._folders.items():
-            current = stamp_of(self._prefix + folder, now)
-            if current != stamp or current == UNSETTLED:
-                # Saving by renaming a temporary file changes a folder's stamp, but not what is in it.
-                self._folders[folder] = current, self._names(folder)
-                changed |= self._folders[folder][1] != names
-        return changed
-
-    def _changed_since(self, folder: str, moment: int) -> bool:
-        try:
-            return os.lstat(self._prefix + folder).st_mtime_ns > moment - _CLOCK_TICK_NANOSECONDS
-        except OSError:
-            return False
+        # Saving by renaming a temporary file changes a folder's stamp, but not what is in it.
+        contents = {folder: self._names(folder) for folder in self._folders.refresh()}
+        changed = not contents.items() <= self._contents.items()
+        self._contents.update(contents)
+        return changed or self._raced or bool(self._rule_files.refresh())
 
     def _names(self, folder: str) -> int:
         return hash(frozenset((entry.name, entry.is_dir(follow_symlinks=False)) for entry in self._entries(folder)))

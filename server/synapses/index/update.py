@@ -18,7 +18,7 @@ from synapses.index.cache import database_of_another_worktree, database_path, up
 from synapses.index.changes import changed_keys, readers_of
 from synapses.index.discovery import Discovery
 from synapses.index.jobs import ExtractJob
-from synapses.index.listing import UNSETTLED
+from synapses.index.stamps import UNSETTLED
 from synapses.index.workers import WorkerDied, WorkerPool
 from synapses.model.errors import UserError
 from synapses.model.facts import Interface, Resolution
@@ -48,7 +48,7 @@ class StoredGraph:
         self._workers = workers
         self._progress = progress or (lambda stage, done, total: None)
         self._stamps: dict[str, int] = {}
-        self._classified: dict[str, str] | None = None
+        self._checked: dict[str, int] | None = None
         self._path = database_path(root)
         self._reader: GraphReader | None = None
         self._identity: tuple[int, int] | None = None
@@ -112,12 +112,13 @@ class StoredGraph:
             self._stamps, self.generation = self.reader.stamps(), generation
 
     def _differs(self, stamps: dict[str, int], discovery: Discovery) -> bool:
+        if stamps is self._checked and stamps is self._stamps:
+            return False
         if stamps != self._stamps or UNSETTLED in stamps.values():
             return True
-        if self._classified is not discovery.languages:
-            if any(discovery.languages[file.path] != file.language for file in self.files.values()):
-                return True
-            self._classified = discovery.languages
+        if any(discovery.languages[file.path] != file.language for file in self.files.values()):
+            return True
+        self._stamps = self._checked = stamps
         return False
 
     def _update(self, discovery: Discovery, stamps: dict[str, int] | None) -> UpdateReport:
