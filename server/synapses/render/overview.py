@@ -16,12 +16,14 @@ _NOTE = 80
 def render_map(
     graph: Graph, title: str, packages: Sequence[Package], characters: int, insights: Mapping[str, Sequence[str]]
 ) -> str:
+    """`insights` has lines for packages by name, and under the empty name those for the whole."""
     page = Page(characters)
     languages = Counter(graph.files[path].language for package in packages for path in package.files)
     by_language = listed([f"{count:,} {name}" for name, count in languages.most_common()], 6)
     page.add_shortened(
         f"# Map of {code(title)}: {counted(languages.total(), 'file')}" + f" ({by_language})" * bool(languages)
     )
+    page.add(*insights.get("", ()), keep=page.room // 2)
     room = page.room - _NOTE
     blocks: list[list[str]] = []
     for package in packages[: max(2 * characters // CHARACTERS_PER_PACKAGE, 3)]:

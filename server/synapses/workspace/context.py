@@ -144,8 +144,9 @@ def _map(workspace: "Workspace", graph: Graph, target: Node, characters: int) ->
     insights = {
         package.name: _insight(workspace, graph, package.name.rstrip("*").rstrip("/") or ROOT)
         for package in packages[:_PACKAGES_WITH_INSIGHT]
-        if package.name.endswith(("/", "*"))
+        if package.name.endswith(("/", "*")) and package.name not in ("*", f"{folder}/*")
     }
+    insights[""] = _insight(workspace, graph, folder)
     markdown = render_map(graph, workspace.name if folder == ROOT else f"{folder}/", packages, characters, insights)
     data = [{"name": package.name, "files": len(package.files), "uses": dict(package.uses)} for package in packages]
     return Answer(markdown, {"packages": data})
