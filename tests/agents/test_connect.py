@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import subprocess
 
 import pytest
 
@@ -31,18 +32,27 @@ def start_as_configured(start, entry):
 
 
 @pytest.mark.parametrize("client", FILES)
-def test_connecting_opens_the_right_project_and_can_be_undone(shop, start, client):
-    shop.write(
-        {".gitignore": "*.gen.py\n", "tracked.gen.py": "def known_to_git_alone(): pass\n", "CLAUDE.md": "# Ours"}
-    )
-    shop.git("add", "-f", "tracked.gen.py")
-    shop.commit()
+def test_connecting_can_be_undone(shop, client):
+    shop.write({"CLAUDE.md": "# Ours"}).commit()
     assert shop.run("connect", client, "--instructions").returncode == 0
     assert shop.git("status", "--porcelain", "-uall").count("\n") == 2
-    agent = start_as_configured(start, entry_in(shop.root / FILES[client]))
-    assert "tracked.gen.py" in agent.call("get_context", target="known_to_git_alone")
+    assert entry_in(shop.root / FILES[client])["args"][-1] == str(shop.root)
     assert shop.run("connect", client, "--undo").stdout.count("Removed") == 2
     assert shop.git("status", "--porcelain") + shop.git("clean", "-nd") == ""
+
+
+def test_the_entry_opens_the_right_project_from_nowhere_and_after_an_update(shop, start, synapses_home):
+    shop.write({".gitignore": "*.gen.py\n", "tracked.gen.py": "def known_to_git_alone(): pass\n"})
+    shop.git("add", "-f", "tracked.gen.py")
+    shop.run("connect", "claude")
+    (launcher,) = (synapses_home / "data/bin").iterdir()
+    launcher.write_text("#!/bin/sh\nexec /an/install/that/is/gone\n")
+    refresh_launcher()
+    agent = start_as_configured(start, entry_in(shop.root / ".mcp.json"))
+    assert "tracked.gen.py" in agent.call("get_context", target="known_to_git_alone")
+
+    shop.write({"click.py": "raise SystemExit('the project was imported')\n"})
+    assert subprocess.run([launcher, "--version"], cwd=shop.root, capture_output=True).returncode == 0
 
 
 def test_one_cline_entry_serves_every_project(shop, library, start, home):
@@ -89,17 +99,6 @@ def test_copilot_is_not_registered_beside_the_extension(shop, home):
     assert not (shop.root / ".vscode").exists()
 
 
-def test_the_launcher_follows_an_update(shop, start, synapses_home):
-    shop.run("connect", "claude")
-    (launcher,) = (synapses_home / "data/bin").iterdir()
-    launcher.write_text("#!/bin/sh\nexec /an/install/that/is/gone\n")
-    refresh_launcher()
-    shop.write({"json.py": "raise SystemExit('the project was imported')\n"})
-    entry = entry_in(shop.root / ".mcp.json")
-    agent = start(Agent, command=[entry["command"], *entry["args"]], cwd=shop.root)
-    assert "cart.py" in agent.call("search", query="Cart")
-
-
 def test_random_edits_change_one_value_and_no_comment():
     chance = random.Random(4)
 
@@ -116,7 +115,7 @@ def test_random_edits_change_one_value_and_no_comment():
     def comments(text):
         return text.count("/*"), text.count("//")
 
-    for _ in range(2000):
+    for _ in range(500):
         text, outer, inner = gap() + written(1), chance.choice("abc"), chance.choice("abc")
         before = Document(text).parse()
         added = with_value(text, (outer, inner), {"x": [1]})

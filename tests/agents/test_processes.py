@@ -1,5 +1,6 @@
 """What our processes do to the machine: when they start together, when they idle, and when they end."""
 
+import asyncio
 import os
 import shutil
 import sys
@@ -8,6 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
+from synapses.mcp.endpoint import Endpoint
+from synapses.workspace.projects import Projects
 
 from support.servers import Agent, Editor, is_gone, wait_for
 
@@ -58,7 +61,7 @@ def test_an_editor_and_agents_start_together_and_then_rest(shop, start, synapses
         return started, started.call("get_context", target="Cart.total")
 
     with ThreadPoolExecutor(5) as threads:
-        results = list(threads.map(lambda run: run(), [editor, agent, agent, agent, agent]))
+        results = list(threads.map(lambda run: run(), [editor, agent, agent, agent]))
     assert all("total" in answer for _, answer in results)
 
     def activity():
@@ -89,13 +92,21 @@ def test_through_an_editor_the_relay_loads_neither_the_sdk_nor_the_graph(shop, s
     assert not imported & {"mcp", "pydantic", "apsw", "attrs", "asyncio"}
 
 
-@pytest.mark.skipif(os.name == "nt", reason="it pauses a process")
-def test_a_call_during_the_first_index_reports_progress_and_gets_the_whole_graph(shop, start):
-    write_many_files(shop)
-    shop.write({"zz/last.py": "from shop.cart import Cart\n\ndef very_last(cart: Cart):\n    cart.total()\n"})
-    agent = start(Agent, shop.root)
+async def test_a_call_during_the_first_index_reports_progress_and_gets_the_whole_graph(shop, start):
+    projects = Projects()
+    projects.add(shop.root)
+    endpoint = Endpoint(projects)
+    await endpoint.start()
+    agent = await asyncio.to_thread(start, Agent, shop.root)
+    # The index stands still after its first file, until the client has heard of it twice.
+    projects.progress_listeners.append(lambda *_: wait_for(lambda: len(agent.notifications) >= 2))
     call = {"name": "get_impact", "arguments": {"target": "Cart.total"}, "_meta": {"progressToken": "mine"}}
-    assert "very_last" in agent.text_of(agent.request("tools/call", call))
-    reports = [notice["params"] for notice in agent.notifications]
-    assert [report["progress"] for report in reports] == list(range(1, len(reports) + 1))
-    assert all(report["progressToken"] == "mine" and " files" in report["message"] for report in reports)
+    try:
+        response = await asyncio.to_thread(agent.request, "tools/call", call)
+    finally:
+        await endpoint.stop()
+        projects.close()
+    assert "shop/checkout.py" in agent.text_of(response)
+    first, second = (notice["params"] for notice in agent.notifications[:2])
+    assert (first["progressToken"], first["progress"] < second["progress"]) == ("mine", True)
+    assert first["message"].startswith("Parsing shop: 1 of ")

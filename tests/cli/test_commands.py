@@ -2,6 +2,8 @@ import json
 import os
 import subprocess
 import sys
+from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
@@ -98,16 +100,19 @@ def test_help_and_languages(shop):
 def test_doctor_names_a_broken_grammar_and_broken_settings(shop, tmp_path):
     # Workers get the parent's import path, so this stands in for a damaged install of one grammar.
     damaged = tmp_path / "damaged"
-    damaged.mkdir()
-    (damaged / "tree_sitter_yaml.py").write_text("raise ImportError('damaged')\n")
-    shop.write({"ci.yaml": "jobs: []\n"})
+    real = Path(find_spec("tree_sitter_language_pack").origin).parent
+    (damaged / real.name / "bindings").mkdir(parents=True)
+    for file in real.rglob("*"):
+        if file.is_file() and "__pycache__" not in file.parts and not file.name.startswith("go."):
+            (damaged / real.name / file.relative_to(real)).symlink_to(file)
+    shop.write({"main.go": "package main\n"})
     environment = os.environ | {"PYTHONPATH": str(damaged), "HOME": str(tmp_path / "home")}
     index = shop.run("index", env=environment).stdout
-    assert "2 python" in index and "ci.yaml: " in index and "yaml" in index.split("ci.yaml: ")[1].lower()
+    assert "2 python" in index and "main.go: the go grammar cannot be loaded" in index
 
     shop.write({"synapses.json": '{"exclud": []}'})
     done = shop.run("doctor", env=environment)
     failures = [line.split(maxsplit=2)[1:] for line in done.stdout.splitlines() if line.startswith("FAIL")]
     assert (done.returncode, [name for name, _ in failures]) == (1, ["grammars", "settings"]), done.stdout
-    assert failures[0][1].startswith("yaml: ")
+    assert failures[0][1].startswith("go: ")
     assert "exclud" in failures[1][1]
