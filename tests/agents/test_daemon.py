@@ -52,7 +52,8 @@ def test_projects_come_and_go_while_it_runs(shop, library, start, tmp_path):
     assert agent.call("search", query="Cart").startswith("Project: shop\n")
     wait_for(lambda: shop.run("projects", "list").stdout.startswith("unloaded"))
 
-    assert str(library.root) in shop.run("projects", "add", "../library").stdout
+    library.write({"synapses.json": '{"exclud": []}'})
+    assert "exclud" in shop.run("projects", "add", "../library").stdout
     with pytest.raises(ToolError, match="Several projects"):
         agent.call("search", query="Cart")
     assert "shelf.py" in agent.call("search", query="lend_book", project="library")

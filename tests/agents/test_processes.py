@@ -9,10 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
-from synapses.mcp.endpoint import Endpoint
-from synapses.workspace.projects import Projects
 
 from support.servers import Agent, Editor, is_gone, wait_for
+from synapses.mcp.endpoint import Endpoint
+from synapses.workspace.projects import Projects
 
 
 def write_many_files(project):

@@ -8,6 +8,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from support.project import Project
 from support.servers import Agent, Editor, ToolError
 from synapses.mcp.addresses import Address, publish
 from synapses.model.limits import MAX_REQUEST_BYTES
@@ -68,6 +69,15 @@ def test_it_does_not_crawl_the_top_or_home_folder(shop, start, tmp_path, synapse
     assert "Cart" in agent.call("search", query="Cart", project=str(shop.root / "shop/cart.py"))
 
 
+def test_a_working_folder_with_no_repository_is_a_project_if_it_holds_code(start, tmp_path):
+    folder = Project(tmp_path / "sketch", git=False).write({"notes.json": "{}"})
+    agent = start(Agent, cwd=folder.root)
+    with pytest.raises(ToolError, match="not a project"):
+        agent.call("search", query="sketch")
+    folder.write({"draw/lines.py": "def sketch(): pass\n"})
+    assert "draw/lines.py" in agent.call("search", query="sketch")
+
+
 def test_roots_come_before_the_working_folder_and_two_are_never_guessed_between(shop, library, start):
     agent = start(Agent, cwd=shop.root / "shop", roots=[library.root])
     assert agent.call("search", query="lend_book").startswith("Project: library\n")
@@ -94,6 +104,8 @@ def test_it_follows_the_editor_in_and_out(shop, library, start):
 
     adrift = start(Agent, cwd="/")
     assert "shop/checkout.py" in adrift.call("get_context", target="typed_but_not_saved")
+    loyal = start(Agent, cwd="/")
+    loyal.call("search", query="Cart")
     other_editor = start(Editor, library.root)
     with pytest.raises(ToolError, match="Several projects"):
         adrift.call("search", query="Cart")
@@ -104,6 +116,9 @@ def test_it_follows_the_editor_in_and_out(shop, library, start):
         agent.call("get_context", target="typed_but_not_saved")
     assert adrift.call("search", query="lend_book").startswith("Project: library\n")
     other_editor.kill()
+    with pytest.raises(ToolError, match="Several projects"):
+        adrift.call("search", query="Cart")
+    assert "cart.py" in loyal.call("search", query="Cart")
 
 
 def test_a_worktree_inside_the_open_folder_is_another_project(shop, start):

@@ -92,7 +92,10 @@ def _ask_daemon(port: int | None, method: str, folder: Path | None = None) -> No
             raise UserError("The daemon stopped before it answered.") from None
     if "error" in answer:
         raise UserError(answer["error"])
-    lines = [f"{project['state']:9} {project['root']}" for project in answer["projects"]]
+    lines = [
+        "\n          ".join([f"{project['state']:9} {project['root']}", *project["problems"]])
+        for project in answer["projects"]
+    ]
     click.echo("\n".join(lines) or "The daemon has no projects.")
 
 

@@ -20,6 +20,7 @@ _COMMANDS = {
     "check": "rules:check",
     "validate": "rules:validate",
     "rules": "rules:rules",
+    "knowledge": "knowledge:knowledge",
     "export": "export:export",
     "connect": "connect:connect",
     "mcp": "servers:mcp",

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from synapses.mcp.daemon_routes import project_routes
+from synapses.mcp.daemon_routes import problems_of, project_routes
 from synapses.mcp.endpoint import Endpoint
 from synapses.model.errors import UserError
 from synapses.model.folders import data_folder
@@ -41,7 +41,8 @@ class Daemon:
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
         for folder in folders:
             try:
-                self._projects.add(folder)
+                for problem in problems_of(self._projects.add(folder)):
+                    self._report(f"Warning: {problem}")
             except UserError as error:
                 self._report(f"Skipped: {error}")
         self._projects.load_listeners.append(lambda: loop.call_soon_threadsafe(self._used.set))

@@ -25,7 +25,8 @@ class ProjectFinder:
     def __init__(self, fixed_root: Path | None) -> None:
         """With a fixed root, only that project and those that the user linked to it can be read."""
         self.fixed_root = fixed_root
-        self._named_before: list[Path] = []
+        self._used_before: dict[Path, None] = {}
+        """So that it can carry on with a project after the editor that led it there has gone."""
         try:
             self._working_folder: Path | None = Path.cwd().resolve()
         except OSError:
@@ -42,33 +43,34 @@ class ProjectFinder:
                 return self.fixed_root
             return choose_root([self.fixed_root, *_linked_to(self.fixed_root)], project)
         defaults = self._defaults(client_roots, open_roots)
-        if not project:
-            if not (defaults or open_roots):
-                raise UserError(
-                    f"Synapses was started in {self._working_folder}, which is not a project. {_HOW_TO_CHOOSE}"
-                )
-            return choose_root(defaults or open_roots, None)
-        known = list(dict.fromkeys([*defaults, *open_roots, *self._named_before]))
-        path = path_from_text(project)
-        if not path.is_absolute():
-            if not known:
-                raise UserError(f"{project[:200]!r} is not an absolute path. {_HOW_TO_CHOOSE}")
-            return choose_root(roots_meant_by(defaults, project) or known, project)
-        if root := root_holding(open_roots, path) or root_holding(known, path):
-            return root
-        # Only a folder that is plainly a project: an agent must not get at any other by naming it.
-        if (root := marked_root_around(path)) is None:
-            raise UserError(
-                f"{project[:200]!r} is in no project: no folder around it has a git repository, a synapses.json or a "
-                f"package manifest. {_HOW_TO_CHOOSE}"
-            )
-        self._named_before.append(root)
+        if project:
+            root = self._named(project, defaults, open_roots)
+        elif candidates := defaults or open_roots or list(self._used_before):
+            root = choose_root(candidates, None)
+        else:
+            raise UserError(f"Synapses was started in {self._working_folder}, which is not a project. {_HOW_TO_CHOOSE}")
+        self._used_before |= {root: None}
         return root
 
     def likely_root(self, open_roots: Sequence[Path]) -> Path | None:
         """The project that is worth loading before the first call."""
         folder = self._working_folder
         return self.fixed_root or (folder and (root_holding(open_roots, folder) or self._marked_root(folder)))
+
+    def _named(self, project: str, defaults: Sequence[Path], open_roots: Sequence[Path]) -> Path:
+        known = list(dict.fromkeys([*defaults, *open_roots, *self._used_before]))
+        path = path_from_text(project)
+        if not path.is_absolute():
+            if not known:
+                raise UserError(f"{project[:200]!r} is not an absolute path. {_HOW_TO_CHOOSE}")
+            return choose_root(roots_meant_by(defaults, project) or known, project)
+        # Any other folder must plainly be a project: an agent cannot get at a private one by naming it.
+        if root := root_holding(open_roots, path) or root_holding(known, path) or marked_root_around(path):
+            return root
+        raise UserError(
+            f"{project[:200]!r} is in no project: no folder around it has a git repository, a synapses.json or a "
+            f"package manifest. {_HOW_TO_CHOOSE}"
+        )
 
     def _defaults(self, client_roots: Sequence[Path], open_roots: Sequence[Path]) -> list[Path]:
         folders = [folder for folder in client_roots if os.path.isdir(folder) and not is_too_wide(folder)]
@@ -97,12 +99,16 @@ def _linked_to(root: Path) -> list[Path]:
 
 def _holds_source(folder: Path) -> bool:
     """Tells a project with no repository from wherever a client happens to start its servers."""
-    from synapses.languages.catalog import language_for_name
+    from tempfile import gettempdir
 
+    from synapses.languages.catalog import language_for_name, language_named
+
+    if folder == Path(gettempdir()).resolve():
+        return False
     seen = 0
     for _, subfolders, names in os.walk(folder):
         subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-        if any(map(language_for_name, names)):
+        if any(language_named(language).tier <= 1 for language in map(language_for_name, names) if language):
             return True
         if (seen := seen + len(names) + 1) > _MAX_ENTRIES_TO_SAMPLE:
             break
