@@ -2,8 +2,9 @@
 
 import os
 import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
@@ -15,6 +16,7 @@ from synapses.model.errors import UserError
 from synapses.model.folders import cache_folder
 
 _LAYERS_THAT_SHAPE_THE_GRAPH = ("model", "extract", "languages", "resolve", "settings", "store", "index")
+_UNUSED_SECONDS = 60 * 24 * 3600
 _LOCK_MILLISECONDS = 3_600_000
 
 
@@ -54,6 +56,16 @@ def database_of_another_worktree(root: Path) -> Path | None:
     ]
     databases = [path for other in roots if other != root and (path := database_path(other)).exists()]
     return max(databases, key=os.path.getmtime, default=None)
+
+
+def remove_unused_databases() -> None:
+    """Each release, and each project ever opened, leaves a graph behind. One unchanged for months is not missed."""
+    for database in (cache_folder() / "graphs").glob("*/*.sqlite"):
+        with suppress(OSError):
+            files = [database, *database.parent.glob(f"{database.name}-*")]
+            if max(map(os.path.getmtime, files)) < time.time() - _UNUSED_SECONDS:
+                for file in files:
+                    file.unlink()
 
 
 @contextmanager

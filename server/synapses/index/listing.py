@@ -26,6 +26,8 @@ class Listing:
         self._contents: dict[str, int] = {}
         """A hash of the names in each folder."""
         self._raced = False
+        self._settled: set[str] = set()
+        """Folders that are known to hold no new subfolder."""
         self._git_rule_files: list[str] | None = None
 
     def refresh(self) -> bool:
@@ -85,7 +87,8 @@ class Listing:
             while (path := path[: path.rfind("/", 0, -1) + 1]) not in known:
                 known.add(path)
         repositories = {path.rstrip("/") + "/" for path in files}
-        unexplored = list(known)
+        unexplored = list(known - self._settled)
+        known |= self._settled
         while unexplored:
             inside = (
                 f"{folder}{e.name}/"
@@ -131,9 +134,16 @@ class Listing:
     def _may_have_changed(self) -> bool:
         # Saving by renaming a temporary file changes a folder's stamp, but not what is in it.
         contents = {folder: self._names(folder) for folder in self._folders.refresh()}
-        changed = not contents.items() <= self._contents.items()
+        changed = {folder for folder, names in contents.items() if self._contents.get(folder) != names}
         self._contents.update(contents)
-        return changed or self._raced or bool(self._rule_files.refresh())
+        rules_changed = bool(self._rule_files.refresh()) or self._raced
+        if changed or rules_changed:
+            new_ignore_file = any(
+                os.path.exists(path := f"{self._prefix}{f}.gitignore") and path not in self._rule_files.current
+                for f in changed
+            )
+            self._settled = set() if rules_changed or new_ignore_file else self._folders.current.keys() - changed
+        return bool(changed) or rules_changed
 
     def _names(self, folder: str) -> int:
         return hash(frozenset((entry.name, entry.is_dir(follow_symlinks=False)) for entry in self._entries(folder)))

@@ -7,6 +7,7 @@ from synapses.graph.overlay import OverlaidFile, Overlay
 from synapses.index.changes import changed_keys, readers_of
 from synapses.index.discovery import Discovery
 from synapses.index.jobs import Extracted, ExtractJob
+from synapses.index.linking import Linking
 from synapses.index.source_files import digest_of
 from synapses.index.update import StoredGraph
 from synapses.index.workers import WorkerPool
@@ -21,7 +22,8 @@ class OverlayBuilder:
     def __init__(self, stored: StoredGraph, workers: WorkerPool) -> None:
         self._stored = stored
         self._workers = workers
-        self.last_resolved: list[str] = []
+        self._linking = Linking()
+        self._latest: Overlay | None = None
 
     def build(self, previous: Overlay, texts: Mapping[str, str | None], discovery: Discovery) -> Overlay:
         """The overlay in which exactly these files differ from the disk. It is `previous` if nothing changed."""
@@ -40,21 +42,14 @@ class OverlayBuilder:
             keys |= changed_keys(path, self._interface(previous, file_id), self._interface(overlay, file_id))
         stale = changed | readers_of(keys, ((i, resolution.lookups) for i, resolution in previous.resolutions.items()))
         stale |= readers_of(keys, self._stored.reader.lookups()) - previous.resolutions.keys()
-        return self._resolve(overlay, previous, stale)
-
-    def _resolve(self, overlay: Overlay, previous: Overlay, stale: set[int]) -> Overlay:
-        from synapses.resolve.linker import Linker
-        from synapses.resolve.program import Program
-
-        program = Program(self._stored.reader, self._stored.files, overlay)
-        linker = Linker(program)
+        if keys or previous is not self._latest:
+            self._linking.forget()
+        stored = self._stored
+        present = [i for i in sorted(stale) if i in files or (i in stored.files and i not in removed)]
         resolutions = {i: resolution for i, resolution in previous.resolutions.items() if i not in stale}
-        present = [
-            i for i in sorted(stale) if i in overlay.files or (i in self._stored.files and i not in overlay.removed)
-        ]
-        resolutions.update((file_id, linker.link(file_id)) for file_id in present)
-        self.last_resolved = [program.files[file_id].path for file_id in present]
-        return Overlay(overlay.files, resolutions, overlay.removed)
+        resolutions.update((i, self._linking.link(i, stored.reader, stored.files, overlay)) for i in present)
+        self._latest = Overlay(files, resolutions, removed)
+        return self._latest
 
     def _interface(self, overlay: Overlay, file_id: int) -> Interface | None:
         if file_id in overlay.files:

@@ -14,14 +14,15 @@ from typing import NamedTuple, TypeVar
 
 import apsw
 
-from synapses.index.cache import database_of_another_worktree, database_path, update_lock
+from synapses.index.cache import database_of_another_worktree, database_path, remove_unused_databases, update_lock
 from synapses.index.changes import changed_keys, readers_of
 from synapses.index.discovery import Discovery
 from synapses.index.jobs import ExtractJob
+from synapses.index.linking import Linking
 from synapses.index.stamps import UNSETTLED
 from synapses.index.workers import WorkerDied, WorkerPool
 from synapses.model.errors import UserError
-from synapses.model.facts import Interface, Resolution
+from synapses.model.facts import EXISTS, Interface, Resolution, lookup_key
 from synapses.model.graph import SourceFile
 from synapses.store.database import connect, transaction
 from synapses.store.graph_reader import GraphReader
@@ -46,6 +47,8 @@ class StoredGraph:
         self.ids: dict[str, int] = {}
         self._root = root
         self._workers = workers
+        self._linking = Linking()
+        self._generation_with_same_interfaces = -1
         self._progress = progress or (lambda stage, done, total: None)
         self._stamps: dict[str, int] = {}
         self._checked: dict[str, int] | None = None
@@ -88,11 +91,13 @@ class StoredGraph:
     def close(self) -> None:
         if self._reader:
             self._reader.connection.close()
-        self._reader, self.generation = None, -1
+        self._reader, self.generation, self._generation_with_same_interfaces = None, -1, -1
 
     def _open(self) -> None:
         self.close()
         with update_lock(self._path):
+            if not self._path.exists():
+                remove_unused_databases()
             if not self._path.exists() and (other := database_of_another_worktree(self._root)):
                 self._copy_from(other)
             self._reader, self._identity = GraphReader(connect(self._path)), _identity(self._path)
@@ -107,6 +112,8 @@ class StoredGraph:
 
     def _catch_up(self) -> None:
         if (generation := self.reader.generation()) != self.generation:
+            if generation != self._generation_with_same_interfaces:
+                self._linking.forget()
             self.files = {file.id: file for file in self.reader.files()}
             self.ids = {file.path: file.id for file in self.files.values()}
             self._stamps, self.generation = self.reader.stamps(), generation
@@ -137,6 +144,7 @@ class StoredGraph:
         self._stamps = self._stamps if stamps is None else stamps
         with transaction(connection):
             self._catch_up()
+            self._generation_with_same_interfaces = -1
             resolved = self.reader.pending_files()
             if resolved:
                 generation = writer.raise_generation()
@@ -164,6 +172,8 @@ class StoredGraph:
             if extracted is None or file is None or file == old:
                 writer.set_stamps([(stamps[job.path], job.path)])
                 continue
+            if old and old.language != job.language:
+                keys.add(lookup_key(job.path, EXISTS))
             if self.files:
                 before = self._remove(writer, job.file_id) if old else None
                 keys |= changed_keys(job.path, before, Interface(*marshal.loads(extracted.interface)))
@@ -176,6 +186,7 @@ class StoredGraph:
         if parsed or removed:
             writer.mark_pending(readers_of(keys, self.reader.lookups()))
             writer.raise_generation()
+            self._generation_with_same_interfaces = generation if self.files and not keys else -1
         return [path for path in parsed if not path.startswith("\0")], removed
 
     def _jobs(self, writer: GraphWriter, discovery: Discovery, stamps: dict[str, int]) -> list[ExtractJob]:
@@ -205,15 +216,10 @@ class StoredGraph:
                         yield resolution
                 finally:
                     self._workers.shrink(0)
-        if done < len(file_ids):
-            from synapses.resolve.linker import Linker
-            from synapses.resolve.program import Program
-
-            linker = Linker(Program(self.reader, self.files))
-            for file_id in file_ids[done:]:
-                if self._workers.closed:
-                    raise UserError("Synapses is shutting down.")
-                yield linker.link(file_id)
+        for file_id in file_ids[done:]:
+            if self._workers.closed:
+                raise UserError("Synapses is shutting down.")
+            yield self._linking.link(file_id, self.reader, self.files)
 
     def _tracked(self, stage: str, results: Iterable[T], total: int) -> Iterator[T]:
         for done, result in enumerate(results, 1):

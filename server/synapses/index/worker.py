@@ -17,9 +17,9 @@ from synapses.languages.catalog import FOLDER
 from synapses.model.limits import MAX_NESTING, PARSE_SECONDS
 
 if TYPE_CHECKING:
-    from synapses.resolve.linker import Linker
-
-_FILES_BETWEEN_RESETS = 1500
+    from synapses.index.linking import Linking
+    from synapses.model.graph import SourceFile
+    from synapses.store.graph_reader import GraphReader
 
 
 def main() -> None:
@@ -72,26 +72,19 @@ def _saved_text(job: ExtractJob) -> str:
 
 
 def _resolve(database: str, file_ids: list[int]) -> list[tuple[Any, ...]]:
-    linker = _linker(database)
-    results = [tuple(linker.link(file_id)) for file_id in file_ids]
-    if linker.files_linked > _FILES_BETWEEN_RESETS:
-        # Neighbouring files use the same definitions, so starting afresh costs little, and bounds memory.
-        del linker
-        _linker.cache_clear()
-        gc.collect()
-    return results
+    linking, reader, files = _linking(database)
+    return [tuple(linking.link(file_id, reader, files)) for file_id in file_ids]
 
 
 @lru_cache(maxsize=1)
-def _linker(database: str) -> "Linker":
+def _linking(database: str) -> "tuple[Linking, GraphReader, dict[int, SourceFile]]":
     """Workers that resolved are stopped after the update, so what this holds is never out of date."""
-    from synapses.resolve.linker import Linker
-    from synapses.resolve.program import Program
+    from synapses.index.linking import Linking
     from synapses.store.database import connect
     from synapses.store.graph_reader import GraphReader
 
     reader = GraphReader(connect(database))
-    return Linker(Program(reader, {file.id: file for file in reader.files()}))
+    return Linking(), reader, {file.id: file for file in reader.files()}
 
 
 @lru_cache(maxsize=1)

@@ -62,11 +62,9 @@ class Linker:
         self._program = program
         self._resolver = Resolver(program)
 
-    def link(self, file_id: int) -> Resolution:
+    def link(self, file_id: int, sites: list[facts.Site]) -> Resolution:
         self.files_linked += 1
         linking = _FileLinker(self._resolver, self._program.load(file_id))
-        # The list is held until the end, because calls are remembered by the identity of their expressions.
-        sites = self._program.sites(file_id)
         linking.link(sites)
         self._resolver.calls.finish_file()
         lookups = array("I", self._program.memo.finish_file()).tobytes()

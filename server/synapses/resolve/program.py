@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from zlib import crc32
 
 from synapses.graph.overlay import Overlay
-from synapses.model.facts import DATA, EXISTS, MEMBERS, PUBLISHED, Site, lookup_key
+from synapses.model.facts import DATA, EXISTS, MEMBERS, PUBLISHED, lookup_key
 from synapses.model.graph import SourceFile
 from synapses.model.paths import project_of
 from synapses.resolve.memo import Memo
@@ -34,10 +34,6 @@ class Program:
             interface = overlaid.interface if overlaid else self._reader.interface(file_id)
             self._loaded[file_id] = File(source, interface, self.dialect_for(source.language))
         return self._loaded[file_id]
-
-    def sites(self, file_id: int) -> list[Site]:
-        overlaid = self._overlay.files.get(file_id)
-        return overlaid.sites if overlaid else self._reader.sites(file_id)
 
     def file(self, path: str) -> File | None:
         self.memo.reads.add(lookup_key(path, EXISTS))
