@@ -18,7 +18,7 @@ from synapses.query.targets import find_target
 from synapses.store import knowledge_records as stored
 from synapses.store import knowledge_team as team
 from synapses.store.knowledge_database import KnowledgeDatabase
-from synapses.store.knowledge_model import Located, Place, Record, Sighting
+from synapses.store.knowledge_model import WRITTEN_KINDS, Located, Place, Record, Sighting
 
 STATUSES = {
     "task": ("pending", "in_progress", "blocked", "done"),
@@ -123,6 +123,15 @@ def anchored_to(
         for each in locate(database, graph, database.try_read(candidates))
         if any((place.key if place.node else place.key.partition("::")[0]) in keys for place in each.places)
     ][: limit if limit >= 0 else None]
+
+
+def stale_in(database: KnowledgeDatabase, graph: Graph, path: str, limit: int) -> list[Located]:
+    """Of the records that were last seen in the file. Only anchors that no longer match are followed."""
+    present = {(node.key, node.fingerprint) for node in graph.nodes_in(path)} if path in graph.files else set()
+    doubtful = database.try_read(
+        lambda connection: stored.unmatched_in(connection, path, present, WRITTEN_KINDS, limit)
+    )
+    return [each for each in locate(database, graph, doubtful) if each.stale]
 
 
 def search(connection: apsw.Connection, query: str, kind: str | None, limit: int) -> list[Record]:

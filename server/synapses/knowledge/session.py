@@ -63,8 +63,7 @@ def languages_of(graph: Graph) -> dict[str, int]:
 
 def digests_of(graph: Graph) -> dict[str, str]:
     """Of the project's own files."""
-    linked = tuple(graph.derived(_linked_prefixes))
-    return {path: file.digest[:4].hex() for path, file in graph.files.items() if not path.startswith(linked)}
+    return {path: file.digest[:4].hex() for path, file in graph.files.items() if path[0] != "@"}
 
 
 def file_list(graph: Graph) -> str:
@@ -83,7 +82,3 @@ def changes_since(visit: Visit, now: Visit, commits: list[Commit], events: list[
         sorted({line.partition(" ")[2] for line in differing if line}),
         events,
     )
-
-
-def _linked_prefixes(graph: Graph) -> set[str]:
-    return {path.partition("/")[0] + "/" for path in graph.files if path.startswith("@") and "/" in path}

@@ -108,9 +108,18 @@ def anchor_keys_near(
 
 def anchored_at(connection: apsw.Connection, keys: Collection[str], kinds: Collection[str], limit: int) -> list[Record]:
     """Newest first."""
-    anchored = f"SELECT uid FROM anchors WHERE key IN {LISTED}"
-    condition = f"WHERE uid IN ({anchored}) AND +kind IN {LISTED} AND NOT forgotten ORDER BY updated DESC LIMIT ?"
-    return _select(connection, condition, json.dumps([*keys]), json.dumps([*kinds]), limit)
+    return _newest_among(connection, f"(SELECT uid FROM anchors WHERE key IN {LISTED})", keys, kinds, limit)
+
+
+def unmatched_in(
+    connection: apsw.Connection, file: str, present: Collection[tuple[str, int]], kinds: Collection[str], limit: int
+) -> list[Record]:
+    """Records with an anchor in the file that was vouched for with none of the `present` keys and fingerprints."""
+    query = "SELECT uid, target, key, fingerprint, vouched FROM anchors WHERE file = ?"
+    rows = connection.execute(query, (file,)).fetchall()
+    matched = {row[:2] for row in rows if row[4] and row[2:4] in present}
+    uids = [row[0] for row in rows if row[:2] not in matched]
+    return _newest_among(connection, LISTED, uids, kinds, limit)
 
 
 def texts(connection: apsw.Connection, kind: str | None) -> dict[int, str]:
@@ -162,6 +171,14 @@ def from_row(row: Sequence[Any]) -> Record:
 
 def _split(text: str) -> tuple[str, ...]:
     return tuple(text.split("\n")) if text else ()
+
+
+def _newest_among(
+    connection: apsw.Connection, uids: str, values: Collection[str], kinds: Collection[str], limit: int
+) -> list[Record]:
+    """`uids` is a subquery that takes the list of `values`."""
+    condition = f"WHERE uid IN {uids} AND +kind IN {LISTED} AND NOT forgotten ORDER BY updated DESC LIMIT ?"
+    return _select(connection, condition, json.dumps([*values]), json.dumps([*kinds]), limit)
 
 
 def _select(connection: apsw.Connection, clauses: str, *values: Any) -> list[Record]:

@@ -31,7 +31,7 @@ _TASKS_SHOWN = 15
 _COMMITS_SHOWN = 3
 _STALE_SHOWN = 5
 _FILES_CHECKED_FOR_STALE = 8
-_RECORDS_CHECKED_PER_FILE = 50
+_RECORDS_CHECKED_PER_FILE = 20
 _EVENTS_READ = 200
 _EPISODES_READ = 50
 _ITEMS_IN_AN_EPISODE = 30
@@ -158,9 +158,9 @@ def _last_episode(workspace: "Workspace", agent: str) -> Located | None:
 
 def _stale_in(workspace: "Workspace", graph: Graph, paths: Sequence[str]) -> list[Located]:
     stale: dict[int, Located] = {}
-    for path in [path for path in dict.fromkeys(paths) if path in graph.files][:_FILES_CHECKED_FOR_STALE]:
-        found = workspace.knowledge.records_in(graph, path, limit=_RECORDS_CHECKED_PER_FILE)
-        stale |= {each.record.id: each for each in found if each.stale}
+    for path in list(dict.fromkeys(paths))[:_FILES_CHECKED_FOR_STALE]:
+        found = records.stale_in(workspace.knowledge.database, graph, path, _RECORDS_CHECKED_PER_FILE)
+        stale |= {each.record.id: each for each in found}
         if len(stale) >= _STALE_SHOWN:
             break
     return list(stale.values())[:_STALE_SHOWN]
