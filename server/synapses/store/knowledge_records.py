@@ -118,7 +118,7 @@ def unmatched_in(
     query = "SELECT uid, target, key, fingerprint, vouched FROM anchors WHERE file = ?"
     rows = connection.execute(query, (file,)).fetchall()
     matched = {row[:2] for row in rows if row[4] and row[2:4] in present}
-    uids = [row[0] for row in rows if row[:2] not in matched]
+    uids = [str(row[0]) for row in rows if row[:2] not in matched]
     return _newest_among(connection, LISTED, uids, kinds, limit)
 
 
