@@ -109,7 +109,7 @@ class Dialect:
         """The order of member look-up, given that of each base. A type that occurs twice counts where it is last."""
         return [ancestor for lineage in lineages for ancestor in lineage]
 
-    def missing_member(self, receiver: Known, name: str, role: int) -> Known:
+    def missing_member(self, receiver: Known, name: str, role: int, scope: Symbol) -> Known:
         """A member that the receiver's type lacks, such as one behind a smart pointer."""
         return None
 

@@ -53,7 +53,7 @@ class Members:
                 dialect.has_extensions and role == CALLEE and self.extension_methods(value, name, scope, EXACT)
             ) or found
         extension = dialect.has_extensions and role & CALLEE and self.extension_methods(value, name, scope)
-        return extension or dialect.missing_member(value, name, role) or found
+        return extension or dialect.missing_member(value, name, role, scope) or found
 
     def declared(self, symbol: Symbol, name: str, role: int) -> Known:
         """What the type's own declarations and extensions say, without inheritance."""

@@ -76,7 +76,7 @@ class NominalDialect(dialect.Dialect):
         found = self.program.memo.get(self._conventional_type, value.name, len(value.arguments))
         return Instance(found, value.arguments) if found else None
 
-    def missing_member(self, receiver: Known, name: str, role: int) -> Known:
+    def missing_member(self, receiver: Known, name: str, role: int, scope: Symbol) -> Known:
         value = concrete(receiver)
         if isinstance(value, External):
             described: Known = self.stand_in(value)

@@ -84,7 +84,7 @@ class Dialect(NominalDialect):
             return Type(External(_PRIMITIVES[name]))
         return super().missing_name(name, role, scope)
 
-    def missing_member(self, receiver: Known, name: str, role: int) -> Known:
+    def missing_member(self, receiver: Known, name: str, role: int, scope: Symbol) -> Known:
         if isinstance(receiver, Type) and self.conversions.primitive(receiver.of):
             return receiver.of if name in ("Zero", "MinValue", "MaxValue", "NaN") else None
         if name == "Value" and role == VALUE:
@@ -100,7 +100,7 @@ class Dialect(NominalDialect):
         if role == CALLEE and isinstance(value, Instance) and self._is_fully_known(value.symbol):
             # Only a library's extension method is left.
             return ForeignMember(name)
-        return super().missing_member(receiver, name, role)
+        return super().missing_member(receiver, name, role, scope)
 
     def call_result(self, callee: Known, call: tuple[Any, ...], scope: Symbol) -> Known:
         is_formatting = isinstance(callee, ForeignMember) and callee.name.rpartition(".")[2] == "ToString"

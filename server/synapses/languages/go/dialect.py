@@ -87,7 +87,7 @@ class Dialect(dialect.Dialect):
             ordered.setdefault(_key(ancestor), ancestor)
         return list(ordered.values())
 
-    def missing_member(self, receiver: Known, name: str, role: int) -> Known:
+    def missing_member(self, receiver: Known, name: str, role: int, scope: Symbol) -> Known:
         if receiver is OPAQUE:
             return ForeignMember(name)
         underlying = self._underlying(receiver)

@@ -159,7 +159,7 @@ class Dialect(dialect.Dialect):
             return resolver.evaluate(arguments[1], scope)
         return External(callee.name) if isinstance(callee, Foreign) and name[:1].isupper() else None
 
-    def missing_member(self, receiver: Known, name: str, role: int) -> Known:
+    def missing_member(self, receiver: Known, name: str, role: int, scope: Symbol) -> Known:
         return Type(receiver) if name == "__class__" else None
 
     def special(self, name: str, operands: tuple[Any, ...], scope: Symbol) -> Known:

@@ -38,6 +38,11 @@ def implementation_key(trait: str) -> str:
     return f"rust/impl/{trait}"
 
 
+def renamed_import(name: str) -> str:
+    """A second name for what `use ... as` imports, under which a trait is found to be in scope."""
+    return f"{name} as"
+
+
 def module_paths(declaring: str, inline: list[str], name: str, path_attribute: str) -> tuple[str, ...]:
     """Where `mod name;` may be. A file cannot tell whether it is a crate's root, which owns its folder."""
     folder, _, file_name = declaring.rpartition("/")

@@ -134,8 +134,8 @@ class Dialect(dialect.Dialect):
             return found
         return Foreign(f"{found.name if isinstance(found, Foreign) and path else name}!")
 
-    def missing_member(self, receiver: Known, name: str, role: int) -> Known:
-        return self.methods.missing(receiver, name, role)
+    def missing_member(self, receiver: Known, name: str, role: int, scope: Symbol) -> Known:
+        return self.methods.missing(receiver, name, role, scope)
 
     def choose_overloads(self, callee: Named, call: tuple[Any, ...], scope: Symbol) -> Sequence[Symbol] | None:
         return self.methods.choose(callee, call, scope)

@@ -13,6 +13,7 @@ from synapses.languages.rust.crates import (
     implementation_key,
     macro_key,
     module_paths,
+    renamed_import,
     trait_method_key,
 )
 from synapses.languages.rust.macros import MacroLowering
@@ -348,3 +349,5 @@ class Lowering(MacroLowering):
             self.site(IMPORTS, target, at, 0 if self.is_among_items() else DEFERRED)
             if name != "_":
                 self.alias(name, target, flags)
+            if target[0] == SCOPED and name not in ("*", target[2]) and target[2][:1].isupper():
+                self.alias(renamed_import(target[2]), target, flags)

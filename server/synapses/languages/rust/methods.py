@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from synapses.languages.rust.crates import implementation_key, invocation_key, trait_method_key
+from synapses.languages.rust.crates import implementation_key, invocation_key, renamed_import, trait_method_key
 from synapses.model.facts import EXTENSION, RECEIVER_FIRST
-from synapses.resolve.symbols import CALLEE, Symbol
+from synapses.resolve.symbols import CALLEE, TYPE, Symbol
 from synapses.resolve.values import (
     OPAQUE,
     Compound,
@@ -56,7 +56,7 @@ class Methods:
         self._resolver = dialect.resolver
         self._program = dialect.program
 
-    def missing(self, receiver: Known, name: str, role: int) -> Known:
+    def missing(self, receiver: Known, name: str, role: int, scope: Symbol) -> Known:
         if receiver is OPAQUE:
             return None
         if receiver is PLAIN:
@@ -76,7 +76,9 @@ class Methods:
                 if isinstance(found, Named) and (is_type or not _is_associated_function(found)):
                     return found
                 foreign = found if isinstance(found, ForeignMember) else foreign
-            if role & CALLEE and (added := self._added_to_generated(value, name) or self._through_traits(value, name)):
+            if role & CALLEE and (
+                added := self._added_to_generated(value, name) or self._through_traits(value, name, scope)
+            ):
                 return Named(added, receiver if is_type else value, value)
             if isinstance(value, External) and any(
                 isinstance(self._member(a, name, role), Named) for a in value.arguments[:1] if _is_own(a)
@@ -101,6 +103,10 @@ class Methods:
         is_foreign = not _is_own(owner)
         if len(symbols) == 1 and (symbols[0].file.is_library or not (is_foreign or name in _CONVERSIONS)):
             return symbols
+        if isinstance(owner, Instance) and is_foreign and owner.symbol.name == "Pin":
+            # A method that takes `self: Pin<&mut Self>` is the pointee's.
+            pinned = self._resolver.members.of(next(iter(owner.arguments), None), name, CALLEE, scope)
+            return self.choose(pinned, call, scope) if isinstance(pinned, Named) else self._declared(symbols)
         ranked = []
         for symbol in symbols:
             block = symbol.parent
@@ -108,16 +114,21 @@ class Methods:
             fit = self.matches(self._resolver.types.extended_type(block), owner) if block.kind == EXTENSION else YES
             if fit and not (symbol.flags & RECEIVER_FIRST or isinstance(callee.receiver, Type)):
                 fit = NO
+            trait = self._trait_of(block) if fit else None
+            is_hidden = trait is not None and not trait.file.is_library and not self._is_in_scope(trait, scope)
+            if is_hidden and is_foreign:
+                fit = NO
             arguments = self._arguments_match(symbol, callee, call, scope) if fit and block.bases else YES
             # The standard library has many more conversions to its own types than the project does.
             if fit and arguments > (MAYBE if is_foreign and name in _CONVERSIONS else NO):
-                ranked.append(((not self._program.touch(block).bases, fit, arguments), symbol))
+                ranked.append(((not self._program.touch(block).bases, not is_hidden, fit, arguments), symbol))
         if not ranked:
-            other = self.missing(callee.receiver, name, CALLEE)
+            other = self.missing(callee.receiver, name, CALLEE, scope)
+            other = self._common(owner, "method") if is_foreign and not isinstance(other, Named) else other
             return other.symbols if isinstance(other, Named) else self._declared(symbols)
         best = max(rank for rank, _ in ranked)
         tied = [symbol for rank, symbol in ranked if rank == best]
-        if len(tied) == 1 or best[1:] == (YES, YES):
+        if len(tied) == 1 or best[2:] == (YES, YES):
             return tied[:1]
         return self._declared(tied)
 
@@ -177,7 +188,7 @@ class Methods:
         if self._resolver.types.viewed_as(value, trait.symbol):
             return YES
         if trait.symbol.file.is_library:
-            is_certain = trait.symbol.name in ("Iterator", "Future") and isinstance(value, Instance)
+            is_certain = trait.symbol.name == "Iterator" and isinstance(value, Instance)
             return NO if is_certain else MAYBE
         blocks = self._program.memo.get(self._loose_implementations, trait.symbol) or ()
         if depth >= _MAX_DEPTH:
@@ -208,17 +219,29 @@ class Methods:
         own = [block for block, target in blocks if isinstance(target, Instance) and target.symbol is value.symbol]
         return [member for block in own for member in self._program.members(block, name) or ()]
 
-    def _through_traits(self, value: Known, name: str) -> Sequence[Symbol]:
+    def _through_traits(self, value: Known, name: str, scope: Symbol) -> Sequence[Symbol]:
         """The method of a trait that is implemented for many types at once, for a library's type, or by a macro."""
         best: tuple[int, Sequence[Symbol]] = (NO, ())
         for method in self._program.published(trait_method_key(name)):
             if method.parent and not method.file.is_library:
-                for block, target in self._program.memo.get(self._loose_implementations, method.parent) or ():
+                blocks = self._program.memo.get(self._loose_implementations, method.parent)
+                for block, target in blocks if blocks and self._is_in_scope(method.parent, scope) else ():
                     if (fit := self._applies(block, target, value)) > best[0]:
                         best = (fit, self._program.members(block, name) or [method])
                     elif fit and fit == best[0]:
                         best = (fit, [method])
         return best[1]
+
+    def _is_in_scope(self, trait: Symbol, scope: Symbol) -> bool:
+        """A trait's methods can only be called where it is imported, or being implemented."""
+        for name in (trait.name, renamed_import(trait.name)):
+            found = self._resolver.names.lookup(scope, name, TYPE)
+            if isinstance(found, Named) and trait in found.symbols:
+                return True
+        around: Symbol | None = scope
+        while around and around.kind != "macro" and self._trait_of(around) is not trait:
+            around = around.parent
+        return around is not None
 
     def _is_added_to_library_types(self, name: str) -> bool:
         traits = [method.parent for method in self._program.published(trait_method_key(name)) if method.parent]

@@ -88,7 +88,7 @@ class Dialect(dialect.Dialect):
     def missing_name(self, name: str, role: int, scope: Symbol) -> Known:
         return self.library(name, role) or self.resolver.names.in_namespace("", name, role, self) or Foreign(name)
 
-    def missing_member(self, receiver: Known, name: str, role: int) -> Known:
+    def missing_member(self, receiver: Known, name: str, role: int, scope: Symbol) -> Known:
         resolver = self.resolver
         if isinstance(receiver, Named) and name == "bind":
             return Signature((receiver,))
