@@ -84,3 +84,17 @@ def test_half_typed_files_are_indexed(project, seed):
     with project.workspace.reading() as graph:
         assert not graph.skipped
         assert {path for path in files if path.endswith((".go", ".rs"))} <= set(graph.files)
+
+
+def test_long_chains_of_variables_do_not_multiply_the_work(project):
+    steps = range(80)
+    go = "".join(f"v{i + 1} := v{i} + v{i}\n" for i in steps)
+    rust = "".join(f"let v{i + 1} = if c {{ v{i}.a }} else {{ v{i}.b }};\n" for i in steps)
+    project.write(
+        {
+            "a.go": f'package a\nimport "x"\nfunc f() {{\nv0 := x.F()\n{go}v80.M()\n}}\n',
+            "a.rs": f"fn f() {{\nlet v0 = x::f();\n{rust}v80.m();\n}}\n",
+        }
+    )
+    with project.workspace.reading() as graph:
+        assert [graph.loose_ends_in(path)[-1].name for path in ("a.go", "a.rs")] == ["M", "m"]

@@ -134,7 +134,13 @@ class ExpressionLowering(TypeLowering):
     def on_binary_expression(self, node: Node) -> Expr:
         children = node.children
         left, right, operator = self.visit(children[0]), self.visit(children[-1]), children[1].type
-        return None if operator in _COMPARISONS else left if operator in ("<<", ">>") else first(left, right)
+        if operator in _COMPARISONS:
+            return None
+        if operator in ("<<", ">>"):
+            return left
+        # Both sides have one type, unless one is an untyped constant. Keeping both always would double with each step.
+        may_be_constant = left and (left[0] == NAME or (left[0] == MEMBER and left[1][0] == IMPORT))
+        return first(left, right) if may_be_constant else left or right
 
     def on_index_expression(self, node: Node) -> Expr:
         return special("element", self.on_slice_expression(node))
