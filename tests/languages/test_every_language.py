@@ -1,4 +1,5 @@
 import random
+import runpy
 from pathlib import Path
 
 import pytest
@@ -82,3 +83,9 @@ def test_lock_files_and_data_dumps_do_not_flood_the_graph(project):
         {"package-lock.json": dump, "dump.json": dump, "pnpm-lock.yaml": "a: 1"}
     ).workspace.reading() as graph:
         assert [node.name for node in graph.all_nodes()] == ["dump.json"]
+
+
+def test_the_table_in_the_docs_is_current():
+    script = runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "update_language_table.py"))
+    page = script["PAGE"].read_text(encoding="utf-8")
+    assert page == script["updated"](page), "run scripts/update_language_table.py"

@@ -27,6 +27,8 @@ _LINES_STEMMED = 8
 _PREFIX_NAMES = 50
 _MOST_SITES = 150
 _IS_NAME = re.compile(r"[\w$#:.-]+")
+# As in `parser: accept a trailing comma`, where the first word says which part of the project is meant.
+_TOPIC = re.compile(r"([\w/.-]{3,}): ")
 # Words that frame a question or a task. They are rare in code, so they would weigh the most.
 _FILLER = frozenset(
     re.findall(
@@ -76,7 +78,7 @@ def search_words(graph: Graph, query: str, limit: int, scope: SearchScope, by_me
     # A message that is quoted from the code should lead to the place that has it word for word.
     phrase = terms(query).split()[:MAX_TERMS]
     quoting = set(index.holders_of_phrase(phrase)) if len(phrase) >= _SHORTEST_PHRASE and not exact else set()
-    ranked = _reranked(graph, scores, words, quoting)
+    ranked = _reranked(graph, scores, words, quoting, topic[1].lower() if (topic := _TOPIC.match(query)) else "")
     if by_meaning := [node for node in by_meaning if scope.admits(node)]:
         ranked = _fused(ranked, by_meaning)
     partial = _partly_named(graph, query, scope) if not exact and _is_unknown_name(index, query) else []
@@ -123,7 +125,9 @@ def _words_by_stem(index: TextIndex, query: str) -> dict[str, str]:
     return {stem: word for word in reversed(words) for stem in stems(word)}
 
 
-def _reranked(graph: Graph, scores: dict[int, float], words: dict[str, str], quoting: set[int]) -> list[Node]:
+def _reranked(
+    graph: Graph, scores: dict[int, float], words: dict[str, str], quoting: set[int], topic: str
+) -> list[Node]:
     if not scores:
         return []
     index = graph.derived(TextIndex)
@@ -145,7 +149,8 @@ def _reranked(graph: Graph, scores: dict[int, float], words: dict[str, str], quo
 
     @cache
     def relevance_of_file(path: str) -> float:
-        named = bool(rarity_inside(path.rpartition("/")[2].partition(".")[0]))
+        named = int(bool(rarity_inside(path.rpartition("/")[2].partition(".")[0])))
+        named += bool(topic) and topic in path.lower()
         return _FILE_TEXT * by_file[graph.files[path].id] / best_file + _FILE_NAME * named
 
     def relevance(node: Node) -> float:
