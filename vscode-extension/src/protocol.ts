@@ -35,7 +35,7 @@ export interface ViewItem {
   description: string;
   icon: string;
   tooltip: string;
-  location?: Location;
+  location: Location | null;
   role: "" | "record" | "staleRecord" | "task";
   identifier: string;
   project: string;
@@ -70,7 +70,7 @@ export interface DrawnNode {
   label: string;
   detail: string;
   role: "focus" | "code" | "type" | "test" | "package";
-  location?: Location;
+  location: Location | null;
 }
 
 export interface DrawnEdge {
@@ -80,7 +80,8 @@ export interface DrawnEdge {
   weight: number;
   possible: boolean;
   violation: boolean;
-  location?: Location;
+  minor: boolean;
+  location: Location | null;
 }
 
 export const INTENTS = {

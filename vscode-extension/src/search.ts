@@ -16,7 +16,7 @@ export function registerSearch(server: Server): vscode.Disposable[] {
 async function search(server: Server): Promise<void> {
   const project = await chooseProject();
   if (!project) return;
-  const pick = vscode.window.createQuickPick<vscode.QuickPickItem & Pick<ViewItem, "location">>();
+  const pick = vscode.window.createQuickPick<vscode.QuickPickItem & Partial<Pick<ViewItem, "location">>>();
   pick.placeholder = "A name, or what the code does";
   // Missing from the typings. Without it, VS Code sorts the server's ranking by label.
   Object.assign(pick, { sortByLabel: false });

@@ -3,11 +3,11 @@
 import * as vscode from "vscode";
 import { chooseProject, command, whileShowing } from "./prompts";
 import type { Server } from "./server";
-import { plain } from "./text";
+import { counted, plain } from "./text";
 
 interface Suggestion {
   id: string;
-  summary: string;
+  violations: number;
   evidence: string;
 }
 
@@ -32,11 +32,11 @@ async function suggestRules(server: Server): Promise<void> {
     return;
   }
   const chosen = await vscode.window.showQuickPick(
-    suggestions.map(({ id, summary, evidence }) => ({
+    suggestions.map(({ id, violations, evidence }) => ({
       label: plain(id),
-      description: plain(summary),
+      description: violations ? `${counted(violations, "violation")} today` : "kept today",
       detail: plain(evidence),
-      picked: true,
+      picked: !violations,
       id,
     })),
     { title: "Add rules to synapses.json", canPickMany: true },

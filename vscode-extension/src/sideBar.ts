@@ -82,7 +82,8 @@ class Tree implements vscode.TreeDataProvider<ViewItem> {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changed.event;
   private items: ViewItem[] = [];
-  private latestRequest = 0;
+  private requestsSent = 0;
+  private requestShown = 0;
 
   constructor(
     private readonly server: Server,
@@ -95,12 +96,13 @@ class Tree implements vscode.TreeDataProvider<ViewItem> {
   /** Redraws only when something differs, so that typing does not make the trees flicker. */
   async refresh(): Promise<void> {
     if (!this.view.visible) return;
-    const request = ++this.latestRequest;
+    const request = ++this.requestsSent;
     const [items, message] = await this.server.request<ViewItem[]>("view", { view: this.name, ...this.cursor }).then(
       (found) => [found, undefined] as const,
       (error: Error) => [[] as ViewItem[], error.message] as const,
     );
-    if (request !== this.latestRequest) return;
+    if (request < this.requestShown) return;
+    this.requestShown = request;
     this.view.message = message;
     if (JSON.stringify(items) !== JSON.stringify(this.items)) {
       this.items = items;
@@ -115,7 +117,7 @@ class Tree implements vscode.TreeDataProvider<ViewItem> {
   getTreeItem({ label, description, icon, tooltip, location, role, expanded, children }: ViewItem): vscode.TreeItem {
     const { None, Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
     const colour = icon in ICON_COLOURS ? new vscode.ThemeColor(ICON_COLOURS[icon]) : undefined;
-    const place = location && asLocation(location);
+    const place = location ? asLocation(location) : undefined;
     return {
       label,
       description,

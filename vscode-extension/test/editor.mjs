@@ -9,7 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 import { condaEnvironment, EXTENSION, HOST } from "../scripts/tools.mjs";
 
-const PATIENCE_MS = 90_000;
+const PATIENCE_MS = 25_000;
 const SCREENSHOTS = process.env.SYNAPSES_SCREENSHOTS;
 const THEMES = { light: "Default Light Modern", dark: "Default Dark Modern" };
 const SETTINGS = {
@@ -23,7 +23,6 @@ const SETTINGS = {
   "workbench.welcomePage.walkthroughs.openOnInstall": false,
   "window.dialogStyle": "custom",
   "remote.autoForwardPorts": false,
-  "json.schemaDownload.enable": true,
   "git.enabled": false,
   "files.autoSave": "off",
   "editor.minimap.enabled": false,
@@ -126,6 +125,8 @@ export class Editor {
         const at = editor.document.positionAt(content.indexOf(text, content.indexOf(after)) + (text ? 1 : 0));
         editor.selection = new vscode.Selection(at, at);
         editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenter);
+// A round trip, so that the window has moved its cursor before any key is pressed.
+await vscode.commands.executeCommand("workbench.action.focusFirstEditorGroup");
       },
       ...[path, text, after],
     );

@@ -63,7 +63,7 @@ function step(name, action) {
   });
 }
 
-const goToGetForm = () => editor.goTo(OPTIONS, "get_form(", "class ModelAdmin(");
+const goToGetForm = () => editor.goTo(OPTIONS, "get_form(self", "class ModelAdmin(");
 const row = (text) => editor.see(".sidebar .monaco-list-row", text);
 const pick = (text) => editor.see(".quick-input-list .monaco-list-row", text);
 const isReady = () => editor.see('[id$="synapses.status"]:has(.codicon-type-hierarchy)');
@@ -217,8 +217,8 @@ step("the side bar shows context, violations, tasks, knowledge and agents", asyn
 });
 
 step("a stale record can be confirmed and deleted", async (page) => {
-  await editor.goTo(OPTIONS, "fields", 'if "fields" in kwargs');
-  await page.keyboard.type("x");
+  await editor.goTo(OPTIONS, " = kwargs.pop", "def get_form(self");
+  await page.keyboard.type("= requested ");
   const stale = await row(/Subclasses rely on.*stale/);
   await stale.hover();
   await editor.screenshot("stale");
@@ -307,8 +307,11 @@ step("the terminal has the command", async () => {
 });
 
 step("the walkthrough and the menu open", async () => {
-  await editor.command("workbench.action.openWalkthrough", "synapses.synapses#welcome");
-  await editor.see(".gettingStartedContainer", "See how code connects");
+  // The first time, VS Code shows a walkthrough of its own instead.
+  await until(async () => {
+    await editor.command("workbench.action.openWalkthrough", "synapses.synapses#welcome");
+    return editor.page.getByText("See how code connects").first().isVisible();
+  });
   await (await isReady()).click();
   await pick("Switch On Local Summaries");
   await editor.screenshot("walkthrough");

@@ -34,17 +34,15 @@ window.addEventListener("message", ({ data }: MessageEvent<typeof shown>) => {
   intent.value = request.intent ?? "";
   // An edit that only moves lines must not throw away the user's pan and zoom.
   const newShape = JSON.stringify(drawing, (key, value) => (key === "location" ? undefined : value));
-  if (newShape !== shape) draw(drawing, Boolean(request.target));
+  if (newShape !== shape) draw(drawing);
   shape = newShape;
 });
 
-function draw({ nodes, edges }: Drawing, sideways: boolean): void {
+function draw({ nodes, edges }: Drawing): void {
   graph.elements().remove();
   graph.add(nodes.map((node, index) => ({ group: "nodes", data: { ...node, index } })));
   graph.add(edges.map((edge, index) => ({ group: "edges", data: { ...edge, index } })));
-  const layout = { name: "dagre", rankDir: sideways ? "LR" : "TB", nodeSep: sideways ? 10 : 18, rankSep: 46 };
-  graph.layout(layout).run();
-  fit();
+  arrange();
   // A canvas is invisible to keyboards and screen readers, so each node is a button too.
   element("outline").replaceChildren(
     ...nodes.map((node, index) => {
@@ -58,9 +56,17 @@ function draw({ nodes, edges }: Drawing, sideways: boolean): void {
   );
 }
 
-function fit(): void {
+/** Lays the graph out across or down, whichever lets it be drawn larger in the panel. */
+function arrange(): void {
   graph.resize();
-  graph.fit(undefined, 20);
+  const zoomWith = (rankDir: string) => {
+    const layout = { name: "dagre", rankDir, nodeSep: 12, edgeSep: 2, rankSep: 38, fit: false };
+    graph.elements().not("[?minor]").layout(layout).run();
+    graph.fit(graph.nodes(), 16);
+    return Math.min(graph.zoom(), MAX_FITTED_ZOOM);
+  };
+  const [preferred, other] = shown?.request.target ? ["LR", "TB"] : ["TB", "LR"];
+  if (zoomWith(other) > zoomWith(preferred) * 1.2) zoomWith(other);
   graph.zoom(Math.min(graph.zoom(), MAX_FITTED_ZOOM));
   graph.center();
 }
@@ -75,7 +81,7 @@ function highlight(item?: cytoscape.CollectionReturnValue): void {
   near.addClass("pointed");
 }
 
-function open({ location }: { location?: object }): void {
+function open({ location }: { location: object | null }): void {
   if (location) extension.postMessage({ open: location });
 }
 
@@ -96,7 +102,7 @@ graph.on("mouseover", "node, edge", ({ target }) => highlight(target));
 graph.on("mouseout", "node, edge", () => highlight());
 intent.onchange = () => ask({ intent: intent.value });
 element("up").onclick = () => ask({ folder: shown.drawing.above });
-element("fit").onclick = fit;
-new ResizeObserver(fit).observe(element("canvas"));
+element("fit").onclick = arrange;
+new ResizeObserver(arrange).observe(element("canvas"));
 new MutationObserver(() => graph.style(themedStyle())).observe(document.documentElement, { attributes: true });
 extension.postMessage({});

@@ -8,17 +8,18 @@ export function themedStyle(): cytoscape.StylesheetJson {
   const theme = getComputedStyle(document.documentElement);
   const value = (name: string) => theme.getPropertyValue(`--vscode-${name}`).trim();
   const ruler = document.createElement("canvas").getContext("2d")!;
-  ruler.font = `bold ${FONT_SIZE}px ${value("font-family")}`;
+  ruler.font = `${FONT_SIZE}px ${value("font-family")}`;
   const line = (colour: string) => ({ "line-color": value(colour), "target-arrow-color": value(colour) });
   const tinted = (colour: string) => ({ "border-color": value(colour), "background-color": value(colour) });
   return [
     {
       selector: "node",
       style: {
-        label: "data(label)",
+        label: (node: cytoscape.NodeSingular) => linesOf(node).join("\n"),
+"text-wrap": "wrap",
         shape: "round-rectangle",
-        width: (node: cytoscape.NodeSingular) => ruler.measureText(node.data("label")).width + 14,
-        height: 24,
+        width: (node: cytoscape.NodeSingular) => Math.max(...linesOf(node).map((line) => ruler.measureText(line).width)) + 12,
+        height: (node: cytoscape.NodeSingular) => linesOf(node).length * FONT_SIZE + 12,
         color: value("editor-foreground"),
         "font-family": value("font-family").replaceAll('"', ""),
         "font-size": FONT_SIZE,
@@ -36,7 +37,6 @@ export function themedStyle(): cytoscape.StylesheetJson {
         ...tinted("button-background"),
         "background-opacity": 1,
         color: value("button-foreground"),
-        "font-weight": "bold",
       },
     },
     {
@@ -51,8 +51,15 @@ export function themedStyle(): cytoscape.StylesheetJson {
       },
     },
     { selector: "edge[?possible]", style: { "line-style": "dashed" } },
-    { selector: "edge.pointed", style: { "line-opacity": 0.8 } },
+    { selector: "edge[?minor]", style: { display: "none" } },
+    { selector: "edge.pointed", style: { display: "element", "line-opacity": 0.7 } },
     { selector: "edge[?violation]", style: { ...line("charts-red"), "line-opacity": 1, width: 2.5, "z-index": 1 } },
     { selector: ".faded", style: { opacity: 0.2 } },
   ];
+}
+
+/** A long name breaks after its class or its first folder, which keeps the graph narrow. */
+function linesOf(node: cytoscape.NodeSingular): string[] {
+  const label: string = node.data("label");
+  return label.length > 14 ? (label.match(/^(.+?[./])(.{4,})$/)?.slice(1) ?? [label]) : [label];
 }

@@ -67,10 +67,10 @@ def register(server: Server) -> None:
         return json_schema(ProjectSettings)
 
     @server.request("synapses/suggestRules")
-    async def suggest_rules(params: dict[str, Any]) -> list[dict[str, str]]:
+    async def suggest_rules(params: dict[str, Any]) -> list[dict[str, Any]]:
         folder = server.folder_for(params.get("project"))
         return [
-            {"id": found.rule.id, "summary": found.rule.description, "evidence": found.evidence}
+            {"id": found.rule.id, "evidence": found.evidence, "violations": found.violations}
             for found in await folder.ask(folder.workspace.rules.suggest)
         ]
 

@@ -48,10 +48,10 @@ class Card(NamedTuple):
 
 def render_card(card: Card, uri_of: Callable[[str], str], *, possible: bool = False) -> str:
     node = card.node
-    place = _link(f"{basename(node.file)}:{node.line}", uri_of(node.file), node.line)
+    place = _link(f"{basename(node.file)}:{node.line}" if node.parent else node.file, uri_of(node.file), node.line)
     project = f" of {code(node.file[1:].partition('/')[0])}" if node.file.startswith("@") else ""
-    name = code(shorten(label_of(node), _GROUP_WIDTH))
-    heading = f"**Synapses** · {'possibly ' if possible else ''}{node.kind} {name} · {place}{project}"
+    name = f"{code(shorten(node.qualified_name, _GROUP_WIDTH))} · " if node.parent else ""
+    heading = f"**Synapses** · {'possibly ' if possible else ''}{node.kind} {name}{place}{project}"
     summaries = [_prose(text) for text in (node.summary, card.model_summary) if text]
     groups = [_group_line(group, uri_of) for group in card.groups]
     remarks = [
@@ -63,7 +63,7 @@ def render_card(card: Card, uri_of: Callable[[str], str], *, possible: bool = Fa
 
 
 def label_of(node: Node) -> str:
-    return node.qualified_name if node.parent else basename(node.file)
+    return node.qualified_name if node.parent else "/".join(node.file.split("/")[-2:])
 
 
 def _group_line(group: Group, uri_of: Callable[[str], str]) -> str:

@@ -59,7 +59,8 @@ def _neighbours(workspace: Workspace, graph: Graph, node: Node) -> list[Group]:
 
     groups = []
     for relation, title in (_TITLES_OF_METHODS if node.kind == "method" else _TITLES).items():
-        found = links[relation]
+        # The types that a file names are only its imports.
+        found = links[relation] if node.parent or title != _TYPES else {}
         others = [other for other in graph.nodes(found).values() if title != _TYPES or other.kind in TYPE_KINDS]
         if relation == Relation.USER:
             # A file "uses" what it imports, which says less than the definitions in it that do.

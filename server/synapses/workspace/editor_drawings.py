@@ -18,12 +18,13 @@ from synapses.workspace.context import carve_in
 from synapses.workspace.editor_symbols import Spot, site_of, spot_of
 from synapses.workspace.workspace import Workspace
 
-MAX_NEIGHBOURS = 20
+MAX_NEIGHBOURS = 18
+_MAX_INDIRECT = 4
 MAX_PACKAGES = 20
 _PACKAGES_WANTED = 12
 _LABEL_LENGTH = 44
-# A real project's packages nearly all touch each other, so only each one's heaviest dependencies are drawn.
-_ARROWS_PER_PACKAGE = 2
+# A real project's packages nearly all touch each other. Past this many arrows, each keeps its heaviest in and out.
+_MAIN_ARROWS = 16
 
 
 class DrawnNode(NamedTuple):
@@ -42,6 +43,8 @@ class DrawnEdge(NamedTuple):
     weight: int = 1
     possible: bool = False
     violation: bool = False
+    minor: bool = False
+    """Shown only while one of its ends is pointed at."""
 
 
 class Drawing(NamedTuple):
@@ -60,7 +63,8 @@ def neighbourhood(workspace: Workspace, graph: Graph, target: str, intent: Inten
     edges: dict[tuple[str, str], DrawnEdge] = {}
     broken = {(found.file, found.line) for found in workspace.rules.report(graph).violations}
     joined = [found for found in carving.neighbours if found.edges]
-    for found in joined[:MAX_NEIGHBOURS]:
+    indirect = [found for found in joined if found.via][:_MAX_INDIRECT]
+    for found in [found for found in joined if not found.via or found in indirect][:MAX_NEIGHBOURS]:
         # An indirect neighbour needs the node through which it was reached.
         step = [other for other in joined if other.node == found.via]
         for neighbour in (*step, found):
@@ -97,22 +101,20 @@ def package_map(workspace: Workspace, graph: Graph, folder: str) -> Drawing:
     joined = {name for ends in weights for name in ends}
     central = [package.name for package in packages if package.name in joined or not joined][:MAX_PACKAGES]
     shown = {*central, *(name for ends in edges for name in ends)}
-    leaving: Counter[str] = Counter()
-    reached = set()
+    left, reached = set(), set()
     for (source, target), weight in weights.most_common():
-        wanted = leaving[source] < _ARROWS_PER_PACKAGE or target not in reached or len(weights) <= MAX_PACKAGES
-        if wanted and source in shown and target in shown:
-            leaving[source] += 1
+        if source in shown and target in shown:
+            minor = source in left and target in reached and len(edges) >= _MAIN_ARROWS
+            left.add(source)
             reached.add(target)
             label = f"{source} uses {target} {counted(weight, 'time')}"
-            edges.setdefault((source, target), DrawnEdge(source, target, label, weight=weight))
+            edges.setdefault((source, target), DrawnEdge(source, target, label, weight=weight, minor=minor))
 
     top = commonpath([dirname(name.rstrip("/")) for name in shown] or [folder])
     nodes = [_drawn_package(package, top) for package in packages if package.name in shown]
     note = (
-        f"{len(shown)} of {counted(len(packages), 'package')}, and {len(edges)} of "
-        f"{counted(len(weights), 'dependency', 'dependencies')}. Red breaks a rule. "
-        "Click to open, double-click to go inside."
+        f"{len(shown)} of {counted(len(packages), 'package')}. Red breaks a rule. "
+        "Point at one for all of its arrows, click to open, double-click to go inside."
     )
     return Drawing(top or workspace.name, note, nodes, list(edges.values()), dirname(folder))
 
