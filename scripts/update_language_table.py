@@ -10,7 +10,7 @@ PAGE = Path(__file__).parents[1] / "docs" / "languages.md"
 
 def updated(page: str) -> str:
     rows = [
-        f"| {one.title} | `{one.name}` | {one.tier} | {' '.join(f'`{name}`' for name in one.extensions + one.file_names)} |\n"
+        f"| {one.title} | `{one.name}` | {one.tier} | `{'` `'.join(one.extensions + one.file_names)}` |\n"
         for one in sorted(languages().values(), key=lambda language: (language.tier, language.title.lower()))
     ]
     table = "| Language | Name | Tier | Files |\n|---|---|---|---|\n" + "".join(rows)

@@ -25,7 +25,7 @@ class Listing:
         self._folders, self._rule_files = Stamps({}), Stamps({})
         self._contents: dict[str, int] = {}
         """A hash of the names in each folder."""
-        self._raced = False
+        self._raced: set[str] = set()
         self._settled: set[str] = set()
         """Folders that are known to hold no new subfolder."""
         self._git_rule_files: list[str] | None = None
@@ -118,7 +118,8 @@ class Listing:
         self._contents = {folder: before[folder] if folder in before else self._names(folder) for folder in folders}
         # What changed while the files were being listed may or may not be in the list, so they are listed again.
         recent = {folder: self._names(folder) for folder in self._folders.changed_since(started)}
-        self._raced = bool(self._rule_files.changed_since(started)) or not recent.items() <= before.items()
+        rules_raced = self._rule_files.changed_since(started)
+        self._raced = set(folders) if rules_raced else {f for f, names in recent.items() if before.get(f) != names}
         self._contents.update(recent)
 
     def _find_git_rule_files(self) -> list[str]:
@@ -136,14 +137,17 @@ class Listing:
         contents = {folder: self._names(folder) for folder in self._folders.refresh()}
         changed = {folder for folder, names in contents.items() if self._contents.get(folder) != names}
         self._contents.update(contents)
-        rules_changed = bool(self._rule_files.refresh()) or self._raced
-        if changed or rules_changed:
+        rule_files = self._rule_files.refresh()
+        rules_changed = any(os.path.basename(path) != "index" for path in rule_files)
+        if changed or rule_files or self._raced:
             new_ignore_file = any(
                 os.path.exists(path := f"{self._prefix}{f}.gitignore") and path not in self._rule_files.current
                 for f in changed
             )
-            self._settled = set() if rules_changed or new_ignore_file else self._folders.current.keys() - changed
-        return bool(changed) or rules_changed
+            self._settled = (
+                set() if rules_changed or new_ignore_file else self._folders.current.keys() - changed - self._raced
+            )
+        return bool(changed or rule_files or self._raced)
 
     def _names(self, folder: str) -> int:
         return hash(frozenset((entry.name, entry.is_dir(follow_symlinks=False)) for entry in self._entries(folder)))
