@@ -15,6 +15,7 @@ from synapses.model.facts import (
     NEW,
     SELF,
     SPECIAL,
+    TYPE_OF,
     TYPE_PARAMETER,
     UNION,
     Expr,
@@ -42,7 +43,7 @@ def first(preferred: Expr, otherwise: Expr) -> Expr:
 
 
 def instance(type_expr: Expr) -> Expr:
-    return type_expr and (INSTANCE, type_expr)
+    return type_expr and (type_expr[1] if type_expr[0] == TYPE_OF else (INSTANCE, type_expr))
 
 
 def special(name: str, operand: Expr, *more: Any) -> Expr:

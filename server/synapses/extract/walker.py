@@ -10,6 +10,7 @@ from synapses.extract.builder import CALLS, REFERENCES, Draft, FactBuilder, File
 from synapses.extract.expressions import union
 from synapses.extract.grammars import grammar
 from synapses.model.facts import AS_TYPE, CALL, EXPECTED, MEMBER, NAME, Expr
+from synapses.model.graph import ERROR_PATH
 
 Locals = dict[str, Expr]
 
@@ -150,7 +151,15 @@ class Walker(FactBuilder):
                     if name not in joined:
                         joined[name] = value
                     elif joined[name] is not value:
-                        joined[name] = union((joined[name], value))
+                        joined[name] = self.merged(joined[name], value)
+
+    def merged(self, one: Expr, other: Expr) -> Expr:
+        return union((one, other))
+
+    def visit_throw(self, node: Node) -> Expr:
+        self.visit_flagged(node, ERROR_PATH)
+        self.unreachable = True
+        return None
 
 
 def operands(node: Node | None) -> list[Node]:

@@ -18,6 +18,7 @@ class Stamps:
         self.current: dict[str, int] = {}
         """For each name that exists, a number that changes whenever it does."""
         self._locations = {name: os.fsencode(location) for name, location in locations.items()}
+        self._states: list[_State | None] = []
         self._arrange(dict.fromkeys(locations))
         self._unsettled: list[str] = []
 
@@ -61,7 +62,7 @@ class Stamps:
 
 def _state_of(location: bytes) -> _State | None:
     try:
-        return _STATE(os.lstat(location))  # type: ignore[no-any-return]
+        return _STATE(os.lstat(location))
     except OSError:
         return None
 

@@ -5,7 +5,7 @@ from typing import Any
 from synapses.extract.builder import FileInfo
 from synapses.extract.expressions import union
 from synapses.extract.walker import Walker
-from synapses.model.facts import INSTANCE, SPECIAL, TYPE_OF, Expr
+from synapses.model.facts import SPECIAL, Expr
 
 _UNBOUND = object()
 
@@ -51,7 +51,3 @@ class BlockWalker(Walker):
 def typed(value: Expr, static: Expr) -> Expr:
     """Data that comes from `value`, and has the type of `static`. The dialect evaluates it."""
     return (SPECIAL, "typed", value, static) if value else static
-
-
-def value_of_type(type_expr: Expr) -> Expr:
-    return type_expr and (type_expr[1] if type_expr[0] == TYPE_OF else (INSTANCE, type_expr))

@@ -1,13 +1,13 @@
 """Lowers what Java and C# have in common: typed local variables, control flow, operators, calls and lambdas."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from tree_sitter import Node
 
 from synapses.extract.builder import CALLS, REFERENCES, Draft, FileInfo
-from synapses.extract.expressions import first, union
+from synapses.extract.expressions import first, instance, union
 from synapses.extract.walker import Locals, Walker
 from synapses.model.facts import (
     APPLY,
@@ -70,7 +70,7 @@ class NominalWalker(Walker):
         raise NotImplementedError
 
     def typed(self, node: Node | None, kind: int = REFERENCES) -> Expr:
-        return value_of_type(self.lower_type(node, kind))
+        return instance(self.lower_type(node, kind))
 
     def type_name(self, node: Node, kind: int = REFERENCES) -> Expr:
         name = self.source[node.start_byte : node.end_byte].decode()
@@ -156,15 +156,8 @@ class NominalWalker(Walker):
         self.join((start, self.branch(body, self.locals)))
         self.forget_locals(count)
 
-    def join(self, ends: Iterable[Locals | None]) -> None:
-        reached = [end for end in ends if end is not None]
-        self.unreachable = not reached
-        if reached:
-            self.locals = joined = reached[0]
-            for other in reached[1:]:
-                for name, value in other.items():
-                    if (held := joined.setdefault(name, value)) is not value:
-                        joined[name] = holding(_static_part(held), union((_produced(held), _produced(value))))
+    def merged(self, one: Expr, other: Expr) -> Expr:
+        return holding(_static_part(one), union((_produced(one), _produced(other))))
 
     # Statements
 
@@ -191,10 +184,7 @@ class NominalWalker(Walker):
         self.site_flags, self.unreachable = outer, False
         return None
 
-    def on_throw_statement(self, node: Node) -> Expr:
-        self.visit_flagged(node, ERROR_PATH)
-        self.unreachable = True
-        return None
+    on_throw_statement = Walker.visit_throw
 
     def on_return_statement(self, node: Node) -> Expr:
         for child in expressions_in(node):
@@ -303,10 +293,6 @@ class NominalWalker(Walker):
 def expressions_in(node: Node) -> list[Node]:
     """Like `operands`, but with `this`, which is only a token in C#'s grammar."""
     return [child for child in node.children if (child.is_named and not child.is_extra) or child.type == "this"]
-
-
-def value_of_type(type_expr: Expr) -> Expr:
-    return type_expr and (type_expr[1] if type_expr[0] == TYPE_OF else (INSTANCE, type_expr))
 
 
 def array_of(element_type: Expr) -> Expr:

@@ -5,7 +5,7 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from synapses.extract.builder import REFERENCES, FileInfo
-from synapses.extract.expressions import special
+from synapses.extract.expressions import instance, special
 from synapses.extract.walker import child_of_type, operands
 from synapses.languages._nominal.flags import INDEXER
 from synapses.languages._nominal.walker import (
@@ -20,7 +20,6 @@ from synapses.languages._nominal.walker import (
     expressions_in,
     holding,
     standard_type,
-    value_of_type,
 )
 from synapses.languages.csharp.types import TypeLowering
 from synapses.model.facts import (
@@ -319,7 +318,7 @@ class ExpressionLowering(TypeLowering):
             return self.visit_children(node)
         made, name_node = self.named_type(type_node, None)
         if made and made[0] == TYPE_PARAMETER:
-            return self._initialized(value_of_type(made), node)
+            return self._initialized(instance(made), node)
         value = self.invoke_with(constructed(made), name_node, node.child_by_field_name("arguments"), (), NEW)
         return self._initialized(value, node)
 

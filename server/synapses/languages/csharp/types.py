@@ -3,9 +3,9 @@
 from tree_sitter import Node
 
 from synapses.extract.builder import REFERENCES, RETURNS
-from synapses.extract.expressions import bounded, special
+from synapses.extract.expressions import bounded, instance, special
 from synapses.extract.walker import child_of_type, operands
-from synapses.languages._nominal.walker import BOOLEAN, NominalWalker, array_of, standard_type, value_of_type
+from synapses.languages._nominal.walker import BOOLEAN, NominalWalker, array_of, standard_type
 from synapses.languages.csharp.usings import GLOBAL_NAMESPACE
 from synapses.model.facts import APPLY, DEFINITION, FUNCTION_TYPE, LIBRARY, NAME, RECORD, SCOPED, SPECIAL, TYPE_OF, Expr
 
@@ -79,7 +79,7 @@ class TypeLowering(NominalWalker):
         plain = standard_type("ValueTuple", *(element for _, element in elements))
         if not any(name for name, _ in elements):
             return plain
-        return self.shape([(name, value_of_type(element)) for name, element in elements if name], plain)
+        return self.shape([(name, instance(element)) for name, element in elements if name], plain)
 
     def shape(self, fields: list[tuple[str, Expr]], base: Expr = None) -> Expr:
         """A type with no name: that of an anonymous object, or of a tuple whose items have names."""

@@ -3,9 +3,9 @@
 from tree_sitter import Node
 
 from synapses.extract.builder import CALLS, REFERENCES
-from synapses.extract.expressions import first, special
+from synapses.extract.expressions import first, instance, special
 from synapses.extract.walker import Walker, operands
-from synapses.languages._blocks.walker import typed, value_of_type
+from synapses.languages._blocks.walker import typed
 from synapses.languages.go.type_syntax import BUILTIN_TYPES, MAP, TypeLowering
 from synapses.model.facts import CALL, IMPORT, MEMBER, NAME, SPECIAL, TYPE_PARAMETER, Expr
 from synapses.model.graph import ERROR_PATH, WRITE
@@ -101,7 +101,7 @@ class ExpressionLowering(TypeLowering):
         return bool(inner) and self.text(inner[0]).startswith("*") and not self._is_value(inner[0])
 
     def _conversion(self, target: Node, arguments: list[Node]) -> Expr:
-        static = value_of_type(self.type(target))
+        static = instance(self.type(target))
         values = [self.visit(argument) for argument in arguments]
         return typed(values[0] if values else None, static)
 
@@ -109,7 +109,7 @@ class ExpressionLowering(TypeLowering):
         outer = self.site_flags
         self.site_flags |= ERROR_PATH if name == "panic" else 0
         takes_type = name in ("new", "make") and not arguments[0].type.endswith(("call_expression", "literal"))
-        values = [value_of_type(self.type(arguments[0])) if takes_type else self.visit(arguments[0])]
+        values = [instance(self.type(arguments[0])) if takes_type else self.visit(arguments[0])]
         values += [self.visit(argument) for argument in arguments[1:]]
         call = (CALL, self.name(name), tuple(values), None, ())
         self.site(CALLS, call, function)
@@ -151,12 +151,12 @@ class ExpressionLowering(TypeLowering):
 
     def on_type_assertion_expression(self, node: Node) -> Expr:
         parts = node.named_children
-        return typed(self.visit(parts[0]), value_of_type(self.type(parts[-1])))
+        return typed(self.visit(parts[0]), instance(self.type(parts[-1])))
 
     def on_composite_literal(self, node: Node) -> Expr:
         parts = node.named_children
         type_expr = self.type(parts[0])
-        value = value_of_type(type_expr)
+        value = instance(type_expr)
         self._elements(parts[-1], value, bool(type_expr and type_expr[0] == SPECIAL and type_expr[3] == MAP))
         return value
 

@@ -5,8 +5,9 @@ import re
 from tree_sitter import Node
 
 from synapses.extract.builder import IMPORTS, RETURNS, Draft, FileInfo
+from synapses.extract.expressions import instance
 from synapses.extract.walker import child_of_type, operands
-from synapses.languages._blocks.walker import typed, value_of_type
+from synapses.languages._blocks.walker import typed
 from synapses.languages.go.constraints import build_of
 from synapses.languages.go.packages import ANY_BUILD, namespace_of, package_key
 from synapses.languages.go.statements import StatementLowering
@@ -131,7 +132,7 @@ class Lowering(StatementLowering):
             called.parameters, called.value, _ = self.signature(made_of, RETURNS)
         else:
             underlying = self.type(made_of)
-            self.declare("field", UNDERLYING).value = value_of_type(underlying)
+            self.declare("field", UNDERLYING).value = instance(underlying)
             if underlying and underlying[0] != SPECIAL:
                 draft.bases = ((SPECIAL, "interface", underlying),)
         self.leave(outer)
@@ -144,7 +145,7 @@ class Lowering(StatementLowering):
             whole = _whole(node, spec)
             drafts = [] if self.in_function else [self._variable(kind, name, whole) for name in names]
             outer, self.scope = self.scope, next(filter(None, drafts), self.scope)
-            declared = value_of_type(self.type(spec.child_by_field_name("type")))
+            declared = instance(self.type(spec.child_by_field_name("type")))
             right = spec.child_by_field_name("value")
             values = self.values(right, len(names))
             self.scope = outer

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from tree_sitter import Node
 
 from synapses.extract.builder import REFERENCES
-from synapses.extract.expressions import special
+from synapses.extract.expressions import instance, special
 from synapses.extract.walker import operands
-from synapses.languages._blocks.walker import typed, value_of_type
+from synapses.languages._blocks.walker import typed
 from synapses.languages.go.expressions import ExpressionLowering
 from synapses.model.facts import ITEM, SPECIAL, Expr
 from synapses.model.graph import ERROR_PATH, WRITE
@@ -125,7 +125,7 @@ class StatementLowering(ExpressionLowering):
         for case in node.named_children:
             if case.type in ("type_case", "default_case"):
                 types = [self.type(one) for one in case.children_by_field_name("type") if one.is_named]
-                value = typed(subject, value_of_type(types[0])) if len(types) == 1 else subject
+                value = typed(subject, instance(types[0])) if len(types) == 1 else subject
                 statements = next((part for part in case.named_children if part.type == "statement_list"), None)
                 self.body(statements, [(self.text(alias), value)] if alias else ())
         self.close_block(outer)

@@ -3,8 +3,9 @@
 from tree_sitter import Node
 
 from synapses.extract.builder import EMBEDS, REFERENCES, RETURNS, Draft, FileInfo
+from synapses.extract.expressions import instance
 from synapses.extract.walker import operands
-from synapses.languages._blocks.walker import BlockWalker, value_of_type
+from synapses.languages._blocks.walker import BlockWalker
 from synapses.model.facts import (
     APPLY,
     DEFINITION,
@@ -123,7 +124,7 @@ class TypeLowering(BlockWalker):
         hidden = owner.kind == RECORD and (self.in_function or (owner.parent and owner.parent.kind != "field"))
         fields = [self.named("field", name, node, UNLISTED if hidden else 0) for name in names]
         self.scope = fields[0]
-        value = value_of_type(self.type(node.child_by_field_name("type")))
+        value = instance(self.type(node.child_by_field_name("type")))
         self.scope = owner
         for field in fields:
             field.value = value
@@ -136,7 +137,7 @@ class TypeLowering(BlockWalker):
         embedded = self.type(type_node, EMBEDS if owner.kind != RECORD else REFERENCES)
         if type_node:
             name = self.text(type_node).partition("[")[0].rpartition(".")[2]
-            self.declare("field", name).value = value_of_type(embedded)
+            self.declare("field", name).value = instance(embedded)
         return embedded
 
     def signature(self, node: Node, result_edge: int) -> tuple[tuple[Parameter, ...], Expr, list[tuple[str, Expr]]]:
@@ -148,7 +149,7 @@ class TypeLowering(BlockWalker):
         ]
         result_node = node.child_by_field_name("result")
         if result_node is None or result_node.type != "parameter_list":
-            return parameters, value_of_type(self.type(result_node, result_edge)), variables
+            return parameters, instance(self.type(result_node, result_edge)), variables
         results = self._parameter_list(result_node, result_edge)
         variables += [(name, value) for name, value, _ in results]
         values = tuple([value for _, value, _ in results])
@@ -158,7 +159,7 @@ class TypeLowering(BlockWalker):
         parameters: list[Parameter] = []
         for declaration in node.named_children if node else ():
             if parts := declaration.named_children:
-                value = value_of_type(self.type(parts.pop(), edge))
+                value = instance(self.type(parts.pop(), edge))
                 flags = VARIADIC if declaration.type == "variadic_parameter_declaration" else 0
                 names = [self.text(part) for part in parts if not part.is_extra]
                 parameters += [(name, value, flags) for name in names or ("_",)]

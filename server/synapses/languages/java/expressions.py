@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from synapses.extract.builder import REFERENCES, RETURNS, Draft, FileInfo
-from synapses.extract.expressions import special
+from synapses.extract.expressions import instance, special
 from synapses.extract.walker import operands
 from synapses.languages._nominal.walker import (
     BOOLEAN,
@@ -14,7 +14,6 @@ from synapses.languages._nominal.walker import (
     constructed,
     either,
     standard_type,
-    value_of_type,
 )
 from synapses.model.facts import (
     APPLY,
@@ -107,7 +106,7 @@ class ExpressionLowering(NominalWalker):
         for argument in operands(node.child_by_field_name("arguments")):
             if argument.type == "element_value_pair":
                 key = argument.named_children[0]
-                self.site(REFERENCES, (SPECIAL, "method", self.text(key), value_of_type(annotation), None), key)
+                self.site(REFERENCES, (SPECIAL, "method", self.text(key), instance(annotation), None), key)
             self.visit(argument.child_by_field_name("value") if argument.type == "element_value_pair" else argument)
         return None
 
@@ -126,7 +125,7 @@ class ExpressionLowering(NominalWalker):
 
     def _variable(self, node: Node, declared: Expr) -> None:
         field = node.child_by_field_name
-        own = value_of_type(self.with_dimensions(declared, field("dimensions")))
+        own = instance(self.with_dimensions(declared, field("dimensions")))
         self.declare_local(field("name"), own, self.visit_expecting(field("value"), own))
 
     def on_resource(self, node: Node) -> Expr:
@@ -138,11 +137,11 @@ class ExpressionLowering(NominalWalker):
     def on_catch_formal_parameter(self, node: Node) -> Expr:
         listed = [self.lower_type(one) for c in node.named_children if c.type == "catch_type" for one in operands(c)]
         caught = listed[0] if len(listed) == 1 else (SPECIAL, "common", tuple(listed))
-        return self.declare_local(node.child_by_field_name("name"), value_of_type(caught))
+        return self.declare_local(node.child_by_field_name("name"), instance(caught))
 
     def on_enhanced_for_statement(self, node: Node) -> Expr:
         field = node.child_by_field_name
-        declared = value_of_type(self.with_dimensions(self.lower_type(field("type")), field("dimensions")))
+        declared = instance(self.with_dimensions(self.lower_type(field("type")), field("dimensions")))
         self.visit_each(field("name"), declared, self.visit(field("value")), field("body"))
         return None
 
@@ -260,7 +259,7 @@ class ExpressionLowering(NominalWalker):
         return (tag, outer.id) if outer else None
 
     def _qualified_super(self, type_node: Node) -> Expr:
-        return self._enclosing(type_node, SUPER) or value_of_type(self.visit(type_node))
+        return self._enclosing(type_node, SUPER) or instance(self.visit(type_node))
 
     def on_array_access(self, node: Node) -> Expr:
         array = self.visit(node.child_by_field_name("array"))
@@ -272,8 +271,8 @@ class ExpressionLowering(NominalWalker):
         for dimensions in node.children_by_field_name("dimensions"):
             self.visit_children(dimensions)
             made = array_of(made) if dimensions.type == "dimensions_expr" else self.with_dimensions(made, dimensions)
-        self.visit_expecting(node.child_by_field_name("value"), value_of_type(made))
-        return value_of_type(made)
+        self.visit_expecting(node.child_by_field_name("value"), instance(made))
+        return instance(made)
 
     def on_array_initializer(self, node: Node) -> Expr:
         element = special("each", self.take_expected())

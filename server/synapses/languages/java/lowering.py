@@ -5,9 +5,10 @@ import re
 from tree_sitter import Node
 
 from synapses.extract.builder import EXTENDS, IMPORTS, RETURNS, Draft
+from synapses.extract.expressions import instance
 from synapses.extract.walker import child_of_type, operands
 from synapses.languages._nominal.flags import DECONSTRUCT, SEALED
-from synapses.languages._nominal.walker import array_of, constructed, standard_type, value_of_type
+from synapses.languages._nominal.walker import array_of, constructed, standard_type
 from synapses.languages.java.expressions import ExpressionLowering
 from synapses.languages.java.lombok import declare_generated_members
 from synapses.model.facts import (
@@ -174,8 +175,8 @@ class Lowering(ExpressionLowering):
                 self.visit_children(parts.pop(0))
             declared = self.with_dimensions(self.lower_type(parts[0]), parameter.child_by_field_name("dimensions"))
             flags = VARIADIC if parameter.type == "spread_parameter" else 0
-            held = self.declare_local(name_node, value_of_type(array_of(declared) if flags else declared))
-            parameters.append((self.text(name_node or parameter), value_of_type(declared) if flags else held, flags))
+            held = self.declare_local(name_node, instance(array_of(declared) if flags else declared))
+            parameters.append((self.text(name_node or parameter), instance(declared) if flags else held, flags))
         return tuple(parameters)
 
     def _type_parameters(self, draft: Draft, listed: Node | None) -> None:
@@ -203,7 +204,7 @@ class Lowering(ExpressionLowering):
             if not position:
                 self._visit_all(annotations)
                 declared = self.lower_type(node.child_by_field_name("type"))
-            draft.value = value_of_type(self.with_dimensions(declared, field("dimensions")))
+            draft.value = instance(self.with_dimensions(declared, field("dimensions")))
             self.field_values[outer.id, draft.name] = draft.value
             self.visit_expecting(value, draft.value)
             self.scope = outer

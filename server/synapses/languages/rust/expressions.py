@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from tree_sitter import Node
 
 from synapses.extract.builder import REFERENCES
-from synapses.extract.expressions import first, special, union
+from synapses.extract.expressions import first, instance, special, union
 from synapses.extract.walker import operands
-from synapses.languages._blocks.walker import typed, value_of_type
+from synapses.languages._blocks.walker import typed
 from synapses.languages.rust.patterns import PatternLowering
 from synapses.languages.rust.type_syntax import standard
 from synapses.model.facts import CALL, FUNCTION, LIBRARY, MEMBER, PARAMETER, SCOPED, SPECIAL, TUPLE, TYPE_OF, Expr
@@ -178,11 +178,11 @@ class ExpressionLowering(PatternLowering):
         for parameter in listed.children if listed else ():
             if parameter.type not in ("|", ",") and not parameter.is_extra:
                 is_typed = parameter.type == "parameter"
-                value = value_of_type(self.type(parameter.child_by_field_name("type"))) if is_typed else None
+                value = instance(self.type(parameter.child_by_field_name("type"))) if is_typed else None
                 given = expected and (PARAMETER, expected, len(declared))
                 self.bind(parameter.child_by_field_name("pattern") if is_typed else parameter, first(value, given))
                 declared.append(value)
-        result = value_of_type(self.type(node.child_by_field_name("return_type")))
+        result = instance(self.type(node.child_by_field_name("return_type")))
         returned = self.visit(node.child_by_field_name("body"))
         self.close_block(outer)
         return (FUNCTION, tuple(declared), result or returned)
@@ -213,7 +213,7 @@ class ExpressionLowering(PatternLowering):
 
     def on_type_cast_expression(self, node: Node) -> Expr:
         parts = node.named_children
-        value, static = self.visit(parts[0]), value_of_type(self.type(parts[-1]))
+        value, static = self.visit(parts[0]), instance(self.type(parts[-1]))
         return typed(value, static)
 
     def on_binary_expression(self, node: Node) -> Expr:
@@ -246,7 +246,7 @@ class ExpressionLowering(PatternLowering):
 
     def on_let_declaration(self, node: Node) -> Expr:
         type_node = node.child_by_field_name("type")
-        declared = value_of_type(self.type(type_node))
+        declared = instance(self.type(type_node))
         value = self.value(node.child_by_field_name("value"), declared)
         self.visit(node.child_by_field_name("alternative"))
         if declared and value and type_node and re.search(r"\b_\b", self.text(type_node)):

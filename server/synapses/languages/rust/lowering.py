@@ -5,8 +5,8 @@ import re
 from tree_sitter import Node
 
 from synapses.extract.builder import EXTENDS, IMPLEMENTS, IMPORTS, RETURNS, Draft, FileInfo, summary_of
+from synapses.extract.expressions import instance
 from synapses.extract.walker import Locals, child_of_type, operands
-from synapses.languages._blocks.walker import value_of_type
 from synapses.languages.rust import attributes
 from synapses.languages.rust.crates import (
     declaration_key,
@@ -125,12 +125,12 @@ class Lowering(MacroLowering):
                 self.locals["self"] = (SELF, owner.id) if owner else None
                 parameters.append(("self", None, 0))
             elif pattern := parameter.child_by_field_name("pattern"):
-                value = value_of_type(self.type(parameter.child_by_field_name("type")))
+                value = instance(self.type(parameter.child_by_field_name("type")))
                 self.bind(pattern, value)
                 parameters.append((self.text(pattern), value, 0))
         draft.parameters = tuple(parameters)
         draft.flags |= RECEIVER_FIRST if parameters and parameters[0][0] == "self" else STATIC if owner else 0
-        draft.value = value_of_type(self.type(node.child_by_field_name("return_type"), RETURNS))
+        draft.value = instance(self.type(node.child_by_field_name("return_type"), RETURNS))
         self.visit(body)
         self.shadowed = block
         self.leave(outer)
@@ -178,12 +178,12 @@ class Lowering(MacroLowering):
     def _fields(self, body: Node | None, listed: bool) -> tuple[Parameter, ...]:
         if body and body.type == "ordered_field_declaration_list":
             types = body.children_by_field_name("type")
-            return tuple((str(i), value_of_type(self.type(one)), 0) for i, one in enumerate(types))
+            return tuple((str(i), instance(self.type(one)), 0) for i, one in enumerate(types))
         fields, owner = [], self.scope
         for field in operands(body):
             if name_node := field.child_by_field_name("name"):
                 self.scope = (self._item("field", field) if listed else None) or owner
-                value = value_of_type(self.type(field.child_by_field_name("type")))
+                value = instance(self.type(field.child_by_field_name("type")))
                 if self.scope is not owner:
                     self.scope.value, self.scope = value, owner
                 fields.append((self.identifier(name_node), value, 0))
@@ -256,7 +256,7 @@ class Lowering(MacroLowering):
         flags = UNLISTED if name_node and self.text(name_node) == "_" else 0
         if draft := self._item("constant" if node.type == "const_item" else "variable", node, flags):
             outer = self._enter_item(draft, node)
-            draft.value = value_of_type(self.type(node.child_by_field_name("type")))
+            draft.value = instance(self.type(node.child_by_field_name("type")))
             self.value(node.child_by_field_name("value"), draft.value)
             draft.value = standard("LocalKey", draft.value) if self.in_thread_local else draft.value
             self.leave(outer)

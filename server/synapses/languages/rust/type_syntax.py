@@ -6,9 +6,9 @@ from typing import Any
 from tree_sitter import Node
 
 from synapses.extract.builder import REFERENCES, RETURNS, Draft
-from synapses.extract.expressions import first
+from synapses.extract.expressions import first, instance
 from synapses.extract.walker import child_of_type, operands
-from synapses.languages._blocks.walker import BlockWalker, value_of_type
+from synapses.languages._blocks.walker import BlockWalker
 from synapses.model.facts import (
     APPLY,
     DIALECT_FLAG,
@@ -117,7 +117,7 @@ class TypeLowering(BlockWalker):
             return self._projection(node) or self.use_type(*self.path(node), edge)
         if kind == "array_type":
             self.visit(node.child_by_field_name("length"))
-            return (TYPE_OF, standard("slice", value_of_type(self.type(parts[0], inner))))
+            return (TYPE_OF, standard("slice", instance(self.type(parts[0], inner))))
         if kind == "tuple_type":
             items = [self.type(part, inner) for part in operands(node)]
             return items[0] if len(items) == 1 and node.child_count == 3 else (TUPLE, tuple(items))

@@ -316,10 +316,7 @@ class ExpressionLowering(TypeLowering):
         self.unreachable = True
         return None
 
-    def on_throw_statement(self, node: Node) -> Expr:
-        self.visit_flagged(node, ERROR_PATH)
-        self.unreachable = True
-        return None
+    on_throw_statement = TypeLowering.visit_throw
 
     def on_continue_statement(self, node: Node) -> Expr:
         self.unreachable = True
