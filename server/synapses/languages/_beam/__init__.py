@@ -1,0 +1,1 @@
+"""What Erlang and Elixir share: functions told apart by arity, and modules that implement behaviours."""

@@ -1,0 +1,1 @@
+"""Shared by the languages whose names can hold dots, primes and operator signs."""
