@@ -26,4 +26,6 @@ def languages(as_json: bool) -> None:
     width = max(len(name) for name in ("Language", *catalog.languages()))
     click.echo(f"{'Language':{width}}  Tier  Files")
     for language in found:
-        click.echo(f"{language.name:{width}}  {language.tier:<4}  {' '.join(language.extensions + language.file_names)}")
+        click.echo(
+            f"{language.name:{width}}  {language.tier:<4}  {' '.join(language.extensions + language.file_names)}"
+        )
