@@ -166,3 +166,35 @@ def test_indexing_that_is_killed_at_any_point_is_completed_later(project, tmp_pa
         process.send_signal(signal.SIGKILL)
         process.wait()
         assert project.run("export", "--format", "jsonl", env=environment).stdout == expected
+
+
+def test_valid_utf8_is_never_guessed_at_and_other_encodings_cost_only_their_letters(project):
+    project.write({"a.py": "'€'\n", "b.py": "# 、メ\ndef kept(): ...\n".encode("shift_jis")})
+    with project.workspace.reading() as graph:
+        assert graph.lines("a.py")[0] == "'€'"
+        assert graph.nodes_named("kept")[0].line == 2
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "if a: x = x + 1",
+        "x, y = y, x + y",
+        "x = x.left if a else x.right",
+        "if a: x = [x]",
+        "x = (x, x)",
+        "x = wrap(x, x)",
+    ],
+)
+def test_a_variable_that_is_rebuilt_again_and_again_resolves(project, step):
+    head = "class Tree:\n    left: 'Tree'\n    right: 'Tree'\ndef wrap[A, B](a: A, b: B) -> dict[A, B]: ...\ndef end(x): ...\n"
+    project.write(
+        {
+            "a.py": f"{head}def f[T](a, y: T):\n    x = Tree() if a else y\n"
+            + f"    {step}\n" * 80
+            + "    end(x.z())\n    return x\nf(1, 2).z()"
+        }
+    )
+    assert project.run("index", timeout=120).returncode == 0
+    with project.workspace.reading() as graph:
+        assert callers(graph, "end") == ["f"]

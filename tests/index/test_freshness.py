@@ -1,5 +1,6 @@
 import os
 import shutil
+import time
 
 import pytest
 
@@ -159,3 +160,47 @@ def test_deleting_the_cache_under_a_running_server_is_harmless(shop, synapses_ho
     shutil.rmtree(synapses_home / "cache")
     with shop.workspace.reading() as graph:
         assert snapshot(graph) == before
+
+
+def test_a_file_that_is_only_open_does_not_hide_what_an_agent_writes(shop):
+    index = shop.workspace.index
+    index.set_buffer("tax.py", SHOP["tax.py"])
+    index.set_buffer("cart.py", "def typed(): ...\n")
+    shop.write({"cart.py": "def typed(): ...\n"})
+    index.notice_disk_change()
+    shop.write({"tax.py": "def written(): ...\n", "cart.py": "def rewritten(): ...\n"})
+    assert names(shop) == {"written", "rewritten", "bill"}
+    assert index.open_files() == ["cart.py", "tax.py"]
+
+
+def test_an_import_follows_its_file_out_of_the_graph_and_back(project):
+    project.write({"a.ts": "import './b'"})
+    for content, imported in ((b"go()", 1), (b"\0", 0), (b"go()", 1)):
+        with project.write({"b.ts": content}).workspace.reading() as graph:
+            assert len(graph.edges_in("a.ts")) == imported
+
+
+def test_a_command_does_not_take_linked_projects_out_of_an_editors_graph(shop, tmp_path):
+    shop.workspace.linked_folders = [Project(tmp_path / "post").write({"post.py": "def send(): ...\n"}).root]
+    assert "send" in names(shop)
+    assert shop.run("index").returncode == 0
+    with shop.workspace.reading(check_disk=False) as graph:
+        assert "@post/post.py" in graph.files
+
+
+@pytest.mark.parametrize("with_git", [True, False])
+def test_files_generated_into_an_included_folder_appear(tmp_path, with_git):
+    project = Project(tmp_path / "shop", git=with_git)
+    project.write({".gitignore": "made/\n", "synapses.json": '{"include": ["made/api/**"]}', "made/api/note": ""})
+    for _ in range(3):
+        time.sleep(0.04)
+        update(project)
+    project.write({"made/api/v1/a.py": "def wanted(): ...\n", "made/b.py": "def unwanted(): ...\n"})
+    assert names(project) == {"include", "wanted"}
+    project.close()
+
+
+def test_an_edit_counts_in_a_file_that_was_already_broken(project):
+    saved = "def old(): ...\n\ndef z(:\n  pass\n"
+    project.write({"a.py": saved}).workspace.index.set_buffer("a.py", saved.replace("def old(): ...", "import db"))
+    assert "old" not in names(project)

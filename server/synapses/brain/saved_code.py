@@ -7,7 +7,6 @@ import apsw
 
 from synapses.graph.graph import Graph
 from synapses.graph.overlay import Overlay
-from synapses.index.cache import database_path
 from synapses.index.index import Index
 from synapses.index.source_files import UnreadableFile, digest_of, read_text
 from synapses.model.graph import Node
@@ -29,7 +28,7 @@ def saved_graph(index: Index) -> Iterator[Graph]:
         return text
 
     try:
-        with graph_snapshot(database_path(index.root)) as reader:
+        with graph_snapshot(index.database) as reader:
             if reader.pending_files():
                 raise CodeChanged
             files = {file.id: file for file in reader.files()}

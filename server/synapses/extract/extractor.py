@@ -15,6 +15,7 @@ from synapses.languages.catalog import Language, language_named, language_of_tex
 from synapses.model.facts import Document, Interface, NodeRow, Site
 from synapses.model.graph import GENERATED, TEST
 from synapses.model.limits import MAX_NESTING, MINIFIED_LINE_LENGTH
+from synapses.model.text import is_binary
 
 __all__ = ["Facts", "Unextractable", "extract"]
 
@@ -39,7 +40,7 @@ class Facts(NamedTuple):
 
 def extract(file_id: int, path: str, language_name: str, text: str, saved: Callable[[], str] | None = None) -> Facts:
     """`saved` gives the file's text on disk, when `text` is unsaved and may be half typed."""
-    if "\0" in text[:8000]:
+    if is_binary(text):
         raise Unextractable("binary")
     facts = Facts(Interface(), [], [], [])
     if language_name:
@@ -48,7 +49,8 @@ def extract(file_id: int, path: str, language_name: str, text: str, saved: Calla
             raise Unextractable("minified")
         builder, clean = _lower(file_id, path, language, text)
         if not clean and saved and language.tier < 2:
-            builder = max(builder, _lower(file_id, path, language, _without_edit(text, saved()))[0], key=_node_count)
+            mended, is_clean = _lower(file_id, path, language, _without_edit(text, saved()))
+            builder = mended if is_clean and mended.node_count > builder.node_count else builder
         interface, nodes = builder.finish()
         if path.startswith("\0"):
             return Facts(interface, [], [], [])
@@ -109,7 +111,3 @@ def _without_edit(text: str, saved: str) -> str:
     replaced = saved_lines[first : len(saved_lines) - (len(lines) - last)]
     kept = replaced if len(replaced) <= last - first else []
     return "\n".join([*lines[:first], *kept, *[""] * (last - first - len(kept)), *lines[last:]])
-
-
-def _node_count(builder: FactBuilder) -> int:
-    return builder.node_count

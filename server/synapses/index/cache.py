@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from hashlib import blake2b
@@ -34,13 +34,16 @@ def extractor_version() -> str:
     return digest.hexdigest()
 
 
-def database_path(root: Path) -> Path:
-    name = blake2b(os.fsencode(os.path.normcase(root)), digest_size=8).hexdigest()
-    return cache_folder() / "graphs" / extractor_version() / f"{name}.sqlite"
+def database_path(root: Path, linked: Sequence[Path] = ()) -> Path:
+    """Linked projects are part of the graph, so each set of them has its own."""
+    name = blake2b(b"\0".join(os.fsencode(os.path.normcase(folder)) for folder in (root, *linked)), digest_size=8)
+    return cache_folder() / "graphs" / extractor_version() / f"{name.hexdigest()}.sqlite"
 
 
-def database_of_another_worktree(root: Path) -> Path | None:
-    """The latest graph of the same project in another worktree. A copy of it leaves only the differences to do."""
+def database_to_start_from(root: Path) -> Path | None:
+    """The project's graph without links, or that of another worktree. A copy leaves only the differences to do."""
+    if database_path(root).exists():
+        return database_path(root)
     if not any(
         (folder / ".git").is_file() or (folder / ".git" / "worktrees").is_dir() for folder in (root, *root.parents)
     ):

@@ -12,7 +12,7 @@ _FEW_KEYS = 16
 def changed_keys(path: str, old: Interface | None, new: Interface | None) -> set[int]:
     """The look-ups whose answers differ between two versions of a file. None stands for no file."""
     keys = set()
-    if (old is None) != (new is None):
+    if (old and bool(old.definitions)) != (new and bool(new.definitions)):
         keys.add(lookup_key(path, EXISTS))
     old, new = old or Interface(), new or Interface()
     if old.data != new.data:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import apsw
@@ -11,7 +11,7 @@ from synapses.graph.graph import Graph
 from synapses.graph.overlay import Overlay
 from synapses.index.discovery import Discovery, Scope
 from synapses.index.overlays import OverlayBuilder
-from synapses.index.source_files import UnreadableFile, read_text
+from synapses.index.source_files import UnreadableFile, digest_of, read_text
 from synapses.index.update import Progress, StoredGraph, UpdateReport
 from synapses.index.workers import WorkerPool
 from synapses.model.errors import IndexBusy, UserError
@@ -41,14 +41,16 @@ class Index:
         self._stored = StoredGraph(root, self._workers, progress)
         self._overlays = OverlayBuilder(self._stored, self._workers)
         self._lock = threading.RLock()
-        self._buffers: dict[str, str] = {}
+        self._buffers: dict[str, str | None] = {}
+        """Each open file's unsaved text; None if it has none, so that what an agent writes to the file is seen."""
         self._disk_changed = True
         self._graph: Graph | None = None
         self._reading = False
 
     def set_buffer(self, path: str, text: str) -> None:
-        """Lays unsaved text over a file. It returns at once; the next reader does the work."""
+        """Lays an open file's text over it, if that differs from the disk. The next reader does the work."""
         self._buffers[path] = normalise_newlines(text).removeprefix("\ufeff")
+        self._release_if_saved(path)
 
     def drop_buffer(self, path: str) -> None:
         self._buffers.pop(path, None)
@@ -59,6 +61,12 @@ class Index:
     def notice_disk_change(self) -> None:
         """Makes the next reader check the disk, even one that relies on notifications."""
         self._disk_changed = True
+        for path in self.open_files():
+            self._release_if_saved(path)
+
+    @property
+    def database(self) -> Path:
+        return self._stored.path
 
     def locate(self, path: str) -> Path:
         """Where on disk a path of the graph is. Those of linked projects start with `@name/`."""
@@ -101,7 +109,7 @@ class Index:
         """The graph as it would be if those files had that text, or None for deleted. Call it while reading."""
         texts = {overlaid.file.path: overlaid.text for overlaid in graph.overlay.files.values()}
         proposed = {path: text and normalise_newlines(text).removeprefix("\ufeff") for path, text in edits.items()}
-        return self._new_graph(self._overlays.build(graph.overlay, texts | proposed, self._discovery))
+        return self._new_graph(self._overlays.build(graph.overlay, texts | proposed, self._discovery, typed=False))
 
     def rebuild(self) -> None:
         """Throws the stored graph away. The next reader builds it again."""
@@ -130,11 +138,21 @@ class Index:
         if graph and (graph.reader, graph.generation) != (self._stored.reader, self._stored.generation):
             graph = None
         # A buffer of a file that is ignored, or not yet saved anywhere, stays out of the graph.
-        buffers = {path: text for path, text in self._buffers.copy().items() if path in self._stored.ids}
-        overlay = self._overlays.build(graph.overlay if graph else Overlay(), buffers, self._discovery)
+        buffers = {
+            path: text for path, text in self._buffers.copy().items() if text is not None and path in self._stored.ids
+        }
+        overlay = self._overlays.build(graph.overlay if graph else Overlay(), buffers, self._discovery, typed=True)
         if graph is None or overlay is not graph.overlay:
             graph = self._graph = self._new_graph(overlay)
         return graph
+
+    def _release_if_saved(self, path: str) -> None:
+        text = self._buffers.get(path)
+        with suppress(UnreadableFile):
+            if text is not None and text == read_text(self._discovery.locate(path)) and self._buffers.get(path) is text:
+                self._buffers[path] = None
+                stored = self._stored.files.get(self._stored.ids.get(path, 0))
+                self._disk_changed |= stored is None or stored.digest != digest_of(stored.language, text)
 
     def _new_graph(self, overlay: Overlay) -> Graph:
         return Graph(

@@ -7,6 +7,7 @@ from synapses.model.facts import Document, Interface, NodeRow
 
 EXTRACT = "extract"
 RESOLVE = "resolve"
+PARSER_FAILED = "its parser crashed or ran out of time"
 
 
 class ExtractJob(NamedTuple):
@@ -18,6 +19,7 @@ class ExtractJob(NamedTuple):
     """If the file still has this digest, it is not parsed."""
     text: str | None = None
     """Unsaved text, to take the place of what is at `location`."""
+    is_being_typed: bool = False
 
 
 class Extracted(NamedTuple):

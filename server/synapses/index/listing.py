@@ -1,6 +1,7 @@
 """Lists a folder's files as git sees them, and knows cheaply when that list may have changed."""
 
 import os
+import re
 import time
 from collections.abc import Iterable
 from pathlib import Path
@@ -25,6 +26,7 @@ class Listing:
         self._folders, self._rule_files = Stamps({}), Stamps({})
         self._contents: dict[str, int] = {}
         """A hash of the names in each folder."""
+        self._with_ignore_file: set[str] = set()
         self._raced: set[str] = set()
         self._settled: set[str] = set()
         """Folders that are known to hold no new subfolder."""
@@ -55,6 +57,7 @@ class Listing:
 
         included = GitIgnoreSpec.from_lines(self._include)
         files, folders = [], []
+        everything = GitIgnoreSpec.from_lines(["*"])
         todo: list[tuple[str, list[tuple[str, Any]]]] = [("", [("", GitIgnoreSpec.from_lines(_USUALLY_IGNORED))])]
         while todo:
             folder, rules = todo.pop()
@@ -68,10 +71,10 @@ class Listing:
                 path = folder + entry.name + "/" * is_folder
                 verdicts = (spec.check_file(path[len(base) :]).include for base, spec in rules)
                 ignored = next((verdict for verdict in verdicts if verdict is not None), False)
-                if ignored and not included.match_file(path):
+                if ignored and not included.match_file(path) and not (is_folder and self._may_hold_included(path)):
                     continue
                 if is_folder:
-                    todo.append((path, rules))
+                    todo.append((path, [(path, everything)] if ignored else rules))
                 else:
                     files.append(path)
             if len(files) + len(folders) > 5 * MAX_FILES:
@@ -87,8 +90,8 @@ class Listing:
             while (path := path[: path.rfind("/", 0, -1) + 1]) not in known:
                 known.add(path)
         repositories = {path.rstrip("/") + "/" for path in files}
+        known |= self._folders.current.keys() if self._settled else set()
         unexplored = list(known - self._settled)
-        known |= self._settled
         while unexplored:
             inside = (
                 f"{folder}{e.name}/"
@@ -103,19 +106,24 @@ class Listing:
             ignored = (
                 set(split_paths(run_git(self.root, "check-ignore", "-z", "--stdin", stdin=asked))) if new else set()
             )
-            unexplored = [path for path in new if f"./{path[:-1]}" not in ignored]
+            unexplored = [path for path in new if f"./{path[:-1]}" not in ignored or self._may_hold_included(path)]
             known.update(unexplored)
         return list(known)
+
+    def _may_hold_included(self, folder: str) -> bool:
+        """Goes by the folders that a pattern spells out before its first wildcard."""
+        starts = (re.split(r"[*?\[]", pattern.lstrip("/"))[0] for pattern in self._include)
+        return any(start and (start.startswith(folder) or folder.startswith(start)) for start in starts)
 
     def _remember(self, folders: list[str], started: int) -> None:
         if self._git_rule_files is None:
             self._git_rule_files = self._find_git_rule_files()
-        ignore_files = [self._prefix + path for path in self.files or () if path.endswith(".gitignore")]
-        self._rule_files = Stamps({path: path for path in (*ignore_files, *self._git_rule_files)})
-        self._rule_files.refresh()
         self._folders, before = Stamps({folder: self._prefix + folder for folder in folders}), self._contents
         self._folders.refresh()
         self._contents = {folder: before[folder] if folder in before else self._names(folder) for folder in folders}
+        ignore_files = [f"{self._prefix}{folder}.gitignore" for folder in self._with_ignore_file.intersection(folders)]
+        self._rule_files = Stamps({path: path for path in (*ignore_files, *self._git_rule_files)})
+        self._rule_files.refresh()
         # What changed while the files were being listed may or may not be in the list, so they are listed again.
         recent = {folder: self._names(folder) for folder in self._folders.changed_since(started)}
         rules_raced = self._rule_files.changed_since(started)
@@ -150,7 +158,10 @@ class Listing:
         return bool(changed or rule_files or self._raced)
 
     def _names(self, folder: str) -> int:
-        return hash(frozenset((entry.name, entry.is_dir(follow_symlinks=False)) for entry in self._entries(folder)))
+        names = frozenset((entry.name, entry.is_dir(follow_symlinks=False)) for entry in self._entries(folder))
+        if (".gitignore", False) in names:
+            self._with_ignore_file.add(folder)
+        return hash(names)
 
     def _entries(self, folder: str) -> list[os.DirEntry[str]]:
         try:

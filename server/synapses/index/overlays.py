@@ -25,9 +25,11 @@ class OverlayBuilder:
         self._linking = Linking()
         self._latest: Overlay | None = None
 
-    def build(self, previous: Overlay, texts: Mapping[str, str | None], discovery: Discovery) -> Overlay:
+    def build(
+        self, previous: Overlay, texts: Mapping[str, str | None], discovery: Discovery, *, typed: bool
+    ) -> Overlay:
         """The overlay in which exactly these files differ from the disk. It is `previous` if nothing changed."""
-        files, removed = self._overlaid_files(previous, texts, discovery)
+        files, removed = self._overlaid_files(previous, texts, discovery, typed)
         changed = {i for i in files.keys() | previous.files.keys() if files.get(i) is not previous.files.get(i)}
         changed |= removed ^ previous.removed
         if not changed:
@@ -58,7 +60,7 @@ class OverlayBuilder:
         return self._stored.reader.interface(file_id) if stored else None
 
     def _overlaid_files(
-        self, previous: Overlay, texts: Mapping[str, str | None], discovery: Discovery
+        self, previous: Overlay, texts: Mapping[str, str | None], discovery: Discovery, typed: bool
     ) -> tuple[dict[int, OverlaidFile], frozenset[int]]:
         before = {overlaid.file.path: overlaid for overlaid in previous.files.values()}
         next_id = max([_FIRST_UNSAVED_ID, *previous.files])
@@ -75,7 +77,7 @@ class OverlayBuilder:
                 known = stored or (earlier and earlier.file)
                 next_id += 1
                 jobs.append(
-                    ExtractJob(known.id if known else next_id, path, discovery.locate(path), language, b"", text)
+                    ExtractJob(known.id if known else next_id, path, discovery.locate(path), language, b"", text, typed)
                 )
         for job, extracted in zip(jobs, self._workers.extract(jobs), strict=True):
             assert extracted is not None, "only a job with a known digest can come back unchanged"

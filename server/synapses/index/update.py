@@ -7,6 +7,7 @@ finds some after a crash simply finishes the job.
 
 import marshal
 import os
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,10 +15,10 @@ from typing import NamedTuple, TypeVar
 
 import apsw
 
-from synapses.index.cache import database_of_another_worktree, database_path, remove_unused_databases, update_lock
+from synapses.index.cache import database_path, database_to_start_from, remove_unused_databases, update_lock
 from synapses.index.changes import changed_keys, readers_of
 from synapses.index.discovery import Discovery
-from synapses.index.jobs import ExtractJob
+from synapses.index.jobs import PARSER_FAILED, ExtractJob
 from synapses.index.linking import Linking
 from synapses.index.stamps import UNSETTLED
 from synapses.index.workers import WorkerDied, WorkerPool
@@ -29,6 +30,8 @@ from synapses.store.graph_reader import GraphReader
 from synapses.store.graph_writer import GraphWriter
 
 T = TypeVar("T")
+
+_RETRY_SECONDS = 60
 
 Progress = Callable[[str, int, int], None]
 """Called with a stage's name, the files done and the files in all. A stage ends when the two are equal."""
@@ -52,7 +55,11 @@ class StoredGraph:
         self._progress = progress or (lambda stage, done, total: None)
         self._stamps: dict[str, int] = {}
         self._checked: dict[str, int] | None = None
-        self._path = database_path(root)
+        self._linked: list[Path] = []
+        self.path = database_path(root)
+        self._failed: set[str] = set()
+        """Files that were skipped for a reason that may pass, such as another program's lock."""
+        self._retry_after = 0.0
         self._reader: GraphReader | None = None
         self._identity: tuple[int, int] | None = None
 
@@ -64,7 +71,10 @@ class StoredGraph:
     @contextmanager
     def current(self, discovery: Discovery, check_disk: bool) -> Iterator[UpdateReport]:
         """Updates the database if need be, then holds a snapshot of it that other processes cannot change."""
-        if self._reader is None or self._identity != _identity(self._path):
+        if (linked := [folder for _, folder, _ in discovery.scope.links]) != self._linked:
+            self.close()
+            self._linked, self.path = linked, database_path(self._root, linked)
+        if self._reader is None or self._identity != _identity(self.path):
             self._open()
             check_disk = True
         report = UpdateReport()
@@ -76,17 +86,17 @@ class StoredGraph:
                     yield report
                     return
             try:
-                with update_lock(self._path):
+                with update_lock(self.path):
                     report = self._update(discovery, stamps)
             except (apsw.FullError, apsw.IOError, apsw.ReadOnlyError) as error:
-                raise UserError(f"Cannot write the graph to {self._path.parent}: {error}. Is the disk full?") from error
+                raise UserError(f"Cannot write the graph to {self.path.parent}: {error}. Is the disk full?") from error
             check_disk = False
 
     def discard(self) -> None:
         self.close()
-        with update_lock(self._path):
+        with update_lock(self.path):
             for suffix in ("", "-wal", "-shm"):
-                Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+                Path(f"{self.path}{suffix}").unlink(missing_ok=True)
 
     def close(self) -> None:
         if self._reader:
@@ -95,19 +105,19 @@ class StoredGraph:
 
     def _open(self) -> None:
         self.close()
-        with update_lock(self._path):
-            if not self._path.exists():
+        with update_lock(self.path):
+            if not self.path.exists():
                 remove_unused_databases()
-            if not self._path.exists() and (other := database_of_another_worktree(self._root)):
+            if not self.path.exists() and (other := database_to_start_from(self._root)):
                 self._copy_from(other)
-            self._reader, self._identity = GraphReader(connect(self._path)), _identity(self._path)
+            self._reader, self._identity = GraphReader(connect(self.path)), _identity(self.path)
             writer = GraphWriter(self._reader.connection)
             if not writer.has_schema():
                 with transaction(self._reader.connection):
                     writer.create_schema()
 
     def _copy_from(self, other: Path) -> None:
-        with suppress(apsw.Error), connect(self._path).backup("main", connect(other), "main") as backup:
+        with suppress(apsw.Error), connect(self.path).backup("main", connect(other), "main") as backup:
             backup.step()
 
     def _catch_up(self) -> None:
@@ -116,9 +126,12 @@ class StoredGraph:
                 self._linking.forget()
             self.files = {file.id: file for file in self.reader.files()}
             self.ids = {file.path: file.id for file in self.files.values()}
+            self._failed = {file.path for file in self.files.values() if _may_pass(file)}
             self._stamps, self.generation = self.reader.stamps(), generation
 
     def _differs(self, stamps: dict[str, int], discovery: Discovery) -> bool:
+        if self._failed and time.monotonic() > self._retry_after:
+            return True
         if stamps is self._checked and stamps is self._stamps:
             return False
         if stamps != self._stamps or UNSETTLED in stamps.values():
@@ -169,6 +182,8 @@ class StoredGraph:
         for job, extracted in zip(jobs, self._tracked("Parsing", self._workers.extract(jobs), len(jobs)), strict=True):
             old = self.files.get(job.file_id)
             file = extracted and SourceFile(job.file_id, job.path, job.language, extracted.digest, extracted.problem)
+            if file and old and file.problem == old.problem == PARSER_FAILED:
+                file = file._replace(digest=b"twice")
             if extracted is None or file is None or file == old:
                 writer.set_stamps([(stamps[job.path], job.path)])
                 continue
@@ -191,12 +206,15 @@ class StoredGraph:
 
     def _jobs(self, writer: GraphWriter, discovery: Discovery, stamps: dict[str, int]) -> list[ExtractJob]:
         jobs, last_id = [], writer.last_file_id()
+        retried = self._failed if time.monotonic() > self._retry_after else set()
+        if retried:
+            self._retry_after = time.monotonic() + _RETRY_SECONDS
         for path, stamp in stamps.items():
             language, old = discovery.languages[path], self.files.get(self.ids.get(path, 0))
             if old is None:
                 last_id += 1
                 jobs.append(ExtractJob(last_id, path, discovery.locate(path), language, b""))
-            elif stamp == UNSETTLED or stamp != self._stamps[path] or language != old.language:
+            elif stamp == UNSETTLED or stamp != self._stamps[path] or language != old.language or path in retried:
                 jobs.append(ExtractJob(old.id, path, discovery.locate(path), language, old.digest))
         return sorted(jobs)
 
@@ -211,7 +229,7 @@ class StoredGraph:
             # Whatever killed a worker will either not happen here, or happen with an error that names it.
             with suppress(WorkerDied):
                 try:
-                    for resolution in self._workers.resolve(str(self._path), file_ids):
+                    for resolution in self._workers.resolve(str(self.path), file_ids):
                         done += 1
                         yield resolution
                 finally:
@@ -225,6 +243,11 @@ class StoredGraph:
         for done, result in enumerate(results, 1):
             self._progress(stage, done, total)
             yield result
+
+
+def _may_pass(file: SourceFile) -> bool:
+    """A parser that fails twice on one text is not tried again: each try could take its whole time limit."""
+    return file.problem.startswith("unreadable") or (file.problem == PARSER_FAILED and not file.digest)
 
 
 def _identity(path: Path) -> tuple[int, int] | None:

@@ -51,7 +51,7 @@ def _extract(job: ExtractJob) -> tuple[Any, ...] | None:
         # The watchdog is a C thread, so it can end the process even while a grammar holds the interpreter.
         faulthandler.dump_traceback_later(PARSE_SECONDS * (1 + len(text) / 1e6), exit=True, file=_nowhere())
         facts = extract(
-            job.file_id, job.path, job.language, text, None if job.text is None else lambda: _saved_text(job)
+            job.file_id, job.path, job.language, text, (lambda: _saved_text(job)) if job.is_being_typed else None
         )
         interface, sites = marshal.dumps(tuple(facts.interface)), marshal.dumps(facts.sites)
         return tuple(Extracted(digest, "", interface, sites, facts.interface.published, facts.nodes, facts.documents))

@@ -63,7 +63,7 @@ class WorkerPool:
             if self.closed or not batch:
                 raise UserError("A worker process stopped, or could not start.") from None
             self._extract(worker, [])
-            return [tuple(jobs.skipped("its parser crashed or ran out of time"))]
+            return [tuple(jobs.skipped(jobs.PARSER_FAILED))]
 
     def _map(self, run: Callable[["_Worker", Sequence[Any]], Any], work: Sequence[Any], size: int) -> Iterator[Any]:
         if self.closed:

@@ -3,23 +3,25 @@
 Lines end in LF. Lines count from 1, and columns count UTF-8 bytes from 0.
 """
 
+_ENCODINGS = ["utf_8", "cp1252", "latin_1", "utf_16"]
+
 
 def decode(data: bytes) -> str:
     """The text of a file as people save it: UTF-8, UTF-16 or Windows-1252, with any line ending."""
     from charset_normalizer import from_bytes
 
-    # Source code looks like noise to the library's prose heuristics, so the threshold turns them off.
-    match = from_bytes(
-        data,
-        steps=1,
-        chunk_size=16,
-        threshold=99,
-        cp_isolation=["utf_8", "cp1252", "utf_16"],
-        preemptive_behaviour=False,
-    ).best()
-    if match is None:
-        raise UnicodeError("it is not UTF-8, UTF-16 or Windows-1252 text")
-    return normalise_newlines(str(match))
+    # Source code looks like noise to the library's prose heuristics, so they neither reject nor rank encodings.
+    matches = from_bytes(
+        data, steps=1, chunk_size=16, threshold=99, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    )
+    text = str(min(matches, key=lambda match: (not match.bom, _ENCODINGS.index(match.encoding))))
+    if is_binary(text):
+        raise UnicodeError("it is not text")
+    return normalise_newlines(text)
+
+
+def is_binary(text: str) -> bool:
+    return "\0" in text[:8000]
 
 
 def normalise_newlines(text: str) -> str:

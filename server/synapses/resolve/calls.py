@@ -51,32 +51,23 @@ class Calls:
     def __init__(self, resolver: "Resolver") -> None:
         self._resolver = resolver
         self._memo = resolver.program.memo
-        # A use of a local variable repeats the expression that it holds, so the calls of one file are remembered.
-        self._callees: dict[int, list[Callee]] = {}
-        self._results: dict[int, Known] = {}
+        self._callees: dict[int, tuple[Call, list[Callee]]] = {}
 
     def finish_file(self) -> None:
         self._callees.clear()
-        self._results.clear()
 
     def callees(self, call: Call, scope: Symbol) -> list[Callee]:
         if self._memo.depth:
             return self._find_callees(call, scope)
         if (found := self._callees.get(id(call))) is None:
-            found = self._callees[id(call)] = self._find_callees(call, scope)
-        return found
+            found = self._callees[id(call)] = call, self._find_callees(call, scope)
+        return found[1]
 
     def result(self, call: Call, scope: Symbol) -> Known:
-        if not self._memo.depth and id(call) in self._results:
-            return self._results[id(call)]
         callees = self.callees(call, scope)
         if len(callees) == 1:
-            result = self._result(callees[0], call, scope)
-        else:
-            result = union_of([self._result(callee, call, scope) for callee in callees])
-        if not self._memo.depth:
-            self._results[id(call)] = result
-        return result
+            return self._result(callees[0], call, scope)
+        return union_of([self._result(callee, call, scope) for callee in callees])
 
     def method_result(self, receiver: Known, name: str, scope: Symbol, arguments: tuple[Expr, ...] = ()) -> Known:
         """What a call of the method would return. Dialects build iteration, operators and the like on it."""

@@ -38,6 +38,7 @@ class Dialect:
     nested_namespaces = False
     """Whether code in `a.b` also sees `a` and the global namespace."""
     modules_see_outer_names = True
+    last_wildcard_wins = False
     has_extensions = False
     least_extension_fit = UNDECIDED
     """How well a receiver must fit for an extension method to count as its own."""

@@ -66,7 +66,7 @@ class Linker:
         self.files_linked += 1
         linking = _FileLinker(self._resolver, self._program.load(file_id))
         linking.link(sites)
-        self._resolver.calls.finish_file()
+        self._resolver.finish_file()
         lookups = array("I", self._program.memo.finish_file()).tobytes()
         return Resolution(sorted(linking.edges), linking.loose_ends, lookups, linking.resolved_calls)
 

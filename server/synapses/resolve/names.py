@@ -124,7 +124,7 @@ class Names:
         """What a wildcard import provides; and, failing that, what a library's wildcard may provide."""
         dialect = scope.file.dialect
         library = None
-        for wildcard in self._program.members(scope, "*") or ():
+        for wildcard in (self._program.members(scope, "*") or [])[:: -1 if dialect.last_wildcard_wins else 1]:
             if not dialect.is_importable(wildcard, True) if importing else wildcard.flags & EXPORT_ONLY:
                 continue
             source = self._memo.get(self._wildcard_source, wildcard)

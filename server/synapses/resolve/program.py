@@ -7,7 +7,6 @@ from zlib import crc32
 from synapses.graph.overlay import Overlay
 from synapses.model.facts import DATA, EXISTS, MEMBERS, PUBLISHED, lookup_key
 from synapses.model.graph import SourceFile
-from synapses.model.paths import project_of
 from synapses.resolve.memo import Memo
 from synapses.resolve.symbols import CONSTRUCTORS, File, Symbol
 from synapses.store.graph_reader import GraphReader
@@ -48,11 +47,11 @@ class Program:
         return file.data
 
     def nearest(self, folder: str, name: str) -> File | None:
-        """The file of that name in the folder or the closest one above it, without leaving a linked project."""
+        """The file of that name in the folder or the closest one above it."""
         while True:
             if file := self.file(f"{folder}/{name}" if folder else name):
                 return file
-            if folder == project_of(folder):
+            if not folder:
                 return None
             folder = folder.rpartition("/")[0]
 

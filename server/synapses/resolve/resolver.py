@@ -38,6 +38,7 @@ from synapses.resolve.values import (
     union_of,
 )
 
+_CHEAP_FORMS = frozenset({facts.SELF, facts.IMPORT, facts.DEFINITION, facts.LIBRARY})
 _NO_LANGUAGE = Language("", "", "", "", 2, "")
 
 
@@ -50,6 +51,8 @@ class Resolver:
         self.overloads = Overloads(self)
         self.calls = Calls(self)
         self._memo = program.memo
+        self._evaluated: dict[int, tuple[Expr, Known]] = {}
+        """By address plus role. Holding the expression keeps its address from being reused."""
         self._dialects = {"": Dialect(self, _NO_LANGUAGE)}
         program.dialect_for = self._dialect
         self._forms: dict[int, Callable[[Any, Symbol, int], Known]] = {
@@ -95,7 +98,16 @@ class Resolver:
             return self.members.of(self.evaluate(expr[1], scope, TYPE if role == TYPE else VALUE), expr[2], role, scope)
         if tag == SCOPED:
             return self.members.of(self.evaluate(expr[1], scope, TYPE), expr[2], role, scope)
-        return self._forms[tag](expr, scope, role)
+        if self._memo.depth or tag in _CHEAP_FORMS:
+            return self._forms[tag](expr, scope, role)
+        # A use of a local repeats the expression that it holds. Walking those again would take exponential time.
+        if (known := self._evaluated.get(key := id(expr) + role)) is None:
+            known = self._evaluated[key] = (expr, self._forms[tag](expr, scope, role))
+        return known[1]
+
+    def finish_file(self) -> None:
+        self._evaluated.clear()
+        self.calls.finish_file()
 
     def evaluate(self, expr: Expr, scope: Symbol, role: int = VALUE) -> Known:
         meaning = self.meaning(expr, scope, role)

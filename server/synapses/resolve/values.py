@@ -6,12 +6,15 @@ from synapses.resolve.symbols import Symbol
 
 SELF_TYPE = "Self"
 _MAX_ALTERNATIVES = 12
+_MAX_SIZE = 400
 
 
 class Value:
     __slots__ = ()
     generic = False
     """Whether a type parameter occurs in it. Most values have none, and substitution skips them."""
+    size = 1
+    """How many values it is made of."""
 
 
 Known = Value | None
@@ -21,33 +24,32 @@ Bindings = dict[str, Known]
 class Instance(Value):
     """A value of a type that the project, or a language's library file, defines."""
 
-    __slots__ = ("arguments", "generic", "symbol")
+    __slots__ = ("arguments", "generic", "size", "symbol")
 
     def __init__(self, symbol: Symbol, arguments: tuple[Known, ...] = ()) -> None:
         self.symbol = symbol
-        self.arguments = arguments
-        self.generic = _any_generic(arguments) if arguments else False
+        self.arguments, self.generic, self.size = _measured(arguments) if arguments else ((), False, 1)
 
 
 class External(Value):
     """A value of a type that is known only by its name."""
 
-    __slots__ = ("arguments", "generic", "name")
+    __slots__ = ("arguments", "generic", "name", "size")
 
     def __init__(self, name: str, arguments: tuple[Known, ...] = ()) -> None:
         self.name = name
-        self.arguments = arguments
-        self.generic = _any_generic(arguments) if arguments else False
+        self.arguments, self.generic, self.size = _measured(arguments) if arguments else ((), False, 1)
 
 
 class Type(Value):
     """A type as a value: what a class's name stands for. `parameters` are those of a generic alias."""
 
-    __slots__ = ("generic", "of", "parameters")
+    __slots__ = ("generic", "of", "parameters", "size")
 
     def __init__(self, of: Known, parameters: tuple[str, ...] = ()) -> None:
         self.of = of
         self.parameters = parameters
+        self.size = of.size if of else 1
         self.generic = of is not None and of.generic and not parameters
 
 
@@ -63,11 +65,10 @@ class Variable(Value):
 
 
 class Compound(Value):
-    __slots__ = ("generic", "parts")
+    __slots__ = ("generic", "parts", "size")
 
     def __init__(self, parts: tuple[Known, ...]) -> None:
-        self.parts = parts
-        self.generic = _any_generic(parts)
+        self.parts, self.generic, self.size = _measured(parts)
 
 
 class Union(Compound):
@@ -213,8 +214,12 @@ def variables_in(value: Known) -> list[Variable]:
     return [variable for part in inner for variable in variables_in(part)]
 
 
-def _any_generic(values: tuple[Known, ...]) -> bool:
-    for value in values:  # noqa: SIM110 (a generator would double the time)
-        if value is not None and value.generic:
-            return True
-    return False
+def _measured(values: tuple[Known, ...]) -> tuple[tuple[Known, ...], bool, int]:
+    """The parts of a new value, whether any is generic, and its size. Parts are dropped if it would grow unbounded."""
+    generic, size = False, 1
+    for value in values:
+        if value is not None:
+            generic, size = generic or value.generic, size + value.size
+    if size <= _MAX_SIZE or len(values) > _MAX_SIZE // 2:
+        return values, generic, size
+    return _measured(tuple([None if value and value.size * len(values) >= _MAX_SIZE else value for value in values]))

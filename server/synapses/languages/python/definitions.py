@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from synapses.extract.builder import EXTENDS, RETURNS, Draft, FileInfo, summary_of
+from synapses.extract.builder import EXTENDS, REFERENCES, RETURNS, Draft, FileInfo, summary_of
 from synapses.extract.expressions import bounded, first, instance, special
 from synapses.extract.walker import Locals, operands
 from synapses.languages.python.expressions import ExpressionLowering
@@ -45,10 +45,11 @@ _QUOTED_NAME = re.compile(r"""["'](\w+)["']""")
 class DefinitionLowering(ExpressionLowering):
     def __init__(self, file: FileInfo) -> None:
         super().__init__(file)
-        self._variables: dict[tuple[int, str], Draft] = {}
+        self.named: dict[tuple[int, str], Draft] = {}
         self._declared: Locals = {}
         self._postponed: list[tuple[Draft, Node, Locals, int]] = []
         self.in_function = False
+        self.global_names: set[str] = set()
 
     def on_decorated_definition(self, node: Node) -> Expr:
         *decorators, definition = operands(node)
@@ -105,7 +106,7 @@ class DefinitionLowering(ExpressionLowering):
             outer = self.enter(draft)
             self.locals.update(parameters)
             self._declared, self.owner_id, self.in_function, self.site_flags = parameters, owner_id, True, 0
-            self.narrows_attributes = False
+            self.narrows_attributes, self.global_names = False, set()
             self.visit_children(body)
             self.walk_postponed(start)
             self.leave(outer)
@@ -182,7 +183,7 @@ class DefinitionLowering(ExpressionLowering):
         name = self.text(name_node)
         is_public = (not name.startswith("_") or name.endswith("__")) and (parent is not None or not self.in_function)
         draft = self.define(kind, name_node, node, flags | (EXPORTED if is_public else 0), name, parent)
-        self._variables.setdefault(((parent or self.scope).id, name), draft)
+        self.named.setdefault(((parent or self.scope).id, name), draft)
         if parent is None:
             if self.scope.kind == "class":
                 # A class's body sees its names, although its methods do not.
@@ -204,7 +205,8 @@ class DefinitionLowering(ExpressionLowering):
         target, right = node.named_children[0], node.child_by_field_name("right")
         annotation = node.child_by_field_name("type")
         variable = self._variable(target, node) if target.type == "identifier" and not self.in_function else None
-        outer, self.scope = self.scope, variable or self.scope
+        is_chained = right is not None and right.type == "assignment"
+        outer, self.scope = self.scope, self.scope if is_chained else variable or self.scope
         declared = instance(self.annotation(annotation)) if annotation else None
         if (
             variable
@@ -261,7 +263,10 @@ class DefinitionLowering(ExpressionLowering):
         kind = target.type
         if kind == "identifier":
             name = self.text(target)
-            if self.in_function or not self._is_statement_target(target):
+            if name in self.global_names and (variable := self.named.get((0, name))):
+                self.site(REFERENCES, (facts.NAME, name), target, WRITE)
+                self._hold(variable, None, value if variable.kind == "variable" else None)
+            elif self.in_function or not self._is_statement_target(target):
                 declared = self._declared.get(name)
                 self.locals[name] = (SPECIAL, "assign", value, declared) if declared and value else value or declared
                 if self.narrows_attributes:
@@ -274,8 +279,10 @@ class DefinitionLowering(ExpressionLowering):
             parts = operands(target)
             if kind == "as_pattern_target":
                 return self.bind(parts[0], value) if parts else None
+            offset = 0
             for position, part in enumerate(parts):
-                self.bind(part, value and (ITEM, value, position, special("each", value)))
+                offset = len(parts) if part.type.startswith("list_splat") else offset
+                self.bind(part, value and (ITEM, value, position - offset, special("each", value)))
         elif kind in ("list_splat_pattern", "list_splat") and target.named_children:
             self.bind(target.named_children[0], (LIBRARY, "list"))
         else:
@@ -291,7 +298,7 @@ class DefinitionLowering(ExpressionLowering):
 
     def _variable(self, name_node: Node, statement: Node) -> Draft | None:
         """The field or module-level variable that a statement sets; None if the name is a function's or a class's."""
-        draft = self._variables.get((self.scope.id, self.text(name_node)))
+        draft = self.named.get((self.scope.id, self.text(name_node)))
         if draft is None:
             draft = self._define("field" if self.scope.kind == "class" else "variable", name_node, statement, INFERRED)
             draft.signature = self.header(statement)
@@ -308,7 +315,7 @@ class DefinitionLowering(ExpressionLowering):
         receiver, name_node = self.visit(parts[0]), parts[-1]
         self.read_member(receiver, name_node, WRITE)
         if receiver and receiver[0] == SELF:
-            field = self._variables.get((receiver[1], self.text(name_node)))
+            field = self.named.get((receiver[1], self.text(name_node)))
             if field is None:
                 field = self._define("field", name_node, name_node, INFERRED, self.draft(receiver[1]))
                 field.signature = self.header(statement)

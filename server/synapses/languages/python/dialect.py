@@ -60,6 +60,7 @@ _SAME_AS = {
 
 class Dialect(dialect.Dialect):
     has_structural_interfaces = True
+    last_wildcard_wins = True
     call_member = "__call__"
     root_type = "object"
     tuple_type = "tuple"

@@ -14,7 +14,7 @@ from synapses.model.facts import (
     SPECIAL,
     Expr,
 )
-from synapses.model.graph import DEFERRED, ERROR_PATH, TYPE_ONLY
+from synapses.model.graph import DEFERRED, ERROR_PATH, EXPORTED, TYPE_ONLY
 
 
 class Lowering(DefinitionLowering):
@@ -22,13 +22,21 @@ class Lowering(DefinitionLowering):
         self.root.summary = self.docstring(root)
         self.visit_children(root)
         self.walk_postponed(0)
+        if self.data is not None:
+            for (scope_id, name), draft in self.named.items():
+                if not scope_id:
+                    draft.flags = draft.flags | EXPORTED if name in self.data else draft.flags & ~EXPORTED
         for key in keys_of_module(self.file.path):
             self.publish(key, self.root)
 
     def on_global_statement(self, node: Node) -> Expr:
+        self.global_names.update(map(self.text, node.named_children))
         return None
 
-    on_nonlocal_statement = on_future_import_statement = on_global_statement
+    def on_nonlocal_statement(self, node: Node) -> Expr:
+        return None
+
+    on_future_import_statement = on_nonlocal_statement
 
     def on_return_statement(self, node: Node) -> Expr:
         value = self.on_parenthesized_expression(node)

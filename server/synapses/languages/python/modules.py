@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from synapses.resolve.program import Program
     from synapses.resolve.symbols import File
 
-_NOT_SHIPPED = frozenset({"tests", "test", "conftest", "setup", "docs", "examples"})
+_NOT_SHIPPED = frozenset({"tests", "test", "conftest", "setup", "docs", "examples", "fixtures", "testdata"})
 
 
 def module_key(dotted: str) -> str:
@@ -35,7 +35,7 @@ def module_named(program: "Program", dotted: str, importer_folder: str) -> "File
     found = []
     for file, root, is_installable in program.memo.get(_candidates, program, dotted) or ():
         # A lone script elsewhere, or a module named like a standard one, is not on this file's path.
-        is_visible = is_installable or not root or f"{importer_folder}/".startswith(f"{root}/")
+        is_visible = is_installable or f"{importer_folder}/".startswith(_reach_of(root))
         if project_of(file.path) != project_of(importer_folder):
             is_visible = (
                 is_installable and _is_source_root(program, root) and dotted.partition(".")[0] not in _NOT_SHIPPED
@@ -56,8 +56,14 @@ def _candidates(program: "Program", dotted: str) -> "list[tuple[File, str, bool]
         root = path.removesuffix(tail)[1:]
         if path.endswith(tail) and not (root and _is_package(program, root) and not root.endswith("src")):
             is_library = not root or _is_package(program, f"{root}/{top}") or _is_source_root(program, root)
+            is_library &= _NOT_SHIPPED.isdisjoint(root.split("/"))
             found.append((symbol.file, root, is_library and top not in sys.stdlib_module_names))
     return found
+
+
+def _reach_of(root: str) -> str:
+    """The folder whose code can import from `root`: itself, or for a `src`, the project that it is the source of."""
+    return f"{root}/".removesuffix("src/").lstrip("/")
 
 
 def _is_package(program: "Program", folder: str) -> bool:

@@ -40,6 +40,8 @@ class DefinitionLowering(ExpressionLowering):
         self.statement: Node | None = None
         """The `export` or `declare` statement around the declaration being lowered; its comment belongs to that."""
         self.named: dict[tuple[int, str], list[Draft]] = {}
+        self.object_path = ""
+        """The keys that lead to the object literal about to be lowered. They go into its methods' qualified names."""
         self.hoisted: dict[int, Draft] = {}
 
     def begin(
@@ -244,9 +246,12 @@ class DefinitionLowering(ExpressionLowering):
         outer, self.scope = self.scope, draft
         expected = instance(self.type(node.child_by_field_name("type"))) or expected
         self.scope = outer
+        around = self.enter()
         if own_name := value.child_by_field_name("name"):
-            self.locals.setdefault(self.text(own_name), (DEFINITION, draft.id))
-        return self.function(draft, value, this, expected)
+            self.locals[self.text(own_name)] = (DEFINITION, draft.id)
+        self.function(draft, value, this, expected)
+        self.leave(around)
+        return draft
 
     def modified_parameter(self, parameter: Node, pattern: Node, value: Expr) -> None:
         for decorator in parameter.children_by_field_name("decorator"):
@@ -261,13 +266,14 @@ class DefinitionLowering(ExpressionLowering):
         # A function in an argument is a callback; elsewhere it is a method that others may call.
         is_argument = node.prev_sibling is not None and node.parent is not None and node.parent.type == "arguments"
         record: Draft | None = None
+        path, self.object_path = self.object_path, ""
         for part in parts:
             kind = part.type
             key, value = (part.named_children[0], part.named_children[-1]) if kind == "pair" else (part, part)
             name = self.text(part.child_by_field_name("name") or key).strip("'\"") if kind != "spread_element" else ""
             wanted = expected and (MEMBER, expected, name)
             if kind == "method_definition" or (value.type in FUNCTION_VALUES and not is_argument):
-                record = record or self.record()
+                record = record or self.record(path)
                 outer = self.enter(record)
                 if kind == "pair":
                     self.function_value(
@@ -283,13 +289,14 @@ class DefinitionLowering(ExpressionLowering):
                     self._member(part, record, True, wanted)
                 self.leave(outer)
                 continue
+            self.object_path = f"{path}.{name}".lstrip(".") if value.type == "object" else ""
             if key.type == "computed_property_name":
                 self.visit(key)
             held = (
                 self.visit(part.named_children[-1]) if kind == "spread_element" else self.visit_expecting(value, wanted)
             )
             if held and held[0] != LIBRARY and not is_argument and len(parts) < _MAX_LITERAL_MEMBERS:
-                record = record or self.record()
+                record = record or self.record(path)
                 if name:
                     outer_scope, self.scope = self.scope, record
                     self.alias(name, held)

@@ -69,15 +69,18 @@ class Lowering(DefinitionLowering):
         return None
 
     def _hoist(self, statement: Node) -> None:
-        """A block's functions can be called from above where they stand."""
+        """A block's names hold from its start, and its functions can be called from above where they stand."""
         kind = _HOISTED.get(statement.type)
-        if statement.type == "lexical_declaration":
+        if statement.type in ("lexical_declaration", "variable_declaration") and statement.named_child_count:
             statement = statement.named_children[0]
             value = statement.child_by_field_name("value")
-            kind = "function" if value and value.type in FUNCTION_VALUES else None
-        if kind and (name_node := statement.child_by_field_name("name")):
+            kind = "function" if value and value.type in FUNCTION_VALUES else "variable"
+        if kind and (name_node := statement.child_by_field_name("name")) and name_node.type.endswith("identifier"):
             self._shadow(self.text(name_node))
-            self.hoisted[name_node.start_byte] = self.begin(kind, name_node, statement)
+            if kind == "variable":
+                self.locals[self.text(name_node)] = None
+            else:
+                self.hoisted[name_node.start_byte] = self.begin(kind, name_node, statement)
 
     def _shadow(self, name: str) -> None:
         self._shadowed.append((name, name in self.locals, self.locals.get(name)))

@@ -16,6 +16,12 @@ WHOLE_EXPORT = "export="
 
 _EXTENSIONS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts", ".vue")
 _COMPILED = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
+_COMPILED_FROM = {
+    ".js": (".ts", ".tsx", ".js"),
+    ".jsx": (".tsx", ".jsx"),
+    ".mjs": (".mts", ".mjs", ".d.mts"),
+    ".cjs": (".cts", ".cjs", ".d.cts"),
+}
 _BUILD_FOLDER = re.compile(r"^(\./)?(dist|lib|build|out|esm|cjs)(/(esm|cjs|es\w*|dts|types|src))?/")
 _MAX_EXTENDS = 8
 
@@ -35,7 +41,7 @@ class Modules:
     def find(self, specifier: str, folder: str) -> "File | None":
         specifier = specifier.partition("?")[0]
         if specifier.startswith("."):
-            return self._at(join(folder, specifier))
+            return self._at(join(folder, specifier), only_folder=specifier.endswith((".", "/")))
         if specifier.startswith("#") and (package := self._program.nearest(folder, "package.json")):
             return self._first_source(package, _mapped(self._data(package).get("imports"), specifier))
         for paths, paths_base, base_url in self._program.memo.get(self._path_settings, folder) or ():
@@ -45,15 +51,12 @@ class Modules:
                     return file
         return self._in_package(specifier, folder)
 
-    def _at(self, path: str, as_package: bool = True) -> "File | None":
+    def _at(self, path: str, as_package: bool = True, only_folder: bool = False) -> "File | None":
         path = normpath(path)
         prefix, stem = "" if path == "." else f"{path}/", _COMPILED.sub("", path)
-        written = [path] if stem == path or path.endswith(("ts", "tsx")) else []
-        candidates = [
-            *written,
-            *(stem + extension for extension in _EXTENSIONS),
-            *(f"{prefix}index{e}" for e in _EXTENSIONS),
-        ]
+        written = [stem + extension for extension in _COMPILED_FROM.get(path[len(stem) :], (path[len(stem) :],))]
+        files = [] if only_folder else [*written, *(stem + extension for extension in _EXTENSIONS)]
+        candidates = [*files, *(f"{prefix}index{extension}" for extension in _EXTENSIONS)]
         if file := self._program.first_file(candidates):
             return file
         package = self._program.file(f"{prefix}package.json") if as_package else None

@@ -136,9 +136,9 @@ class TypeLowering(Walker):
             self.locals[f":{name}"] = declared[-1]
         return tuple(declared)
 
-    def record(self) -> Draft:
+    def record(self, name: str = "") -> Draft:
         """An anonymous type. It takes the type parameters in scope as its own, to be filled in with them."""
-        record = self.declare(RECORD, "")
+        record = self.declare(RECORD, name)
         record.type_parameters = tuple(
             held for name, held in self.locals.items() if name[0] == ":" and held and held[0] == TYPE_PARAMETER
         )
