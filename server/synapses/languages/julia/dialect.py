@@ -5,7 +5,7 @@ from typing import Any
 
 from synapses.languages.julia.keys import USING, export_key, include_key, member_key
 from synapses.model.facts import ALIAS, EXPORT_ONLY, SPECIAL
-from synapses.model.graph import CALLABLE_KINDS, TYPE_KINDS
+from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, TYPE_KINDS
 from synapses.model.paths import shared_folders
 from synapses.resolve.symbols import ANY_ROLE, CALLEE, Symbol
 from synapses.resolve.table_dialect import TableDialect
@@ -49,10 +49,14 @@ class Dialect(TableDialect):
     def choose_overloads(self, callee: Named, call: tuple[Any, ...], scope: Symbol) -> Sequence[Symbol] | None:
         first = callee.symbols[0]
         methods, is_open = list(callee.symbols), False
+        named = self.program.published(member_key(first.name))
+        if first.flags & CONSTRUCTOR and any(one.kind == "function" and self._takes(one, call) for one in named):
+            return ()  # an outer constructor may be meant, so the call goes to the type
         if first.parent and first.parent.kind in ("file", "module"):
             owner = self._owner(first)
             is_open = owner is None
-            named = self.program.published(member_key(first.name))
+            if types := [one for one in named if one.kind in TYPE_KINDS and self._owner(one) is owner and owner]:
+                return types[:1]
             methods = [one for one in named if one.kind in CALLABLE_KINDS and self._owner(one) is owner] or methods
         if first.kind == "macro" or any(argument and argument[0] == SPECIAL for argument in call[2]):
             return () if is_open else methods
@@ -89,7 +93,7 @@ class Dialect(TableDialect):
     def _find_owner(self, method: Symbol) -> Symbol | None:
         assert method.parent
         home = self._home(method.parent)
-        if self.program.touch(method).bases:
+        if self.program.touch(method).bases and method.kind in CALLABLE_KINDS:
             module = self.resolver.evaluate(method.bases[0], method.parent)
             return module.symbol if isinstance(module, Module) else None
         imports = [symbol for symbol in self._in_module(home, member_key(method.name)) if symbol.kind == ALIAS]
@@ -117,5 +121,12 @@ class Dialect(TableDialect):
         seen = set()
         while scope.kind != "module" and scope not in seen:
             seen.add(scope)
-            scope = scope.parent or next(iter(self.program.published(include_key(scope.file.path))), scope)
+            scope = scope.parent or self._includer(scope)
         return scope
+
+    def _includer(self, root: Symbol) -> Symbol:
+        if includers := self.program.published(include_key(root.file.path)):
+            return includers[0]
+        # `runtests.jl` often includes the other tests by computed names.
+        runner = self.program.nearest(root.file.folder, "runtests.jl")
+        return runner.root if runner else root

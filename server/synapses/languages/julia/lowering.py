@@ -192,7 +192,7 @@ class Lowering(WholeNameLowering):
                 self.publish(USING, using)
 
     def _call(self, node: Node, variant: str, captures: Captures) -> None:
-        if node.id in self._heads or not (call := self.expression(node)):
+        if node.id in self._heads or node.children[0].type == "operator" or not (call := self.expression(node)):
             return
         listed = operands(node.children[-1])
         if call[1] == (NAME, "include") and len(listed) == 1 and listed[0].type == "string_literal":
