@@ -23,6 +23,8 @@ class BeamDialect(TableDialect):
 
     def find_module(self, specifier: str, scope: Symbol) -> Known:
         modules = self.program.published(module_key(specifier))
+        # Compiled code cannot depend on a script, such as a test's stand-in for a library.
+        modules = [one for one in modules if scope.file.path.endswith(".exs") or not one.file.path.endswith(".exs")]
         # Tests often define small modules of one name, each for its own file.
         own = [module for module in modules if module.file is scope.file]
         nearest = nearest_first(Named(own or modules), scope) if modules else None

@@ -90,6 +90,7 @@ class Lowering(WholeNameLowering):
         flags = PRIVATE if _is_local(node) else EXPORTED
         described = {"name": name, **({"body": body} if body else {})}
         draft = self._new_definition(kind, text, node, described, flags, self.scope)
+        draft.signature = draft.signature.partition(" = (*")[0]
         if kind == "variant" and self.scope.kind == "type":
             self._bind_constructor(draft)
         self._open(draft, node.end_byte)
