@@ -77,6 +77,7 @@ def test_what_cannot_be_read_is_skipped_with_its_reason(project):
             "bundle.js": "var a=1;" * 2000,
             "huge.py": b"x = 1\n" * (MAX_FILE_BYTES // 6 + 1),
             "deep.py": "x = " + "[\n" * 20_000 + "]\n" * 20_000,
+            "deep.rb": "f(" * 20_000 + ")" * 20_000,
             "broken.py": "def fine(): ...\n\ndef oops(:\n",
         }
     )
@@ -86,6 +87,7 @@ def test_what_cannot_be_read_is_skipped_with_its_reason(project):
             "binary.py": "binary",
             "bundle.js": "minified",
             "deep.py": "nested more than 1,000 levels deep",
+            "deep.rb": "nested more than 1,000 levels deep",
             "huge.py": "larger than 4 MB",
         }
 
@@ -187,7 +189,8 @@ def test_valid_utf8_is_never_guessed_at_and_other_encodings_cost_only_their_lett
     ],
 )
 def test_a_variable_that_is_rebuilt_again_and_again_resolves(project, step):
-    head = "class Tree:\n    left: 'Tree'\n    right: 'Tree'\ndef wrap[A, B](a: A, b: B) -> dict[A, B]: ...\ndef end(x): ...\n"
+    head = "class Tree:\n    left: 'Tree'\n    right: 'Tree'\n"
+    head += "def wrap[A, B](a: A, b: B) -> dict[A, B]: ...\ndef end(x): ...\n"
     project.write(
         {
             "a.py": f"{head}def f[T](a, y: T):\n    x = Tree() if a else y\n"
@@ -198,3 +201,14 @@ def test_a_variable_that_is_rebuilt_again_and_again_resolves(project, step):
     assert project.run("index", timeout=120).returncode == 0
     with project.workspace.reading() as graph:
         assert callers(graph, "end") == ["f"]
+
+
+def test_when_git_fails_what_it_ignores_stays_out(project):
+    ignores = {".git/info/exclude": "secret/\n", ".gitignore": "\ufeffmade.py\n[z-a]\n!\n"}
+    project.write(ignores | dict.fromkeys(["a.py", "made.py", "secret/k.py", "env/lib/site-packages/q.py"], "x = 1\n"))
+    assert indexed(project.write({".git/index": b"damaged"}))[0] == ["a.py"]
+
+
+def test_a_manifest_that_cannot_be_stored_costs_only_itself(project):
+    files, skipped = indexed(project.write({"package.json": '{"name": "\\ud800"}', "a.py": ""}))
+    assert (files, list(skipped)) == (["a.py"], ["package.json"])

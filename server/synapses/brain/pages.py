@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
-from uuid import uuid4
 
 from synapses.brain.fetch import Download, Refused, fetch
 from synapses.brain.subjects import key_of
 from synapses.model.errors import UserError
+from synapses.model.files import write_atomically
 from synapses.model.folders import cache_folder
 from synapses.model.text import decode, normalise_newlines
 
@@ -83,8 +83,6 @@ def _decoded(download: Download) -> str | None:
 
 def _save(path: Path, page: DocsPage) -> None:
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    draft = path.with_name(uuid4().hex)
-    draft.write_text(json.dumps(page._asdict()), encoding="ascii")
-    draft.replace(path)
+    write_atomically(path, json.dumps(page._asdict()).encode())
     for old in sorted(path.parent.iterdir(), key=os.path.getmtime)[:-MAX_CACHED_PAGES]:
         old.unlink()

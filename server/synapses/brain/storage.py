@@ -13,6 +13,7 @@ import apsw
 from synapses.index.cache import database_path
 from synapses.store.brain_cache import BrainCache
 from synapses.store.brain_vectors import VectorTables
+from synapses.store.database import remove_database
 
 T = TypeVar("T")
 
@@ -85,6 +86,5 @@ def open_for_writing(root: Path) -> OpenCache:
 
 
 def discard(root: Path) -> None:
-    for suffix in ("", "-wal", "-shm"):
-        with suppress(OSError):
-            os.unlink(f"{cache_path(root)}{suffix}")
+    with suppress(OSError):
+        remove_database(cache_path(root))

@@ -1,7 +1,6 @@
 """`synapses knowledge`: lets a person read, back up, share and restore what agents have learned."""
 
 import json
-import os
 import sys
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from synapses.cli.project import open_workspace
 from synapses.knowledge.decisions import write_decisions
 from synapses.knowledge.transfer import export_lines
 from synapses.model.errors import UserError
+from synapses.model.files import write_atomically
 from synapses.render.knowledge import record_in_full, record_line
 from synapses.render.text import counted
 from synapses.store.knowledge_model import RECORD_KINDS
@@ -143,9 +143,4 @@ def _write_whole(path: Path, text: str) -> None:
     if path.exists() and not path.is_file():
         path.write_text(text, encoding="utf-8")
         return
-    draft = path.resolve().with_name(f"{path.name}.{os.getpid()}.draft")
-    try:
-        draft.write_text(text, encoding="utf-8", newline="\n")
-        os.replace(draft, path.resolve())
-    finally:
-        draft.unlink(missing_ok=True)
+    write_atomically(path.resolve(), text.encode())

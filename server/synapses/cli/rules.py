@@ -9,6 +9,7 @@ import click
 
 from synapses.cli.project import open_workspace
 from synapses.model.errors import UserError
+from synapses.model.files import write_atomically
 from synapses.render.rules_check import check_json, check_sarif, check_text
 from synapses.render.text import counted
 from synapses.rules.baseline import BASELINE_NAME, baseline_text
@@ -138,7 +139,6 @@ def suggest(folder: Path | None, write: bool) -> None:
 @click.option("--prune", is_flag=True, help="Only drop the entries that have been fixed.")
 def baseline(folder: Path | None, prune: bool) -> None:
     """Accept the present violations, in synapses-baseline.json, so that only new ones fail."""
-    from synapses.settings.editing import write_atomically
 
     with open_workspace(folder) as workspace:
         _require_good_configuration(workspace)

@@ -48,6 +48,7 @@ from synapses.model.graph import (
     TEST,
     TYPE_KINDS,
 )
+from synapses.model.limits import MAX_NESTING
 
 # Where two patterns start at the same node, the earlier role here comes first.
 _STATEMENT_ROLES = (
@@ -111,6 +112,8 @@ class QueryLowering(QueryExpressions):
         return text
 
     def lower(self, root: Node) -> None:
+        if _is_too_deep(root):
+            raise RecursionError
         stem = self.root.name.partition(".")[0]
         self.root.namespace = {"global": "", "stem": stem[:1].upper() + stem[1:]}.get(self.table.names)
         self.publish(file_name_key(self.file.language.family, self.root.name), self.root)
@@ -378,6 +381,16 @@ class QueryLowering(QueryExpressions):
         if key not in self._defined:
             self._defined[key] = self.extension(parts[-1], path_expression(parts), PRIVATE)
         return self._defined[key]
+
+
+def _is_too_deep(root: Node) -> bool:
+    """Queries take time by the square of the depth. A level of source is about two of the tree."""
+    level = [root]
+    for _ in range(2 * MAX_NESTING):
+        level = [child for node in level for child in node.named_children if child.descendant_count > MAX_NESTING // 4]
+        if not level:
+            return False
+    return True
 
 
 @cache

@@ -14,6 +14,7 @@ import apsw
 from synapses.index.git import git_path, run_git
 from synapses.model.errors import UserError
 from synapses.model.folders import cache_folder
+from synapses.store.database import remove_database
 
 _LAYERS_THAT_SHAPE_THE_GRAPH = ("model", "extract", "languages", "resolve", "settings", "store", "index")
 _UNUSED_SECONDS = 60 * 24 * 3600
@@ -67,8 +68,7 @@ def remove_unused_databases() -> None:
         with suppress(OSError):
             files = [database, *database.parent.glob(f"{database.name}-*")]
             if max(map(os.path.getmtime, files)) < time.time() - _UNUSED_SECONDS:
-                for file in files:
-                    file.unlink()
+                remove_database(database)
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from synapses.languages.catalog import (
     manifest_readers,
 )
 from synapses.model.errors import UserError
+from synapses.model.files import true_path
 from synapses.model.limits import MAX_FILES
 
 LIBRARY_STAMP = 1
@@ -72,7 +73,7 @@ class Discovery:
 
     def path_for(self, location: Path) -> str | None:
         """The graph's name for a place on disk; None if it is in neither the project nor a linked one."""
-        location = location.resolve()
+        location = true_path(location)
         inside = [(prefix, listing.root) for prefix, listing, _ in self._parts if location.is_relative_to(listing.root)]
         if not inside:
             return None
@@ -89,7 +90,7 @@ class Discovery:
             base = os.path.join(listing.root, "")
             for path, language in _languages_of(listing.files or [], scope).items():
                 self.languages[prefix + path], self._locations[prefix + path] = language, base + path
-                if not language and "." not in path.rpartition("/")[2]:
+                if not language and "." not in (name := path.rpartition("/")[2]) and not manifest_readers(name):
                     self._scripts.add(prefix + path)
         self._stamps = Stamps(self._locations)
         if len(self.languages) > MAX_FILES:

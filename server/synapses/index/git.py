@@ -9,6 +9,10 @@ _SAFE_OPTIONS = ("--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "cor
 _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 _TIMEOUT_SECONDS = 120
 
+# Windows would otherwise look for git in the working folder first, and run a repository's own `git.exe`.
+if os.name == "nt":
+    os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
+
 
 def run_git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
     """What git printed; None if it failed, or if there is no git."""

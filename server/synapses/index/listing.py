@@ -5,15 +5,10 @@ import re
 import time
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from synapses.index.git import git_path, run_git, split_paths
+from synapses.index.source_files import entries_of
 from synapses.index.stamps import Stamps
-from synapses.model.errors import UserError
-from synapses.model.limits import MAX_FILES
-
-# Without git there is often no ignore file either.
-_USUALLY_IGNORED = (".git", ".hg/", ".svn/", "node_modules/", ".venv/", "venv/", "__pycache__/", ".tox/", ".*_cache/")
 
 
 class Listing:
@@ -37,9 +32,14 @@ class Listing:
         started = time.time_ns()
         if self.files is not None and self._watch and not self._may_have_changed():
             return False
-        listed = self._ask_git()
-        files, folders = (listed, None) if listed else self._walk()
-        if listed and self._include:
+        output = run_git(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        files, folders = split_paths(output), None
+        # A folder that its repository ignores lists nothing, and is then walked as if there were no git.
+        if output is None or not (files or (self.root / ".git").exists()):
+            from synapses.index.walk import walk
+
+            files, folders = walk(self.root, self._include, self._may_hold_included, in_repository=output is None)
+        elif self._include:
             files += split_paths(
                 run_git(self.root, "ls-files", "-zoi", *(f"--exclude={glob}" for glob in self._include))
             )
@@ -47,41 +47,6 @@ class Listing:
         if self._watch:
             self._remember(folders or self._folders_in_git(files), started)
         return True
-
-    def _ask_git(self) -> list[str]:
-        # A folder that its repository ignores lists nothing, and is then walked as if there were no git.
-        return split_paths(run_git(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
-
-    def _walk(self) -> tuple[list[str], list[str]]:
-        from pathspec import GitIgnoreSpec
-
-        included = GitIgnoreSpec.from_lines(self._include)
-        files, folders = [], []
-        everything = GitIgnoreSpec.from_lines(["*"])
-        todo: list[tuple[str, list[tuple[str, Any]]]] = [("", [("", GitIgnoreSpec.from_lines(_USUALLY_IGNORED))])]
-        while todo:
-            folder, rules = todo.pop()
-            folders.append(folder)
-            entries = self._entries(folder)
-            if any(entry.name == ".gitignore" and entry.is_file(follow_symlinks=False) for entry in entries):
-                patterns = os.fsdecode(Path(self._prefix, folder, ".gitignore").read_bytes()).splitlines()
-                rules = [(folder, GitIgnoreSpec.from_lines(filter(_is_pattern, patterns))), *rules]
-            for entry in entries:
-                is_folder = entry.is_dir(follow_symlinks=False)
-                path = folder + entry.name + "/" * is_folder
-                verdicts = (spec.check_file(path[len(base) :]).include for base, spec in rules)
-                ignored = next((verdict for verdict in verdicts if verdict is not None), False)
-                if ignored and not included.match_file(path) and not (is_folder and self._may_hold_included(path)):
-                    continue
-                if is_folder:
-                    todo.append((path, [(path, everything)] if ignored else rules))
-                else:
-                    files.append(path)
-            if len(files) + len(folders) > 5 * MAX_FILES:
-                raise UserError(
-                    f"{self.root} holds over {5 * MAX_FILES:,} files and folders. Choose one project in it."
-                )
-        return files, folders
 
     def _folders_in_git(self, files: list[str]) -> list[str]:
         """Every folder where a new file would be listed. Git names none that is empty, or holds only ignored files."""
@@ -96,7 +61,7 @@ class Listing:
             inside = (
                 f"{folder}{e.name}/"
                 for folder in unexplored
-                for e in self._entries(folder)
+                for e in entries_of(self._prefix + folder)
                 if e.is_dir(follow_symlinks=False)
             )
             new = [
@@ -158,18 +123,9 @@ class Listing:
         return bool(changed or rule_files or self._raced)
 
     def _names(self, folder: str) -> int:
-        names = frozenset((entry.name, entry.is_dir(follow_symlinks=False)) for entry in self._entries(folder))
+        names = frozenset(
+            (entry.name, entry.is_dir(follow_symlinks=False)) for entry in entries_of(self._prefix + folder)
+        )
         if (".gitignore", False) in names:
             self._with_ignore_file.add(folder)
         return hash(names)
-
-    def _entries(self, folder: str) -> list[os.DirEntry[str]]:
-        try:
-            return list(os.scandir(self._prefix + folder))
-        except OSError:
-            return []
-
-
-def _is_pattern(line: str) -> bool:
-    """Git passes over a line that ends in a lone backslash, or is only `!`; pathspec would raise."""
-    return line.strip() != "!" and not line.rstrip().endswith("\\")

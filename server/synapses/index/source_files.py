@@ -20,8 +20,7 @@ def read_text(location: str) -> str:
         status = os.lstat(location)
         if not stat.S_ISREG(status.st_mode):
             raise UnreadableFile("a symbolic link" if stat.S_ISLNK(status.st_mode) else "not a regular file")
-        if status.st_size > MAX_FILE_BYTES:
-            raise UnreadableFile(f"larger than {MAX_FILE_BYTES // 1_000_000} MB")
+        refuse_if_large(status.st_size)
         with open(location, "rb") as file:
             return decode(file.read())
     except OSError as error:
@@ -30,6 +29,19 @@ def read_text(location: str) -> str:
         raise UnreadableFile("binary") from error
 
 
+def refuse_if_large(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise UnreadableFile(f"larger than {MAX_FILE_BYTES // 1_000_000} MB")
+
+
 def digest_of(language: str, text: str) -> bytes:
     """Identifies all that a file's facts depend on, apart from its path."""
     return blake2b(f"{language}\0{text}".encode(errors="replace"), digest_size=12).digest()
+
+
+def entries_of(folder: str) -> list[os.DirEntry[str]]:
+    """Nothing, if the folder has gone or cannot be read."""
+    try:
+        return list(os.scandir(folder))
+    except OSError:
+        return []

@@ -8,9 +8,9 @@ UNSETTLED = 0
 """The stamp of something so recently changed that the file system's clock could hide a second change."""
 CLOCK_TICK_NANOSECONDS = 30_000_000
 _COARSE_TICK_NANOSECONDS = 2_100_000_000
-_STATE = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size")
+_STATE = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_ino")
 
-_State = tuple[int, int, int]
+_State = tuple[int, int, int, int]
 
 
 class Stamps:
@@ -68,7 +68,7 @@ def _state_of(location: bytes) -> _State | None:
 
 
 def _stamp(state: _State, now: int) -> int:
-    modified, changed, _ = state
+    modified, changed, _, _ = state
     # A time in whole seconds marks a file system with a coarse clock.
     margin = CLOCK_TICK_NANOSECONDS if modified % 1_000_000_000 else _COARSE_TICK_NANOSECONDS
     return UNSETTLED if abs(now - modified) < margin or abs(now - changed) < margin else hash(state)

@@ -25,7 +25,7 @@ from synapses.index.workers import WorkerDied, WorkerPool
 from synapses.model.errors import UserError
 from synapses.model.facts import EXISTS, Interface, Resolution, lookup_key
 from synapses.model.graph import SourceFile
-from synapses.store.database import connect, transaction
+from synapses.store.database import connect, remove_database, transaction
 from synapses.store.graph_reader import GraphReader
 from synapses.store.graph_writer import GraphWriter
 
@@ -95,8 +95,12 @@ class StoredGraph:
     def discard(self) -> None:
         self.close()
         with update_lock(self.path):
-            for suffix in ("", "-wal", "-shm"):
-                Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+            try:
+                remove_database(self.path)
+            except OSError as error:
+                raise UserError(
+                    f"Cannot replace {self.path}: {error}. Close the other programs that run Synapses."
+                ) from error
 
     def close(self) -> None:
         if self._reader:

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any
 from synapses.extract.extractor import Unextractable, extract
 from synapses.index import jobs
 from synapses.index.jobs import Extracted, ExtractJob
-from synapses.index.source_files import UnreadableFile, digest_of, read_text
+from synapses.index.source_files import UnreadableFile, digest_of, read_text, refuse_if_large
 from synapses.languages.catalog import FOLDER
+from synapses.model.files import take_standard_streams
 from synapses.model.limits import MAX_NESTING, PARSE_SECONDS
 
 if TYPE_CHECKING:
@@ -23,8 +24,7 @@ if TYPE_CHECKING:
 
 
 def main() -> None:
-    requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+    requests, replies = take_standard_streams()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     sys.setrecursionlimit(4 * MAX_NESTING)
     # Facts hold no cycles, and looking for them would take a fifth of the time.
@@ -36,6 +36,9 @@ def main() -> None:
                 replies,
                 [_extract(ExtractJob(*job)) for job in payload] if action == jobs.EXTRACT else _resolve(*payload),
             )
+            if action == jobs.EXTRACT:
+                # A lowering that does make a cycle would otherwise keep its whole tree for ever.
+                gc.collect(0)
     except (EOFError, BrokenPipeError):
         os._exit(0)
 
@@ -48,11 +51,14 @@ def _extract(job: ExtractJob) -> tuple[Any, ...] | None:
         digest = digest_of(job.language, text)
         if digest == job.known_digest:
             return None
+        refuse_if_large(len(text))
         # The watchdog is a C thread, so it can end the process even while a grammar holds the interpreter.
         faulthandler.dump_traceback_later(PARSE_SECONDS * (1 + len(text) / 1e6), exit=True, file=_nowhere())
         facts = extract(
             job.file_id, job.path, job.language, text, (lambda: _saved_text(job)) if job.is_being_typed else None
         )
+        # A manifest can spell half of a character, which no database could hold.
+        "".join(key for key, _ in facts.interface.published).encode()
         interface, sites = marshal.dumps(tuple(facts.interface)), marshal.dumps(facts.sites)
         return tuple(Extracted(digest, "", interface, sites, facts.interface.published, facts.nodes, facts.documents))
     except (UnreadableFile, Unextractable) as problem:

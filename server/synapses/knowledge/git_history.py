@@ -12,6 +12,7 @@ from typing import NamedTuple
 from synapses.index.git import run_git, split_paths
 from synapses.knowledge.repository import Repository, file_stamp
 from synapses.knowledge.snapshots import short_hash
+from synapses.model.files import write_atomically
 from synapses.model.folders import cache_folder
 
 COMMITS_READ = 500
@@ -114,7 +115,7 @@ class GitHistory:
         commits = self._log()
         with suppress(OSError):
             cache.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-            cache.write_text(json.dumps([stamp, commits]), encoding="utf-8")
+            write_atomically(cache, json.dumps([stamp, commits]).encode())
         return commits
 
     def _log(self) -> list[Commit]:

@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from synapses.model.files import write_atomically
 from synapses.model.folders import data_folder
-from synapses.settings.editing import write_atomically
 
 Kind = Literal["editor", "daemon"]
 

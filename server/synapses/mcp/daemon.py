@@ -12,8 +12,8 @@ from pathlib import Path
 from synapses.mcp.daemon_routes import problems_of, project_routes
 from synapses.mcp.endpoint import Endpoint
 from synapses.model.errors import UserError
+from synapses.model.files import write_atomically
 from synapses.model.folders import data_folder
-from synapses.settings.editing import write_atomically
 from synapses.workspace.projects import Projects
 
 _SHORTEST_TOKEN = 16

@@ -7,8 +7,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from synapses.model.files import write_atomically
 from synapses.model.folders import data_folder
-from synapses.settings.editing import write_atomically
 
 # Clients start servers with a bare environment, and without these it would look in other folders than the editor.
 _FOLDER_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME")

@@ -20,6 +20,7 @@ from synapses.mcp.messages import Message, object_at, protocol_error, tool_error
 from synapses.mcp.project_finder import ProjectFinder
 from synapses.mcp.router import Router
 from synapses.model.errors import UserError
+from synapses.model.files import take_standard_streams
 from synapses.model.limits import MAX_REQUEST_BYTES
 from synapses.workspace.roots import path_from_text
 
@@ -29,10 +30,7 @@ _ROOTS_REQUEST = {"method": "roots/list"}
 
 
 def run_relay(root: Path | None) -> NoReturn:
-    # From here on, a stray print or a child process cannot touch the protocol's pipes.
-    requests, responses = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
+    requests, responses = take_standard_streams()
     relay = Relay(ProjectFinder(root), responses)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):

@@ -2,14 +2,13 @@
 
 import codecs
 import json
-import os
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from synapses.model.errors import UserError
+from synapses.model.files import write_atomically
 from synapses.model.text import decode
 from synapses.settings.document import Document
 
@@ -47,22 +46,6 @@ def edit_text_file(file: Path, change: Callable[[str], str]) -> bool:
     except (OSError, UnicodeError) as error:
         raise UserError(f"Cannot change {file}: {error}") from error
     return True
-
-
-def write_atomically(file: Path, data: bytes, *, mode: int | None = None) -> None:
-    """No reader sees half of it. Without `mode`, an existing file keeps its permissions."""
-    if mode is None and file.exists():
-        mode = file.stat().st_mode & 0o777
-    temporary = file.with_name(f".{file.name}.{os.urandom(4).hex()}")
-    try:
-        with open(temporary, "xb", opener=lambda path, flags: os.open(path, flags, mode or 0o666)) as output:
-            output.write(data)
-        if mode:
-            temporary.chmod(mode)
-        temporary.replace(file)
-    finally:
-        with suppress(OSError):
-            temporary.unlink()
 
 
 def with_value(text: str, keys: Sequence[str], value: Any) -> str:

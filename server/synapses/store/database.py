@@ -30,3 +30,9 @@ def transaction(connection: apsw.Connection, *, write: bool = True) -> Iterator[
     finally:
         if connection.in_transaction:
             connection.execute("ROLLBACK")
+
+
+def remove_database(path: Path) -> None:
+    """Its log goes with it: left behind, that would be applied to the next database of the name."""
+    for suffix in ("", "-journal", "-wal", "-shm"):
+        Path(f"{path}{suffix}").unlink(missing_ok=True)

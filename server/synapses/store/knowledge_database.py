@@ -10,7 +10,7 @@ from typing import Protocol, TypeVar
 import apsw
 
 from synapses.model.errors import UserError
-from synapses.store.database import BUSY_MILLISECONDS, transaction
+from synapses.store.database import BUSY_MILLISECONDS, remove_database, transaction
 from synapses.store.knowledge_schema import APPLICATION_ID, MIGRATIONS
 
 T = TypeVar("T")
@@ -254,17 +254,13 @@ def exclusive_draft(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     draft = path.with_suffix(".draft")
 
-    def clear() -> None:
-        for suffix in ("", "-journal", "-wal", "-shm"):
-            Path(f"{draft}{suffix}").unlink(missing_ok=True)
-
     with FileLock(path.with_suffix(".lock"), timeout=BUSY_MILLISECONDS / 1000):
-        clear()
+        remove_database(draft)
         try:
             yield draft
         finally:
             with suppress(OSError):
-                clear()
+                remove_database(draft)
 
 
 class _Connection:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from synapses.index.discovery import Scope
 from synapses.languages.catalog import languages
+from synapses.model.files import true_path
 from synapses.settings.file import SettingsFile
 from synapses.settings.project import ProjectSettings, project_settings_file
 from synapses.settings.user import UserSettings
@@ -19,8 +20,8 @@ class Links:
         self._settings_files: dict[Path, SettingsFile[ProjectSettings]] = {}
 
     def scope(self, settings: ProjectSettings, user: UserSettings, window: Sequence[Path]) -> Scope:
-        groups = [[Path(folder).resolve() for folder in group] for group in user.federation]
-        wanted = {folder for group in groups if self._root in group for folder in group} | {f.resolve() for f in window}
+        groups = [[true_path(Path(folder)) for folder in group] for group in user.federation]
+        wanted = {folder for group in groups if self._root in group for folder in group} | set(map(true_path, window))
         projects, problems = {}, []
         for folder in sorted(wanted):
             # A folder inside the project, or around it, would put the same files into the graph twice.

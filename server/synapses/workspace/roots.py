@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from synapses.model.errors import UserError
+from synapses.model.files import true_path
 
 _TOP_MARKERS = (".git", "synapses.json", ".hg")
 _MANIFESTS = ("pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.toml", "pom.xml", "build.gradle")
@@ -12,7 +13,7 @@ _MANIFESTS = ("pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.tom
 
 def checked_root(folder: Path) -> Path:
     """The folder as a project's root. The home folder and those above it are never crawled."""
-    root = folder.resolve()
+    root = true_path(folder)
     if is_too_wide(root):
         raise UserError(
             f"{root} is not a project, so Synapses won't index it. Run the command in a project's folder, or name "

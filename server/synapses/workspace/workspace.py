@@ -10,6 +10,7 @@ from synapses.graph.graph import Graph
 from synapses.index.index import Index
 from synapses.index.update import Progress
 from synapses.languages.catalog import languages
+from synapses.model.files import true_path
 from synapses.settings.project import ProjectSettings, project_settings_file
 from synapses.settings.user import UserSettings, user_settings_file
 from synapses.workspace.links import Links
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 class Workspace:
     def __init__(self, root: Path, *, progress: Progress | None = None, long_lived: bool = False) -> None:
-        self.root = root.resolve()
+        self.root = true_path(root)
         self.name = self.root.name
         self.long_lived = long_lived
         self.linked_folders: Sequence[Path] = ()

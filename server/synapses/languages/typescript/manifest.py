@@ -6,7 +6,7 @@ from synapses.languages.typescript.modules import package_key
 from synapses.settings.document import Document
 
 _PACKAGE_FIELDS = ("exports", "imports", "source", "types", "typings", "module", "main")
-_COMPILER_OPTIONS = ("baseUrl", "paths", "rootDir", "outDir")
+_COMPILER_OPTIONS = ("baseUrl", "paths")
 
 
 def read_manifest(path: str, text: str) -> tuple[dict[str, Any], list[str]] | None:
