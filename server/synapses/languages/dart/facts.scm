@@ -65,3 +65,4 @@
 [(await_expression (_) @value .) (parenthesized_expression (_) @value .)] @same
 (type_cast_expression (type_cast (type_identifier) @type)) @cast
 (string_literal) @literal.String
+[(list_literal) (set_or_map_literal)] @literal.Collection

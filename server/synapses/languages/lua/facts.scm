@@ -4,13 +4,13 @@
 (function_declaration name: (dot_index_expression) @is.ignored) @is.static
 [(assignment_statement) (field name: (identifier))] @definition.variable
 (chunk (return_statement (expression_list . (_) @value)) @definition.variable)
-(variable_declaration (variable_list name: (identifier) @local.ahead))
+(variable_declaration (variable_list (identifier) @local.ahead))
 (variable_list (dot_index_expression) @is.ignored)
 (return_statement (expression_list . (_) @return))
 
-(parameters name: (_) @parameter)
+(parameters (identifier) @parameter)
 [(function_definition) (for_statement)] @scope
-[(for_generic_clause (variable_list name: (_) @local)) (for_numeric_clause name: (_) @local)]
+[(for_generic_clause (variable_list (identifier) @local)) (for_numeric_clause name: (_) @local)]
 
 (function_call name: (identifier) @name arguments: (_) @arguments) @call
 (function_call name: [(dot_index_expression table: (_) @receiver field: (_) @name) (method_index_expression table: (_) @receiver method: (_) @name)] @callee arguments: (_) @arguments) @call

@@ -10,9 +10,10 @@
 (instance_expression "new" @name (template_body) @body) @definition.class @is.file_private
 (instance_expression [(type_identifier) (generic_type) (stable_type_identifier)] @base (template_body))
 (type_definition name: (_) @name type: (_)? @type) @definition.type
-(extends_clause type: [(type_identifier) (generic_type) (stable_type_identifier)] @base.mixin)
+(extends_clause [(type_identifier) (generic_type) (stable_type_identifier)] @base.mixin)
+(extends_clause (compound_type (_) @base.mixin))
 (enum_case_definitions (_ (extends_clause (_) @is.ignored)))
-(type_parameters name: (identifier) @type_parameter)
+(type_parameters (identifier) @type_parameter)
 (type_parameters (_ name: (identifier) @type_parameter))
 
 (class_definition name: (_) @name . (class_parameters) @definition.method)
@@ -20,6 +21,7 @@
 (function_definition name: (_) @name return_type: (_)? @type body: (_) @body) @definition.function
 (function_declaration name: (_) @name return_type: (_)? @type) @definition.function
 (function_definition name: (_) @name (#eq? @name "this")) @is.constructor
+(extension_definition (parameters . (parameter type: (type_identifier) @owner)) (function_definition name: (_) @name) @definition.function)
 (function_definition body: (_) @return)
 (object_definition body: (_ (function_definition) @is.static))
 [(val_definition pattern: (identifier) @name type: (_)? @type value: (_) @value)
@@ -35,11 +37,11 @@
 (function_definition (parameters) (parameters (parameter) @is.optional))
 (function_declaration (parameters) (parameters (parameter) @is.optional))
 [(parameters "implicit" (parameter) @is.optional) (parameters "using" (parameter) @is.optional)]
-[(lambda_expression) (case_clause) (for_expression)] @scope
+[(lambda_expression) (case_clause) (for_expression) (extension_definition)] @scope
 (call_expression arguments: (block) @scope)
 (lambda_expression parameters: (identifier) @local)
 [(binding name: (_) @name type: (_)? @type) (typed_pattern pattern: (identifier) @name type: (_) @type) (capture_pattern name: (_) @name)] @local
-([(tuple_pattern (identifier) @local) (case_class_pattern pattern: (identifier) @local) (case_clause pattern: (identifier) @local) (infix_pattern (identifier) @local)]
+([(tuple_pattern (identifier) @local) (case_class_pattern (identifier) @local) (case_clause pattern: (identifier) @local) (infix_pattern (identifier) @local)]
   (#match? @local "^[a-z]"))
 (enumerator . (identifier) @name "<-" . (_) @items) @local
 (enumerator . (identifier) @name "=" . (_) @value) @local
