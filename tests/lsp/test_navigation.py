@@ -18,6 +18,7 @@ async def test_a_card_is_the_same_on_a_definition_and_a_use(editor):
     assert "class `Order`" in construction
     assert "One purchase." in construction
     assert "**Callers** [checkout]" in construction
+    assert "__init__" not in construction
 
     assert await editor.hover("web/views.py", 4, 6) is None
     assert await editor.hover("web/views.py", 400, 6) is None

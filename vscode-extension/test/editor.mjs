@@ -125,8 +125,8 @@ export class Editor {
         const at = editor.document.positionAt(content.indexOf(text, content.indexOf(after)) + (text ? 1 : 0));
         editor.selection = new vscode.Selection(at, at);
         editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenter);
-// A round trip, so that the window has moved its cursor before any key is pressed.
-await vscode.commands.executeCommand("workbench.action.focusFirstEditorGroup");
+        // A round trip, so that the window has moved its cursor before any key is pressed.
+        await vscode.commands.executeCommand("workbench.action.focusFirstEditorGroup");
       },
       ...[path, text, after],
     );

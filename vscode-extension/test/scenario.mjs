@@ -132,7 +132,15 @@ step("a hover shows callers and tests", async () => {
 
 step("a lens opens what it counts", async () => {
   await editor.see(".codelens-decoration", /1\stest/);
-  await (await editor.see(".codelens-decoration a", /^4\scallers$/)).click();
+  // VS Code drops a click that comes while it is replacing the lenses.
+  await until(async () => {
+    const peek = editor.page.locator(".peekview-widget");
+    if (!(await peek.count())) await (await editor.see(".codelens-decoration a", /^4\scallers$/)).click();
+    return peek.waitFor({ timeout: 3000 }).then(
+      () => true,
+      () => false,
+    );
+  });
   await editor.see(".peekview-widget", "test_admin.py");
   await editor.screenshot("lens");
 });
@@ -203,8 +211,14 @@ step("the side bar shows context, violations, tasks, knowledge and agents", asyn
   ]);
   await editor.command("workbench.view.extension.synapses");
   await goToGetForm();
-  for (const text of ["UserAdmin.get_form", "choices.py", "Cache admin forms", "cline is working here"])
-    await row(text);
+  const toggle = async (...titles) => {
+    for (const title of titles) await (await editor.see(".sidebar .pane-header .title", title)).click();
+  };
+  await toggle("Tasks", "Agents");
+  for (const text of ["choices.py", "Cache admin forms", "1 claim", "Decisions"]) await row(text);
+  await editor.screenshot("side-bar");
+  await toggle("Tasks", "Agents", "Violations");
+  for (const text of ["UserAdmin.get_form", "cline is working here"]) await row(text);
 
   const note = await row("See [this]");
   await note.hover();
@@ -224,7 +238,6 @@ step("a stale record can be confirmed and deleted", async (page) => {
   await editor.screenshot("stale");
   await stale.getByLabel("Confirm That").click();
   await stale.waitFor({ state: "detached" });
-  await editor.command("workbench.action.files.save");
 
   const note = await row("Subclasses rely on");
   await note.hover();
@@ -234,6 +247,7 @@ step("a stale record can be confirmed and deleted", async (page) => {
 });
 
 step("the graph view leads to the code", async () => {
+  await editor.command("workbench.action.files.saveAll");
   await editor.command("workbench.action.closeSidebar");
   await goToGetForm();
   await editor.command("synapses.showGraph");

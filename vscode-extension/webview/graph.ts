@@ -60,8 +60,11 @@ function draw({ nodes, edges }: Drawing): void {
 function arrange(): void {
   graph.resize();
   const zoomWith = (rankDir: string) => {
-    const layout = { name: "dagre", rankDir, nodeSep: 12, edgeSep: 2, rankSep: 38, fit: false };
-    graph.elements().not("[?minor]").layout(layout).run();
+    const edgeWeight = (edge: cytoscape.EdgeSingular) => Math.ceil(Math.log2(1 + edge.data("weight")));
+    const layout = { name: "dagre", acyclicer: "greedy", rankDir, edgeWeight, nodeSep: 12, edgeSep: 2, rankSep: 38 };
+    // On a map, an arrow that breaks a rule must not decide the layers: it should be seen to run against them.
+    const shaping = graph.elements().not(shown?.request.target ? "[?minor]" : "[?minor], [?violation]");
+    shaping.layout(layout).run();
     graph.fit(graph.nodes(), 16);
     return Math.min(graph.zoom(), MAX_FITTED_ZOOM);
   };

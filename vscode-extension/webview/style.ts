@@ -16,9 +16,10 @@ export function themedStyle(): cytoscape.StylesheetJson {
       selector: "node",
       style: {
         label: (node: cytoscape.NodeSingular) => linesOf(node).join("\n"),
-"text-wrap": "wrap",
+        "text-wrap": "wrap",
         shape: "round-rectangle",
-        width: (node: cytoscape.NodeSingular) => Math.max(...linesOf(node).map((line) => ruler.measureText(line).width)) + 12,
+        width: (node: cytoscape.NodeSingular) =>
+          Math.max(...linesOf(node).map((line) => ruler.measureText(line).width)) + 12,
         height: (node: cytoscape.NodeSingular) => linesOf(node).length * FONT_SIZE + 12,
         color: value("editor-foreground"),
         "font-family": value("font-family").replaceAll('"', ""),

@@ -61,7 +61,7 @@ class _Refresh:
 
     def _inspect(self, graph: Graph) -> dict[str, list[Problem]]:
         folder, workspace = self._folder, self._folder.workspace
-        folder.lenses_outdated |= graph is not self._graph
+        folder.lenses_outdated |= self._graph not in (None, graph)
         self._graph = graph
         folder.file_counts = sum(not path.startswith("@") for path in graph.files), len(graph.skipped)
         folder.violation_count = len(workspace.rules.report(graph).violations)

@@ -69,8 +69,11 @@ def label_of(node: Node) -> str:
 def _group_line(group: Group, uri_of: Callable[[str], str]) -> str:
     links: list[str] = []
     room = _GROUP_WIDTH
-    for entry in group.entries[:_LINKS_PER_GROUP]:
-        label = shorten(label_of(entry.node), _GROUP_WIDTH * 2 // 3)
+    first = group.entries[:_LINKS_PER_GROUP]
+    names = [label_of(entry.node) for entry in first]
+    for entry, name in zip(first, names, strict=True):
+        place = f" ({basename(entry.node.file)})" if names.count(name) > 1 else ""
+        label = shorten(name, _GROUP_WIDTH * 2 // 3) + place
         room -= len(label) + 2
         if len(links) > 2 and room < 0:
             break

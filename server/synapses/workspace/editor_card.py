@@ -4,7 +4,7 @@ from collections import defaultdict
 from os.path import commonprefix
 
 from synapses.graph.graph import Graph
-from synapses.model.graph import TYPE_KINDS, Node
+from synapses.model.graph import TYPE_KINDS, EdgeKind, Node
 from synapses.query.intents import profile_for
 from synapses.query.links import Link, Relation, links_of
 from synapses.query.tests import tests_reaching
@@ -51,7 +51,8 @@ def _neighbours(workspace: Workspace, graph: Graph, node: Node) -> list[Group]:
     links: dict[Relation, dict[int, Link]] = defaultdict(dict)
     for part in with_constructors(graph, node):
         for link in links_of(graph, part, profile, manual_edges, with_guesses=True):
-            if part is node or link.relation == Relation.CALLER:
+            is_membership = all(edge.kind == EdgeKind.RECEIVES for edge in link.edges)
+            if not is_membership and (part is node or link.relation == Relation.CALLER):
                 links[link.relation].setdefault(link.other, link)
     for caller in links[Relation.CALLER]:
         links[Relation.POSSIBLE_CALLER].pop(caller, None)

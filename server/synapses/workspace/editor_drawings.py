@@ -104,9 +104,11 @@ def package_map(workspace: Workspace, graph: Graph, folder: str) -> Drawing:
     left, reached = set(), set()
     for (source, target), weight in weights.most_common():
         if source in shown and target in shown:
-            minor = source in left and target in reached and len(edges) >= _MAIN_ARROWS
-            left.add(source)
-            reached.add(target)
+            is_first = source not in left or target not in reached
+            minor = len(edges) >= _MAIN_ARROWS and (not is_first or weights[target, source] > weight)
+            if not minor:
+                left.add(source)
+                reached.add(target)
             label = f"{source} uses {target} {counted(weight, 'time')}"
             edges.setdefault((source, target), DrawnEdge(source, target, label, weight=weight, minor=minor))
 
