@@ -36,9 +36,12 @@ class Overloads:
 
     def choose(self, callee: Named, call: tuple[Any, ...], scope: Symbol) -> Sequence[Symbol]:
         """The functions that fit the call best. More than one means that it cannot be told which."""
+        own = scope.file.dialect.choose_overloads(callee, call, scope)
+        return self.best_fitting(callee, call, scope) if own is None else own
+
+    def best_fitting(self, callee: Named, call: tuple[Any, ...], scope: Symbol) -> Sequence[Symbol]:
+        """The general rule: by the number of arguments, then by their types."""
         symbols = callee.symbols
-        if (own := scope.file.dialect.choose_overloads(callee, call, scope)) is not None:
-            return own
         if len(symbols) == 1:
             return symbols
         dialect = symbols[0].file.dialect

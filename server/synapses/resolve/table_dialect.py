@@ -10,7 +10,7 @@ from synapses.languages.table import file_name_key, table_of
 from synapses.model.facts import ALIAS, LIBRARY, NAME, OPTIONAL, PRIVATE, PROTOTYPE, VARIADIC, WILDCARD
 from synapses.model.graph import EXPORTED, STATIC
 from synapses.model.paths import shared_folders
-from synapses.resolve.dialect import LOOSE, SEPARATE_ROLES, Dialect
+from synapses.resolve.dialect import EXACT, LOOSE, SEPARATE_ROLES, Dialect
 from synapses.resolve.symbols import ANY_ROLE, VALUE, File, Symbol
 from synapses.resolve.values import OPAQUE, External, Foreign, Known, Module, Named, Type
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from synapses.resolve.resolver import Resolver
 
 _CONTAINER = "[]"
+_CLOSURE = "closure"
 
 
 class TableDialect(Dialect):
@@ -79,7 +80,7 @@ class TableDialect(Dialect):
             # Variants for different platforms or programs live in different folders, beside their callers.
             beside = [symbol for symbol in fitting if symbol.file.folder == scope.file.folder]
             fitting = beside if len(beside) == 1 else fitting
-        return fitting if len(fitting) == 1 else None
+        return self.resolver.overloads.best_fitting(Named(fitting, callee.receiver, callee.owner), call, scope)
 
     def _takes(self, function: Symbol, call: tuple[Any, ...]) -> bool:
         parameters, given = function.parameters, call[3] or (None,) * len(call[2])
@@ -91,10 +92,17 @@ class TableDialect(Dialect):
         if not self.table.labels:
             return True
         # A closure after the parentheses drops its label.
-        trailing = given[-1:] == (None,) and call[2][-1] == (LIBRARY, "closure")
+        trailing = given[-1:] == (None,) and call[2][-1] == (LIBRARY, _CLOSURE)
+        if given.count(None) - trailing > sum(name == "_" for name, _, _ in parameters):
+            return any(flags & VARIADIC and name in ("_", *given) for name, _, flags in parameters)
         labels = {name for name, _, _ in parameters}
         missing = [name for name in required if name != "_" and name not in given]
         return labels.issuperset(filter(None, given)) and len(missing) <= trailing
+
+    def fit(self, parameter: Known, argument: Known) -> int | None:
+        # Function types are not read, so a parameter of no known type is the one that takes a closure.
+        takes_closure = parameter is None and isinstance(argument, External) and argument.name == _CLOSURE
+        return EXACT if takes_closure else None
 
     def preferred(self, symbols: Sequence[Symbol]) -> Sequence[Symbol]:
         defined = [symbol for symbol in symbols if not symbol.flags & PROTOTYPE]
