@@ -154,3 +154,13 @@ def test_bad_revisions(shop, revision):
 def test_needs_exactly_one_of_target_and_diff(shop):
     with pytest.raises(UserError, match="either"):
         shop.ask("get_impact")
+
+
+def test_a_link_made_with_annotate_is_followed(own_shop):
+    own_shop.ask("annotate", target="handle_request", link_to="count_events")
+    answer = own_shop.answer("get_impact", target="count_events")
+    assert names(answer.data["proven"]) == ["handle_request"]
+    assert names(answer.data["tests"]) == ["test_request"]
+    assert "`handle_request`:18 (linked with annotate)" in answer.markdown
+    edit(own_shop, "shop/web/reports.py", "events.count", "events.index")
+    assert names(own_shop.answer("get_impact", diff="HEAD").data["proven"]) == ["handle_request"]

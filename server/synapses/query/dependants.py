@@ -24,18 +24,21 @@ class Dependant(NamedTuple):
 
 
 def dependants_by_distance(
-    graph: Graph, start: Sequence[Node], *, depth: int, limit: int
+    graph: Graph, start: Sequence[Node], *, depth: int, limit: int, manual_edges: Sequence[Edge] = ()
 ) -> Iterator[tuple[list[Dependant], bool]]:
     """The proven users at each distance, and whether the walk stopped early because it had met `limit` nodes."""
     seen = {node.id for node in start}
     frontier = list(start)
+    linked_to: dict[int, list[Edge]] = defaultdict(list)
+    for edge in manual_edges:
+        linked_to[edge.target].append(edge)
     for distance in range(1, depth + 1):
         sites: dict[int, list[Edge]] = defaultdict(list)
         own, stopped = {node.id for node in frontier}, False
         for node in frontier:
             if stopped := distance > 1 and len(seen) + len(sites) > limit:
                 break
-            for edge in uses_of(graph, node):
+            for edge in (*uses_of(graph, node), *linked_to.get(node.id, ())):
                 if edge.source not in seen:
                     sites[edge.source].append(edge)
             if node.kind in CALLABLE_KINDS and node.parent not in seen and _is_closure(graph, node):

@@ -39,7 +39,8 @@ def get_impact(workspace: "Workspace", caller: Caller, arguments: ImpactArgument
             return _of_diff(workspace, graph, arguments.diff, characters)
         target = target_or_miss(workspace, caller, graph, arguments.target)
         meant = [target] if line_named(arguments.target) else overloads(graph, target)
-        impact = impact_of(graph, [member for node in meant for member in with_members(graph, node)])
+        members = [member for node in meant for member in with_members(graph, node)]
+        impact = impact_of(graph, members, workspace.knowledge.manual_edges(graph))
         markdown = render_impact(graph, heading(target), impact, characters)
         return Answer(markdown, {"target": node_data(target)} | _impact_data(impact))
 
@@ -50,7 +51,7 @@ def _of_diff(workspace: "Workspace", graph: Graph, revision: str, characters: in
     since = code(shorten(revision, 60))
     if not changes:
         return Answer(shorten(f"No indexed code has changed since {since}.", characters), {"changes": []})
-    impact = impact_of(graph, _affected(graph, changes))
+    impact = impact_of(graph, _affected(graph, changes), workspace.knowledge.manual_edges(graph))
     title = f"{counted(len(changes), 'change')} since {since}"
     markdown = render_impact(graph, title, impact, characters, changes)
     return Answer(markdown, {"changes": list(map(_change_data, changes))} | _impact_data(impact))
