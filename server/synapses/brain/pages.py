@@ -4,6 +4,7 @@ import json
 import os
 import re
 import time
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -57,7 +58,10 @@ def page_at(url: str, allowed_hosts: Sequence[str], *, refresh: bool = False) ->
 def _extracted(download: Download) -> DocsPage:
     title, text = "", _decoded(download)
     if "html" in download.content_type:
-        import trafilatura
+        with warnings.catch_warnings():
+            # It tries to load a SOCKS client for its own downloads, which are not used.
+            warnings.filterwarnings("ignore", "SOCKS support")
+            import trafilatura
 
         tree = trafilatura.load_html(download.body if text is None else text)
         title = " ".join((tree.findtext(".//title") or "").split()) if tree is not None else ""
