@@ -18,19 +18,24 @@ def search_exact(graph: Graph, query: str, limit: int, scope: SearchScope) -> Re
     """Definitions of that name, then those that hold the text: as whole words or, failing that, anywhere."""
     hits = {node.id: Hit(node, "exact name") for node in exact_names(graph, query, scope)}
     text = query.strip().replace("\r\n", "\n")
-    # Every line is in some document, so the index knows which files can have the text as whole words.
-    required = list(whole_terms(max(text.split("\n"), key=len)))[:MAX_TERMS] if text.isascii() else []
-    paths: Iterable[str] = graph.files
-    if required:
-        paths = sorted({graph.path_of(node_id) for node_id in graph.derived(TextIndex).holders_of_all(required)})
     before, after = (r"\b" if re.match(r"\w", end) else "" for end in (text[:1], text[-1:]))
-    matches = _matches(graph, paths, text, f"{before}{re.escape(text)}{after}", scope)
+    matches = _matches(graph, _files_with_words(graph, text), text, f"{before}{re.escape(text)}{after}", scope)
     if not matches and not hits and (before or after):
-        matches = _matches(graph, graph.files, text, re.escape(text), scope)
+        # Only the first and the last word can be part of a longer one.
+        inner_words = re.sub(r"^\w+|\b\w+$", "", text) if text.isascii() else ""
+        matches = _matches(graph, _files_with_words(graph, inner_words), text, re.escape(text), scope)
     for node in sorted(matches, key=lambda node: node.flags & (TEST | GENERATED)):
         lines = tuple(line for line in matches[node] if node.id not in hits or line != node.line)
         hits[node.id] = Hit(node, "exact name" if node.id in hits else "exact text", lines=lines)
     return Results(list(hits.values())[:limit], max(len(hits) - limit, 0))
+
+
+def _files_with_words(graph: Graph, text: str) -> Iterable[str]:
+    """Every line is in some document, so the index knows which files can have the text as whole words."""
+    required = list(whole_terms(max(text.split("\n"), key=len)))[:MAX_TERMS] if text.isascii() else []
+    if not required:
+        return graph.files
+    return sorted({graph.path_of(node_id) for node_id in graph.derived(TextIndex).holders_of_all(required)})
 
 
 def _matches(graph: Graph, paths: Iterable[str], text: str, pattern: str, scope: SearchScope) -> dict[Node, list[int]]:

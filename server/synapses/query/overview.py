@@ -25,17 +25,50 @@ class Package(NamedTuple):
 
 def packages_of(graph: Graph, folder: str = ROOT, wanted: int = 20) -> list[Package]:
     """The folder cut into about `wanted` packages, the most central first."""
+    known = graph.derived(_Known).packages
+    if (folder, wanted) not in known:
+        known[folder, wanted] = _packages_of(graph, folder, wanted)
+    return list(known[folder, wanted])
+
+
+def key_symbols(graph: Graph, package: Package, limit: int) -> list[Node]:
+    """The types and functions that most other files use, from the package's most central files."""
+    known = graph.derived(_Known).symbols
+    paths = package.files[:_FILES_SEARCHED_FOR_SYMBOLS]
+    known.update({path: _weighted_symbols(graph, path) for path in paths if path not in known})
+    found = sorted((item for path in paths for item in known[path]), key=lambda item: -item[0])
+    return list({node.key: node for _, node in found}.values())[:limit]
+
+
+def file_ranks(graph: Graph) -> dict[str, float]:
+    """PageRank over the files. Get it with `graph.derived`."""
+    files = graph.files
+    return page_rank(
+        files,
+        {pair: count**0.5 for pair, count in graph.file_dependencies.items() if pair[0] in files and pair[1] in files},
+    )
+
+
+class _Known:
+    """What has been worked out for one state of the code."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.packages: dict[tuple[str, int], list[Package]] = {}
+        self.symbols: dict[str, list[tuple[float, Node]]] = {}
+
+
+def _packages_of(graph: Graph, folder: str, wanted: int) -> list[Package]:
     ranks = graph.derived(file_ranks)
     groups = _grouped("" if folder == ROOT else f"{folder}/", files_under(graph, folder), wanted)
     owners = {path: name for name, files in groups.items() for path in files}
     uses: dict[str, Counter[str]] = defaultdict(Counter)
     used_by: dict[str, Counter[str]] = defaultdict(Counter)
     for (source, target), count in graph.file_dependencies.items():
-        if source in owners or target in owners:
-            user, used = (owners.get(path) or f"{folder_of(path)}/" for path in (source, target))
-            if user != used:
-                uses[user][used] += count
-                used_by[used][user] += count
+        user, used = owners.get(source), owners.get(target)
+        if user != used:
+            user, used = user or f"{folder_of(source)}/", used or f"{folder_of(target)}/"
+            uses[user][used] += count
+            used_by[used][user] += count
     packages = [
         Package(
             name, sorted(files, key=lambda path: -ranks[path]), uses[name].most_common(), used_by[name].most_common()
@@ -46,27 +79,15 @@ def packages_of(graph: Graph, folder: str = ROOT, wanted: int = 20) -> list[Pack
     return sorted(packages, key=lambda package: (-sum(ranks[path] - 0.99 for path in package.files), package.name))
 
 
-def key_symbols(graph: Graph, package: Package, limit: int) -> list[Node]:
-    """The types and functions that most other files use, from the package's most central files."""
-    found = []
-    for path in package.files[:_FILES_SEARCHED_FOR_SYMBOLS]:
-        file_id = graph.files[path].id
-        users = using_file_counts(graph.reader.connection, file_id)
-        for node in graph.nodes_in(path)[1:]:
-            outermost = node.parent == file_node_id(file_id) or graph.node(node.parent).kind == "module"
-            if outermost and node.kind in TYPE_KINDS | CALLABLE_KINDS and not node.flags & (TEST | GENERATED):
-                weight = (users.get(node.id, 0) + 0.5 * node.exported) * (2 + node.end_line - node.line) ** 0.3
-                found.append((weight, node))
-    return list({node.key: node for _, node in sorted(found, key=lambda item: -item[0])}.values())[:limit]
-
-
-def file_ranks(graph: Graph) -> dict[str, float]:
-    """PageRank over the files. Get it with `graph.derived`."""
-    files = graph.files
-    return page_rank(
-        files,
-        {pair: count**0.5 for pair, count in graph.file_dependencies.items() if pair[0] in files and pair[1] in files},
-    )
+def _weighted_symbols(graph: Graph, path: str) -> list[tuple[float, Node]]:
+    file_id, found = graph.files[path].id, []
+    users = using_file_counts(graph.reader.connection, file_id)
+    for node in graph.nodes_in(path)[1:]:
+        outermost = node.parent == file_node_id(file_id) or graph.node(node.parent).kind == "module"
+        if outermost and node.kind in TYPE_KINDS | CALLABLE_KINDS and not node.flags & (TEST | GENERATED):
+            weight = (users.get(node.id, 0) + 0.5 * node.exported) * (2 + node.end_line - node.line) ** 0.3
+            found.append((weight, node))
+    return found
 
 
 def _grouped(prefix: str, files: Sequence[str], wanted: int) -> dict[str, list[str]]:

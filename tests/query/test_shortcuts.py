@@ -1,0 +1,21 @@
+"""What spares a query work must not change its answer."""
+
+from itertools import permutations
+
+from synapses.query import routes
+
+
+def test_walking_back_from_the_end_first_changes_no_route(shop, monkeypatch):
+    with shop.workspace.reading() as graph:
+        pairs = list(permutations(graph.all_nodes(), 2))
+        found = [routes.find_route(graph, *pair) for pair in pairs]
+        monkeypatch.setattr(routes, "_MOST_ANCESTORS", 0)
+        assert found == [routes.find_route(graph, *pair) for pair in pairs]
+    assert any(hop.edge and hop.edge.possible for route in found for hop in route.hops)
+
+
+def test_exact_search_finds_text_cut_anywhere(shop):
+    line = 'ValueError("a price cannot be negative")'
+    for start in range(0, 20, 3):
+        for end in range(start + 12, len(line), 4):
+            assert "round_price" in shop.ask("search", query=line[start:end], mode="exact"), line[start:end]
