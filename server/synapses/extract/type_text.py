@@ -26,7 +26,7 @@ def path_expression(parts: list[str], head: Callable[[str], Expr] = lambda name:
 def type_expression(text: str, table: Table, head: Callable[[str], Expr]) -> Expr:
     """`head` says what the first name of a path stands for."""
     tokens = [token for token in _TOKEN.findall(text[:_MAX_LENGTH]) if token not in table.qualifiers][::-1]
-    if ("->" in tokens or "=>" in tokens) and tokens[-2:-1] != ["<"] or tokens[-1:] == ["("]:
+    if (("->" in tokens or "=>" in tokens) and tokens[-2:-1] != ["<"]) or tokens[-1:] == ["("]:
         return None
 
     def alternatives() -> Expr:
