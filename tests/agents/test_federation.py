@@ -142,7 +142,7 @@ def test_rules_cross_the_link_and_knowledge_stays_at_home(tmp_path, synapses_hom
 def test_the_folders_of_one_window_are_linked_unsaved_text_included(tmp_path, start):
     library, application = pair(tmp_path)
     editor = start(Editor, library.root, application.root)
-    assert "round_price" in str(wait_for(lambda: editor.hover(application.root / "till.py", 3, 14)))
+    assert wait_for(lambda: "round_price" in str(editor.hover(application.root / "till.py", 3, 14)))
     editor.type(application.root / "till.py", "import money\n\ndef unsaved():\n    money.round_price(2)\n")
     assert "unsaved" in start(Agent, library.root).call("get_impact", target="round_price")
 

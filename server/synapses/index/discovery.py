@@ -35,6 +35,7 @@ class Scope(NamedTuple):
 class Discovery:
     def __init__(self, root: Path, scope: Scope, watch: bool) -> None:
         self.scope = scope
+        self.has_scanned = False
         self.languages: dict[str, str] = {}
         """The language of each wanted file; empty for one that is only a manifest, or only reported."""
         self._parts = [
@@ -51,7 +52,7 @@ class Discovery:
         """The stamp of every wanted file and of their languages' libraries; the same object if none changed."""
         if relisted := sum(listing.refresh() for _, listing, _ in self._parts):
             self._classify()
-        changed = self._stamps.refresh()
+        changed, self.has_scanned = self._stamps.refresh(), True
         if not changed and not relisted:
             return self._wanted
         for path in self._scripts.intersection(changed):

@@ -64,6 +64,11 @@ class Index:
         for path in self.open_files():
             self._release_if_saved(path)
 
+    def take_in_scope(self) -> None:
+        """Makes `path_for` know of newly linked projects without waiting for a reader, who also does this."""
+        if (scope := self._scope()) != self._discovery.scope:
+            self._discovery = Discovery(self.root, scope, self._long_lived)
+
     @property
     def database(self) -> Path:
         return self._stored.path
@@ -125,12 +130,12 @@ class Index:
             self._lock.release()
 
     def _enter(self, stack: ExitStack, check_disk: bool) -> Graph:
-        if (scope := self._scope()) != self._discovery.scope:
-            self._discovery, check_disk = Discovery(self.root, scope, self._long_lived), True
-        check_disk = check_disk or self._disk_changed
+        self.take_in_scope()
+        discovery = self._discovery
+        check_disk = check_disk or self._disk_changed or not discovery.has_scanned
         self._disk_changed = False
         try:
-            self.last_update = stack.enter_context(self._stored.current(self._discovery, check_disk))
+            self.last_update = stack.enter_context(self._stored.current(discovery, check_disk))
         except BaseException:
             self._disk_changed = True
             raise
@@ -141,7 +146,7 @@ class Index:
         buffers = {
             path: text for path, text in self._buffers.copy().items() if text is not None and path in self._stored.ids
         }
-        overlay = self._overlays.build(graph.overlay if graph else Overlay(), buffers, self._discovery, typed=True)
+        overlay = self._overlays.build(graph.overlay if graph else Overlay(), buffers, discovery, typed=True)
         if graph is None or overlay is not graph.overlay:
             graph = self._graph = self._new_graph(overlay)
         return graph
