@@ -53,6 +53,12 @@ def test_incremental_equals_fresh(shop, seed):
             report, fresh = workspace.rules.report(graph), Evaluation(graph, workspace.root, workspace.settings.rules)
             assert (report.violations, report.suppressed) == (fresh.violations, fresh.suppressed)
             assert {notice for notice in report.notices if notice.file in FILES} == set(fresh.idle_comments)
+            if seed % 2:
+                # As `validate` does with an untracked file: a second line of states, each without it.
+                edited = rng.choice(FILES[1:])
+                other = workspace.index.with_edits(graph, {FILES[0]: None, edited: random_module(rng, edited)[1]})
+                fresh = Evaluation(other, workspace.root, workspace.settings.rules)
+                assert workspace.rules.report(other).violations == fresh.violations
         oracle = networkx.DiGraph(imports)
         on_a_cycle = {(a, b) for a, b in oracle.edges if networkx.has_path(oracle, b, a)}
         assert {(found.file, found.subject) for found in report.violations if found.rule == "r"} == on_a_cycle

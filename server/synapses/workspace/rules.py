@@ -43,6 +43,7 @@ class Rules:
         self._database = open_database(workspace.root)
         self._parsed: dict[str, Rule | None] = {}
         self._latest: Evaluation | None = None
+        self._other: Evaluation | None = None
         self._reported: tuple[Evaluation, object, object, Report] | None = None
 
     def active(self) -> list[ActiveRule]:
@@ -192,9 +193,13 @@ class Rules:
         return ""
 
     def _evaluation(self, graph: Graph) -> Evaluation | None:
-        rules, latest = [active.rule for active in self.active()], self._latest
+        rules = [active.rule for active in self.active()]
+        if self._latest and self._latest.graph.files.keys() != graph.files.keys():
+            # An evaluation can build only on one of the same files, and `validate` goes to and fro between two sets.
+            self._latest, self._other = self._other, self._latest
+        latest = self._latest
         if not rules:
-            self._latest = None
+            self._latest = self._other = None
         elif not latest or latest.graph is not graph or latest.rules != rules:
             self._latest = None
             self._latest = Evaluation(graph, self._workspace.root, rules, latest)
