@@ -1,8 +1,11 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 
 from synapses.lsp.positions import changed_text
+from synapses.model.limits import MAX_REQUEST_BYTES
 
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 lines = st.text("aé🐍\f\u2028\x85 ", max_size=5)
@@ -53,3 +56,12 @@ async def test_a_secret_in_an_open_file_is_never_shown(shop, start_editor, capfd
         await editor.request("view", view="search", query="password"),
     ]
     assert "hunter2" not in f"{shown}{capfd.readouterr()}"
+
+
+async def test_a_message_past_the_limit_is_refused_and_the_server_goes_on(editor):
+    with pytest.raises(JsonRpcException, match="larger than the limit"):
+        await editor.request("search", query="a" * MAX_REQUEST_BYTES)
+    editor.open("web/views.py", "def unsaved(): ...\n")
+    assert "`unsaved`" in await editor.hover("web/views.py", 0, 5)
+    editor.type("web/views.py", "#" * MAX_REQUEST_BYTES, (0, 0))
+    assert "`pay`" in await editor.hover("web/views.py", 3, 5)

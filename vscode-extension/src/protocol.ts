@@ -79,6 +79,7 @@ export interface DrawnEdge {
   label: string;
   weight: number;
   possible: boolean;
+  carries_data: boolean;
   violation: boolean;
   minor: boolean;
   location: Location | null;

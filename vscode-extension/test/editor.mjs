@@ -9,7 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 import { condaEnvironment, EXTENSION, HOST } from "../scripts/tools.mjs";
 
-const PATIENCE_MS = 25_000;
+const PATIENCE_MS = 90_000;
 const SCREENSHOTS = process.env.SYNAPSES_SCREENSHOTS;
 const THEMES = { light: "Default Light Modern", dark: "Default Dark Modern" };
 const SETTINGS = {

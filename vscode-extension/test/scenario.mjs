@@ -2,7 +2,9 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
@@ -211,14 +213,7 @@ step("the side bar shows context, violations, tasks, knowledge and agents", asyn
   ]);
   await editor.command("workbench.view.extension.synapses");
   await goToGetForm();
-  const toggle = async (...titles) => {
-    for (const title of titles) await (await editor.see(".sidebar .pane-header .title", title)).click();
-  };
-  await toggle("Tasks", "Agents");
-  for (const text of ["choices.py", "Cache admin forms", "1 claim", "Decisions"]) await row(text);
-  await editor.screenshot("side-bar");
-  await toggle("Tasks", "Agents", "Violations");
-  for (const text of ["UserAdmin.get_form", "cline is working here"]) await row(text);
+  for (const text of ["_changeform_view", "cline is working here", "choices.py", "Decisions"]) await row(text);
 
   const note = await row("See [this]");
   await note.hover();
@@ -226,8 +221,13 @@ step("the side bar shows context, violations, tasks, knowledge and agents", asyn
   await answer("Edit record", "Subclasses rely on **kwargs being passed on.");
   await row("Subclasses rely on");
   await goToGetForm();
+  await hover("Working here");
   await editor.screenshot("hover", () => hover("Working here"));
   await page.keyboard.press("Escape");
+
+  for (const title of ["Tasks", "Agents"]) await (await editor.see(".sidebar .pane-header .title", title)).click();
+  for (const text of ["Cache admin forms", "1 claim"]) await row(text);
+  await editor.screenshot("side-bar");
 });
 
 step("a stale record can be confirmed and deleted", async (page) => {
@@ -326,9 +326,32 @@ step("the walkthrough and the menu open", async () => {
     await editor.command("workbench.action.openWalkthrough", "synapses.synapses#welcome");
     return editor.page.getByText("See how code connects").first().isVisible();
   });
+  await editor.screenshot("walkthrough");
   await (await isReady()).click();
   await pick("Switch On Local Summaries");
-  await editor.screenshot("walkthrough");
+  await editor.screenshot("menu");
+});
+
+step("one click switches the local model on, and the status bar says what is wrong", async () => {
+  const unwell = createServer((request, response) => response.writeHead(500).end());
+  await once(unwell.listen(0, "127.0.0.1").unref(), "listening");
+  const settings = join(editor.home, "synapses/settings.json");
+  writeFileSync(settings, JSON.stringify({ brain: { ollama_url: `http://127.0.0.1:${unwell.address().port}` } }));
+  await (await isReady()).click();
+  await (await pick("Switch On Local Summaries")).click();
+  await (await editor.see('[id$="synapses.status"]:has(.codicon-warning)')).click();
+  await (await pick(/Switch Off Local Summaries.*Ollama/)).click();
+  await until(() => JSON.parse(readFileSync(settings, "utf8")).brain.enabled === false);
+});
+
+step("Cline is connected, and disconnected again", async () => {
+  const settings = join(editor.home, ".cline/data/settings/cline_mcp_settings.json");
+  const isConnected = () => existsSync(settings) && readFileSync(settings, "utf8").includes("synapses");
+  await editor.startCommand("synapses.connect");
+  await answer("Connect an agent", "Cline");
+  await until(isConnected);
+  await (await editor.see(".notification-toast .monaco-button", "Undo")).click();
+  await until(() => !isConnected());
 });
 
 step("a crashed server is restarted", async () => {

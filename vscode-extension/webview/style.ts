@@ -7,10 +7,22 @@ const FONT_SIZE = 12;
 export function themedStyle(): cytoscape.StylesheetJson {
   const theme = getComputedStyle(document.documentElement);
   const value = (name: string) => theme.getPropertyValue(`--vscode-${name}`).trim();
-  const ruler = document.createElement("canvas").getContext("2d")!;
-  ruler.font = `${FONT_SIZE}px ${value("font-family")}`;
+  const scratch = document.createElement("canvas").getContext("2d")!;
+  scratch.font = `${FONT_SIZE}px ${value("font-family")}`;
   const line = (colour: string) => ({ "line-color": value(colour), "target-arrow-color": value(colour) });
-  const tinted = (colour: string) => ({ "border-color": value(colour), "background-color": value(colour) });
+  // Opaque, so that arrows which pass behind a node do not run through its name.
+  const tinted = (colour: string, strength = 0.16) => {
+    for (const [layer, opacity] of [
+      ["editor-background", 1],
+      [colour, strength],
+    ] as const) {
+      Object.assign(scratch, { fillStyle: value(layer), globalAlpha: opacity }).fillRect(0, 0, 1, 1);
+    }
+    return {
+      "border-color": value(colour),
+      "background-color": `rgb(${scratch.getImageData(0, 0, 1, 1).data.slice(0, 3)})`,
+    };
+  };
   return [
     {
       selector: "node",
@@ -19,14 +31,13 @@ export function themedStyle(): cytoscape.StylesheetJson {
         "text-wrap": "wrap",
         shape: "round-rectangle",
         width: (node: cytoscape.NodeSingular) =>
-          Math.max(...linesOf(node).map((line) => ruler.measureText(line).width)) + 12,
+          Math.max(...linesOf(node).map((line) => scratch.measureText(line).width)) + 12,
         height: (node: cytoscape.NodeSingular) => linesOf(node).length * FONT_SIZE + 12,
         color: value("editor-foreground"),
         "font-family": value("font-family").replaceAll('"', ""),
         "font-size": FONT_SIZE,
         "text-valign": "center",
         "border-width": 1,
-        "background-opacity": 0.14,
         ...tinted("charts-blue"),
       },
     },
@@ -35,8 +46,7 @@ export function themedStyle(): cytoscape.StylesheetJson {
     {
       selector: 'node[role = "focus"]',
       style: {
-        ...tinted("button-background"),
-        "background-opacity": 1,
+        ...tinted("button-background", 1),
         color: value("button-foreground"),
       },
     },
@@ -52,6 +62,7 @@ export function themedStyle(): cytoscape.StylesheetJson {
       },
     },
     { selector: "edge[?possible]", style: { "line-style": "dashed" } },
+    { selector: "edge[?carries_data]", style: { ...line("editorWarning-foreground"), "line-opacity": 0.8 } },
     { selector: "edge[?minor]", style: { display: "none" } },
     { selector: "edge.pointed", style: { display: "element", "line-opacity": 0.7 } },
     { selector: "edge[?violation]", style: { ...line("charts-red"), "line-opacity": 1, width: 2.5, "z-index": 1 } },

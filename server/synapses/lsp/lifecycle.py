@@ -12,12 +12,15 @@ from lsprotocol import types
 from synapses.lsp import diagnostics
 from synapses.lsp.folder import Folder
 from synapses.lsp.progress import show_progress
+from synapses.lsp.reader import TOO_LARGE
 from synapses.lsp.refresh import keep_current
 from synapses.lsp.server import Server
 from synapses.lsp.status import send_status
 from synapses.mcp.endpoint import Endpoint
 from synapses.mcp.launcher import launcher_command, refresh_launcher
 from synapses.model.errors import UserError
+from synapses.model.files import true_path
+from synapses.model.limits import MAX_REQUEST_BYTES
 from synapses.workspace.roots import path_from_text
 
 log = logging.getLogger(__name__)
@@ -46,9 +49,13 @@ def register(server: Server) -> None:
     def change_folders(params: types.DidChangeWorkspaceFoldersParams) -> None:
         for spelling in _paths([removed.uri for removed in params.event.removed]):
             server.refused_folders.pop(spelling, None)
-            if folder := server.folders.get(spelling.resolve()):
+            if folder := server.folders.get(true_path(spelling)):
                 _close_folder(server, folder)
         _open_folders(server, [added.uri for added in params.event.added])
+
+    @server.request(TOO_LARGE)
+    async def refuse(params: dict[str, object]) -> None:
+        raise UserError(f"The request is larger than the limit of {MAX_REQUEST_BYTES:,} bytes.")
 
     @server.request(types.SHUTDOWN)
     async def shutdown(params: None) -> None:

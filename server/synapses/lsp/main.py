@@ -2,19 +2,17 @@
 
 import asyncio
 import logging
-import os
 import signal
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from typing import BinaryIO
 
+from synapses.model.files import take_standard_streams
+
 
 def main() -> None:
-    # The protocol gets its own copies of the pipes, so that no print can break it and no child inherits it.
-    requests, responses = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
+    requests, responses = take_standard_streams()
     logging.basicConfig(format="%(levelname)s %(message)s")
     logging.getLogger("synapses").setLevel(logging.INFO)
     # pygls logs whole messages, and a document may hold secrets. The server reports errors itself.
@@ -25,7 +23,7 @@ def main() -> None:
 
 
 async def _serve(requests: BinaryIO, responses: BinaryIO) -> None:
-    from pygls.io_ import StdinAsyncReader, StdoutWriter, run_async
+    from pygls.io_ import StdoutWriter, run_async
 
     from synapses.lsp import (
         actions,
@@ -38,6 +36,7 @@ async def _serve(requests: BinaryIO, responses: BinaryIO) -> None:
         tools,
         views,
     )
+    from synapses.lsp.reader import BoundedReader
     from synapses.lsp.server import Server
 
     server = Server()
@@ -51,7 +50,7 @@ async def _serve(requests: BinaryIO, responses: BinaryIO) -> None:
         signal.signal(signal_number, lambda *_: loop.call_soon_threadsafe(server.exit, 1))
     status = 0
     try:
-        reader = StdinAsyncReader(requests, ThreadPoolExecutor(1))
+        reader = BoundedReader(requests)
         await run_async(threading.Event(), reader, server.protocol, error_handler=server.report_server_error)
     except SystemExit as exit_request:
         status = int(exit_request.code or 0)

@@ -18,6 +18,7 @@ from synapses import __version__
 from synapses.lsp.folder import Folder
 from synapses.lsp.positions import Document, Positions
 from synapses.model.errors import UserError
+from synapses.model.files import true_path
 from synapses.workspace.editor_symbols import Spot
 from synapses.workspace.projects import Projects
 from synapses.workspace.roots import path_from_text
@@ -122,7 +123,7 @@ class Server(LanguageServer):
 
 def location_of(uri: str) -> Path | None:
     """The one real path of a file, however its URI is spelled. None for a document that is no file."""
-    return path_from_text(uri).resolve() if uri.startswith("file:") else None
+    return true_path(path_from_text(uri)) if uri.startswith("file:") else None
 
 
 def _converter() -> cattrs.Converter:

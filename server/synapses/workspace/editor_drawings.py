@@ -42,6 +42,7 @@ class DrawnEdge(NamedTuple):
     spot: Spot | None = None
     weight: int = 1
     possible: bool = False
+    carries_data: bool = False
     violation: bool = False
     minor: bool = False
     """Shown only while one of its ends is pointed at."""
@@ -77,7 +78,7 @@ def neighbourhood(workspace: Workspace, graph: Graph, target: str, intent: Inten
             ends = (neighbour.node.key, inner) if start == neighbour.node.id else (inner, neighbour.node.key)
             edges.setdefault(ends, _arrow(graph, edge, ends, nodes, broken))
     note = (
-        f"The {counted(len(nodes) - 1, 'symbol')} most relevant to “{intent}”. Dashed arrows are unproven. "
+        f"The {counted(len(nodes) - 1, 'symbol')} most relevant to “{intent}”. Dashed is unproven; amber is data. "
         "Click to open, double-click to centre."
     )
     alone = "Nothing in the project is joined to it."
@@ -150,6 +151,7 @@ def _arrow(
     graph: Graph, edge: Edge, ends: tuple[str, str], nodes: dict[str, DrawnNode], broken: set[tuple[str, int]]
 ) -> DrawnEdge:
     site = site_of(graph, edge)
-    verb = "flows to" if edge.kind == EdgeKind.DATA_FLOWS else edge.kind.name.lower()
+    flows = edge.kind == EdgeKind.DATA_FLOWS
+    verb = "flows to" if flows else edge.kind.name.lower()
     label = f"{nodes[ends[0]].label} {'possibly ' if edge.possible else ''}{verb} {nodes[ends[1]].label}"
-    return DrawnEdge(*ends, label, site, possible=edge.possible, violation=site[:2] in broken)
+    return DrawnEdge(*ends, label, site, possible=edge.possible, carries_data=flows, violation=site[:2] in broken)
