@@ -159,6 +159,7 @@ class WatchingEditor(Editor):
             super()._send(message)
 
     def _read(self) -> None:
+        assert self.process.stdout
         length = 0
         while line := self.process.stdout.readline():
             if line.lower().startswith(b"content-length"):

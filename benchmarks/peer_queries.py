@@ -18,7 +18,7 @@ from pathlib import Path
 import psutil
 
 from cold_index import NO_REPORTING
-from harness import Agent, copy_of, exported, functions_among, milliseconds, running, scratch_folder
+from harness import Agent, Json, copy_of, exported, functions_among, milliseconds, running, scratch_folder
 from query_latency import KINDS_OF_QUESTION, WARM_UP
 
 QUESTIONS = 40
@@ -51,7 +51,7 @@ def main() -> None:
 def codegraph_on(root: Path, command: str) -> Iterator[Agent]:
     offline = ["unshare", "-n" if os.geteuid() == 0 else "-rn", command]
     # Without its daemon it has one hop less to make, and leaves no process behind.
-    options = {"cwd": root, "env": os.environ | NO_REPORTING | {"CODEGRAPH_NO_DAEMON": "1"}}
+    options: Json = {"cwd": root, "env": os.environ | NO_REPORTING | {"CODEGRAPH_NO_DAEMON": "1"}}
     subprocess.run([*offline, "init", "."], stdin=subprocess.DEVNULL, capture_output=True, check=True, **options)
     with running(Agent(command=[*offline, "serve", "--mcp"], stderr=subprocess.DEVNULL, **options)) as peer:
         try:
