@@ -5,11 +5,11 @@ from itertools import permutations
 from synapses.query import routes
 
 
-def test_walking_back_from_the_end_first_changes_no_route(shop, monkeypatch):
+def test_walking_back_from_the_end_changes_no_route(shop, monkeypatch):
     with shop.workspace.reading() as graph:
         pairs = list(permutations(graph.all_nodes(), 2))
         found = [routes.find_route(graph, *pair) for pair in pairs]
-        monkeypatch.setattr(routes, "_MOST_ANCESTORS", 0)
+        monkeypatch.setattr(routes, "_VISITED_BEFORE_WALKING_BACK", 1)
         assert found == [routes.find_route(graph, *pair) for pair in pairs]
     assert any(hop.edge and hop.edge.possible for route in found for hop in route.hops)
 

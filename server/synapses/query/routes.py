@@ -11,7 +11,8 @@ from synapses.model.graph import Edge, EdgeKind, Node, Outcome
 from synapses.query.members import with_members
 
 MAX_NODES_VISITED = 30_000
-_MOST_ANCESTORS = 2_000
+_VISITED_BEFORE_WALKING_BACK = 200
+_MOST_ANCESTORS = 1_000
 _BATCH = 200
 # Each is tried only if those before it find nothing, so a proven chain of calls wins over a shorter guess.
 _CALLS, _ANY_USE, _GUESSES = range(3)
@@ -44,11 +45,16 @@ def find_route(graph: Graph, start: Node, end: Node) -> Route:
 
 
 def _breadth_first(graph: Graph, starts: list[int], ends: set[int], reach: int) -> Route:
-    ancestors = _ancestors(graph, ends, reach)
+    ancestors, walked_back = None, False
     came_from: dict[int, tuple[int, Edge] | None] = dict.fromkeys(starts)
-    queue = deque(node_id for node_id in starts if node_id and (ancestors is None or node_id in ancestors))
+    queue = deque(node_id for node_id in starts if node_id)
     fetched: dict[int, Node] = {}
     while queue and len(came_from) < MAX_NODES_VISITED:
+        if not walked_back and len(came_from) > _VISITED_BEFORE_WALKING_BACK:
+            walked_back = True
+            if ancestors := _ancestors(graph, ends, reach):
+                queue = deque(node_id for node_id in queue if node_id in ancestors)
+                continue
         if queue[0] not in fetched:
             fetched = graph.nodes(islice(queue, _BATCH))
         current = queue.popleft()
