@@ -221,6 +221,7 @@ step("the side bar shows context, violations, tasks, knowledge and agents", asyn
   await answer("Edit record", "Subclasses rely on **kwargs being passed on.");
   await row("Subclasses rely on");
   await goToGetForm();
+  await page.mouse.move(0, 0);
   await hover("Working here");
   await editor.screenshot("hover", () => hover("Working here"));
   await page.keyboard.press("Escape");

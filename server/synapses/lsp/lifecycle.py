@@ -10,6 +10,7 @@ from pathlib import Path
 from lsprotocol import types
 
 from synapses.lsp import diagnostics
+from synapses.lsp.documents import lay_buffers
 from synapses.lsp.folder import Folder
 from synapses.lsp.progress import show_progress
 from synapses.lsp.reader import TOO_LARGE
@@ -84,6 +85,10 @@ def _open_folders(server: Server, uris: Sequence[str]) -> None:
             folder.refresher = server.start_task(keep_current(server, folder))
     # The folders are linked together, so each one's graph has changed.
     for folder in server.folders.values():
+        # Bad settings fail here first. The refresh meets the same error, and reports it.
+        with suppress(UserError):
+            folder.workspace.index.take_in_scope()
+        lay_buffers(server, folder)
         folder.refresh_wanted.set()
     send_status(server)
 
@@ -93,7 +98,7 @@ def _close_folder(server: Server, folder: Folder) -> None:
         folder.refresher.cancel()
     diagnostics.publish(server, folder, {})
     del server.folders[folder.root]
-    server.start_task(asyncio.to_thread(server.projects.remove, folder.root))
+    server.projects.remove(folder.root)
 
 
 def _follow_services(folder: Folder) -> None:

@@ -14,7 +14,7 @@ from synapses.rules.violation import BoundRule
 from synapses.store.knowledge_model import Claim, Located
 
 _LINKS_PER_GROUP = 4
-_GROUP_WIDTH = 76
+_LINE_WIDTH = 96
 _REMARKS_PER_KIND = 3
 _PROSE_LENGTH = 200
 # Markdown viewers make links of bare addresses, and some make icons of `$(name)`.
@@ -50,37 +50,51 @@ def render_card(card: Card, uri_of: Callable[[str], str], *, possible: bool = Fa
     node = card.node
     place = _link(f"{basename(node.file)}:{node.line}" if node.parent else node.file, uri_of(node.file), node.line)
     project = f" of {code(node.file[1:].partition('/')[0])}" if node.file.startswith("@") else ""
-    name = f"{code(shorten(node.qualified_name, _GROUP_WIDTH))} · " if node.parent else ""
+    name = f"{code(shorten(node.qualified_name, _LINE_WIDTH))} · " if node.parent else ""
     heading = f"**Synapses** · {'possibly ' if possible else ''}{node.kind} {name}{place}{project}"
     summaries = [_prose(text) for text in (node.summary, card.model_summary) if text]
-    groups = [_group_line(group, uri_of) for group in card.groups]
-    remarks = [
-        *_few([f"**Rule** {code(rule.id)} {_prose(rule.description or rule.summary)}" for rule in card.rules]),
-        *_few([_record_line(located) for located in card.records]),
-        *_few([_claim_line(claim) for claim in card.claims]),
-    ]
-    return "\n\n".join("  \n".join(block) for block in ([heading, *summaries], groups, remarks) if block)
+    remarks = [*_few(list(map(_claim_line, card.claims))), *_few(list(map(_record_line, card.records)))]
+    rules = _few([f"**Rule** {code(rule.id)} {_prose(rule.description or rule.summary)}" for rule in card.rules])
+    # An editor shows about ten lines before it scrolls, so what the code cannot tell comes first.
+    blocks = ([heading, *summaries], remarks, _group_lines(card.groups, uri_of), rules)
+    return "\n\n".join("  \n".join(block) for block in blocks if block)
 
 
 def label_of(node: Node) -> str:
     return node.qualified_name if node.parent else "/".join(node.file.split("/")[-2:])
 
 
-def _group_line(group: Group, uri_of: Callable[[str], str]) -> str:
+def _group_lines(groups: Sequence[Group], uri_of: Callable[[str], str]) -> list[str]:
+    """Short groups share a line."""
+    lines: list[str] = []
+    room = 0
+    for group in groups:
+        text, width = _group_text(group, uri_of)
+        if width <= room:
+            lines[-1] += f" · {text}"
+        else:
+            lines.append(text)
+            room = _LINE_WIDTH
+        room -= width + 3
+    return lines
+
+
+def _group_text(group: Group, uri_of: Callable[[str], str]) -> tuple[str, int]:
+    """The Markdown, and how many characters of it are seen."""
     links: list[str] = []
-    room = _GROUP_WIDTH
+    width = len(group.title)
     first = group.entries[:_LINKS_PER_GROUP]
     names = [label_of(entry.node) for entry in first]
     for entry, name in zip(first, names, strict=True):
         place = f" ({basename(entry.node.file)})" if names.count(name) > 1 else ""
-        label = shorten(name, _GROUP_WIDTH * 2 // 3) + place
-        room -= len(label) + 2
-        if len(links) > 2 and room < 0:
+        label = shorten(name, _LINE_WIDTH // 2) + place
+        if len(links) > 2 and width + len(label) > _LINE_WIDTH:
             break
+        width += len(label) + 2
         links.append(_link(label, uri_of(entry.node.file), entry.line))
     rest = len(group.entries) - len(links)
-    more = "" if not rest else f" and {rest:,} more" if group.counted else " and more"
-    return f"**{group.title}** {', '.join(links)}{more}"
+    more = "" if not rest else f" +{rest:,}" if group.counted else " …"
+    return f"**{group.title}** {', '.join(links)}{more}", width + len(more)
 
 
 def _record_line(located: Located) -> str:
