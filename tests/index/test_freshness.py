@@ -6,7 +6,7 @@ import pytest
 
 from support.project import Project
 from support.snapshot import callers, snapshot
-from synapses.index import cache
+from synapses.index import cache, folder_events
 from synapses.workspace.workspace import Workspace
 
 SHOP = {
@@ -16,8 +16,10 @@ SHOP = {
 }
 
 
-@pytest.fixture
-def shop(project):
+@pytest.fixture(params=["with folder events", "with stats alone"])
+def shop(project, request, monkeypatch):
+    if request.param == "with stats alone":
+        monkeypatch.setattr(folder_events, "_LOCAL_FILE_SYSTEMS", frozenset())
     project.write(SHOP).commit()
     update(project)
     return project
@@ -204,3 +206,16 @@ def test_an_edit_counts_in_a_file_that_was_already_broken(project):
     saved = "def old(): ...\n\ndef z(:\n  pass\n"
     project.write({"a.py": saved}).workspace.index.set_buffer("a.py", saved.replace("def old(): ...", "import db"))
     assert "old" not in names(project)
+
+
+def test_a_folder_that_is_swapped_for_its_twin_is_still_followed(shop, tmp_path):
+    shop.write({"ship/deep/post.py": "def send(): ...\n"})
+    shutil.copytree(shop.root / "ship", tmp_path / "twin")
+    for step in range(8):
+        if step == 4:
+            (shop.root / "ship").rename(tmp_path / "old")
+            (tmp_path / "twin").rename(shop.root / "ship")
+        time.sleep(0.04)
+        update(shop)
+    shop.write({"ship/deep/new.py": "def fresh(): ...\n"})
+    assert "fresh" in names(shop)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from synapses.index.folder_events import FolderEvents
 from synapses.index.git import git_path, run_git, split_paths
 from synapses.index.source_files import entries_of
 from synapses.index.stamps import Stamps
@@ -17,7 +18,7 @@ class Listing:
         self.files: list[str] | None = None
         self._prefix = os.path.join(root, "")
         self._include = tuple(include)
-        self._watch = watch
+        self._events = FolderEvents(root) if watch else None
         self._folders, self._rule_files = Stamps({}), Stamps({})
         self._contents: dict[str, int] = {}
         """A hash of the names in each folder."""
@@ -30,7 +31,7 @@ class Listing:
     def refresh(self) -> bool:
         """Lists the files again if they may have changed, and says whether it did."""
         started = time.time_ns()
-        if self.files is not None and self._watch and not self._may_have_changed():
+        if self.files is not None and self._events and not self._may_have_changed(self._events):
             return False
         output = run_git(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
         files, folders = split_paths(output), None
@@ -44,8 +45,10 @@ class Listing:
                 run_git(self.root, "ls-files", "-zoi", *(f"--exclude={glob}" for glob in self._include))
             )
         self.files = sorted(set(files))
-        if self._watch:
-            self._remember(folders or self._folders_in_git(files), started)
+        if self._events:
+            folders = folders or self._folders_in_git(files)
+            self._events.watch(self._prefix + folder for folder in folders if folder not in self._settled)
+            self._remember(folders, started)
         return True
 
     def _folders_in_git(self, files: list[str]) -> list[str]:
@@ -105,9 +108,11 @@ class Listing:
         above = [folder / ".gitignore" for folder in self.root.parents if folder.is_relative_to(top)]
         return [configured or default, *map(str, own + above)]
 
-    def _may_have_changed(self) -> bool:
+    def _may_have_changed(self, events: FolderEvents) -> bool:
         # Saving by renaming a temporary file changes a folder's stamp, but not what is in it.
-        contents = {folder: self._names(folder) for folder in self._folders.refresh()}
+        touched = self._folders.refresh() if events.may_have_changed() else []
+        events.watch(self._prefix + folder for folder in touched)
+        contents = {folder: self._names(folder) for folder in touched}
         changed = {folder for folder, names in contents.items() if self._contents.get(folder) != names}
         self._contents.update(contents)
         rule_files = self._rule_files.refresh()
