@@ -171,6 +171,7 @@ step("a squiggle appears and clears while typing", async (page) => {
   await editor.goTo("django/utils/text.py");
   await page.keyboard.type("from django.db import models\n");
   await page.locator(".squiggly-error").first().waitFor({ state: "attached" });
+  await editor.see(".codelens-decoration", /callers.*Capitalize/);
   await editor.goTo("django/utils/text.py", "models");
   await hover(RULE.description);
   await editor.screenshot("violation", () => hover(RULE.description));

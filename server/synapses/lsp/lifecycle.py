@@ -72,14 +72,16 @@ def _open_folders(server: Server, uris: Sequence[str]) -> None:
     for spelling in _paths(uris):
         try:
             root = server.projects.add(spelling)
-        except UserError as error:
+            workspace = server.projects.workspace(root)
+        except Exception as error:
+            server.projects.remove(spelling)
             server.refused_folders[spelling] = str(error)
-            log.warning("%s", error)
+            log.warning("%s", error, exc_info=not isinstance(error, UserError))
             if not server.wants_status:
                 server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, str(error)))
             continue
         if root not in server.folders:
-            folder = server.folders[root] = Folder(server.projects.workspace(root), spelling)
+            folder = server.folders[root] = Folder(workspace, spelling)
             folder.is_watched = is_watched
             _follow_services(folder)
             folder.refresher = server.start_task(keep_current(server, folder))

@@ -67,7 +67,12 @@ def _neighbours(workspace: Workspace, graph: Graph, node: Node) -> list[Group]:
             # A file "uses" what it imports, which says less than the definitions in it that do.
             others = [other for other in others if other.parent] or others
         others.sort(
-            key=lambda other: (other.is_test, -found[other.id].strength, -len(commonprefix([other.file, node.file])))
+            key=lambda other: (
+                other.is_test,
+                other.parent == node.id,
+                -found[other.id].strength,
+                -len(commonprefix([other.file, node.file])),
+            )
         )
         if others:
             groups.append(Group(title, [_entry(other, found[other.id]) for other in others]))
