@@ -239,3 +239,28 @@ def test_what_matches_nothing_is_reported_on_its_line(shop):
         '"absent" matches no definition',
     ]
     assert "app/dbb" in (shop.project.root / "synapses.json").read_text().splitlines()[notices[3].line - 1]
+
+
+CRATE = {
+    "Cargo.toml": '[package]\nname = "shop"\n',
+    "src/lib.rs": "/* é */ pub mod db; mod web;\npub struct Config;\n",
+    "src/db.rs": "mod pool;\nuse super::Config;\npub fn open(config: Config) {}\npub struct Handle;\n",
+    "src/db/pool.rs": "use super::Handle;\npub fn take(handle: Handle) {}\n",
+    "src/web/mod.rs": "use crate::Config;\npub fn serve(config: Config) {}\n",
+}
+
+
+@pytest.mark.parametrize("use", ["pub use web::serve;", "fn run() { web::serve(Config) }"])
+def test_declaring_a_rust_module_is_no_dependency_but_using_it_is(shop, use):
+    shop.write(CRATE)
+    shop.rules({"acyclic": "src/**"}, {"forbidden_edge": {"to_file_pattern": "src/web/**"}})
+    assert shop.sites() == []
+    shop.write({"src/lib.rs": CRATE["src/lib.rs"] + use})
+    assert sorted(shop.sites()) == ["src/lib.rs:3", "src/lib.rs:3", "src/web/mod.rs:1"]
+
+
+@pytest.mark.parametrize("banned", ["std::fs", "std.fs"])
+def test_a_library_is_banned_in_its_own_spelling(shop, banned):
+    shop.write(CRATE | {"src/db/pool.rs": 'use std::fs;\nfn a() { fs::read("a"); }\n'})
+    shop.rules({"forbidden_edge": {"to_external": banned}})
+    assert shop.sites() == ["src/db/pool.rs:1"]

@@ -1,5 +1,6 @@
 """One state of the code as rules read it, and what in it differs from the state that they last saw."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
@@ -18,6 +19,7 @@ from synapses.model.graph import (
     TYPE_ONLY,
     EdgeKind,
     Outcome,
+    unpack_place,
 )
 from synapses.rules.selection import Selection, name_matcher
 from synapses.rules.suppressions import Suppression, suppressions_in
@@ -30,6 +32,7 @@ IMPORTS = int(EdgeKind.IMPORTS)
 ANY_USE = frozenset(EdgeKind) - {EdgeKind.IMPORTS, EdgeKind.OVERRIDES, EdgeKind.DATA_FLOWS, EdgeKind.CONTAINS}
 # In other languages a file can use another with no import, so its first use stands for one.
 _FAMILIES_THAT_MUST_IMPORT = frozenset({"python", "typescript", "go"})
+_MOD_KEYWORD = re.compile(rb"\bmod\s+(?:r#)?$")
 
 
 class Code:
@@ -85,7 +88,7 @@ class Code:
         return self._merged(self._stored.to_nodes(nodes, kinds), kinds, lambda use: use[2] in nodes)
 
     def external_uses(self, files: Collection[int], kinds: Collection[int], patterns: Collection[str]) -> list[Use]:
-        overlay, patterns = self.graph.overlay, [pattern.removeprefix("node:") for pattern in patterns]
+        overlay = self.graph.overlay
         uses = self._stored.external([file for file in files if file not in overlay.hidden_edges], kinds, patterns)
         uses += [
             (source, kind, name, place, 0)
@@ -137,6 +140,9 @@ class Code:
         for source, _, target, place, _ in self._merged(stored, [IMPORTS], lambda use: True):
             if (file := source >> LOCAL_ID_BITS) in found and file != target >> LOCAL_ID_BITS:
                 found[file].append((source & ~LOCAL_ID_MASK, IMPORTS, target & ~LOCAL_ID_MASK, place, 0))
+        for file, imports in found.items():
+            if imports and self.graph.files[selection.paths[file]].language == "rust":
+                found[file] = [use for use in imports if not self._declares_a_module(use)]
         families = {name: language_named(name).family for name in {file.language for file in self.graph.files.values()}}
         implicit = {
             file
@@ -152,6 +158,13 @@ class Code:
                     linked.add((source, target))
                     found[source >> LOCAL_ID_BITS].append((source, IMPORTS, target, place & ~(TYPE_ONLY | DEFERRED), 0))
         return found
+
+    def _declares_a_module(self, use: Use) -> bool:
+        """Rust's `mod child;` says where a file belongs, and depends on nothing in it."""
+        path, (line, column, _, _) = self.path(use[0]), unpack_place(use[3])
+        if not self.path(use[2]).startswith(path.rpartition("/")[0]):
+            return False
+        return any(_MOD_KEYWORD.search(text.encode()[:column]) for text in self.graph.lines(path)[line - 1 : line])
 
     def _merged(self, stored: Iterable[Use], kinds: Collection[int], wanted: Callable[[Use], bool]) -> list[Use]:
         """The stored uses with the unsaved ones laid over them, in an order that depends only on the code."""

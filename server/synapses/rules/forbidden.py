@@ -135,7 +135,8 @@ class ForbiddenEdge(Check):
         return uses
 
     def _external_uses(self, code: Code, files: Collection[int]) -> list[Use]:
-        patterns = as_tuple(self._ban.to_external)
+        # The graph spells `node:fs` as `fs`, and `std::fs` as `std.fs`.
+        patterns = [name.removeprefix("node:").replace("::", ".") for name in as_tuple(self._ban.to_external)]
         if self._ban.edge_type or self._use_kinds:
             return code.external_uses(files, self._kinds, patterns)
         # A banned member can be called with no import of its own: `import os`, then `os.system(…)`.
