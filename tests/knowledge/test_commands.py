@@ -1,4 +1,5 @@
 import json
+import re
 from contextlib import closing
 
 import pytest
@@ -84,9 +85,19 @@ def test_decisions_go_to_markdown_and_back(shop, ask, other, tmp_path):
     assert all(ours[field] == theirs[field] for field in ("uid", "title", "content", "status", "anchors"))
 
 
-def test_a_person_can_list_show_and_erase(shop, synapses_home):
-    with closing(Project(shop.root, git=False)) as project:
-        Client(project.workspace).save("The password is swordfish", "Cart.total")
+def test_exporting_a_decision_keeps_the_front_matter_that_people_added(shop, ask, tmp_path):
+    number = ask.save("Floats drift.", kind="decision", title="Cents")
+    run(shop, "export", "--decisions", tmp_path / "adr")
+    file, added = tmp_path / "adr/0001-cents.md", "teams:\n  - billing\n- web\n"
+    file.write_text(file.read_text().replace("date:", f"{added}date:"))
+    ask("memory", action="edit", id=number, status="superseded")
+    run(shop, "export", "--decisions", tmp_path / "adr")
+    assert added in file.read_text()
+    assert re.findall("status: (.*)", file.read_text()) == ['"superseded"']
+
+
+def test_a_person_can_list_show_and_erase_while_a_server_runs(shop, ask, synapses_home):
+    ask.save("The password is swordfish", "Cart.total")
     assert "swordfish" in run(shop, "list")
     assert "swordfish" in run(shop, "show", 1)
     assert "no such" in run(shop, "list", "--stale")

@@ -116,6 +116,15 @@ def test_knowledge_survives_the_cache_a_move_and_the_clone_itself(saved, synapse
     assert contents(Project(saved.root).write({"a.py": ""}).commit("Another project, same place").root) == []
 
 
+def test_knowledge_from_before_git_init_does_not_hide_what_came_after(tmp_path):
+    with closing(Project(tmp_path / "plain", git=False).write(SHOP)) as project:
+        Client(project.workspace).save("before")
+    with closing(Project(project.root).commit()) as project:
+        Client(project.workspace).save("after")
+    shutil.rmtree(database_of(project).parent)
+    assert contents(project.root) == ["before", "after"]
+
+
 def test_a_large_database_is_snapshotted_by_the_time_it_closes(shop):
     with closing(Project(shop.root, git=False)) as project:
         for n in range(12):

@@ -154,7 +154,7 @@ def test_a_note_is_found_on_its_symbol_and_a_link_survives_a_rebuild(shop, ask):
     with shop.workspace.reading() as graph:
         (edge,) = shop.workspace.knowledge.manual_edges(graph)
         source, target = graph.node(edge.source), graph.node(edge.target)
-        notes = shop.workspace.knowledge.records_in(graph, "shop/cart.py", ("note",))
+        notes = shop.workspace.knowledge.records(graph, ("note",))
     assert (source.name, edge.kind, target.name, edge.flags) == ("total", EdgeKind.CALLS, "send_receipt", MANUAL)
     assert [(each.record.content, each.places[0].node) for each in notes] == [("Not thread-safe", source)]
     assert "total" in ask.context("send_receipt")

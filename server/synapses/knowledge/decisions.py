@@ -27,16 +27,16 @@ def write_decisions(database: KnowledgeDatabase, folder: Path) -> tuple[list[Pat
     present = {}
     for path in folder.glob("*.md"):
         with suppress(UnicodeError):
-            found = parse(decode(path.read_bytes()))
-            present[found.uid] = path, found
+            found = parse(text := decode(path.read_bytes()))
+            present[found.uid] = path, found, text
     written, kept = [], []
     for record, versions in sorted(decisions.items()):
         slug = "-".join(re.findall(r"[^\W_]+", record.headline.lower()))[:60]
-        path, on_disk = present.get(record.uid, (folder / f"{record.id:04}-{slug}.md", None))
+        path, on_disk, text = present.get(record.uid, (folder / f"{record.id:04}-{slug}.md", None, ""))
         if path.is_symlink() or (path.exists() and not (on_disk and _is_among(on_disk, versions))):
             kept.append(path)
         else:
-            path.write_text(_markdown(record), encoding="utf-8", newline="\n")
+            path.write_text(_markdown(record, text), encoding="utf-8", newline="\n")
             written.append(path)
     return written, kept
 
@@ -78,7 +78,8 @@ def parse(text: str) -> Record:
     )
 
 
-def _markdown(record: Record) -> str:
+def _markdown(record: Record, replaced: str) -> str:
+    """Keeps the front matter that people added to the text that it replaces."""
     fields = {
         "status": record.status,
         "date": time.strftime("%Y-%m-%d", time.gmtime(record.created)),
@@ -89,6 +90,9 @@ def _markdown(record: Record) -> str:
     }
     # JSON is also YAML, and needs no thought about which characters to quote.
     front = "".join(f"{name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in fields.items() if value)
+    if earlier := _FRONT_MATTER.match(replaced):
+        entries = re.split(r"\n(?![\s-])", earlier[1])
+        front += "".join(f"{entry}\n" for entry in entries if entry.partition(":")[0] not in fields)
     return f"---\n{front}---\n\n# {record.title}\n\n{record.content}\n"
 
 

@@ -24,4 +24,3 @@ def snapshots_of(root: Path) -> Snapshots:
     shared = repository.common_folder / "synapses" / f"{name}.sqlite"
     writable = os.access(next(path for path in (shared, *shared.parents) if os.path.exists(path)), os.W_OK)
     return Snapshots(root, repository, shared, private) if writable else Snapshots(root, repository, private, shared)
-    return Snapshots(root, repository, shared, private) if writable else Snapshots(root, repository, private, shared)

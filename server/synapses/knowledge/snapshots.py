@@ -92,9 +92,13 @@ class Snapshots:
 
     @cached_property
     def _seed(self) -> Path | None:
-        if self._other_place and os.path.exists(self._other_place):
-            return self._other_place
-        return next((each.path for each in self.of_this_project()), None)
+        snapshot = next(iter(self.of_this_project()), None)
+        if (other := self._other_place) and (stamp := file_stamp(other)):
+            # It stays behind when knowledge moves, as after `git init`, so a snapshot taken here since then is better.
+            written = max(stamp, file_stamp(Path(f"{other}-wal")) or stamp)[0] / 1e9
+            if not (snapshot and snapshot.origin.root == str(self._root) and snapshot.taken > written):
+                return other
+        return snapshot.path if snapshot else None
 
     def _take(self) -> None:
         try:

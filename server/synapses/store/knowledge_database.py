@@ -103,6 +103,11 @@ class KnowledgeDatabase:
             return False
         return True
 
+    def empty_log(self) -> None:
+        """The log holds old pages, and so deleted text, for as long as any process has the database open."""
+        with self._explaining_failures(), self._writer.lock:
+            self._writer.to(self._identity()).pragma("wal_checkpoint", "truncate")
+
     def notify(self) -> None:
         for listener in self.listeners:
             listener()

@@ -60,13 +60,6 @@ class Knowledge:
     def records_on(self, graph: Graph, node: Node, limit: int = 50) -> list[Located]:
         return records.anchored_to(self.database, graph, [node], KNOWLEDGE_KINDS, limit)
 
-    def records_in(
-        self, graph: Graph, path: str, kinds: Collection[str] = KNOWLEDGE_KINDS, limit: int = 1000
-    ) -> list[Located]:
-        """Also those whose code has gone from the file: their place has no node."""
-        nodes = graph.nodes_in(path) if path in graph.files else []
-        return records.anchored_to(self.database, graph, nodes, kinds, limit) if nodes else []
-
     def records(self, graph: Graph, kinds: Collection[str] = KNOWLEDGE_KINDS, limit: int = 500) -> list[Located]:
         """Newest first."""
         found = self.database.try_read(lambda connection: stored.newest(connection, kinds, limit))

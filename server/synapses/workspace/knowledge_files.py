@@ -50,6 +50,7 @@ def restore(workspace: "Workspace", source: Path | None) -> tuple[Path, Path | N
 def erase(workspace: "Workspace", number: int) -> None:
     with workspace.knowledge.database.writing() as connection:
         stored.erase(connection, records.require(connection, number, even_forgotten=True))
+    workspace.knowledge.database.empty_log()
 
 
 def _anchors(workspace: "Workspace", keys: Sequence[str]) -> list[Sighting]:

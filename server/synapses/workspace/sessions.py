@@ -177,7 +177,7 @@ def _episode_text(summary: str, changes: Changes | None, done: Sequence[str], he
     for label, items in facts.items():
         more = f" and {len(items) - _ITEMS_IN_AN_EPISODE} more" * (len(items) > _ITEMS_IN_AN_EPISODE)
         lines += [f"{label}: {', '.join(item[:200] for item in items[:_ITEMS_IN_AN_EPISODE])}{more}."] * bool(items)
-    return "\n".join(lines).strip() or "The session changed nothing."
+    return "\n".join(lines).strip() or "No summary was given, and no change was recorded under this name."
 
 
 OPERATIONS: list[Operation[Any]] = [
