@@ -46,6 +46,19 @@ def test_protocol_and_bad_requests(shop, start):
     assert "shop/fresh.py" in agent.call("get_context", target="written_just_now")
 
 
+def test_refusals_keep_to_the_budget_and_broken_settings_are_mentioned(shop, start):
+    shop.write({f"shop/part{number}.py": "def twin():\n    pass\n" for number in range(30)})
+    agent = start(Agent, shop.root)
+    with pytest.raises(ToolError, match=r"(?s)one of these 30.*part0.*Raise token_budget") as refusal:
+        agent.call("get_context", target="twin", token_budget=60)
+    assert len(str(refusal.value)) <= 240
+    with pytest.raises(ToolError, match="not a valid file URI"):
+        agent.call("search", query="twin", project="file://[x")
+    assert "settings have errors" not in agent.call("search", query="twin")
+    shop.write({"synapses.json": '{"exclude": '})
+    assert "settings have errors" in agent.call("search", query="twin")
+
+
 def test_a_fixed_folder_confines_the_agent(shop, library, start):
     agent = start(Agent, shop.root)
     for inside in (shop.root / "shop/cart.py", "shop", "shop/cart.py", ".", shop.root.as_uri()):

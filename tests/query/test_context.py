@@ -166,3 +166,21 @@ def test_map_has_packages_dependencies_and_key_symbols(shop):
 def test_an_empty_project_has_answers(empty):
     assert "0 files" in empty.ask("get_context", mode="map")
     assert "Nothing matches" in empty.ask("search", query="anything")
+
+
+def test_overloads_are_one_target_unless_a_line_picks_one(empty):
+    empty.write(
+        {
+            "Log.java": "class Log {\n  void put(int number) {}\n  void put(String text) {}\n}\n",
+            "App.java": 'class App {\n  void count(Log l) { l.put(1); }\n  void say(Log l) { l.put("a"); }\n}\n',
+        }
+    )
+
+    def callers(answer):
+        return {found["name"] for found in answer.data["related"] if found["relation"] == "caller"}
+
+    both = empty.answer("get_context", target="Log.put")
+    assert callers(both) == {"count", "say"}
+    assert "void put(int number) {}" in both.markdown
+    assert "void put(String text) {}" in both.markdown
+    assert callers(empty.answer("get_context", target="Log.java:2")) == {"count"}

@@ -164,3 +164,9 @@ def test_a_link_made_with_annotate_is_followed(own_shop):
     assert "`handle_request`:18 (linked with annotate)" in answer.markdown
     edit(own_shop, "shop/web/reports.py", "events.count", "events.index")
     assert names(own_shop.answer("get_impact", diff="HEAD").data["proven"]) == ["handle_request"]
+
+
+def test_a_proven_caller_stays_proven_when_it_may_also_call_directly(empty):
+    code = "class Cart:\n    def total(self): pass\ndef charge(c: Cart): c.total()\ndef pay(x): charge(x.total())\n"
+    data = empty.write({"cart.py": code}).answer("get_impact", target="Cart.total").data
+    assert (names(data["proven"]), names(data["possible"])) == (["charge", "pay"], ["pay"])

@@ -100,3 +100,26 @@ def test_a_class_is_not_made_ambiguous_by_a_field(empty):
 def test_overloads_are_one_target(empty):
     empty.write({"a.ts": "export function f(a: string): void;\nexport function f(a: any) {\n  return a;\n}\n"})
     assert "return a" in empty.ask("get_context", target="f")
+
+
+def test_names_as_other_languages_and_the_export_spell_them(empty):
+    empty.write(
+        {
+            "src/store.rs": "pub struct Db<T>(T);\nimpl<T> Db<T> { pub fn open() {} }\n",
+            "cs/Bill.cs": "namespace Acme.Core;\nclass Bill<T> {\n  void Sum(int a) {}\n  void Sum() {}\n}\n",
+            "pump/p.go": "package pump\nfunc Start() {}\n",
+        }
+    )
+    assert found(empty, "crate::store::Db::open") == found(empty, "Db<T>::open") == "src/store.rs::Db.open"
+    assert found(empty, "Acme.Core.Bill.Sum") == found(empty, "Bill<T>.Sum") == "cs/Bill.cs::Bill.Sum"
+    assert found(empty, "Bill<T>") == "cs/Bill.cs::Bill"
+    assert empty.answer("get_context", target="cs/Bill.cs::Bill.Sum#2").data["target"]["line"] == 4
+    for absent in ("Other.Core.Bill.Sum", "cs/Bill.cs::Bill.Sum#3"):
+        with pytest.raises(UserError, match="not found"):
+            found(empty, absent)
+    with pytest.raises(UserError, match=r"Did you mean:\n- `pump/p.go::Start`"):
+        found(empty, "example.com/plant/pump.Start")
+
+
+def test_a_path_from_a_target_to_itself_says_so(shop):
+    assert "are both" in shop.ask("get_context", target="with_tax", to="shop.money.with_tax")

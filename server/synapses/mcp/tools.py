@@ -5,6 +5,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from synapses import __version__
 from synapses.mcp import resources
 from synapses.mcp.messages import NAME
 from synapses.model.errors import UserError
-from synapses.render.text import CHARACTERS_PER_TOKEN, MAX_TOKEN_BUDGET, escape
+from synapses.render.text import CHARACTERS_PER_TOKEN, MAX_TOKEN_BUDGET, Page, escape
 from synapses.workspace.catalog import TOOLS_THAT_USE_THE_NETWORK, tool_named, tools
 from synapses.workspace.conversion import input_schema
 from synapses.workspace.guidance import SERVER_INSTRUCTIONS
@@ -93,7 +94,7 @@ class _ToolCalls:
         try:
             text = await self._answer(context, operation, Caller(name or "agent"), params.arguments or {})
         except UserError as error:
-            return _result(str(error), failed=True)
+            return _result(_within_budget(str(error), _budget_in(params.arguments or {})), failed=True)
         except Exception as error:
             _log.exception("%s failed", operation.name)
             return _result(f"{operation.name} failed inside Synapses: {type(error).__name__}: {error}", failed=True)
@@ -128,9 +129,11 @@ class _ToolCalls:
         return text if budget and len(headed) > budget * CHARACTERS_PER_TOKEN else headed
 
     def _heading(self, workspace: Workspace) -> str:
-        """An answer that lacks a linked project must say so, or it would pass for complete."""
+        """An answer that lacks a linked project or its settings must say so, or it would pass for complete."""
         has_namesake = sum(root.name == workspace.name for root in self._projects.roots) > 1
         lines = [f"Project: {workspace.root if has_namesake else workspace.name}", *workspace.links.problems]
+        if workspace.settings_problems:
+            lines.append("The settings have errors; session_init lists them.")
         return "".join(f"{escape(line)}\n" for line in lines)
 
     def _note_progress(self, root: Path, stage: str, done: int, total: int) -> None:
@@ -151,6 +154,16 @@ def _budget_in(arguments: Mapping[str, Any]) -> int | None:
         return int(arguments["token_budget"])
     except (KeyError, TypeError, ValueError, OverflowError):
         return None
+
+
+def _within_budget(refusal: str, budget: int | None) -> str:
+    """The cause is always given whole; the candidates under it, as far as they fit."""
+    if not budget or len(refusal) <= budget * CHARACTERS_PER_TOKEN:
+        return refusal
+    cause, *candidates = refusal.split("\n")
+    note = "Raise token_budget for the rest."
+    page = Page(budget * CHARACTERS_PER_TOKEN - len(cause) - len(note) - 1)
+    return "\n".join([cause, *takewhile(page.add, candidates), note]) if candidates else cause
 
 
 def _result(text: str, *, failed: bool = False) -> types.CallToolResult:

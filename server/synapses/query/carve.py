@@ -23,6 +23,7 @@ from synapses.model.graph import (
     EdgeKind,
     Node,
 )
+from synapses.query.dependants import overridden_by
 from synapses.query.intents import Profile, profile_for
 from synapses.query.likeness import nearby, sharing_rare_identifiers
 from synapses.query.links import Link, Relation, links_of, use_counts
@@ -64,10 +65,12 @@ def carve(
     *,
     limit: int = 60,
     manual_edges: Sequence[Edge] = (),
+    overloads: Sequence[Node] = (),
 ) -> Carving:
-    """The `limit` most relevant nodes."""
+    """The `limit` most relevant nodes. `overloads` count as part of the target."""
     profile = profile or profile_for("understand")
     inside = [] if target.kind == "package" else with_members(graph, target)
+    inside = inside + [member for node in overloads for member in with_members(graph, node)]
     own = {node.id for node in inside}
     scores, reached = _spread(graph, inside, profile, manual_edges)
     totals = Counter(link.relation for link, distance, _ in reached.values() if distance == 1)
@@ -126,7 +129,9 @@ def _spread(
     for distance in range(1, profile.depth + 1):
         gains: defaultdict[int, float] = defaultdict(float)
         for node, relevance in spreaders:
-            for link in links_of(graph, node, profile, manual_edges, with_guesses=node is inside[0]):
+            # Overloads share their guesses, but each has its own callers through a base method.
+            with_guesses = node is inside[0] or (node.key == inside[0].key and bool(overridden_by(graph, node)))
+            for link in links_of(graph, node, profile, manual_edges, with_guesses=with_guesses):
                 if link.other not in own:
                     gains[link.other] += relevance * link.strength
                     known = reached.get(link.other)

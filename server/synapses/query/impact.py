@@ -40,8 +40,6 @@ def impact_of(
     possible = possible_dependants(graph, changed, (found.node.id for found in reached if found.distance == 1))
     tests_to_run = tests.tests_among(graph, reached + possible)
     listed = {found.node.id for found in tests_to_run}
-    # One that may call it directly is more use there than among the distant callers.
-    closer = {found.node.id for found in possible}
     own = {node.id for node in changed}
     names = dict.fromkeys(node.name for node in changed if node.kind in CALLABLE_KINDS)
     methods = {node.name for node in changed if node.kind == "method"}
@@ -51,7 +49,6 @@ def impact_of(
             found
             for found in reached
             if found.distance <= depth
-            and found.node.id not in closer
             and (not found.node.is_test or (found.distance == 1 and found.node.id not in listed))
         ],
         possible=[found for found in possible if found.node.id not in listed],

@@ -21,6 +21,10 @@ _WITH_LINE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:[:-]L?\d+)?")
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 _SEPARATORS = re.compile(r"::|(?<=\w)#|[./]")
 _GO_RECEIVER = re.compile(r"\(\*?(\w+)\)(?=\.)")
+# `Cache<K, V>.get` is `Cache.get`, and Rust's `crate::db::open` is `db::open`.
+_NOT_IN_NAMES = re.compile(r"^crate::|(?<=\w)<[\w\s,']+>(?=$|[.:])")
+_NAMESPACE = re.compile(r"\s*(?:namespace|package)\s+([\w.]+)")
+_NUMBERED_ID = re.compile(r"(.+)#([1-9]\d{0,5})")
 # Files that stand for their folder.
 _INDEX_FILES = ("__init__", "index", "mod", "lib")
 
@@ -34,6 +38,7 @@ def find_target(graph: Graph, text: str) -> Node:
     if len(text) > MAX_TARGET_LENGTH:
         raise UserError(f"The target is longer than {MAX_TARGET_LENGTH} characters. {_FORMS}")
     text = text.encode(errors="replace").decode().strip().strip("\"'").replace("`", "").removesuffix("()")
+    text = text if text in graph.files else " ".join(text.splitlines())
     if not text:
         raise UserError(f"The target is empty. {_FORMS}")
     candidates = _one_per_key(_candidates(graph, text))
@@ -49,7 +54,7 @@ def definitions_named(graph: Graph, name: str) -> list[Node]:
     """The definitions that a plain or qualified name could mean."""
     found = [node for node in graph.nodes_named(name) if node.parent]
     parts = _parts(name)
-    if len(parts) < 2:
+    if not parts or (len(parts) == 1 and not _NOT_IN_NAMES.search(name)):
         return found
     namesakes = [node for node in graph.nodes_named(parts[-1]) if node.parent]
     return (
@@ -57,14 +62,19 @@ def definitions_named(graph: Graph, name: str) -> list[Node]:
         or [node for node in namesakes if _parts(node.qualified_name) == parts]
         or [node for node in namesakes if (_module(node.file) + _parts(node.qualified_name))[-len(parts) :] == parts]
         or [node for node in namesakes if _is_under_package(node, parts)]
+        or [node for node in namesakes if _is_in_declared_namespace(graph, node, parts)]
     )
 
 
-def overloads(graph: Graph, node: Node) -> list[Node]:
-    """The node, and the other definitions that share its key."""
-    if not node.parent:
-        return [node]
-    return [other for other in graph.nodes_in(node.file) if other.parent and other.key == node.key]
+def other_overloads(graph: Graph, node: Node, text: str) -> list[Node]:
+    """The other definitions that the target `text` stands for: those that share the key, unless a line picks one."""
+    if not node.parent or line_named(text):
+        return []
+    return [
+        other
+        for other in graph.nodes_in(node.file)[1:]
+        if other.qualified_name == node.qualified_name and other.id != node.id
+    ]
 
 
 def line_named(text: str) -> int:
@@ -134,6 +144,8 @@ def _defined_in(graph: Graph, path: str, name: str) -> list[Node]:
     nodes, parts = graph.nodes_in(path)[1:], _parts(name)
     if exact := [node for node in nodes if node.qualified_name == name]:
         return exact
+    if match := _NUMBERED_ID.fullmatch(name):
+        return [node for node in nodes if node.qualified_name == match[1]][int(match[2]) - 1 :][:1]
     if match := _WITH_LINE.fullmatch(name):
         line = int(match[2])
         return [node for node in _defined_in(graph, path, match[1]) if node.start_line <= line <= node.end_line]
@@ -170,7 +182,8 @@ def _one_per_key(nodes: Iterable[Node]) -> list[Node]:
 
 
 def _parts(name: str) -> list[str]:
-    return [part for part in _SEPARATORS.split(_GO_RECEIVER.sub(r"\1", name)) if part]
+    plain = _NOT_IN_NAMES.sub("", _GO_RECEIVER.sub(r"\1", name))
+    return [part for part in _SEPARATORS.split(plain) if part]
 
 
 def _module(path: str) -> list[str]:
@@ -183,6 +196,15 @@ def _is_under_package(node: Node, parts: list[str]) -> bool:
     own = _parts(node.qualified_name)
     package = parts[: -len(own)]
     return bool(package) and parts[-len(own) :] == own and f"/{'/'.join(package)}/" in f"/{node.file}"
+
+
+def _is_in_declared_namespace(graph: Graph, node: Node, parts: list[str]) -> bool:
+    """In C#, Kotlin and the like, the namespace that a file declares need not be spelled by its folders."""
+    own = _parts(node.qualified_name)
+    if len(parts) <= len(own) or parts[-len(own) :] != own:
+        return False
+    declarations = filter(None, map(_NAMESPACE.match, graph.lines(node.file)[: node.line]))
+    return any((_parts(found[1]) + own)[-len(parts) :] == parts for found in declarations)
 
 
 def _absent(graph: Graph, text: str) -> UserError:
@@ -199,6 +221,8 @@ def _absent(graph: Graph, text: str) -> UserError:
         close = get_close_matches(posixpath.basename(path), sorted(by_name), 3, 0.8)
         files = [file for file in graph.files if posixpath.basename(file) in close]
         similar += map(graph.file_node, get_close_matches(path, files[:500], 3, 0))
+    # An import path before a name, as in Go's `example.com/shop/cart.Total`.
+    similar = similar or _one_per_key(node for node in graph.nodes_named(parts[-1]) if node.parent)
     if not similar:
         return TargetNotFound(f"`{text}` was not found. Use search to find its name. {_FORMS}")
     return TargetNotFound(f"`{text}` was not found. Did you mean:\n{_listed(similar[:_SUGGESTIONS_SHOWN])}")

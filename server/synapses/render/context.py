@@ -65,6 +65,16 @@ def neighbours_for(characters: int) -> int:
     return max(60, characters // 100)
 
 
+def overloads_section(graph: Graph, overloads: Sequence[Node], characters: int) -> Section:
+    """The source of each where that is short, else its signature."""
+    room = characters // (6 * max(len(overloads), 1))
+    entries = [
+        f"- {name_and_line(node)}\n{whole}" if len(whole := source(graph, node)) <= room else f"- {described(node)}"
+        for node in overloads
+    ]
+    return "Other definitions of the same name", entries
+
+
 def render_context(
     graph: Graph,
     carving: Carving,

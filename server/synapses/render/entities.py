@@ -6,7 +6,7 @@ from typing import Any
 from synapses.graph.graph import Graph
 from synapses.model.graph import Node
 from synapses.query.sites import on_one_line, statement_at
-from synapses.render.text import code, escape, fence, listed, shorten, size_of
+from synapses.render.text import code, counted, escape, fence, listed, shorten, size_of
 
 _NAME_LENGTH = 160
 _CODE_LENGTH = 140
@@ -32,7 +32,7 @@ def heading(node: Node) -> str:
     if node.kind == "package":
         return located(node)
     if not node.parent:
-        return f"{code(node.file)} ({node.end_line} lines)"
+        return f"{code(node.file)} ({counted(node.end_line, 'line')})"
     return f"{located(node)}-{node.end_line} ({node.kind})"
 
 

@@ -11,6 +11,9 @@ _NOTE = 60
 
 def render_route(graph: Graph, start: Node, end: Node, route: Route, reversed_: bool, characters: int) -> str:
     page = Page(characters)
+    if not route.hops and start == end:
+        page.add_shortened(f"`target` and `to` are both {located(start)}, and no path was found back to itself.")
+        return page.text()
     if not route.hops:
         limit = "" if route.exhaustive else f" among the nearest {MAX_NODES_VISITED:,} definitions"
         page.add_shortened(

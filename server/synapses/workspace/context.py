@@ -13,9 +13,9 @@ from synapses.query.folders import ROOT, folder_of, package_node
 from synapses.query.intents import Intent, profile_for
 from synapses.query.overview import packages_of
 from synapses.query.routes import find_route
-from synapses.query.targets import TargetNotFound, find_target, line_named
+from synapses.query.targets import TargetNotFound, find_target, line_named, other_overloads
 from synapses.query.tests import with_tests
-from synapses.render.context import Section, neighbours_for, render_context
+from synapses.render.context import Section, neighbours_for, overloads_section, render_context
 from synapses.render.entities import node_data
 from synapses.render.intent_sections import intent_sections
 from synapses.render.outline import render_outline
@@ -62,7 +62,9 @@ def get_context(workspace: "Workspace", caller: Caller, arguments: ContextArgume
         return _for_intent(workspace, caller, graph, target, arguments, characters)
 
 
-def carve_in(workspace: "Workspace", graph: Graph, target: Node, intent: Intent, limit: int = 60) -> Carving:
+def carve_in(
+    workspace: "Workspace", graph: Graph, target: Node, intent: Intent, limit: int = 60, overloads: Sequence[Node] = ()
+) -> Carving:
     """Carving as this project has tuned it: its settings, what it has learned, and its manual links."""
     settings, knowledge = workspace.settings.context, workspace.knowledge
     profile = profile_for(
@@ -72,7 +74,7 @@ def carve_in(workspace: "Workspace", graph: Graph, target: Node, intent: Intent,
         weights={str(kind): weight for kind, weight in settings.weights.get(intent, {}).items()},
         factors={kind.name: factor for kind, factor in knowledge.learned_weights(intent).items()},
     )
-    return carve(graph, target, profile, limit=limit, manual_edges=knowledge.manual_edges(graph))
+    return carve(graph, target, profile, limit=limit, manual_edges=knowledge.manual_edges(graph), overloads=overloads)
 
 
 def characters_allowed(workspace: "Workspace", token_budget: int | None) -> int:
@@ -97,14 +99,14 @@ def _for_intent(
     workspace: "Workspace", caller: Caller, graph: Graph, target: Node, arguments: ContextArguments, characters: int
 ) -> Answer:
     intent, focus = arguments.intent, line_named(arguments.target)
-    carving = with_tests(
-        graph, carve_in(workspace, graph, target, intent, neighbours_for(characters)), far=intent == "review"
-    )
+    others = other_overloads(graph, target, arguments.target)
+    carving = carve_in(workspace, graph, target, intent, neighbours_for(characters), others)
+    carving = with_tests(graph, carving, far=intent == "review")
     sections: list[Section] = [
         (title, [f"- {line}" for line in lines])
         for title, lines in workspace.knowledge.packet(graph, target, intent, caller)
     ]
-    sections += intent_sections(graph, carving, intent)
+    sections += [overloads_section(graph, others, characters), *intent_sections(graph, carving, intent)]
     if intent == "plan" and (insight := _insight(workspace, graph, folder_of(target.file))):
         sections.append(("About its package", insight))
     summaries = summaries_of(workspace, graph, [target, *(found.node for found in carving.neighbours[:20])])

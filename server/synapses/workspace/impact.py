@@ -12,7 +12,7 @@ from synapses.query.dependants import Dependant
 from synapses.query.impact import Impact, impact_of
 from synapses.query.members import with_members
 from synapses.query.revision import texts_at
-from synapses.query.targets import line_named, overloads
+from synapses.query.targets import other_overloads
 from synapses.render.entities import heading, node_data
 from synapses.render.impact import render_impact
 from synapses.render.text import code, counted, shorten
@@ -38,7 +38,7 @@ def get_impact(workspace: "Workspace", caller: Caller, arguments: ImpactArgument
         if arguments.diff.strip():
             return _of_diff(workspace, graph, arguments.diff, characters)
         target = target_or_miss(workspace, caller, graph, arguments.target)
-        meant = [target] if line_named(arguments.target) else overloads(graph, target)
+        meant = [target, *other_overloads(graph, target, arguments.target)]
         members = [member for node in meant for member in with_members(graph, node)]
         impact = impact_of(graph, members, workspace.knowledge.manual_edges(graph))
         markdown = render_impact(graph, heading(target), impact, characters)

@@ -101,7 +101,10 @@ def path_from_text(text: str) -> Path:
         from urllib.parse import urlsplit
         from urllib.request import url2pathname
 
-        address = urlsplit(text)
+        try:
+            address = urlsplit(text)
+        except ValueError as error:
+            raise UserError(f"{text[:200]!r} is not a valid file URI: {error}.") from error
         host = f"//{address.netloc}" if address.netloc not in ("", "localhost") else ""
         text = url2pathname(host + address.path.replace("%3A", ":").replace("%3a", ":"))
     if "\0" in text:
