@@ -264,3 +264,13 @@ def test_a_library_is_banned_in_its_own_spelling(shop, banned):
     shop.write(CRATE | {"src/db/pool.rs": 'use std::fs;\nfn a() { fs::read("a"); }\n'})
     shop.rules({"forbidden_edge": {"to_external": banned}})
     assert shop.sites() == ["src/db/pool.rs:1"]
+
+
+def test_a_go_import_is_the_same_violation_when_code_moves_inside_its_package(shop):
+    save = "package db\nfunc Save() {}\n"
+    view = 'package web\nimport "shop/app/db"\nfunc Buy() { db.Save() }\n'
+    shop.write({"go.mod": "module shop\n", "app/db/store.go": save, "app/web/view.go": view})
+    shop.rules({"forbidden_edge": WEB_TO_DB})
+    _, data = shop.tool("validate", edits=[{"file": "app/db/store.go"}, {"file": "app/db/a.go", "content": save}])
+    assert (data["new"], data["fixed"]) == ([], [])
+    assert [each["file"] for each in data["existing"]] == ["app/web/view.go"]

@@ -88,6 +88,9 @@ class Check:
         steps = tuple(_step(code, link) for link in chain) if len(chain) > 1 else ()
         if not subject:
             target = use[2] if isinstance(use[2], str) else _key(code, use[2])
+            if use[1] == IMPORTS and not isinstance(use[2], str) and target.endswith(".go"):
+                # Go imports a folder. Which of its files the edge reaches changes with no change to the import.
+                target = f"{target.rpartition('/')[0] or '.'}/"
             subject = target if use[1] == IMPORTS else f"{name_of(code, use[4] or use[0])} -> {target}"
         message = f"{message} {rule.description}" if rule.description else message
         place = unpack_place(use[3])[:3]
