@@ -124,3 +124,11 @@ def test_random_edits_change_one_value_and_no_comment():
         before.get(outer, {}).pop(inner, None)
         assert Document(removed).parse() == before, text
         assert comments(added) == comments(removed) == comments(text), text
+
+
+def test_instructions_in_a_legacy_encoding_keep_their_bytes(project):
+    original = "# 中文说明\n".encode("gbk")
+    project.write({"CLAUDE.md": original}).run("connect", "claude", "--instructions", check=True)
+    assert (project.root / "CLAUDE.md").read_bytes().startswith(original)
+    project.run("connect", "claude", "--undo", check=True)
+    assert (project.root / "CLAUDE.md").read_bytes() == original

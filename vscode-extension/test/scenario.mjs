@@ -52,6 +52,19 @@ after(async () => {
   rmSync(scratch, { recursive: true, force: true, maxRetries: 10 });
 });
 
+/** A quick pick closes when anything else takes the focus, so it is opened until its row has been reached. */
+async function openMenu(statusItem, text, { choose = false } = {}) {
+  await until(async () => {
+    await editor.page.keyboard.press("Escape");
+    await (await statusItem()).click();
+    const row = editor.page.locator(".quick-input-list .monaco-list-row").filter({ hasText: text }).first();
+    return row.click({ trial: !choose, timeout: 5000 }).then(
+      () => true,
+      () => false,
+    );
+  });
+}
+
 function step(name, action) {
   test(name, async () => {
     try {
@@ -329,8 +342,8 @@ step("the walkthrough and the menu open", async () => {
     return editor.page.getByText("See how code connects").first().isVisible();
   });
   await editor.screenshot("walkthrough");
-  await (await isReady()).click();
-  await pick("Switch On Local Summaries");
+  await editor.command("workbench.action.closeActiveEditor");
+  await openMenu(isReady, "Switch On Local Summaries");
   await editor.screenshot("menu");
 });
 
@@ -339,10 +352,9 @@ step("one click switches the local model on, and the status bar says what is wro
   await once(unwell.listen(0, "127.0.0.1").unref(), "listening");
   const settings = join(editor.home, "synapses/settings.json");
   writeFileSync(settings, JSON.stringify({ brain: { ollama_url: `http://127.0.0.1:${unwell.address().port}` } }));
-  await (await isReady()).click();
-  await (await pick("Switch On Local Summaries")).click();
-  await (await editor.see('[id$="synapses.status"]:has(.codicon-warning)')).click();
-  await (await pick(/Switch Off Local Summaries.*Ollama/)).click();
+  await openMenu(isReady, "Switch On Local Summaries", { choose: true });
+  const isUnwell = () => editor.see('[id$="synapses.status"]:has(.codicon-warning)');
+  await openMenu(isUnwell, /Switch Off Local Summaries.*Ollama/, { choose: true });
   await until(() => JSON.parse(readFileSync(settings, "utf8")).brain.enabled === false);
 });
 

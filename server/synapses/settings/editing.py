@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from synapses.model.errors import UserError
 from synapses.model.files import write_atomically
-from synapses.model.text import decode
+from synapses.model.text import decode_with_encoding
 from synapses.settings.document import Document
 
 _BETWEEN_MEMBERS = re.compile(r"[\s,:]*")
@@ -31,10 +31,11 @@ def edit_json_file(file: Path, change: Callable[[str], str]) -> bool:
 
 
 def edit_text_file(file: Path, change: Callable[[str], str]) -> bool:
-    """Keeps its line endings and its UTF-8 mark. When the new text is empty, the file is removed."""
+    """Keeps its line endings and its encoding, but UTF-16 becomes UTF-8. A file left empty is removed."""
     try:
         data = file.read_bytes() if file.exists() else b""
-        before = decode(data) if data.removeprefix(codecs.BOM_UTF8) else ""
+        before, encoding = decode_with_encoding(data) if data.removeprefix(codecs.BOM_UTF8) else ("", "utf_8")
+        encoding = "utf_8_sig" if data.startswith(codecs.BOM_UTF8) else encoding.replace("utf_16", "utf_8")
         if (after := change(before)) == before:
             return False
         if not after:
@@ -42,7 +43,7 @@ def edit_text_file(file: Path, change: Callable[[str], str]) -> bool:
             return True
         after = after.replace("\n", "\r\n") if b"\r" in data else after
         file.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(file.resolve(), after.encode("utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"))
+        write_atomically(file.resolve(), after.encode(encoding))
     except (OSError, UnicodeError) as error:
         raise UserError(f"Cannot change {file}: {error}") from error
     return True

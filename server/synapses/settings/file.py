@@ -68,7 +68,8 @@ class SettingsFile(Generic[T]):
         except UnicodeError as error:
             loaded = self._unusable(f"The file cannot be read: {error}.")
         if not loaded.problems:
-            self._last_good = loaded
+            # A file is empty for a moment while it is being saved.
+            self._last_good = loaded if content else self._last_good
         elif self._last_good:
             loaded = self._last_good._replace(problems=loaded.problems)
         self._seen = content, loaded
