@@ -10,6 +10,7 @@ from synapses.store.graph_reader import GraphReader
 
 if TYPE_CHECKING:
     from synapses.resolve.linker import Linker
+    from synapses.resolve.symbols import File
 
 _FILES_BETWEEN_RESETS = 1500
 
@@ -19,9 +20,12 @@ class Linking:
 
     def __init__(self) -> None:
         self._linker: Linker | None = None
+        self._spare: dict[SourceFile, File] = {}
 
     def forget(self) -> None:
-        self._linker = None
+        """Drops the resolver's answers, but not the files that it had loaded: the next edit likely needs them."""
+        if self._linker:
+            self._linker, self._spare = None, self._linker.program.retire()
 
     def link(
         self, file_id: int, reader: GraphReader, files: dict[int, SourceFile], overlay: Overlay | None = None
@@ -31,9 +35,9 @@ class Linking:
 
         # Neighbouring files use the same definitions, so starting afresh now and then costs little, and bounds memory.
         if self._linker and self._linker.files_linked > _FILES_BETWEEN_RESETS:
-            self.forget()
+            self._linker, self._spare = None, {}
             gc.collect()
         if self._linker is None:
-            self._linker = Linker(Program(reader, files, overlay))
+            self._linker = Linker(Program(reader, files, overlay, self._spare))
         overlaid = overlay.files.get(file_id) if overlay else None
         return self._linker.link(file_id, overlaid.sites if overlaid else reader.sites(file_id))

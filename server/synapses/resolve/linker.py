@@ -59,15 +59,15 @@ class Linker:
     def __init__(self, program: Program) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 4 * MAX_NESTING))
         self.files_linked = 0
-        self._program = program
+        self.program = program
         self._resolver = Resolver(program)
 
     def link(self, file_id: int, sites: list[facts.Site]) -> Resolution:
         self.files_linked += 1
-        linking = _FileLinker(self._resolver, self._program.load(file_id))
+        linking = _FileLinker(self._resolver, self.program.load(file_id))
         linking.link(sites)
         self._resolver.finish_file()
-        lookups = array("I", self._program.memo.finish_file()).tobytes()
+        lookups = array("I", self.program.memo.finish_file()).tobytes()
         return Resolution(sorted(linking.edges), linking.loose_ends, lookups, linking.resolved_calls)
 
 

@@ -56,6 +56,10 @@ class Memo:
         self.reads, self._sources, self._cut_at, self._unsettled, self._for_this_file = set(), set(), _SETTLED, [], []
         return keys
 
+    def clear(self) -> None:
+        """Frees the answers now. The resolver is full of cycles, so they would otherwise wait for a full collection."""
+        self._entries.clear()
+
     def _compute(self, question: tuple[Any, ...]) -> _Entry:
         entry, depth = _Entry(), self.depth
         entry.value, entry.keys, entry.sources, entry.cut_at = None, (), (), depth

@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 class Program:
     dialect_for: "Callable[[str], Dialect]"
 
-    def __init__(self, reader: GraphReader, files: dict[int, SourceFile], overlay: Overlay | None = None) -> None:
+    def __init__(
+        self, reader: GraphReader, files: dict[int, SourceFile], overlay: Overlay | None, spare: dict[SourceFile, File]
+    ) -> None:
+        """`spare` is what `retire` gave for an earlier state of the code. Unchanged files are taken from it."""
         self.memo = Memo()
         self._reader = reader
         self._overlay = overlay = overlay or Overlay()
@@ -26,13 +29,26 @@ class Program:
         self.files.update((file_id, overlaid.file) for file_id, overlaid in overlay.files.items())
         self._ids = {file.path: file_id for file_id, file in self.files.items()}
         self._loaded: dict[int, File] = {}
+        self._spare = spare
 
     def load(self, file_id: int) -> File:
         if file_id not in self._loaded:
             overlaid, source = self._overlay.files.get(file_id), self.files[file_id]
-            interface = overlaid.interface if overlaid else self._reader.interface(file_id)
-            self._loaded[file_id] = File(source, interface, self.dialect_for(source.language))
+            if overlaid:
+                file = File(source, overlaid.interface)
+            else:
+                file = self._spare.pop(source, None) or File(source, self._reader.interface(file_id))
+            file.dialect = self.dialect_for(source.language)
+            self._loaded[file_id] = file
         return self._loaded[file_id]
+
+    def retire(self) -> dict[SourceFile, File]:
+        """Ends this program's use. Gives the saved files that it loaded, with no way back from them to it."""
+        loaded, self._loaded, self._spare = self._loaded, {}, {}
+        self.memo.clear()
+        for file in loaded.values():
+            del file.dialect
+        return {self.files[file_id]: file for file_id, file in loaded.items() if file_id not in self._overlay.files}
 
     def file(self, path: str) -> File | None:
         self.memo.reads.add(lookup_key(path, EXISTS))

@@ -61,11 +61,13 @@ class Symbol:
 
 
 class File:
-    def __init__(self, source: SourceFile, interface: Interface, dialect: "Dialect") -> None:
+    dialect: "Dialect"
+    """Set by the program that is using the file. Nothing else here changes, so it can serve the next one too."""
+
+    def __init__(self, source: SourceFile, interface: Interface) -> None:
         self.id = source.id
         self.path = source.path
         self.folder = source.path.rpartition("/")[0]
-        self.dialect = dialect
         self.data: Any = interface.data
         self.is_library = source.path.startswith("\0")
         self.has_nodes = bool(interface.definitions) and not self.is_library
