@@ -19,9 +19,9 @@ from synapses.lsp.server import Server
 from synapses.lsp.status import send_status
 from synapses.mcp.endpoint import Endpoint
 from synapses.mcp.launcher import launcher_command, refresh_launcher
+from synapses.model import oversized
 from synapses.model.errors import UserError
 from synapses.model.files import true_path
-from synapses.model.limits import MAX_REQUEST_BYTES
 from synapses.workspace.roots import path_from_text
 
 log = logging.getLogger(__name__)
@@ -56,7 +56,7 @@ def register(server: Server) -> None:
 
     @server.request(TOO_LARGE)
     async def refuse(params: dict[str, object]) -> None:
-        raise UserError(f"The request is larger than the limit of {MAX_REQUEST_BYTES:,} bytes.")
+        raise UserError(oversized.REFUSAL)
 
     @server.request(types.SHUTDOWN)
     async def shutdown(params: None) -> None:

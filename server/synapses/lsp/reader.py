@@ -2,20 +2,18 @@
 
 import json
 import re
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, BinaryIO
 
 from lsprotocol import types
 from pygls.io_ import StdinAsyncReader
 
+from synapses.model import oversized
 from synapses.model.limits import MAX_REQUEST_BYTES
 
 TOO_LARGE = "synapses/tooLarge"
 """Stands in for a message that was dropped, so that the client gets an answer."""
-_CHUNK_BYTES = 1 << 20
-_END_BYTES = 4096
-_ID = re.compile(rb'"id"\s*:\s*(-?\d{1,18}|"[\w .:-]*")')
 _DOCUMENT = re.compile(rb'"uri"\s*:\s*"(file:[^"\\]*)"')
 
 
@@ -29,17 +27,18 @@ class BoundedReader(StdinAsyncReader):
         return body
 
     def _skip(self, size: int) -> bytes:
-        head, tail = self.stdin.read(_END_BYTES), b""
-        size -= len(head)
-        while size and (chunk := self.stdin.read(min(size, _CHUNK_BYTES))):
-            tail, size = (tail + chunk)[-_END_BYTES:], size - len(chunk)
+        ends = oversized.ends_of(self._chunks(size))
+        kept = ends.head + ends.tail
         stand_in: dict[str, Any] = {"jsonrpc": "2.0", "method": TOO_LARGE, "params": {}}
-        if b'"textDocument/did' in head + tail and (document := _DOCUMENT.search(head + tail)):
+        if b'"textDocument/did' in kept and (document := _DOCUMENT.search(kept)):
             # Its text is now unknown, and the file on disk is the best that is left.
             closed = {"textDocument": {"uri": document[1].decode(errors="replace")}}
             stand_in |= {"method": types.TEXT_DOCUMENT_DID_CLOSE, "params": closed}
-        elif found := _ID.search(head.partition(b'"params"')[0]) or _ID.search(
-            tail.rstrip(b"} \r\n").rpartition(b"}")[2]
-        ):
-            stand_in["id"] = json.loads(found[1])
+        elif ends.request_id is not None:
+            stand_in["id"] = ends.request_id
         return json.dumps(stand_in).encode()
+
+    def _chunks(self, size: int) -> Iterator[bytes]:
+        while size and (chunk := self.stdin.read(min(size, oversized.CHUNK_BYTES))):
+            size -= len(chunk)
+            yield chunk

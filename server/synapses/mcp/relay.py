@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import signal
 import sys
 import threading
@@ -19,6 +18,7 @@ from synapses.mcp import messages
 from synapses.mcp.messages import Message, object_at, protocol_error, tool_error
 from synapses.mcp.project_finder import ProjectFinder
 from synapses.mcp.router import Router
+from synapses.model import oversized
 from synapses.model.errors import UserError
 from synapses.model.files import take_standard_streams
 from synapses.model.limits import MAX_REQUEST_BYTES
@@ -68,7 +68,8 @@ class Relay:
     def _messages_in(self, requests: BinaryIO) -> Iterator[object]:
         while line := requests.readline(MAX_REQUEST_BYTES + 1):
             if len(line) > MAX_REQUEST_BYTES:
-                self._refuse_oversized(line, requests)
+                request_id = oversized.ends_of(_whole_line(line, requests)).request_id
+                self._send({"id": request_id, **protocol_error(messages.INVALID_REQUEST, oversized.REFUSAL)})
             elif line.strip():
                 try:
                     parsed = json.loads(line)
@@ -76,16 +77,6 @@ class Relay:
                     self._send({"id": None, **protocol_error(messages.PARSE_ERROR, "The line is not JSON.")})
                 else:
                     yield parsed
-
-    def _refuse_oversized(self, start: bytes, requests: BinaryIO) -> None:
-        # Clients put the id before or after the params, and only with it can the refusal reach the waiting call.
-        ends = rest = start[-200:]
-        while not rest.endswith(b"\n") and (rest := requests.readline(1 << 20)):
-            ends = (ends + rest)[-200:]
-        member = rb'"id"\s*:\s*(-?\d+|"[\w .:-]*")'
-        found = re.match(rb"\s*\{[^{]*?" + member, start[:500]) or re.search(member + rb"[^}]*\}\s*$", ends)
-        refusal = f"The request is larger than the limit of {MAX_REQUEST_BYTES:,} bytes."
-        self._send({"id": found and json.loads(found[1]), **protocol_error(messages.INVALID_REQUEST, refusal)})
 
     def _receive(self, message: object) -> None:
         if isinstance(message, dict) and "method" not in message and ("result" in message or "error" in message):
@@ -177,3 +168,9 @@ def _paths_in(roots_result: Message) -> list[Path]:
     uris = [root.get("uri") for root in roots if isinstance(root, dict)] if isinstance(roots, list) else []
     paths = [path_from_text(uri) for uri in uris if isinstance(uri, str)]
     return [path.resolve() for path in paths if path.is_absolute()]
+
+
+def _whole_line(piece: bytes, requests: BinaryIO) -> Iterator[bytes]:
+    yield piece
+    while not piece.endswith(b"\n") and (piece := requests.readline(oversized.CHUNK_BYTES)):
+        yield piece
