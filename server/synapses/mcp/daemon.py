@@ -50,7 +50,6 @@ class Daemon:
         unloading = asyncio.create_task(self._unload_when_idle())
         try:
             await endpoint.start(project_routes(self._projects))
-            gc.freeze()
             where = "$SYNAPSES_TOKEN" if os.environ.get("SYNAPSES_TOKEN") else token_file()
             self._report(f"Serving MCP at {endpoint.url}, with the bearer token in {where}")
             self._report(

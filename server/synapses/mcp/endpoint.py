@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import gc
 import logging
 import os
 import secrets
@@ -85,6 +86,8 @@ def _load() -> None:
     load_sdk()
     import_module("synapses.mcp.http")
     import_module("synapses.workspace.catalog").tools()
+    # Every full collection would otherwise walk the protocols' classes, and stall a hover for as long.
+    gc.freeze()
     addresses.withdraw_those_of_dead_processes()
 
 
