@@ -1,6 +1,6 @@
 """One consistent state of the code: the stored graph with unsaved text laid over it, filled in as it is read."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +11,9 @@ from synapses.languages.catalog import language_named
 from synapses.model.facts import NodeRow
 from synapses.model.graph import (
     CALLABLE_KINDS,
+    LINE_SHIFT,
     LOCAL_ID_BITS,
+    POSSIBLE,
     Edge,
     EdgeKind,
     EdgeRow,
@@ -169,8 +171,25 @@ class Graph:
         """Every edge whose site is in the file."""
         return self._edges_from(*id_range(self.files[path].id))
 
+    def edges_on_line(self, path: str, line: int) -> list[Edge]:
+        file_id = self.files[path].id
+        if resolution := self.overlay.resolutions.get(file_id):
+            return self._merge_edges([], (row for row in resolution.edges if row[3] >> LINE_SHIFT == line))
+        return self._merge_edges(self.reader.edges_on_line(file_id, line), ())
+
     def edges_of_kind(self, kind: EdgeKind) -> list[Edge]:
         return self._merge_edges(self.reader.edges_of_kind(kind), (row for row in self.overlay.edges if row[1] == kind))
+
+    def callers_by_target(self) -> dict[int, set[int]]:
+        """Who is proven to call each node. It makes no edges, of which a large project has too many."""
+        hidden = self.overlay.hidden_edges
+        rows = [row for row in self.reader.edges_of_kind(EdgeKind.CALLS) if row[0] >> LOCAL_ID_BITS not in hidden]
+        rows += (row for row in self.overlay.edges if row[1] == EdgeKind.CALLS)
+        callers = defaultdict(set)
+        for source, _, target, place, _ in rows:
+            if not place & POSSIBLE and source != target:
+                callers[target].add(source)
+        return dict(callers)
 
     def loose_ends(self, node_id: int) -> list[LooseEnd]:
         return self._loose_ends_from(node_id, node_id)

@@ -25,7 +25,7 @@ class Linking:
     def forget(self) -> None:
         """Drops the resolver's answers, but not the files that it had loaded: the next edit likely needs them."""
         if self._linker:
-            self._linker, self._spare = None, self._linker.program.retire()
+            self._spare, self._linker = self._linker.program.retire(), None
 
     def link(
         self, file_id: int, reader: GraphReader, files: dict[int, SourceFile], overlay: Overlay | None = None

@@ -1,12 +1,12 @@
 """Finds what the project does not know about itself: heavily used code that has no test or no description."""
 
-from collections import defaultdict
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
-from synapses.model.graph import CONSTRUCTOR, GENERATED, TEST, TYPE_KINDS, EdgeKind, Node
+from synapses.model.graph import CONSTRUCTOR, GENERATED, TEST, TYPE_KINDS, Node, file_id_of
 from synapses.query.dependants import dependants_by_distance
 from synapses.query.members import with_members
+from synapses.query.tests import test_file_ids
 
 HEAVY_USE = 5
 """Distinct callers."""
@@ -32,17 +32,15 @@ class TestReach(NamedTuple):
 
 def detected_gaps(graph: Graph) -> list[Gap]:
     """The most used first."""
-    callers = defaultdict(set)
-    for edge in graph.edges_of_kind(EdgeKind.CALLS):
-        if not edge.possible and edge.source != edge.target:
-            callers[edge.target].add(edge.source)
+    callers, test_files = graph.callers_by_target(), graph.derived(test_file_ids)
     hubs = graph.nodes(target for target, sources in callers.items() if len(sources) >= HEAVY_USE).values()
     own = [node for node in hubs if not node.flags & (TEST | GENERATED) and node.file in graph.files]
     own = [node for node in own if not node.file.startswith("@")]
     gaps = []
     for node in sorted(own, key=lambda node: (-len(callers[node.id]), node.key))[:_HUBS_EXAMINED]:
-        reach = tests_near(graph, node)
-        lacks = ("test",) * (reach.complete and not reach.files) + ("description",) * (not is_described(graph, node))
+        called_by_a_test = any(file_id_of(caller) in test_files for caller in callers[node.id])
+        untested = not called_by_a_test and tests_near(graph, node) == TestReach([], complete=True)
+        lacks = ("test",) * untested + ("description",) * (not is_described(graph, node))
         if lacks:
             gaps.append(Gap(node, len(callers[node.id]), lacks))
     return gaps

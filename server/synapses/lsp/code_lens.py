@@ -11,8 +11,8 @@ from synapses.lsp.actions import show_locations
 from synapses.lsp.positions import Positions
 from synapses.lsp.server import Server
 from synapses.model.errors import UserError
-from synapses.model.graph import CALLABLE_KINDS, TYPE_KINDS, Node, file_node_id
-from synapses.query.tests import tests_reaching
+from synapses.model.graph import CALLABLE_KINDS, TYPE_KINDS, Node
+from synapses.query.tests import test_file_ids, tests_reaching
 from synapses.render.text import counted, one_line, shorten
 from synapses.workspace.editor_symbols import Spot, calls_to, sites_of, spot_of, uses_to
 from synapses.workspace.workspace import Workspace
@@ -62,7 +62,7 @@ def _lenses(workspace: Workspace, graph: Graph, path: str, positions: Positions)
         span = positions.range(spot_of(node))
         # A runner calls a test, so "0 callers" above each one would only be noise.
         kinds = ["callers"] if not node.is_test or graph.incoming(node.id) else []
-        if not node.is_test and graph.derived(_has_tests) and uses_to(graph, node):
+        if not node.is_test and graph.derived(test_file_ids) and uses_to(graph, node):
             kinds.append("tests")
         for kind in kinds:
             yield types.CodeLens(span, data={"kind": kind, "uri": uri, "node": node.id})
@@ -89,11 +89,6 @@ def _callers(graph: Graph, node: Node) -> tuple[str, list[Spot]]:
 def _tests(graph: Graph, node: Node) -> tuple[str, list[Spot]]:
     tests = tests_reaching(graph, node)
     return counted(len(tests), "test"), [spot_of(test) for test in tests]
-
-
-def _has_tests(graph: Graph) -> bool:
-    files = graph.nodes(file_node_id(file.id) for file in graph.files.values())
-    return any(node.is_test for node in files.values())
 
 
 _COUNTERS: dict[str, Callable[[Graph, Node], tuple[str, list[Spot]]]] = {"callers": _callers, "tests": _tests}

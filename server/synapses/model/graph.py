@@ -167,7 +167,9 @@ _OUTCOMES = tuple(Outcome)
 
 def edge_from_row(row: EdgeRow) -> Edge:
     source, kind, target, place, origin = row
-    return Edge(source, _EDGE_KINDS[kind], target, *unpack_place(place), origin)
+    line, column, length, flags = unpack_place(place)
+    # A hub has thousands, and this takes half the time of the class's own constructor.
+    return tuple.__new__(Edge, (source, _EDGE_KINDS[kind], target, line, column, length, flags, origin))
 
 
 def loose_end_from_row(row: LooseEndRow) -> LooseEnd:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from synapses.graph.graph import Graph
-from synapses.model.graph import CALLABLE_KINDS, EdgeKind, Node
+from synapses.model.graph import CALLABLE_KINDS, EdgeKind, Node, file_id_of, file_node_id
 from synapses.query.carve import Carving, Neighbour
 from synapses.query.dependants import Dependant, dependants_by_distance
 from synapses.query.links import Relation
@@ -42,10 +42,17 @@ def with_tests(graph: Graph, carving: Carving, *, far: bool) -> Carving:
     return Carving(carving.target, neighbours, totals)
 
 
+def test_file_ids(graph: Graph) -> set[int]:
+    """Get it with `graph.derived`."""
+    files = graph.nodes(file_node_id(file.id) for file in graph.files.values())
+    return {file_id_of(node.id) for node in files.values() if node.is_test}
+
+
 def tests_among(graph: Graph, dependants: Sequence[Dependant]) -> list[Dependant]:
     """Those that a test runner would run: not helpers that other test code calls, nor a file with a listed test."""
     in_tests = [found for found in dependants if found.node.is_test]
     helpers = {edge.target for found in in_tests for edge in found.edges if edge.kind == EdgeKind.CALLS}
+    graph.nodes({found.node.parent for found in in_tests if found.node.parent})  # In one query, for the closures.
     tests: dict[int, Dependant] = {}
     for found in in_tests:
         node = outermost_function(graph, found.node)

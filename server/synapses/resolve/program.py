@@ -36,8 +36,10 @@ class Program:
             overlaid, source = self._overlay.files.get(file_id), self.files[file_id]
             if overlaid:
                 file = File(source, overlaid.interface)
+            elif source in self._spare:
+                file = self._spare.pop(source)
             else:
-                file = self._spare.pop(source, None) or File(source, self._reader.interface(file_id))
+                file = File(source, self._reader.interface(file_id))
             file.dialect = self.dialect_for(source.language)
             self._loaded[file_id] = file
         return self._loaded[file_id]

@@ -8,7 +8,15 @@ from typing import Any
 import apsw
 
 from synapses.model.facts import Interface, NodeRow, Site
-from synapses.model.graph import LOCAL_ID_BITS, LOCAL_ID_MASK, EdgeRow, LooseEndRow, SourceFile, file_node_id
+from synapses.model.graph import (
+    LINE_SHIFT,
+    LOCAL_ID_BITS,
+    LOCAL_ID_MASK,
+    EdgeRow,
+    LooseEndRow,
+    SourceFile,
+    file_node_id,
+)
 
 _EDGE = "SELECT source, kind, target, place, origin FROM edges"
 _LOOSE_END = "SELECT source, place, kind, outcome, name, arguments FROM loose_ends"
@@ -72,6 +80,11 @@ class GraphReader:
 
     def edges_from(self, first: int, last: int) -> list[EdgeRow]:
         return self._rows(f"{_EDGE} WHERE source BETWEEN ? AND ?", first, last)
+
+    def edges_on_line(self, file_id: int, line: int) -> list[EdgeRow]:
+        return self._rows(
+            f"{_EDGE} WHERE source BETWEEN ? AND ? AND place >> {LINE_SHIFT} = ?", *id_range(file_id), line
+        )
 
     def edges_to(self, target: int) -> list[EdgeRow]:
         return self._rows(f"{_EDGE} WHERE target = ?", target)

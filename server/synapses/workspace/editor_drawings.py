@@ -134,8 +134,8 @@ def _broken_links(graph: Graph, violation: Violation) -> list[tuple[Spot, str]]:
     sites = [Spot(*step[:4]) for step in violation.chain] or [Spot(violation.file, violation.line, violation.column)]
     links = [(site, following.file) for site, following in pairwise(sites)]
     last = sites[-1]
-    edges = graph.edges_in(last.file) if last.file in graph.files else []
-    if at_line := [edge for edge in edges if edge.line == last.line and edge.kind != EdgeKind.DATA_FLOWS]:
+    edges = graph.edges_on_line(last.file, last.line) if last.file in graph.files else []
+    if at_line := [edge for edge in edges if edge.kind != EdgeKind.DATA_FLOWS]:
         nearest = min(at_line, key=lambda edge: abs(edge.column - last.column))
         links.append((last, graph.path_of(nearest.target)))
     return links

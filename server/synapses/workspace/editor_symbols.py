@@ -46,9 +46,8 @@ def mention_at(graph: Graph, cursor: Spot) -> Mention | None:
             return Mention(node, spot_of(node))
     edges = [
         edge
-        for node in around
-        for edge in graph.outgoing(node.id)
-        if edge.line == cursor.line and edge.kind in _NAMED_AT_SITE and _touches(site_of(graph, edge), cursor)
+        for edge in graph.edges_on_line(cursor.file, cursor.line)
+        if edge.kind in _NAMED_AT_SITE and _touches(site_of(graph, edge), cursor)
     ] or [
         edge
         for node in around
