@@ -108,13 +108,17 @@ def test_names_as_other_languages_and_the_export_spell_them(empty):
             "src/store.rs": "pub struct Db<T>(T);\nimpl<T> Db<T> { pub fn open() {} }\n",
             "cs/Bill.cs": "namespace Acme.Core;\nclass Bill<T> {\n  void Sum(int a) {}\n  void Sum() {}\n}\n",
             "pump/p.go": "package pump\nfunc Start() {}\n",
+            "php/User.php": "<?php\nnamespace App\\Models;\nclass User { function save($now) {} }\n",
         }
     )
     assert found(empty, "crate::store::Db::open") == found(empty, "Db<T>::open") == "src/store.rs::Db.open"
     assert found(empty, "Acme.Core.Bill.Sum") == found(empty, "Bill<T>.Sum") == "cs/Bill.cs::Bill.Sum"
+    assert found(empty, "Bill.Sum(int)") == found(empty, "cs/Bill.cs::Bill.Sum(int a)") == "cs/Bill.cs::Bill.Sum"
+    for spelling in (r"App\Models\User::save", r"\App\Models\User::save($now)"):
+        assert found(empty, spelling) == "php/User.php::User.save"
     assert found(empty, "Bill<T>") == "cs/Bill.cs::Bill"
     assert empty.answer("get_context", target="cs/Bill.cs::Bill.Sum#2").data["target"]["line"] == 4
-    for absent in ("Other.Core.Bill.Sum", "cs/Bill.cs::Bill.Sum#3"):
+    for absent in ("Other.Core.Bill.Sum", r"Other\User::save", "Bill.Add(int)", "cs/Bill.cs::Bill.Sum#3"):
         with pytest.raises(UserError, match="not found"):
             found(empty, absent)
     with pytest.raises(UserError, match=r"Did you mean:\n- `pump/p.go::Start`"):

@@ -19,11 +19,13 @@ _FORMS = "A target is name, Class.method, path/file.py::Class.method, path/file.
 
 _WITH_LINE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:[:-]L?\d+)?")
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
-_SEPARATORS = re.compile(r"::|(?<=\w)#|[./]")
+_SEPARATORS = re.compile(r"::|(?<=\w)#|[./\\]")
 _GO_RECEIVER = re.compile(r"\(\*?(\w+)\)(?=\.)")
 # `Cache<K, V>.get` is `Cache.get`, and Rust's `crate::db::open` is `db::open`.
 _NOT_IN_NAMES = re.compile(r"^crate::|(?<=\w)<[\w\s,']+>(?=$|[.:])")
-_NAMESPACE = re.compile(r"\s*(?:namespace|package)\s+([\w.]+)")
+_NAMESPACE = re.compile(r"\s*(?:namespace|package)\s+([\w.\\]+)")
+_PARAMETERS = re.compile(r"(?<=[\w>])\([^()]*\)$")
+_PHP_GLOBAL_PREFIX = re.compile(r"^\\(?=[A-Z][\w\\:]*(?:\(|$))")
 _NUMBERED_ID = re.compile(r"(.+)#([1-9]\d{0,5})")
 # Files that stand for their folder.
 _INDEX_FILES = ("__init__", "index", "mod", "lib")
@@ -38,10 +40,12 @@ def find_target(graph: Graph, text: str) -> Node:
     if len(text) > MAX_TARGET_LENGTH:
         raise UserError(f"The target is longer than {MAX_TARGET_LENGTH} characters. {_FORMS}")
     text = text.encode(errors="replace").decode().strip().strip("\"'").replace("`", "").removesuffix("()")
-    text = text if text in graph.files else " ".join(text.splitlines())
+    text = text if text in graph.files else _PHP_GLOBAL_PREFIX.sub("", " ".join(text.splitlines()))
     if not text:
         raise UserError(f"The target is empty. {_FORMS}")
     candidates = _one_per_key(_candidates(graph, text))
+    if not candidates and _PARAMETERS.search(text):
+        return find_target(graph, _PARAMETERS.sub("", text))
     if len(candidates) == 1:
         return candidates[0]
     if not candidates:
@@ -112,7 +116,7 @@ def _candidates(graph: Graph, text: str) -> list[Node]:
     if path in graph.files:
         return [graph.file_node(path)]
     folder = [package_node(path)] if path == ROOT or files_under(graph, path) else []
-    named = [] if "/" in text or "\\" in text else _likeliest(definitions_named(graph, text))
+    named = [] if "/" in text or (folder and "\\" in text) else _likeliest(definitions_named(graph, text))
     if folder:
         return folder + [node for node in named if node.kind not in OUTLINE_KINDS]
     if named and named[0].kind not in OUTLINE_KINDS:
