@@ -65,6 +65,14 @@ def test_suggested_rules_are_kept_and_catch_a_regression(shop):
     assert "app/db/x.py:1" in shop.sites()
 
 
+def test_a_folder_of_test_helpers_is_not_suggested_as_a_layer(shop):
+    uses_web = "import app.web.views\n"
+    shop.write({"app/testing/fixtures.py": uses_web, "app/testing/test_views.py": uses_web})
+    assert shop.project.run("rules", "suggest", "--write").returncode == 0
+    layers = shop.project.workspace.settings.rules[0].layers
+    assert layers == tuple((f"app/{name}/**", "!testing/") for name in ("web", "services", "db"))
+
+
 @pytest.mark.parametrize(
     "text",
     [

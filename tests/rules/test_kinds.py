@@ -178,6 +178,14 @@ def test_a_type_only_import_closes_a_cycle_only_when_asked(shop, files):
     assert [violation.rule for violation in shop.report().violations] == ["r1"] * 3
 
 
+@pytest.mark.parametrize("pattern", ["/*", "/*/", "*/"])
+def test_the_top_folders_can_be_modules(shop, pattern):
+    shop.write({"app/db/more.py": "import app.db.store\n", "app/db/store.py": "import app.db.more\n"})
+    shop.write({"tools/run.py": "import app.web.views\n"})
+    shop.rules({"acyclic": pattern}, {"independent": pattern})
+    assert [(found.rule, found.file) for found in shop.report().violations] == [("r1", "tools/run.py")]
+
+
 def test_imports_inside_functions_can_be_left_out(shop):
     shop.write({"app/web/x.py": "def f():\n    import app.db.store\n"})
     shop.rules({"forbidden_edge": WEB_TO_DB}, {"forbidden_edge": WEB_TO_DB, "include_deferred": False})

@@ -72,9 +72,11 @@ class Selection:
         if literal.endswith("/") and pattern.lstrip("/") == f"{literal}**":
             yield from ((self.ids[path], literal[:-1]) for path in candidates)
         elif expression := _expression(pattern):
+            # These match at any depth, so no part of a path is named. `/*` and `*/` do name one.
+            any_file = pattern == "*" or (pattern.lstrip("/").startswith("**") and not pattern.strip("*/"))
             for path in candidates:
                 if match := expression.search(path):
-                    yield self.ids[path], (path[: match.end()].rstrip("/") if pattern.strip("*/") else path)
+                    yield self.ids[path], (path if any_file else path[: match.end()].rstrip("/"))
 
 
 @cache

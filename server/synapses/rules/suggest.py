@@ -30,6 +30,9 @@ def suggest(graph: Graph, root: Path, existing: Sequence[Rule]) -> list[Suggesti
     code = Code(graph, root)
     paths = code.selection.paths
     tests = {node.file for node in graph.nodes(map(file_node_id, paths)).values() if node.is_test}
+    # A rule leaves such a folder out as a whole, so its helpers count as tests too.
+    test_folders = set(map(_test_folder, tests)) - {""}
+    tests |= {path for path in paths.values() if _test_folder(path) in test_folders}
     every = {
         (paths[file], code.path(use[2]))
         for file, uses in code.imports.items()
@@ -158,13 +161,17 @@ def _test_patterns(folder: str, tests: set[str]) -> list[str]:
     """Negated patterns that cover the tests under the folder."""
     found = set()
     for path in (path for path in tests if path.startswith(folder)):
-        named = [part for part in path.split("/")[:-1] if re.fullmatch(r"_*(?:tests?|specs?|testing)_*", part)]
+        named = _test_folder(path)
         affix = re.search(r"^test_|^conftest\.py|(?:[._](?:test|spec)|Tests?)\.\w+$", path.rpartition("/")[2])
         if named:
-            found.add(f"!{named[0]}/")
+            found.add(f"!{named}/")
         elif affix:
             found.add(f"!{affix[0]}*" if affix[0] == "test_" else f"!*{affix[0]}")
     return sorted(found)
+
+
+def _test_folder(path: str) -> str:
+    return next((part for part in path.split("/")[:-1] if re.fullmatch(r"_*(?:tests?|specs?|testing)_*", part)), "")
 
 
 def _has_cycle(between: Counter[_Import]) -> bool:
