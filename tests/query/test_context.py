@@ -184,3 +184,13 @@ def test_overloads_are_one_target_unless_a_line_picks_one(empty):
     assert "void put(int number) {}" in both.markdown
     assert "void put(String text) {}" in both.markdown
     assert callers(empty.answer("get_context", target="Log.java:2")) == {"count"}
+
+
+def test_a_long_docstring_gives_way_to_the_code(empty):
+    prose = "".join(f"    Paragraph {n} explains one more option at some length.\n" for n in range(80))
+    empty.write({"a.py": f'def merge(x):\n    """Merges.\n{prose}    """\n    y = x + 1\n    return y * 2\n'})
+    for target in ("merge", "a.py:1"):
+        answer = empty.ask("get_context", target=target, token_budget=400)
+        assert 'def merge(x):\n    """Merges.\n    Paragraph 0' in answer
+        assert '…\n    """\n    y = x + 1\n    return y * 2\n' in answer
+        assert " and 83-85; " in answer

@@ -170,3 +170,9 @@ def test_a_proven_caller_stays_proven_when_it_may_also_call_directly(empty):
     code = "class Cart:\n    def total(self): pass\ndef charge(c: Cart): c.total()\ndef pay(x): charge(x.total())\n"
     data = empty.write({"cart.py": code}).answer("get_impact", target="Cart.total").data
     assert (names(data["proven"]), names(data["possible"])) == (["charge", "pay"], ["pay"])
+
+
+def test_a_decorator_of_tests_is_not_a_test_to_run(empty):
+    tests = "from a import reset\ndef cleanly(f):\n    reset()\n    return f\n@cleanly\ndef test_one(): ...\n"
+    empty.write({"a.py": "def reset(): ...\n", "tests/test_a.py": tests})
+    assert [test["name"] for test in empty.answer("get_impact", target="reset").data["tests"]] == ["test_one"]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from synapses.graph.graph import Graph
-from synapses.model.graph import CALLABLE_KINDS, EdgeKind, Node, file_id_of, file_node_id
+from synapses.model.graph import CALLABLE_KINDS, Edge, EdgeKind, Node, file_id_of, file_node_id
 from synapses.query.carve import Carving, Neighbour
 from synapses.query.dependants import Dependant, dependants_by_distance
 from synapses.query.links import Relation
@@ -51,7 +51,7 @@ def test_file_ids(graph: Graph) -> set[int]:
 def tests_among(graph: Graph, dependants: Sequence[Dependant]) -> list[Dependant]:
     """Those that a test runner would run: not helpers that other test code calls, nor a file with a listed test."""
     in_tests = [found for found in dependants if found.node.is_test]
-    helpers = {edge.target for found in in_tests for edge in found.edges if edge.kind == EdgeKind.CALLS}
+    helpers = {edge.target for found in in_tests for edge in found.edges if _uses_as_helper(found.node, edge)}
     graph.nodes({found.node.parent for found in in_tests if found.node.parent})  # In one query, for the closures.
     tests: dict[int, Dependant] = {}
     for found in in_tests:
@@ -60,3 +60,8 @@ def tests_among(graph: Graph, dependants: Sequence[Dependant]) -> list[Dependant
             tests.setdefault(node.id, found._replace(node=node))
     with_functions = {test.node.file for test in tests.values() if test.node.kind in CALLABLE_KINDS}
     return [test for test in tests.values() if test.node.kind in CALLABLE_KINDS or test.node.file not in with_functions]
+
+
+def _uses_as_helper(user: Node, edge: Edge) -> bool:
+    """A test may call a helper or be decorated by it. A file that names a test is only listing it for the runner."""
+    return edge.kind == EdgeKind.CALLS or (edge.kind == EdgeKind.REFERENCES and bool(user.parent))
