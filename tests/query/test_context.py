@@ -194,3 +194,10 @@ def test_a_long_docstring_gives_way_to_the_code(empty):
         assert 'def merge(x):\n    """Merges.\n    Paragraph 0' in answer
         assert '…\n    """\n    y = x + 1\n    return y * 2\n' in answer
         assert " and 83-85; " in answer
+
+
+def test_small_folders_beside_the_code_do_not_keep_the_map_from_splitting_it(empty):
+    empty.write({f"notes{n}/a.md": "# Notes\n" for n in range(10)})
+    empty.write({f"src/app/web/view{n}.py": "from app.db.rows import load\n" for n in range(8)})
+    empty.write({"src/app/db/rows.py": "def load(): ...\n", "src/app/__init__.py": ""})
+    assert "## `src/app/db/`" in empty.ask("get_context", mode="map", token_budget=400)

@@ -1,7 +1,8 @@
 """The map of a project or a folder: its packages, what each depends on, and their key symbols."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from math import sqrt
 from typing import NamedTuple
 
 from synapses.graph.algorithms import page_rank
@@ -11,6 +12,7 @@ from synapses.query.folders import ROOT, files_under, folder_of
 from synapses.store.use_counts import using_file_counts
 
 _FILES_SEARCHED_FOR_SYMBOLS = 5
+_LARGEST_SHARE = 0.45
 
 
 class Package(NamedTuple):
@@ -59,7 +61,15 @@ class _Known:
 
 def _packages_of(graph: Graph, folder: str, wanted: int) -> list[Package]:
     ranks = graph.derived(file_ranks)
-    groups = _grouped("" if folder == ROOT else f"{folder}/", files_under(graph, folder), wanted)
+
+    def centrality(paths: Sequence[str]) -> float:
+        """The 1 that every file has says only that it exists, which would put translations and documents first."""
+        return sum(ranks[path] - 0.99 for path in paths)
+
+    def weight(paths: Sequence[str]) -> float:
+        return sqrt(len(paths) * centrality(paths))
+
+    groups = _grouped("" if folder == ROOT else f"{folder}/", files_under(graph, folder), wanted, weight)
     owners = {path: name for name, files in groups.items() for path in files}
     uses: dict[str, Counter[str]] = defaultdict(Counter)
     used_by: dict[str, Counter[str]] = defaultdict(Counter)
@@ -75,8 +85,7 @@ def _packages_of(graph: Graph, folder: str, wanted: int) -> list[Package]:
         )
         for name, files in groups.items()
     ]
-    # The 1 that every file has says only that it exists, which would put translations and documents first.
-    return sorted(packages, key=lambda package: (-sum(ranks[path] - 0.99 for path in package.files), package.name))
+    return sorted(packages, key=lambda package: (-centrality(package.files), package.name))
 
 
 def _weighted_symbols(graph: Graph, path: str) -> list[tuple[float, Node]]:
@@ -90,19 +99,27 @@ def _weighted_symbols(graph: Graph, path: str) -> list[tuple[float, Node]]:
     return found
 
 
-def _grouped(prefix: str, files: Sequence[str], wanted: int) -> dict[str, list[str]]:
-    """Splits the largest folder again and again, for as long as the parts are not too many."""
+def _grouped(
+    prefix: str, files: Sequence[str], wanted: int, weigh: Callable[[Sequence[str]], float]
+) -> dict[str, list[str]]:
+    """Splits the weightiest folder again and again, for as long as the parts are not too many.
+
+    One that has much of the weight is split even so, or a few small folders beside `src/` would keep it whole.
+    """
     groups = _split(prefix, files)
     while len(groups) == 1 and (only := next(iter(groups))).endswith("/"):
         groups = _split(only, files)
     if len(groups) == 1 or len(files) <= wanted:
         return {path: [path] for path in files}
     unsplit = {name for name in groups if name.endswith("/")}
-    while unsplit and len(groups) < wanted:
-        largest = max(sorted(unsplit), key=lambda name: len(groups[name]))
+    while unsplit:
+        largest = max(sorted(unsplit), key=lambda name: weigh(groups[name]))
         unsplit.remove(largest)
         parts = _split(largest, groups[largest])
-        if list(parts) != [f"{largest}*"] and len(groups) + len(parts) <= 2 * wanted:
+        beside = 0 if weigh(groups[largest]) > _LARGEST_SHARE * weigh(files) else len(groups)
+        if beside >= wanted:
+            break
+        if list(parts) != [f"{largest}*"] and beside + len(parts) <= 2 * wanted:
             del groups[largest]
             groups |= parts
             unsplit |= {name for name in parts if name.endswith("/")}
