@@ -47,6 +47,8 @@ class Dialect:
     has_overloads = False
     """Whether functions of one name are alternatives chosen by their arguments. Otherwise the last one wins."""
     inherits_overloads = False
+    instances_see_statics = True
+    """False where a static member does not hide an inherited one of its name from an instance."""
     makes_guesses = False
     inherits_constructors = True
     methods_override_bases = True

@@ -1,5 +1,6 @@
 """Finds a member of a value: through inheritance, extensions and type parameters' bounds."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from synapses.model.facts import EXTENSION, INFERRED, RECEIVER_FIRST, extension_member_key
@@ -132,10 +133,18 @@ class Members:
             same = isinstance(owner, Instance) and owner.symbol is value.symbol
             owner = value if same else substitute(owner, self._resolver.types.bindings(value)) or owner
         symbols = found.symbols
+        if symbols[0].flags & STATIC and type(receiver) is not Type and self._is_hidden_from_instances(symbols):
+            ancestors = [getattr(one, "symbol", None) for one in self._resolver.types.ancestry(value.symbol)]
+            beyond = ancestors.index(getattr(found.owner, "symbol", None)) + 1
+            if beyond > skip and (inherited := self._on_instance(value, receiver, name, role, beyond)):
+                return inherited
         if len(symbols) > 1 and not value.symbol.file.dialect.has_overloads:
             on_type = type(receiver) is Type
             symbols = [symbol for symbol in symbols if bool(symbol.flags & STATIC) == on_type] or symbols
         return Named(symbols, receiver, owner)
+
+    def _is_hidden_from_instances(self, symbols: Sequence[Symbol]) -> bool:
+        return not symbols[0].file.dialect.instances_see_statics and all(symbol.flags & STATIC for symbol in symbols)
 
     def _inherited(self, symbol: Symbol, name: str, role: int, skip: int) -> Known:
         dialect = symbol.file.dialect

@@ -72,12 +72,7 @@ class DefinitionLowering(ExpressionLowering):
         outer = self.enter(draft)
         if this or node.type != "arrow_function":
             self.locals["this"] = this
-        draft.type_parameters = self.type_parameters(node)
-        self.depth += 1
-        draft.parameters = self.parameters(node, expected)
-        self.depth -= 1
-        returns = node.child_by_field_name("type" if node.type == "construct_signature" else "return_type")
-        draft.value = self.body(node, instance(self.type(returns, RETURNS)), expected)
+        draft.type_parameters, draft.parameters, draft.value = self.signature_and_body(node, expected, RETURNS)
         self.leave(outer)
         self._merge_overloads(draft)
         return draft
@@ -106,7 +101,8 @@ class DefinitionLowering(ExpressionLowering):
         abstract = ABSTRACT if node.type == "abstract_class_declaration" else 0
         draft = self.begin("class", name_node, node, abstract, name) if name_node else self.record()
         outer = self.enter(draft)
-        draft.type_parameters = self.type_parameters(node) or draft.type_parameters
+        tags = self.tags(node)
+        draft.type_parameters = self.type_parameters(node) or self.templates(tags) or draft.type_parameters
         bases = []
         for clause in operands(child_of_type(node, "class_heritage")):
             parts = operands(clause)
@@ -118,7 +114,9 @@ class DefinitionLowering(ExpressionLowering):
                 )
                 base = self.type(parts[0], EXTENDS) if is_name else bounded(self.visit(parts[0]))
                 bases.insert(0, (APPLY, base, self.type_arguments(parts[1])) if len(parts) > 1 else base)
-        draft.bases = tuple(bases)
+        if stated := self.tagged(tags, "extends"):
+            bases[:1] = [stated]
+        draft.bases = (*bases, *[self.doc_type(tag.type) for tag in tags if tag.kind == "implements"])
         for decorator in (*node.children_by_field_name("decorator"), *self._decorators_of_export(node)):
             self.visit_children(decorator)
         self.locals["super"] = (SUPER, draft.id)
@@ -184,7 +182,7 @@ class DefinitionLowering(ExpressionLowering):
         for member in body.named_children:
             kind = member.type
             if kind in _METHODS or kind in _FIELDS:
-                draft = self._member(member, owner, listed)
+                draft = self.member(member, owner, listed)
                 self.scope = draft or owner
                 for decorator in (*decorators, *member.children_by_field_name("decorator")):
                     self.visit_children(decorator)
@@ -198,7 +196,7 @@ class DefinitionLowering(ExpressionLowering):
             else:
                 self.visit(member)
 
-    def _member(self, node: Node, owner: Draft, listed: bool, expected: Expr = None) -> Draft | None:
+    def member(self, node: Node, owner: Draft, listed: bool, expected: Expr = None) -> Draft | None:
         name_node = node.child_by_field_name("name")
         if name_node is None:
             return None
@@ -221,7 +219,7 @@ class DefinitionLowering(ExpressionLowering):
         draft.signature = self.header(node) if listed else ""
         outer = self.enter(draft)
         self.locals["this"] = this
-        declared = instance(self.type(node.child_by_field_name("type")))
+        declared = instance(self.type(node.child_by_field_name("type"))) or self.stated_value(node)
         self.depth += 1
         held = self.visit_expecting(value, declared)
         self.depth -= 1
@@ -286,7 +284,7 @@ class DefinitionLowering(ExpressionLowering):
                         wanted,
                     )
                 else:
-                    self._member(part, record, True, wanted)
+                    self.member(part, record, True, wanted)
                 self.leave(outer)
                 continue
             self.object_path = f"{path}.{name}".lstrip(".") if value.type == "object" else ""

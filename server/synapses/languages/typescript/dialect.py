@@ -20,6 +20,7 @@ from synapses.resolve.values import (
     Signature,
     Tuple,
     Type,
+    Variable,
     alternatives,
     union_of,
 )
@@ -44,6 +45,7 @@ class Dialect(dialect.Dialect):
         **dict.fromkeys(("interface", "type"), TYPE),
     }
     merges_declarations = True
+    instances_see_statics = False
     new_role = CALLEE
     call_member = CALL_SIGNATURE
     tuple_type = "Array"
@@ -92,17 +94,36 @@ class Dialect(dialect.Dialect):
         resolver = self.resolver
         if isinstance(receiver, Named) and name == "bind":
             return Signature((receiver,))
-        # A namespace adds members to the class, enum or function of the same name.
+        if isinstance(receiver, Type) and name == "prototype":
+            return receiver.of
+        if isinstance(receiver, Instance | Variable) and name == "constructor":
+            return Type(receiver)
         of = receiver.of if isinstance(receiver, Type) else None
         symbol = receiver.symbols[0] if isinstance(receiver, Named) else of.symbol if isinstance(of, Instance) else None
         if symbol and symbol.parent:
-            modules = [
-                other for other in self.program.members(symbol.parent, symbol.name) or () if other.kind == "module"
-            ]
-            return resolver.names.module_member(modules[0], name, role) if modules else None
+            # A namespace adds members to the class, enum or function of the same name.
+            for other in self.program.members(symbol.parent, symbol.name) or ():
+                if other.kind == "module":
+                    return resolver.names.module_member(other, name, role)
+            return self._exported(symbol, name, role) or self._exported_beside(symbol, name, role)
         if isinstance(receiver, Instance) and name != INDEX_SIGNATURE and not role & TYPE:
-            return self._indexed(receiver, receiver.symbol) if self._has_index(receiver) else None
+            if self._has_index(receiver):
+                return self._indexed(receiver, receiver.symbol)
+            return self._exported_beside(receiver.symbol, name, role)
         return None
+
+    def _exported(self, owner: Symbol, name: str, role: int) -> Known:
+        members = self.program.members(owner, name) or ()
+        return self.resolver.names.meaning_of([member for member in members if member.flags & EXPORTED], role)
+
+    def _exported_beside(self, symbol: Symbol, name: str, role: int) -> Known:
+        """After `module.exports = symbol`, the module's other exports are members of it."""
+        root = symbol.file.root
+        whole = self.program.members(root, WHOLE_EXPORT)
+        value = self.resolver.value_of(self.resolver.names.meaning_of(whole, VALUE)) if whole else None
+        value = value.of if isinstance(value, Type) else value
+        exported = value.symbols[0] if isinstance(value, Named) else getattr(value, "symbol", None)
+        return self._exported(root, name, role) if exported is symbol else None
 
     def apply(self, generic: Known, arguments: tuple[Known, ...]) -> Known:
         if not isinstance(generic, Foreign) or not arguments:

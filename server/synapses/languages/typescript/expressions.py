@@ -2,10 +2,10 @@
 
 from tree_sitter import Node
 
-from synapses.extract.builder import IMPORTS, FileInfo
+from synapses.extract.builder import IMPORTS, REFERENCES, FileInfo
 from synapses.extract.expressions import first, instance, special, union
 from synapses.extract.walker import Locals, operands
-from synapses.languages.typescript.types import TypeLowering
+from synapses.languages.typescript.jsdoc import DocLowering
 from synapses.model.facts import (
     CALL,
     FUNCTION,
@@ -18,6 +18,7 @@ from synapses.model.facts import (
     SPECIAL,
     TUPLE,
     Expr,
+    Parameter,
 )
 from synapses.model.graph import DEFERRED, ERROR_PATH
 
@@ -26,7 +27,7 @@ _STRING, _NUMBER, _BOOLEAN = ((LIBRARY, name) for name in ("String", "Number", "
 _SAMPLED_ITEMS = 4
 
 
-class ExpressionLowering(TypeLowering):
+class ExpressionLowering(DocLowering):
     contextual_types = FUNCTION_VALUES | {"object", "ternary_expression", "array"}
 
     def __init__(self, file: FileInfo) -> None:
@@ -68,9 +69,6 @@ class ExpressionLowering(TypeLowering):
     def on_regex(self, node: Node) -> Expr:
         return (LIBRARY, "RegExp")
 
-    def on_comment(self, node: Node) -> Expr:
-        return None
-
     def on_member_expression(self, node: Node) -> Expr:
         children = node.named_children
         expr = self.read_member(self.visit(children[0]), children[-1])
@@ -84,7 +82,7 @@ class ExpressionLowering(TypeLowering):
         ):
             return self._dynamic_import(function, listed)
         awaited = function.type == "await_expression"  # The grammar reads `await f<T>()` as `(await f)<T>()`.
-        callee, name_node = self._callee(function.named_children[-1] if awaited else function)
+        callee, name_node = self.callee(function.named_children[-1] if awaited else function)
         type_arguments = self.type_arguments(node.child_by_field_name("type_arguments")) if len(children) > 2 else ()
         arguments = operands(listed) if listed.type == "arguments" else [listed]
         result = self.call(callee, name_node, arguments, None, type_arguments, CALL, self.initialised.pop(node.id, ""))
@@ -93,12 +91,12 @@ class ExpressionLowering(TypeLowering):
         return special("await", result) if awaited else result
 
     def on_new_expression(self, node: Node) -> Expr:
-        callee, name_node = self._callee(node.named_children[0])
+        callee, name_node = self.callee(node.named_children[0])
         type_arguments = self.type_arguments(node.child_by_field_name("type_arguments"))
         arguments = operands(node.child_by_field_name("arguments"))
         return self.call(callee, name_node, arguments, None, type_arguments, NEW, self.initialised.pop(node.id, ""))
 
-    def _callee(self, node: Node) -> tuple[Expr, Node | None]:
+    def callee(self, node: Node) -> tuple[Expr, Node | None]:
         kind = node.type
         if kind == "member_expression":
             parts = node.named_children
@@ -109,7 +107,7 @@ class ExpressionLowering(TypeLowering):
         if kind in ("identifier", "super"):
             return self.name(self.text(node)), node
         if kind == "non_null_expression":
-            return self._callee(node.named_children[0])
+            return self.callee(node.named_children[0])
         return self.visit(node), None
 
     def _dynamic_import(self, function: Node, listed: Node) -> Expr:
@@ -124,22 +122,29 @@ class ExpressionLowering(TypeLowering):
         parts = node.named_children
         is_component = bool(parts) and (parts[0].type == "member_expression" or self.text(parts[0])[:1].isupper())
         if is_component:
-            self.call(*self._callee(parts[0]), ())
+            self.call(*self.callee(parts[0]), ())
         for part in parts[1:]:
             self.visit(part)
         return None
 
     on_jsx_self_closing_element = on_jsx_opening_element
-    on_jsx_closing_element = on_comment
+
+    def on_jsx_closing_element(self, node: Node) -> Expr:
+        return None
 
     def on_parenthesized_expression(self, node: Node) -> Expr:
+        if self.reads_docs and (cast := self.stated_value(node)):
+            for child in operands(node):
+                self.visit_expecting(child, cast)
+            return cast
+        return self.on_sequence_expression(node)
+
+    def on_sequence_expression(self, node: Node) -> Expr:
         value = None
         for child in node.named_children:
             if not child.is_extra:
                 value = self.visit(child)
         return value
-
-    on_sequence_expression = on_parenthesized_expression
 
     def on_non_null_expression(self, node: Node) -> Expr:
         # The grammar reads `a - b!` as `(a - b)!`.
@@ -168,10 +173,10 @@ class ExpressionLowering(TypeLowering):
         return self.visit(node.named_children[0])
 
     def on_await_expression(self, node: Node) -> Expr:
-        return special("await", self.on_parenthesized_expression(node))
+        return special("await", self.on_sequence_expression(node))
 
     def on_spread_element(self, node: Node) -> Expr:
-        return special("each", self.on_parenthesized_expression(node))
+        return special("each", self.on_sequence_expression(node))
 
     def on_array(self, node: Node) -> Expr:
         expected = special("each", self.take_expected())
@@ -218,7 +223,8 @@ class ExpressionLowering(TypeLowering):
         """Lowers a condition. Returns its value, and what it says of variables when true and when false."""
         kind = node.type
         if kind == "parenthesized_expression" and node.named_child_count == 1:
-            return self.test(node.named_children[0])
+            value, if_true, if_false = self.test(node.named_children[0])
+            return self.stated_value(node) or value, if_true, if_false
         if kind == "unary_expression" and node.children[0].type == "!":
             _, if_true, if_false = self.test(node.children[-1])
             return _BOOLEAN, if_false, if_true
@@ -284,14 +290,26 @@ class ExpressionLowering(TypeLowering):
             self.locals[self.text(name)] = None
         if node.type != "arrow_function":
             self.locals["this"] = None
-        self.type_parameters(node)
-        parameters = tuple([value for _, value, _ in self.parameters(node, expected)])
-        declared = instance(self.type(node.child_by_field_name("return_type")))
-        result = self.body(node, declared, expected)
+        _, parameters, result = self.signature_and_body(node, expected, REFERENCES)
         self.leave(outer)
-        return (FUNCTION, parameters, result)
+        return (FUNCTION, tuple([value for _, value, _ in parameters]), result)
 
     on_function_expression = on_generator_function = on_arrow_function
+
+    def signature_and_body(
+        self, node: Node, expected: Expr, edge: int
+    ) -> tuple[tuple[Expr, ...], tuple[Parameter, ...], Expr]:
+        """A function's type parameters, parameters and result. The types of the result get sites of kind `edge`."""
+        type_parameters, stated, result = self.type_parameters(node), None, None
+        if self.reads_docs and (tags := self.tags(node)):
+            type_parameters, stated = self.templates(tags), self.stated_parameters(tags)
+            expected, result = instance(self.tagged(tags, "type")) or expected, self.tagged(tags, "returns")
+            self.locals["this"] = instance(self.tagged(tags, "this")) or self.locals.get("this")
+        self.depth += 1
+        parameters = self.parameters(node, expected, stated)
+        self.depth -= 1
+        returns = node.child_by_field_name("type" if node.type == "construct_signature" else "return_type")
+        return type_parameters, parameters, self.body(node, instance(result or self.type(returns, edge)), expected)
 
     def body(self, function: Node, declared: Expr, expected: Expr = None) -> Expr:
         """Walks a function's body, and returns its result."""
@@ -316,7 +334,7 @@ class ExpressionLowering(TypeLowering):
         self.unreachable = True
         return None
 
-    on_throw_statement = TypeLowering.visit_throw
+    on_throw_statement = DocLowering.visit_throw
 
     def on_continue_statement(self, node: Node) -> Expr:
         self.unreachable = True

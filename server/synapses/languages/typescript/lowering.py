@@ -1,31 +1,32 @@
 """Lowers a module's statements: variables, imports and exports, in both the ES and the CommonJS style."""
 
+import re
+
 from tree_sitter import Node
 
 from synapses.extract.builder import IMPORTS, REFERENCES, Draft, FileInfo
-from synapses.extract.expressions import first, instance, union
+from synapses.extract.expressions import first, instance
 from synapses.extract.walker import child_of_type, operands
-from synapses.languages.typescript.definitions import DefinitionLowering
 from synapses.languages.typescript.expressions import FUNCTION_VALUES
 from synapses.languages.typescript.grammar_gaps import parsable
 from synapses.languages.typescript.modules import WHOLE_EXPORT, ambient_module_key
+from synapses.languages.typescript.prototypes import RE_EXPORT, PrototypeLowering
 from synapses.model.facts import (
     ANY_USE,
     DEFINITION,
     EXPORT_ONLY,
     IMPORT,
     INFERRED,
-    INSTANCE,
     MEMBER,
     NAME,
-    SELF,
     SPECIAL,
-    TYPE_OF,
     Expr,
 )
 from synapses.model.graph import EXPORTED, TYPE_ONLY, WRITE
 
-_RE_EXPORT = EXPORTED | EXPORT_ONLY
+_NAMES_THE_EXPORTS = re.compile(rb"(?:exports\s*=\s*)?(?:module\.)?exports\s*(?:$|=\s*(?:exports\s*=\s*)?\{\s*\}$)")
+_READS_EXPORTS = re.compile(rb"exports\.[\w$]+\s*[(.]")
+_DECLARES_EXPORTS = re.compile(rb"\n(?:const|let|var) exports\b")
 _HOISTED = {
     "function_declaration": "function",
     "generator_function_declaration": "function",
@@ -33,23 +34,25 @@ _HOISTED = {
 }
 
 
-class Lowering(DefinitionLowering):
+class Lowering(PrototypeLowering):
     def __init__(self, file: FileInfo) -> None:
         super().__init__(file)
         self._shadowed: list[tuple[str, bool, Expr]] = []
         self._declared_types: dict[str, Expr] = {}
         self._exported_names: set[str] = set()
         self._declaring: Node | None = None
-        self._is_typed = file.language.name != "javascript"
 
     def text_to_parse(self) -> bytes:
-        return parsable(self.source) if self._is_typed else self.source
+        return parsable(self.source) if self.is_typed else self.source
 
     def lower(self, root: Node) -> None:
         if self.file.path.endswith((".d.ts", ".d.mts", ".d.cts")):
             self.export_flag = EXPORTED
             if not child_of_type(root, "import_statement", "export_statement"):
                 self.root.namespace = ""
+        if not self.is_typed and _READS_EXPORTS.search(self.source) and not _DECLARES_EXPORTS.search(self.source):
+            self.locals["exports"] = self.locals["module.exports"] = (SPECIAL, "require", (DEFINITION, 0))
+            self.narrows_members = True
         self.visit_children(root)
         for name in self._exported_names:
             for draft in self.named.get((0, name), ()):
@@ -108,9 +111,14 @@ class Lowering(DefinitionLowering):
         draft = self.begin("variable", pattern, node) if is_name and not self.depth and not is_import else None
         outer, self.scope = self.scope, draft or self.scope
         declared = instance(self.type(node.child_by_field_name("type")))
+        if self.reads_docs:
+            declared = self.stated_value(declaration if self.depth else self.statement or declaration)
         if value and is_name and self.depth and value.type in ("call_expression", "new_expression"):
             self._shadow(self.text(pattern))
             self.initialised[value.id] = self.text(pattern)
+        if draft and value and _NAMES_THE_EXPORTS.match(self.source, value.start_byte, value.end_byte):
+            self.scope, value = outer, None
+            self.alias(WHOLE_EXPORT, (NAME, draft.name), RE_EXPORT)
         held = self.visit_expecting(value, declared)
         self.scope = outer
         if draft:
@@ -118,7 +126,7 @@ class Lowering(DefinitionLowering):
             draft.flags |= 0 if declared else INFERRED
             return
         if is_name:
-            self._declared_types[self.text(pattern)] = declared or held
+            self._declared_types[self.text(pattern)] = declared or (held if self.is_typed else None)
         outer_declaration, self._declaring = self._declaring, declaration
         self.bind(pattern, first(declared, held))
         self._declaring = outer_declaration
@@ -139,16 +147,20 @@ class Lowering(DefinitionLowering):
         children = node.named_children
         target, right = children[0], children[-1]
         if target.type == "member_expression":
-            return self._set_member(node, target, right)
+            return self.set_member(node, target, right)
+        if target.type == "subscript_expression" and (method := self.set_computed_method(node, target, right)):
+            return method
         name = self.text(target)
         if target.type != "identifier":
             value = self.visit(right)
             self.bind(target, value)
             return value
         value = self.visit_expecting(right, self.name(name))
+        if name == "exports" and not self.depth:
+            return value
         if name in self.locals:
-            # In TypeScript a variable keeps the type that it was declared with.
-            declared = self._declared_types.get(name) if self._is_typed else None
+            # A variable keeps the type that it was declared with.
+            declared = self._declared_types.get(name)
             self.locals[name] = first(declared, value) if declared else first(value, self.locals[name])
         else:
             self.site(REFERENCES, (NAME, name), target, WRITE)
@@ -167,56 +179,20 @@ class Lowering(DefinitionLowering):
             self.visit(target)
         return self.visit(node.named_children[-1])
 
-    def _set_member(self, node: Node, target: Node, right: Node) -> Expr:
-        owner_node, name_node = target.named_children[0], target.named_children[-1]
-        name = self.text(name_node)
-        if not self.depth or self.source.startswith((b"module.", b"exports."), target.start_byte):
-            owner_name = self.text(owner_node)
-            if (owner_name, name) == ("module", "exports"):
+    def set_member(self, node: Node, target: Node, right: Node) -> Expr:
+        if self.source.startswith((b"module.", b"exports."), target.start_byte):
+            name_node, written = target.named_children[-1], self.text(target)
+            if written == "module.exports":
                 return self._export_value(WHOLE_EXPORT, name_node, node, right)
-            if owner_name in ("exports", "module.exports"):
-                return self._export_value(name, name_node, node, right)
-            if right.type in FUNCTION_VALUES and (owner := self._owner_of_assigned_method(owner_name)):
-                method = self.function_value(
-                    "method", name_node, node.parent or node, right, EXPORTED, (SELF, owner.id), parent=owner
-                )
-                return (DEFINITION, method.id)
-        receiver = self.visit(owner_node)
-        value = self.visit_expecting(right, self.read_member(receiver, name_node, WRITE))
-        if receiver and receiver[0] == SELF and not self._is_typed:
-            fields = self.named.get((receiver[1], name))
-            field = (
-                fields[0]
-                if fields
-                else self.begin("field", name_node, name_node, INFERRED | EXPORTED, parent=self.draft(receiver[1]))
-            )
-            if field.kind == "field" and (field.flags & INFERRED or not field.value):
-                field.signature, field.value = field.signature or self.header(node), union((field.value, value))
-        if self.narrows_members:
-            self.locals.pop(self.text(target), None)
-        return value
+            if self.text(target.named_children[0]) in ("exports", "module.exports"):
+                return self._export_value(self.text(name_node), name_node, node, right, written)
+        return super().set_member(node, target, right)
 
-    def _owner_of_assigned_method(self, owner_name: str) -> Draft | None:
-        """`Cart.prototype.total = ...` makes a class of a function; `app.use = ...` gives a variable methods."""
-        for draft in self.named.get((self.scope.id, owner_name.removesuffix(".prototype")), ()):
-            if draft.kind == "function" and owner_name.endswith(".prototype"):
-                draft.kind, draft.value = "class", None
-            if draft.kind == "class":
-                return draft
-            if draft.kind == "variable":
-                if not (draft.value and draft.value[0] == INSTANCE and draft.value[1][0] == DEFINITION):
-                    outer, self.scope = self.scope, draft
-                    record, self.scope = self.record(), outer
-                    record.bases, draft.value = ((TYPE_OF, draft.value),), (INSTANCE, (DEFINITION, record.id))
-                assert draft.value
-                return self.draft(draft.value[1][1])
-        return None
-
-    def _export_value(self, name: str, name_node: Node, node: Node, value: Node) -> Expr:
+    def _export_value(self, name: str, name_node: Node, node: Node, value: Node, written: str = "") -> Expr:
         """Exports an expression. A function or class without a name of its own takes that of the export."""
         own_name = value.child_by_field_name("name") if value.type in (*FUNCTION_VALUES, "class") else None
         shown = "" if own_name or name != WHOLE_EXPORT else "exports"
-        flags = EXPORTED if own_name else _RE_EXPORT
+        flags = EXPORTED if own_name else RE_EXPORT
         held: Expr
         if value.type in FUNCTION_VALUES:
             draft = self.begin("function", own_name or name_node, node, flags, shown)
@@ -229,7 +205,9 @@ class Lowering(DefinitionLowering):
             exported = [value] if value.type == "identifier" else operands(value) if value.type == "object" else []
             self._exported_names.update(self.text(part) for part in exported if part.type.endswith("identifier"))
         outer, self.scope = self.scope, self.root if name == WHOLE_EXPORT or self.depth else self.scope
-        self.alias(name, held, _RE_EXPORT)
+        exported_as = self.alias(name, held, RE_EXPORT)
+        if written:
+            self.assigned[written] = self.draft(held[1]) if held and held[0] == DEFINITION else exported_as
         self.scope = outer
         return held
 
@@ -285,7 +263,7 @@ class Lowering(DefinitionLowering):
         if declaration:
             self.visit(declaration)
             if default and (name_node := declaration.child_by_field_name("name")):
-                self.alias("default", (NAME, self.text(name_node)), _RE_EXPORT)
+                self.alias("default", (NAME, self.text(name_node)), RE_EXPORT)
         elif default or child_of_type(node, "="):
             self._export_value(
                 "default" if default else WHOLE_EXPORT, default or node.children[0], node, operands(node)[-1]
@@ -300,9 +278,9 @@ class Lowering(DefinitionLowering):
         module = source and (IMPORT, self.text(source)[1:-1])
         bound = []
         if clause and clause.type == "export_clause":
-            bound = [self._specifier(specifier, module, _RE_EXPORT) for specifier in operands(clause)]
+            bound = [self._specifier(specifier, module, RE_EXPORT) for specifier in operands(clause)]
         elif module:
-            self.alias(self.text(clause.children[-1]) if clause else "*", module, _RE_EXPORT)
+            self.alias(self.text(clause.children[-1]) if clause else "*", module, RE_EXPORT)
         if source:
             self._import_site(node, module, source, bound)
 

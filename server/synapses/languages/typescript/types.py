@@ -32,7 +32,7 @@ from synapses.model.facts import (
 CALL_SIGNATURE = "()"
 INDEX_SIGNATURE = "[]"
 ARRAY = (NAME, "Array")
-_PRIMITIVES = {name: (TYPE_OF, (LIBRARY, name.title())) for name in ("string", "number", "boolean")}
+PRIMITIVES = {name: (TYPE_OF, (LIBRARY, name.title())) for name in ("string", "number", "boolean")}
 _WRAPPERS = frozenset(
     {
         "type_annotation",
@@ -63,7 +63,7 @@ class TypeLowering(Walker):
             local = self.locals.get(f":{name}")
             return local if local and local[0] == TYPE_PARAMETER else self.use_type(local or (NAME, name), node, edge)
         if kind == "predefined_type":
-            return _PRIMITIVES.get(self.text(node))
+            return PRIMITIVES.get(self.text(node))
         parts = operands(node)
         if kind == "this_type":
             return (TYPE_OF, self.locals.get("this"))
@@ -144,19 +144,26 @@ class TypeLowering(Walker):
         )
         return record
 
-    def parameters(self, function: Node, expected: Expr = None) -> tuple[Parameter, ...]:
-        """Binds a function's parameters. Those without a type get theirs from the function that was `expected`."""
+    def parameters(
+        self, function: Node, expected: Expr = None, stated: dict[str, Expr] | None = None
+    ) -> tuple[Parameter, ...]:
+        """Binds a function's parameters. Those without a type get the one that a comment `stated`, or else theirs
+        from the function that was `expected`."""
         listed = function.child_by_field_name("parameters")
         if listed is None:
+            declared = instance(next(iter(stated.values()))) if stated else None
             if single := function.child_by_field_name("parameter"):
-                self.locals[self.text(single)] = expected and (PARAMETER, expected, 0)
-            return (("", None, 0),) if single else ()
+                self.locals[self.text(single)] = declared or (expected and (PARAMETER, expected, 0))
+            return (("", declared, 0),) if single else ()
         found: list[Parameter] = []
         for parameter in listed.named_children:
             pattern = parameter.child_by_field_name("pattern")
             if pattern is None:
                 continue
             declared = instance(self.type(parameter.child_by_field_name("type")))
+            if stated:
+                by_position = list(stated.values())[len(found) :] if pattern.type.endswith("_pattern") else None
+                declared = instance(by_position[0] if by_position else stated.get(self.text(pattern)))
             if pattern.type == "this":
                 self.locals["this"] = declared
                 continue
@@ -166,7 +173,7 @@ class TypeLowering(Walker):
                 expected and (PARAMETER, expected, len(found)),
                 usual if default and default.type != "arrow_function" else None,
             )
-            flags = OPTIONAL if default or parameter.type == "optional_parameter" else 0
+            flags = OPTIONAL if default or stated or parameter.type == "optional_parameter" else 0
             if pattern.type == "rest_pattern":
                 self.bind(pattern.named_children[0], declared or (LIBRARY, "Array"))
                 found.append(("", special("each", declared), VARIADIC))
