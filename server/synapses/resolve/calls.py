@@ -97,9 +97,10 @@ class Calls:
     def receiver_bindings(self, named: Named, member: Symbol) -> Bindings:
         """What the type parameters of the member's type stand for, when it is reached this way."""
         types, receiver, parent = self._resolver.types, named.receiver, member.parent
+        bindings = member.file.dialect.new_bindings()
         if receiver is None or parent is None:
-            return {}
-        bindings: Bindings = {SELF_TYPE: receiver.of if isinstance(receiver, Type) else receiver}
+            return bindings
+        bindings[SELF_TYPE] = receiver.of if isinstance(receiver, Type) else receiver
         if parent.kind == EXTENSION:
             self._resolver.overloads.unify(types.extended_type(parent), named.owner, bindings, member.file.dialect)
         elif isinstance(named.owner, Instance):

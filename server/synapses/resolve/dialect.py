@@ -1,13 +1,13 @@
 """What the resolver needs to know of a language. A language's `dialect.py` subclasses this as `Dialect`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from synapses.languages.catalog import Language
 from synapses.model.facts import ALIAS, EXPORT_ONLY
 from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS, TYPE_KINDS, EdgeKind
 from synapses.resolve.symbols import ANY_ROLE, CALLEE, TYPE, VALUE, File, Symbol
-from synapses.resolve.values import External, Foreign, Instance, Known, Named
+from synapses.resolve.values import Bindings, External, Foreign, Instance, Known, Named
 
 if TYPE_CHECKING:
     from synapses.resolve.resolver import Resolver
@@ -63,6 +63,8 @@ class Dialect:
     """The library type that every type derives from."""
     tuple_type = ""
     """The library type whose members a tuple has."""
+    new_bindings: Callable[[], Bindings] = dict
+    """Makes the table of what a call's type parameters stand for. A language's own can derive some from others."""
     common_methods: frozenset[str] = frozenset()
     """Methods of standard types. On a value of unknown type, they are not matched to namesakes in the project."""
 
@@ -143,6 +145,10 @@ class Dialect:
     def stand_in(self, value: External) -> Instance | None:
         """The library type that describes a type which is known only by its name."""
         return None
+
+    def other_names(self, symbol: Symbol) -> list[str]:
+        """Further names under which an extension may know the type."""
+        return []
 
     def is_same_type(self, declaration: Symbol, namesake: Symbol) -> bool:
         """Whether two declarations merge, where `merges_declarations` lets them."""

@@ -134,10 +134,9 @@ class Types:
             list(self._memo.get(self._declarations, symbol) or [symbol]) if dialect.merges_declarations else [symbol]
         )
         if dialect.has_extensions and symbol.kind != RECORD:
-            extensions = self.extensions_of(symbol.name, dialect.family)
-            parts += [
-                block for block, target in extensions if isinstance(target, Instance) and target.symbol is parts[0]
-            ]
+            names = dict.fromkeys((symbol.name, *dialect.other_names(symbol)))
+            extensions = dict(found for name in names for found in self.extensions_of(name, dialect.family))
+            parts += [block for block, of in extensions.items() if isinstance(of, Instance) and of.symbol is parts[0]]
         return parts
 
     def _extended_type(self, extension: Symbol) -> Known:

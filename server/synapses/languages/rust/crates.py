@@ -38,6 +38,11 @@ def implementation_key(trait: str) -> str:
     return f"rust/impl/{trait}"
 
 
+def renaming_key(name: str) -> str:
+    """Finds the imports and aliases that give a type of that name another."""
+    return f"rust/renamed/{name}"
+
+
 def renamed_import(name: str) -> str:
     """A second name for what `use ... as` imports, under which a trait is found to be in scope."""
     return f"{name} as"
@@ -72,6 +77,15 @@ def enclosing_module(scope: "Symbol") -> "Symbol":
     while scope.parent and scope.kind != "module":
         scope = scope.parent
     return scope
+
+
+def is_inside(program: "Program", scope: "Symbol", module: "Symbol") -> bool:
+    seen: set[Symbol] = set()
+    inner: Symbol | None = enclosing_module(scope)
+    while inner and inner is not module and inner not in seen:
+        seen.add(inner)
+        inner = program.memo.get(parent_module, program, inner)
+    return inner is module
 
 
 def crate_root(program: "Program", file: "File") -> "Symbol":

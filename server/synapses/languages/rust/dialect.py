@@ -1,14 +1,24 @@
 """What the resolver needs to know of Rust."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from synapses.languages.catalog import Language
-from synapses.languages.rust.crates import crate_named, crate_root, enclosing_module, macro_key, parent_module
+from synapses.languages.rust.crates import (
+    crate_named,
+    crate_root,
+    enclosing_module,
+    is_inside,
+    macro_key,
+    parent_module,
+    renaming_key,
+)
 from synapses.languages.rust.methods import PLAIN, Methods
+from synapses.languages.rust.projections import ProjectingBindings
 from synapses.languages.rust.special_forms import SpecialForms, collected
 from synapses.languages.rust.type_syntax import PRIMITIVES, VISIBLE
-from synapses.model.facts import FUNCTION, Expr
+from synapses.model.facts import EXPORT_ONLY, FUNCTION, Expr
 from synapses.model.graph import EXPORTED, EdgeKind
 from synapses.resolve import dialect
 from synapses.resolve.symbols import ANY_ROLE, CALLEE, TYPE, VALUE, Symbol
@@ -59,6 +69,7 @@ class Dialect(dialect.Dialect):
         super().__init__(resolver, language)
         self.methods = Methods(self)
         self._forms = SpecialForms(self)
+        self.new_bindings = partial(ProjectingBindings, self)
 
     def find_module(self, specifier: str | tuple[str, ...], scope: Symbol) -> Known:
         if isinstance(specifier, tuple):
@@ -94,12 +105,14 @@ class Dialect(dialect.Dialect):
             return False
         if importer.kind == "block" or any(symbol.flags & VISIBLE for symbol in symbols):
             return True
-        seen: set[Symbol] = set()
-        inner: Symbol | None = enclosing_module(importer)
-        while inner and inner is not module and inner not in seen:
-            seen.add(inner)
-            inner = self.program.memo.get(parent_module, self.program, inner)
-        return inner is module
+        return is_inside(self.program, importer, module)
+
+    def is_importable(self, symbol: Symbol, by_wildcard: bool) -> bool:
+        return not symbol.flags & EXPORT_ONLY
+
+    def other_names(self, symbol: Symbol) -> list[str]:
+        renamings = () if symbol.file.is_library else self.program.published(renaming_key(symbol.name))
+        return [alias.name for alias in renamings]
 
     def foreign_member(self, foreign: Foreign, name: str, role: int) -> Known:
         if foreign.name.rpartition(".")[2][:1].isupper():
@@ -139,6 +152,10 @@ class Dialect(dialect.Dialect):
 
     def choose_overloads(self, callee: Named, call: tuple[Any, ...], scope: Symbol) -> Sequence[Symbol] | None:
         return self.methods.choose(callee, call, scope)
+
+    def preferred(self, symbols: Sequence[Symbol]) -> Sequence[Symbol]:
+        """A struct with named fields is no value, so a function can have its name."""
+        return sorted(symbols, key=lambda symbol: symbol.kind == "struct")
 
     def order_ancestors(self, lineages: list[list[Known]]) -> list[Known]:
         """The project's traits come first: a library's trait is known only in part."""

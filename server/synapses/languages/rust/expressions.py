@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from tree_sitter import Node
 
-from synapses.extract.builder import REFERENCES
+from synapses.extract.builder import CALLS, REFERENCES
 from synapses.extract.expressions import first, instance, special, union
-from synapses.extract.walker import operands
+from synapses.extract.walker import child_of_type, operands
 from synapses.languages._blocks.walker import typed
 from synapses.languages.rust.patterns import PatternLowering
 from synapses.languages.rust.type_syntax import standard
@@ -25,6 +25,8 @@ _PASSING_ON = frozenset(
     {"unwrap", "expect", "clone", "into", "as_ref", "as_str", "to_owned", "to_string", "map_err", "ok_or", "context"}
 )
 _FILLING = frozenset({"push", "push_back", "push_front", "insert", "entry"})
+# A call such as `Debug::fmt(value, ..)` goes by the type of its first argument.
+_STANDARD_TRAITS = ("Debug", "Display", "LowerHex", "UpperHex", "Clone", "Hash", "PartialEq", "PartialOrd", "Ord")
 _SAMPLED_BRANCHES = 4
 
 
@@ -124,6 +126,11 @@ class ExpressionLowering(PatternLowering):
             is_closure = callee and callee[0] == FUNCTION
             if callee and callee[0] == MEMBER:
                 callee = typed(callee, callee)  # a variable that holds a field's value, not a method
+            if arguments and callee and callee[0] == SCOPED and callee[1] and callee[1][-1] in _STANDARD_TRAITS:
+                values = tuple([self.visit(argument) for argument in arguments])
+                call = (CALL, (SPECIAL, "dispatched", callee, values[0]), values, None, type_arguments)
+                self.site(CALLS, call, name_node)
+                return call
             return self.call(callee, None if is_closure else name_node, arguments, None, type_arguments)
         inner = operands(function) if kind == "parenthesized_expression" else []
         if inner and inner[0].type == "field_expression":
@@ -229,7 +236,8 @@ class ExpressionLowering(PatternLowering):
         return special("sliced" if parts[-1].type == "range_expression" else "indexed", value)
 
     def on_range_expression(self, node: Node) -> Expr:
-        return standard("Range", self.on_parenthesized_expression(node))
+        name = "RangeInclusive" if child_of_type(node, "..=") else "Range"
+        return standard(name, self.on_parenthesized_expression(node))
 
     def on_tuple_expression(self, node: Node) -> Expr:
         return (TUPLE, tuple([self.visit(part) for part in node.named_children if part.type not in _SKIPPED]))

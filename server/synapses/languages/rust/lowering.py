@@ -14,12 +14,14 @@ from synapses.languages.rust.crates import (
     macro_key,
     module_paths,
     renamed_import,
+    renaming_key,
     trait_method_key,
 )
 from synapses.languages.rust.macros import MacroLowering
-from synapses.languages.rust.type_syntax import UNIT, VISIBLE, standard, trait_with
+from synapses.languages.rust.type_syntax import ARRAY, MUTABLE, REFERENCE, UNIT, VISIBLE, standard, trait_with
 from synapses.model.facts import (
     APPLY,
+    EXPORT_ONLY,
     EXTENSION,
     IMPORT,
     RECEIVER_FIRST,
@@ -46,6 +48,9 @@ class Lowering(MacroLowering):
         """Those of the item being visited."""
         self._renamed: dict[str, str] = {}
         """The type or trait that each alias in this file stands for, by last names."""
+        self._is_configured_out = False
+        self._imported: set[tuple[int, str]] = set()
+        """The names that the imports under no false `cfg` bind, each with its scope."""
         self._implementations: list[tuple[Draft, str]] = []
 
     def lower(self, root: Node) -> None:
@@ -75,8 +80,11 @@ class Lowering(MacroLowering):
                     value = self.visit(child)
                 listed = []
         # Of two items with one name, the first is the one that is meant.
+        outer = self._is_configured_out
         for child, self._attributes in configured_out:
+            self._is_configured_out = True
             self.visit(child)
+        self._is_configured_out = outer
         return value
 
     def _item(self, kind: str, node: Node, flags: int = 0, body: Node | None = None) -> Draft | None:
@@ -90,15 +98,20 @@ class Lowering(MacroLowering):
             flags |= EXPORTED
         elif parent.kind in ("trait", "enum"):
             flags |= parent.flags & EXPORTED
-        flags |= self._visibility(node)
+        flags |= self._visibility(node) | self._yielding(name)
         flags |= TEST if self._attributes and attributes.marks_test(self._attributes) else 0
         draft = self.define(kind, name_node, node, flags | (UNLISTED if name.startswith("$") else 0), name)
         draft.signature = self.header(node, body)
         self.document(draft, node, ("attribute_item",))
+        self.note_item(draft)
         return draft
 
     def _visibility(self, item: Node) -> int:
         return VISIBLE if self.source.startswith(b"pub", item.start_byte) else 0
+
+    def _yielding(self, name: str) -> int:
+        """Hides what stands under a false `cfg` from look-up, if an import has its name."""
+        return EXPORT_ONLY if self._is_configured_out and (self.scope.id, name) in self._imported else 0
 
     def _enter_item(self, draft: Draft, node: Node) -> tuple[Draft, Locals, bool]:
         is_member = self.scope.kind in (EXTENSION, "trait", "enum")
@@ -213,7 +226,12 @@ class Lowering(MacroLowering):
         if subject is None or body is None:
             return None
         flags = TEST if attributes.marks_test(self._attributes) else 0
-        is_slice = self.text(subject).lstrip("&").rpartition(" [")[2].startswith("[") or subject.type == "array_type"
+        if subject.type == "reference_type":
+            flags |= REFERENCE | (MUTABLE if child_of_type(subject, "mutable_specifier") else 0)
+        referent = subject.named_children[-1] if flags & REFERENCE else subject
+        flags |= REFERENCE if trait_node and "<&" in self.text(trait_node) else 0
+        is_slice = referent.type == "array_type"
+        flags |= ARRAY if is_slice and referent.child_by_field_name("length") else 0
         block = self.extension("slice" if is_slice else self._last_name(subject) or "tuple", None, flags)
         outer = self._enter_item(block, node)
         self.locals["Self"] = block.value = self.type(subject)
@@ -248,6 +266,8 @@ class Lowering(MacroLowering):
             self.leave(outer)
             if self.scope.kind != EXTENSION:
                 self._renamed[draft.name] = self._last_name(target)
+                if draft.flags & VISIBLE:
+                    self.publish(renaming_key(self._renamed[draft.name]), draft)
             return draft
         return None
 
@@ -291,7 +311,8 @@ class Lowering(MacroLowering):
             scope = self.scope
             while scope.parent:
                 inline[:0], scope = [scope.name] * (scope.kind == "module"), scope.parent
-            draft = self.declare("module", self.identifier(name_node), self._visibility(node))
+            name = self.identifier(name_node)
+            draft = self.declare("module", name, self._visibility(node) | self._yielding(name))
             paths = module_paths(self.file.path, inline, draft.name, attributes.module_path(self._attributes))
             draft.value = (IMPORT, paths)
             for path in paths:
@@ -348,6 +369,10 @@ class Lowering(MacroLowering):
             at = path.child_by_field_name("name") or path
             self.site(IMPORTS, target, at, 0 if self.is_among_items() else DEFERRED)
             if name != "_":
-                self.alias(name, target, flags)
+                alias = self.alias(name, target, flags | self._yielding(name))
+                if not self._is_configured_out and name != "*":
+                    self._imported.add((self.scope.id, name))
+                if flags & VISIBLE and name[:1].isupper() and target[0] == SCOPED and name != target[2]:
+                    self.publish(renaming_key(target[2]), alias)
             if target[0] == SCOPED and name not in ("*", target[2]) and target[2][:1].isupper():
                 self.alias(renamed_import(target[2]), target, flags)

@@ -10,6 +10,7 @@ Tokens = tuple[str, ...]
 
 _REPETITION = "$("
 _ONE_TOKEN = frozenset({"ident", "tt", "block", "literal", "lifetime"})
+_STARTS_OF_ENTRIES = frozenset({"{", "(", "[", "]", ",", ";"})
 _MAX_TOKENS = 48
 
 
@@ -20,7 +21,7 @@ def outer_tokens(tree: Node, source: bytes) -> Tokens:
         text = source[child.start_byte : min(child.end_byte, child.start_byte + 80)].decode(errors="replace")
         if child.type == "token_repetition_pattern":
             if not text[2:].lstrip().startswith("#"):
-                tokens.append(_REPETITION)
+                tokens += (_REPETITION, *outer_tokens(child, source)[1:])
         elif child.type.startswith("token_tree"):
             if tokens[-1:] == ["#"]:
                 tokens.pop()
@@ -31,6 +32,25 @@ def outer_tokens(tree: Node, source: bytes) -> Tokens:
         if len(tokens) == _MAX_TOKENS:
             break
     return tuple(tokens)
+
+
+def listed_metavariables(pattern: Tokens) -> list[str]:
+    """The names in a pattern such as `$a:expr, $b:path`; none if it has more than that and an optional comma."""
+    if pattern[-3:-1] == (_REPETITION, ","):
+        pattern = pattern[:-3]
+    is_list = all(token == "," for token in pattern[1::2]) and all(":" in token for token in pattern[::2])
+    return [token.partition(":")[0] for token in pattern[::2]] if is_list else []
+
+
+def repeated_after(pattern: Tokens, before: str) -> list[str]:
+    """The metavariables in a repetition that can stand for a name which follows the token `before`."""
+    found = []
+    for position in range(pattern.index(_REPETITION) + 1, len(pattern)) if _REPETITION in pattern else ():
+        name, _, fragment = pattern[position].partition(":")
+        previous = pattern[position - 1]
+        if fragment == "ident" and (previous == before or (previous == _REPETITION and before in _STARTS_OF_ENTRIES)):
+            found.append(name)
+    return found
 
 
 def match(pattern: Tokens, tokens: Tokens) -> dict[str, Tokens] | None:

@@ -2,22 +2,27 @@
 
 import re
 from functools import cache
+from itertools import pairwise
 
 from tree_sitter import Node, Parser, Range
 
-from synapses.extract.builder import CALLS, FileInfo
+from synapses.extract.builder import CALLS, Draft, FileInfo
 from synapses.extract.grammars import grammar
 from synapses.extract.walker import Locals, operands
 from synapses.languages.rust.crates import invocation_key
 from synapses.languages.rust.expressions import ExpressionLowering
 from synapses.languages.rust.macro_rules import Tokens, outer_tokens
 from synapses.languages.rust.type_syntax import PRIMITIVES, VISIBLE
-from synapses.model.facts import APPLY, CALL, LIBRARY, MEMBER, NAME, SCOPED, SPECIAL, TYPE_PARAMETER, Expr
+from synapses.model.facts import APPLY, CALL, DEFINITION, LIBRARY, MEMBER, NAME, SCOPED, SPECIAL, TYPE_PARAMETER, Expr
 from synapses.model.graph import ERROR_PATH
 
 _NOT_CODE = frozenset(
     {"cfg", "stringify", "quote", "quote_spanned", "parse_quote", "concat", "env", "include_str", "include_bytes"}
 )
+_RESULTS: dict[str, Expr] = {
+    "format": (LIBRARY, "String"),
+    **dict.fromkeys(("stringify", "concat", "env", "include_str"), (LIBRARY, "str")),
+}
 _FAILING = frozenset({"panic", "unreachable", "bail"})
 _MATCHING = frozenset({"matches", "assert_matches", "debug_assert_matches"})
 _RETURNING_ARGUMENT = frozenset({"dbg", "pin", "addr_of", "addr_of_mut"})
@@ -25,10 +30,12 @@ _DECLARING = frozenset({"lazy_static", "thread_local"})
 _UNWRAPPING = frozenset({"try", "ready"})
 _ONLY_TEXT = re.compile(rb'.\s*(?:"[^"\\]*")?\s*.')
 _STATIC_REF = re.compile(rb"(?<=static )ref\b")
+_MARK = re.compile(rb"^[ \t]*@\w[^\n{}]*$|(?<=\s)#\w+(?=\s)", re.MULTILINE)
 # These follow the source in the text that is parsed again, to complete a fragment.
 _END_OF_STATEMENT, _END_OF_MATCH = b";", b"=>()}"
 _ENDINGS = b"\n" + _END_OF_STATEMENT + _END_OF_MATCH
 _MAX_RETRIES = 4
+_MAX_OFFERED = 200
 _METAVARIABLE = re.compile(r"(\$\w+)\s*:\s*(\w+)")
 _DEFINED_TYPE = re.compile(r"\b(?:struct|enum|type)\s+(\$\w+)\b(?!\s*<)")
 _NAMING = ("ident", "ty", "path", "tt")
@@ -43,6 +50,8 @@ class MacroLowering(ExpressionLowering):
         self._line_count = self.source.count(b"\n") + 1
         self._retries = 0
         self.in_thread_local = False
+        self._items_of_macros: dict[str, list[Draft]] = {}
+        """What each macro of this file defines under a name that it spells out."""
         self.metavariables: Locals = {}
         """Those of the macro rule whose body is being walked."""
 
@@ -59,9 +68,16 @@ class MacroLowering(ExpressionLowering):
         if name in _MATCHING:
             self._match(name_node, tokens)
         elif name not in _NOT_CODE and tokens.type == "token_tree":
-            value = self.expand(callee, name, tokens) if self.is_among_items() else self._arguments(name, tokens)
+            value = (
+                self.expand(callee, name, tokens) if self.is_among_items() else self._arguments(name, tokens, result)
+            )
         self.site_flags = flags
-        return (LIBRARY, "String") if name == "format" else value or result
+        return _RESULTS.get(name) or value or result
+
+    def note_item(self, item: Draft) -> None:
+        macro = self.scope.parent if self.scope.kind == "block" else None
+        if macro and item.kind != "macro" and not item.name.startswith("$"):
+            self._items_of_macros.setdefault(macro.name, []).append(item)
 
     def is_among_items(self) -> bool:
         return self.scope.kind in ("file", "module", "extension", "trait")
@@ -70,9 +86,8 @@ class MacroLowering(ExpressionLowering):
         """A macro among items usually wraps some: `cfg_if!`, `lazy_static!` and their like."""
         start, end = tokens.start_byte, tokens.end_byte
         self.scratch[start:end] = _STATIC_REF.sub(b"   ", self.scratch[start:end])
-        if (root := self.parse_inside(tokens)) and any(
-            child.type.endswith(("_item", "_declaration", "_definition")) for child in root.named_children
-        ):
+        root = self.parse_inside(tokens) or self._parse_without_marks(tokens)
+        if root and any(child.type.endswith(("_item", "_declaration", "_definition")) for child in root.named_children):
             self.in_thread_local = name == "thread_local"
             self.statements(root)
             self.in_thread_local = False
@@ -82,18 +97,42 @@ class MacroLowering(ExpressionLowering):
                     self.expand(macro, name, block)
         elif name not in _DECLARING:
             self._arguments(name, tokens)
-            self._offer_types(macro, name, outer_tokens(tokens, self.source))
+            self._offer_types(macro, name, tokens)
+        for item in self._items_of_macros.get(name, ()) if self.scope.kind in ("file", "module") else ():
+            self.alias(item.name, (DEFINITION, item.id), item.flags & VISIBLE)
         return None
 
-    def _offer_types(self, macro: Expr, name: str, tokens: Tokens) -> None:
+    def macro_type(self, node: Node) -> Expr:
+        parts = node.named_children
+        macro, name_node = self.path(parts[0]) if parts[0].type == "scoped_identifier" else (None, parts[0])
+        callee = (SPECIAL, "macro", macro, self.identifier(name_node))
+        return (SPECIAL, "expanded_type", callee, outer_tokens(parts[-1], self.source))
+
+    def _parse_without_marks(self, tokens: Node) -> Node | None:
+        """Items with marks that only the macro understands: `@section` on a line of its own, or `#word`."""
+        start, end = tokens.start_byte, tokens.end_byte
+        written = self.scratch[start:end]
+        self.scratch[start:end], count = _MARK.subn(lambda mark: b" " * len(mark[0]), written)
+        root = self.parse_inside(tokens) if count else None
+        if root is None:
+            self.scratch[start:end] = written
+        return root
+
+    def _offer_types(self, macro: Expr, name: str, tree: Node) -> None:
         """Any capitalised word may be a type that the macro defines. Only the resolver sees whether it is."""
         if self.scope.kind in ("file", "module"):
             self.publish(invocation_key(name, ""), self.scope)
-        for word in dict.fromkeys(tokens):
+        tokens = outer_tokens(tree, self.source)
+        words: dict[str, str] = {}
+        for before, token in pairwise(child for child in tree.children if not child.is_extra):
+            if token.type in ("identifier", "primitive_type") and len(words) < _MAX_OFFERED:
+                word, written = self.text(token), "]" if before.type == "token_tree" else self.text(before)
+                words[word] = written if written in ("struct", "enum", "type") else words.get(word, written)
+        for word, before_word in words.items():
             if word in PRIMITIVES or (word[:1].isupper() and word.isidentifier()):
                 self.publish(invocation_key(name, word), self.root)
                 if word not in PRIMITIVES and self.scope.kind in ("file", "module"):
-                    self.alias(word, (SPECIAL, "generated", macro, tokens, word), VISIBLE)
+                    self.alias(word, (SPECIAL, "generated", macro, tokens, word, before_word), VISIBLE)
 
     def macro_rule(self, rule: Node) -> tuple[Tokens, int]:
         """Lowers the body as if it stood here, in a scope of its own. Returns the pattern and that scope's id."""
@@ -105,7 +144,7 @@ class MacroLowering(ExpressionLowering):
         self.alias("*", (SPECIAL, "invoker", outer[0].name))
         variables = {name: (TYPE_PARAMETER, name, None) for name, kind in fragments.items() if kind in _NAMING}
         scope.type_parameters = tuple(variables.values())
-        self.metavariables = {**dict.fromkeys(fragments), **variables}
+        self.metavariables = {name: variables.get(name) or (SPECIAL, "metavariable", None, name) for name in fragments}
         # A type that the rule defines is generic over the metavariables, so each invocation makes another.
         for name in _DEFINED_TYPE.findall(self.text(body)):
             self.metavariables[name] = (APPLY, (NAME, name), scope.type_parameters)
@@ -134,7 +173,7 @@ class MacroLowering(ExpressionLowering):
                     for first, last in ((start, opening), (closing, end)) if start < opening <= closing else ():
                         self.scratch[first:last] = re.sub(rb"\S", b" ", self.source[first:last])
 
-    def _arguments(self, name: str, tokens: Node) -> Expr:
+    def _arguments(self, name: str, tokens: Node, call: Expr = None) -> Expr:
         if name != "vec" and _ONLY_TEXT.fullmatch(self.source, tokens.start_byte, tokens.end_byte):
             return None
         if name == "vec":
@@ -154,7 +193,10 @@ class MacroLowering(ExpressionLowering):
         value = self.visit(whole)
         if name in _UNWRAPPING:
             return value and (SPECIAL, "unwrapped", value, 0)
-        return value if name in _RETURNING_ARGUMENT or not name else None
+        if name in _RETURNING_ARGUMENT or not name:
+            return value
+        arguments = value[1] if value and whole.type == "tuple_expression" else (value,)
+        return call and (SPECIAL, "expanded", call, arguments, 0)
 
     def _match(self, name_node: Node, tokens: Node) -> None:
         """Turns `matches!(a, B(c) if d)` into a `match`."""

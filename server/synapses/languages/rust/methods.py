@@ -3,7 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from synapses.languages.rust.crates import implementation_key, invocation_key, renamed_import, trait_method_key
+from synapses.languages.rust.crates import (
+    enclosing_module,
+    implementation_key,
+    invocation_key,
+    is_inside,
+    renamed_import,
+    trait_method_key,
+)
+from synapses.languages.rust.type_syntax import ARRAY, MUTABLE, REFERENCE, VISIBLE, WHERE
 from synapses.model.facts import EXTENSION, RECEIVER_FIRST
 from synapses.resolve.symbols import CALLEE, TYPE, Symbol
 from synapses.resolve.values import (
@@ -15,6 +23,7 @@ from synapses.resolve.values import (
     Intersection,
     Known,
     Named,
+    Signature,
     Type,
     Variable,
 )
@@ -76,6 +85,8 @@ class Methods:
                 if isinstance(found, Named) and (is_type or not _is_associated_function(found)):
                     return found
                 foreign = found if isinstance(found, ForeignMember) else foreign
+            if isinstance(value, Variable) and (found := self._through_where(value, is_type, name, role, scope)):
+                return found
             if role & CALLEE and (
                 added := self._added_to_generated(value, name) or self._through_traits(value, name, scope)
             ):
@@ -101,6 +112,8 @@ class Methods:
             return symbols[:1]
         owner, name = callee.owner, symbols[0].name
         is_foreign = not _is_own(owner)
+        if is_foreign and scope in symbols and isinstance(owner, External | Variable):
+            return ()  # `f64::abs(self)` inside an `impl` for `f64` passes the call on to the library
         if len(symbols) == 1 and (symbols[0].file.is_library or not (is_foreign or name in _CONVERSIONS)):
             return symbols
         if isinstance(owner, Instance) and is_foreign and owner.symbol.name == "Pin":
@@ -121,16 +134,25 @@ class Methods:
             arguments = self._arguments_match(symbol, callee, call, scope) if fit and block.bases else YES
             # The standard library has many more conversions to its own types than the project does.
             if fit and arguments > (MAYBE if is_foreign and name in _CONVERSIONS else NO):
-                ranked.append(((not self._program.touch(block).bases, not is_hidden, fit, arguments), symbol))
+                is_inherent = not self._program.touch(block).bases
+                is_visible = self._is_visible(symbol, scope) if is_inherent else not is_hidden
+                ranked.append(((is_inherent and is_visible, is_visible, fit, arguments), symbol))
         if not ranked:
             other = self.missing(callee.receiver, name, CALLEE, scope)
             other = self._common(owner, "method") if is_foreign and not isinstance(other, Named) else other
             return other.symbols if isinstance(other, Named) else self._declared(symbols)
         best = max(rank for rank, _ in ranked)
         tied = [symbol for rank, symbol in ranked if rank == best]
-        if len(tied) == 1 or best[2:] == (YES, YES):
-            return tied[:1]
-        return self._declared(tied)
+        if len(tied) > 1 and (wanted := self.trait_name(scope.parent)):
+            # Of `Debug` and `Display`, the one that is being implemented is surely in scope.
+            tied = [symbol for symbol in tied if self.trait_name(symbol.parent) == wanted] or tied
+        tied.sort(key=_how_written)
+        if len(tied) == 1 or best[2:] != (YES, YES):
+            return tied if len(tied) == 1 else self._declared(tied)
+        # Where only `&` tells them apart, the project's trait has the method that is right for all.
+        differ = _how_written(tied[0]) != _how_written(tied[-1])
+        declared = self._declared(tied) if differ else tied
+        return (tied if declared[0].file.is_library else declared)[:1]
 
     def dereferenced(self, value: Known) -> Iterator[Known]:
         """The value, and what it leads to through `Deref`."""
@@ -146,6 +168,12 @@ class Methods:
     def viewed_as(self, value: Known, standard_trait: str) -> Instance | None:
         trait = self._dialect.library_instance(standard_trait)
         return trait and self._resolver.types.viewed_as(value, trait.symbol)
+
+    def trait_name(self, block: Symbol | None) -> str:
+        """The last name of the trait that the block implements, which may be a library's."""
+        bases = self._program.touch(block).bases if block and block.kind == EXTENSION else ()
+        trait = self._resolver.types.instance_of(bases[0], block) if block and bases else None
+        return self._written_name(trait)
 
     def as_standard(self, value: Known) -> Known:
         if isinstance(value, External) and value.arguments:
@@ -164,7 +192,9 @@ class Methods:
             return MAYBE
         if isinstance(wanted, Variable):
             bounds = wanted.bound.parts if isinstance(wanted.bound, Intersection) else (wanted.bound,)
-            return min(self._implements(given, bound, depth) for bound in bounds)
+            # A type argument's own bounds may stand anywhere around the call.
+            least = MAYBE if depth and isinstance(given, Variable) else NO
+            return max(least, min(self._implements(given, bound, depth) for bound in bounds))
         if isinstance(wanted, Instance) and wanted.symbol.kind == "trait":
             return self._implements(given, wanted, depth)
         if given is PLAIN:
@@ -183,6 +213,8 @@ class Methods:
         return min((self.matches(one, other, depth + 1) for one, other in pairs), default=YES) if same else NO
 
     def _implements(self, value: Known, trait: Known, depth: int) -> int:
+        if isinstance(trait, Signature) and (_is_own(value) or (isinstance(value, Variable) and value.name)):
+            return MAYBE if self._resolver.overloads.as_signature(value, self._dialect) else NO
         if not isinstance(trait, Instance):
             return MAYBE if trait else YES
         if self._resolver.types.viewed_as(value, trait.symbol):
@@ -204,6 +236,19 @@ class Methods:
             macro = macro.parent
         name = self._written_name(value)
         return YES if name and self._program.published(invocation_key(macro.name, name)) else NO
+
+    def _through_where(self, value: Variable, is_type: bool, name: str, role: int, scope: Symbol) -> Named | None:
+        """A member of the bounds that a `where` around the call adds to a type parameter from further out."""
+        around: Symbol | None = scope
+        while around:
+            for declared in self._program.touch(around).type_parameters:
+                if declared and declared[1] == WHERE + value.name:
+                    bounded = self._resolver.types.instance_of(declared, around)
+                    bounded = Variable(value.name, bounded.bound) if isinstance(bounded, Variable) else None
+                    if isinstance(found := self._member(Type(bounded) if is_type else bounded, name, role), Named):
+                        return found
+            around = around.parent
+        return None
 
     def _written_name(self, value: Known) -> str:
         """A type that a macro defines has its name among its type arguments."""
@@ -232,9 +277,13 @@ class Methods:
                         best = (fit, [method])
         return best[1]
 
+    def _is_visible(self, method: Symbol, scope: Symbol) -> bool:
+        is_public = method.flags & VISIBLE or method.file.is_library
+        return bool(is_public) or is_inside(self._program, scope, enclosing_module(method))
+
     def _is_in_scope(self, trait: Symbol, scope: Symbol) -> bool:
         """A trait's methods can only be called where it is imported, or being implemented."""
-        for name in (trait.name, renamed_import(trait.name)):
+        for name in (trait.name, renamed_import(trait.name), *self._dialect.other_names(trait)):
             found = self._resolver.names.lookup(scope, name, TYPE)
             if isinstance(found, Named) and trait in found.symbols:
                 return True
@@ -295,6 +344,10 @@ class Methods:
 
 def _is_associated_function(found: Named) -> bool:
     return found.symbols[0].kind == "method" and not any(symbol.flags & RECEIVER_FIRST for symbol in found.symbols)
+
+
+def _how_written(method: Symbol) -> int:
+    return method.parent.flags & (REFERENCE | MUTABLE | ARRAY) if method.parent else 0
 
 
 def _is_own(value: Known) -> bool:

@@ -3,22 +3,19 @@
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
-from synapses.languages.rust.crates import invocation_key
-from synapses.languages.rust.macro_rules import Tokens, match
+from synapses.languages.rust.expansions import Expansions
 from synapses.languages.rust.methods import PLAIN
+from synapses.languages.rust.projections import projected
 from synapses.languages.rust.type_syntax import UNIT
-from synapses.model.facts import NAME, Expr
-from synapses.model.graph import TYPE_KINDS
-from synapses.resolve.symbols import ANY_ROLE, TYPE, VALUE, Symbol
+from synapses.model.facts import Expr
+from synapses.resolve.symbols import ANY_ROLE, CALLEE, TYPE, VALUE, Symbol
 from synapses.resolve.values import (
     OPAQUE,
     Bindings,
     External,
     Foreign,
     Instance,
-    Intersection,
     Known,
-    Module,
     Named,
     Signature,
     Tuple,
@@ -33,11 +30,9 @@ if TYPE_CHECKING:
 _MAX_DEPTH = 4
 
 
-class SpecialForms:
+class SpecialForms(Expansions):
     def __init__(self, dialect: "Dialect") -> None:
-        self._dialect = dialect
-        self._resolver = dialect.resolver
-        self._types = dialect.resolver.types
+        super().__init__(dialect)
         self._methods = dialect.methods
         self._evaluate = dialect.resolver.evaluate
 
@@ -47,40 +42,17 @@ class SpecialForms:
     def standard(self, scope: Symbol, origin: Expr, name: str, arguments: tuple[Expr, ...]) -> Known:
         return self._dialect.library_instance(name, *[self._evaluate(one, scope) for one in arguments])
 
-    def macro(self, scope: Symbol, path: Expr, name: str) -> Known:
-        return self._dialect.macro(path, name, scope)
-
-    def invoker(self, scope: Symbol, macro: str) -> Known:
-        """The names in a macro's body mean what they do where it is invoked. The first such module stands for all."""
-        modules = self._dialect.program.published(invocation_key(macro, ""))
-        root = self._dialect.crate_root(scope)
-        return next((Module(module) for module in modules if self._dialect.crate_root(module) is root), None)
-
-    def expansion(self, scope: Symbol, rule_id: int) -> Known:
-        return self._resolver.declared_value(self._dialect.program.touch(scope.file.symbols[rule_id]))
-
-    def generated(self, scope: Symbol, macro: Expr, tokens: Tokens, name: str) -> Known:
-        """The type of that name, if an invocation with these tokens defines one."""
-        found = self._resolver.meaning(macro, scope)
-        definition = found.symbols[0] if isinstance(found, Named) else None
-        for _, _, pattern, rule_id in filter(None, definition.bases) if definition else ():
-            if definition and (bound := match(tuple(pattern.split()), tokens)) is not None:
-                rule = definition.file.symbols[rule_id]
-                defined = (self._dialect.program.members(rule, key) for key in bound if bound[key] == (name,))
-                template = next((symbols[0] for symbols in defined if symbols and symbols[0].kind in TYPE_KINDS), None)
-                return self._instantiated(template, bound, name, scope) if template else None
-        return None
-
-    def _instantiated(self, template: Symbol, bound: dict[str, Tokens], name: str, scope: Symbol) -> Known:
-        bindings: Bindings = {template.name: External(name)}
-        for key, tokens in bound.items():
-            if key not in bindings and len(tokens) == 1 and tokens[0].isidentifier():
-                bindings[key] = self._types.instance_of((NAME, tokens[0]), scope)
-        if template.value:
-            return Type(substitute(self._resolver.as_instance(self._resolver.declared_value(template)), bindings))
-        variables = self._types.parameters(template)
-        is_generic = any(not variable.name.startswith("$") for variable in variables)
-        return Type(Instance(template, () if is_generic else tuple(bindings.get(one.name) for one in variables)))
+    def dispatched(self, scope: Symbol, path: Any, subject: Expr) -> Known:
+        """`Display::fmt(value, ..)`, where the trait is a library's and the value's type has an `impl` of it."""
+        meaning = self._resolver.meaning(path, scope, CALLEE)
+        if isinstance(meaning, Named) and not meaning.symbols[0].file.is_library:
+            return meaning
+        value = self._evaluate(subject, scope)
+        found = self._resolver.members.of(Type(value), path[2], CALLEE, scope, extended=False)
+        if isinstance(found, Named) and isinstance(value, Instance) and not value.symbol.file.is_library:
+            own = [one for one in found.symbols if self._methods.trait_name(one.parent) == path[1][-1]]
+            return Named(own, found.receiver, found.owner) if len(own) == 1 else meaning
+        return meaning
 
     def field(self, scope: Symbol, member: Expr) -> Known:
         return self._resolver.meaning(member, scope, VALUE)
@@ -207,17 +179,9 @@ class SpecialForms:
             value = substitute(value, {given.name: own for given, own in pairs if isinstance(given, Variable)})
         return Type(value)
 
-    def projection(self, scope: Symbol, subject: Expr, name: str) -> Known:
-        value = self._types.instance_of(subject, scope)
-        while isinstance(value, Variable):
-            value = value.bound
-        for part in value.parts if isinstance(value, Intersection) else (value,):
-            for trait in self._types.lineage(part) if isinstance(part, Instance) else ():
-                if isinstance(trait, Instance) and trait.symbol.kind == "trait":
-                    for position, variable in enumerate(self._types.parameters(trait.symbol)):
-                        if variable.name == name:
-                            return Type(next(iter(trait.arguments[position:]), None) or variable.bound)
-        return self._resolver.members.of(Type(value), name, TYPE, scope, extended=False)
+    def projection(self, scope: Symbol, subject: Expr, name: str, trait: Expr) -> Known:
+        instance_of = self._types.instance_of
+        return Type(projected(self._dialect, instance_of(subject, scope), name, instance_of(trait, scope)))
 
     def _constructed(self, path: Expr, scope: Symbol) -> tuple[Known, Symbol | None]:
         """The type that a literal or a pattern names, and the variant if it names one."""

@@ -24,9 +24,15 @@ from synapses.model.facts import (
     TYPE_PARAMETER,
     Expr,
 )
+from synapses.model.graph import TYPE_KINDS
 
 UNIT = DIALECT_FLAG  # a struct whose name is also its only value
 VISIBLE = DIALECT_FLAG << 1  # `pub`, with or without a restriction
+# How the type of an `impl` is written, which its erased form does not tell.
+REFERENCE, MUTABLE, ARRAY = (DIALECT_FLAG << bit for bit in (2, 3, 4))
+
+WHERE = "where "
+"""Starts the name of a type parameter that only adds bounds to an outer one, or to an associated type."""
 
 PRIMITIVES: dict[str, Expr] = {
     name: (TYPE_OF, (LIBRARY, name))
@@ -38,6 +44,8 @@ _PATH_ROOTS: dict[str, Expr] = {
 }
 _MARKERS = frozenset({"Send", "Sync", "Sized", "Unpin", "Copy"})
 _NOT_TYPES = frozenset({"lifetime", "line_comment", "block_comment", "removed_trait_bound", "use_bounds"})
+_REFERENCE = re.compile(r"^for<[^>]*>\s*|&(?:'\w+\s+)?(?:mut\s+)?")
+_CAST = re.compile(r"^<([\w:]+)\s+as\s.*>::", re.DOTALL)
 _WORD = re.compile(r"\w+")
 
 Bindings = tuple[tuple[str, Expr], ...]
@@ -129,15 +137,23 @@ class TypeLowering(BlockWalker):
             return self.type(parts[-1], edge)
         if kind == "bounded_type":
             return _all_of(self.bounds(node, edge))
+        if kind == "macro_invocation":
+            return self.macro_type(node)
         return self.type(parts[0], edge) if kind == "qualified_type" else None
+
+    def macro_type(self, node: Node) -> Expr:
+        raise NotImplementedError
 
     def _projection(self, node: Node) -> Expr:
         """An associated type: `Self::Item`, `T::Item` or `<T as Trait>::Item`."""
         parts = node.named_children
         head, name = self.text(parts[0]), self.identifier(parts[-1])
-        if parts[0].type != "bracketed_type" and not (head in self.locals and head[:1].isupper()):
+        if parts[0].type != "bracketed_type" and not (head.partition("::")[0] in self.locals and head[:1].isupper()):
             return None
-        return self.locals.get(f"{head}::{name}") or (SPECIAL, "projection", self.type(parts[0]), name)
+        cast = child_of_type(parts[0], "qualified_type")
+        trait = self.type(cast.child_by_field_name("alias")) if cast else None
+        own = self.locals.get(f"{head}::{name}") or self.locals.get(_plain(self.text(node)) if cast else "")
+        return own or (SPECIAL, "projection", self.type(parts[0]), name, trait)
 
     def type_arguments(self, node: Node, edge: int) -> tuple[tuple[Expr, ...], Bindings]:
         """Those given by position, and the associated types given by name."""
@@ -161,18 +177,21 @@ class TypeLowering(BlockWalker):
 
     def generics(self, draft: Draft, node: Node) -> None:
         """Declares the item's type parameters. It also binds them, so call it inside `enter`."""
-        declared = node.child_by_field_name("type_parameters")
-        if declared is None:
+        declared, predicates = node.child_by_field_name("type_parameters"), child_of_type(node, "where_clause")
+        if declared is None and predicates is None:
             return
         constraints: dict[str, list[Node]] = {}
-        for parameter in declared.named_children:
+        defaults: dict[str, Node] = {}
+        for parameter in operands(declared):
             if parameter.type in ("type_parameter", "const_parameter"):
                 bounds = parameter.child_by_field_name("bounds")
+                if draft.kind != "trait" and (default := parameter.child_by_field_name("default_type")):
+                    defaults[self.text(parameter.named_children[0])] = default
                 constraints[self.text(parameter.named_children[0])] = [bounds] if bounds else []
         on_projections: dict[str, list[Node]] = {}
-        for predicate in operands(child_of_type(node, "where_clause")):
+        for predicate in operands(predicates):
             subject, *bound = predicate.named_children
-            name = self.text(subject)
+            name = _plain(self.text(subject))
             (constraints[name] if name in constraints else on_projections.setdefault(name, [])).extend(bound[-1:])
         self.locals.update((name, (TYPE_PARAMETER, name, None)) for name in constraints)
 
@@ -184,7 +203,11 @@ class TypeLowering(BlockWalker):
         for name in sorted(constraints, key=mentions_others) if len(constraints) > 1 else constraints:
             own = tuple((key.partition("::")[2], one) for key, one in extra.items() if key.startswith(f"{name}::"))
             self.locals[name] = self.bounded_by(name, constraints[name], own)
+        # A parameter that is given no argument becomes its bound, so a default can stand there.
+        self.locals.update((name, (TYPE_PARAMETER, name, self.type(default))) for name, default in defaults.items())
         draft.type_parameters = tuple([self.locals[name] for name in constraints])
+        if draft.kind not in TYPE_KINDS:
+            draft.type_parameters += tuple((TYPE_PARAMETER, WHERE + name, one[2]) for name, one in extra.items() if one)
 
     def bounded_by(self, name: str, bounds: list[Node], projections: Bindings) -> Expr:
         traits = [trait for one in bounds for trait in self.bounds(one) if trait]
@@ -198,6 +221,12 @@ def trait_with(trait: Any, bindings: Bindings, subject: str = "") -> Expr:
     if trait[0] == APPLY:
         return (SPECIAL, "bound", trait[1], trait[2], bindings, subject)
     return (SPECIAL, "bound", trait, (), bindings, subject) if trait[0] in (NAME, SCOPED) else trait
+
+
+def _plain(written: str) -> str:
+    """`<&T as Trait>::Item` as `T::Item`."""
+    written = _REFERENCE.sub("", written)
+    return _CAST.sub(r"\1::", written) if written.startswith("<") else written
 
 
 def _all_of(types: list[Expr]) -> Expr:
