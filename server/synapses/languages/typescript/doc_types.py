@@ -31,7 +31,7 @@ _SAYING_NOTHING = frozenset(
 )
 _PREFIXES = frozenset({"?", "!", "...", "readonly", "new", "asserts"})
 _CLOSING = frozenset(")]}>")
-_MAX_TOKENS = 400
+_MAX_TOKENS = 200
 _MAX_PARTS = 12
 
 

@@ -80,7 +80,7 @@ class DocLowering(TypeLowering):
     def _nested(self, tags: list[Tag], prefix: str = "") -> list[tuple[str, Expr]]:
         """Tags named `options.size` make a record of `options`."""
         found = []
-        for tag in tags:
+        for tag in {tag.name: tag for tag in tags}.values():
             name = tag.name.removeprefix(prefix).partition(",")[0].rstrip(".")
             if tag.name.startswith(prefix) and name and "." not in name:
                 inner = self._nested(tags, f"{prefix}{name}.") if tag.type.lower().rstrip("=") == "object" else None
