@@ -10,6 +10,7 @@ from synapses.extract.walker import Locals, operands
 from synapses.languages.python.expressions import ExpressionLowering
 from synapses.model import facts
 from synapses.model.facts import (
+    CALL,
     DEFINITION,
     INFERRED,
     ITEM,
@@ -21,6 +22,7 @@ from synapses.model.facts import (
     PROPERTY,
     SELF,
     SPECIAL,
+    SUPER,
     TYPE_OF,
     TYPE_PARAMETER,
     UNLISTED,
@@ -31,6 +33,8 @@ from synapses.model.graph import ABSTRACT, CONSTRUCTOR, EXPORTED, STATIC, WRITE
 
 CLASS_METHOD = facts.DIALECT_FLAG
 ANNOTATED = facts.DIALECT_FLAG << 1
+DECORATED = "@"
+"""The name, inside a function, of what its outermost decorator makes of it."""
 _DECORATOR_FLAGS = {
     "staticmethod": STATIC,
     "classmethod": CLASS_METHOD,
@@ -48,6 +52,8 @@ class DefinitionLowering(ExpressionLowering):
         self.named: dict[tuple[int, str], Draft] = {}
         self._declared: Locals = {}
         self._postponed: list[tuple[Draft, Node, Locals, int]] = []
+        self._is_annotated = b") -> " in file.source or b"TYPE_CHECKING" in file.source
+        """Only then are the bases asked for parameters' types. In untyped code, that would be slow and in vain."""
         self.in_function = False
         self.global_names: set[str] = set()
 
@@ -60,8 +66,9 @@ class DefinitionLowering(ExpressionLowering):
         lower = self._class if definition.type == "class_definition" else self._function
         outer = self.scope
         self.scope = lower(definition, node, flags) or outer
-        for decorator in decorators:
-            self.visit_children(decorator)
+        applied = [self.on_parenthesized_expression(decorator) for decorator in decorators]
+        if self.scope.kind == "function" and not flags and applied[0]:
+            self.declare("variable", DECORATED).value = (CALL, applied[0], ((DEFINITION, self.scope.id),), None, ())
         self.scope = outer
         return None
 
@@ -141,6 +148,8 @@ class DefinitionLowering(ExpressionLowering):
                 if draft.flags & CLASS_METHOD:
                     bound[name] = held
                     continue
+            elif value is None and owner and owner.bases and self._is_annotated:
+                held = (SPECIAL, "inherited", (SUPER, owner.id), draft.name, name)
             bound[name.lstrip("*")] = held
             parameters.append((name, value, own if own & VARIADIC else own | flags))
             flags |= KEYWORD_ONLY if own & VARIADIC else 0

@@ -3,13 +3,14 @@
 import builtins
 import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
+from synapses.languages.python.definitions import ANNOTATED, DECORATED
 from synapses.languages.python.modules import module_at, module_named
 from synapses.model.facts import STRUCTURAL, WILDCARD
 from synapses.model.graph import EdgeKind
 from synapses.resolve import dialect
-from synapses.resolve.symbols import Symbol
+from synapses.resolve.symbols import CALLEE, VALUE, Symbol
 from synapses.resolve.values import (
     OPAQUE,
     SELF_TYPE,
@@ -18,6 +19,7 @@ from synapses.resolve.values import (
     Instance,
     Known,
     Module,
+    Named,
     Tuple,
     Type,
     Variable,
@@ -161,7 +163,17 @@ class Dialect(dialect.Dialect):
         return External(callee.name) if isinstance(callee, Foreign) and name[:1].isupper() else None
 
     def missing_member(self, receiver: Known, name: str, role: int, scope: Symbol) -> Known:
-        return Type(receiver) if name == "__class__" else None
+        resolver = self.resolver
+        if name == "__class__":
+            return Type(receiver)
+        if type(receiver) is Named:
+            decorated = resolver.value_of(resolver.names.own_member(receiver.symbols[-1], DECORATED, VALUE))
+            return resolver.members.of(decorated, name, role, scope) if _is_own(decorated) else None
+        if role == VALUE and _is_own(receiver):
+            getter = resolver.members.of(receiver, "__getattr__", CALLEE, scope, extended=False)
+            if isinstance(getter, Named) and getter.symbols[-1].flags & ANNOTATED:
+                return resolver.calls.method_result(receiver, "__getattr__", scope, (None,))
+        return None
 
     def special(self, name: str, operands: tuple[Any, ...], scope: Symbol) -> Known:
         resolver = self.resolver
@@ -171,6 +183,8 @@ class Dialect(dialect.Dialect):
         if name == "default":
             # A caller will pass something of the same type, but hardly the same function.
             return value if isinstance(value, Instance) and not value.symbol.file.is_library else None
+        if name == "inherited":
+            return self._inherited_parameter(resolver.members.of(value, operands[1], CALLEE, scope), operands[2])
         if name == "narrow":
             return resolver.types.narrowed(value, resolver.evaluate(operands[1], scope), operands[2])
         if name == "assign":
@@ -190,12 +204,33 @@ class Dialect(dialect.Dialect):
             OPAQUE if isinstance(value, External) else None
         )
 
+    def _inherited_parameter(self, overridden: Known, name: str) -> Known:
+        """A parameter with no annotation has the type that it has in the nearest base that gives it one."""
+        resolver = self.resolver
+        receiver = overridden.receiver if isinstance(overridden, Named) else None
+        owner = receiver.bound if isinstance(receiver, Variable) else None
+        if not isinstance(overridden, Named) or not isinstance(owner, Instance):
+            return None
+        for base in resolver.types.ancestry(owner.symbol)[1:]:
+            methods = self.program.members(base.symbol, overridden.symbols[0].name) if _is_own(base) else None
+            for method in methods[-1:] if methods else ():
+                for (own, _, _), value in zip(method.parameters, resolver.parameter_values(method), strict=True):
+                    if own == name and value:
+                        return substitute(
+                            value, resolver.calls.receiver_bindings(Named([method], receiver, base), method)
+                        )
+        return None
+
     def _element(self, iterable: Known, scope: Symbol) -> Known:
         if isinstance(iterable, Type):
             return iterable.of
         result = self.resolver.calls.method_result
         found = result(result(iterable, "__iter__", scope), "__next__", scope)
         return found or result(result(iterable, "__aiter__", scope), "__anext__", scope)
+
+
+def _is_own(value: Known) -> TypeGuard[Instance]:
+    return type(value) is Instance and not value.symbol.file.is_library
 
 
 def _lacks_arguments(value: Known) -> bool:

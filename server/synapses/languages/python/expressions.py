@@ -6,7 +6,7 @@ from typing import Any
 from tree_sitter import Node
 
 from synapses.extract.builder import REFERENCES, RETURNS, FileInfo
-from synapses.extract.expressions import instance, special, union
+from synapses.extract.expressions import first, instance, special, union
 from synapses.extract.walker import Locals, Walker, operands
 from synapses.model.facts import (
     APPLY,
@@ -73,6 +73,8 @@ class ExpressionLowering(Walker):
                 for i, argument in enumerate(arguments)
             ]
             return (result[0], callee, tuple(types), keywords, ())
+        if result and result[2] and callee and callee[-1] == "__new__":
+            return first(result, instance(result[2][0]))
         if callee and callee[0] == NAME and callee[1] == "super" and self.owner_id:
             return (SUPER, self.owner_id, *(result[2][:1] if result else ()))
         return None if kind == "attribute" and callee and callee[1] is None else result
