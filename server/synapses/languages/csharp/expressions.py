@@ -5,7 +5,7 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from synapses.extract.builder import REFERENCES, FileInfo
-from synapses.extract.expressions import instance, special
+from synapses.extract.expressions import first, instance, special
 from synapses.extract.walker import child_of_type, operands
 from synapses.languages._nominal.flags import INDEXER
 from synapses.languages._nominal.walker import (
@@ -25,6 +25,7 @@ from synapses.languages.csharp.statements import StatementLowering
 from synapses.model.facts import (
     APPLY,
     CALL,
+    EXPECTED,
     FUNCTION,
     INSTANCE,
     LIBRARY,
@@ -270,6 +271,9 @@ class ExpressionLowering(StatementLowering):
                 self.visit_expecting(item.children[-1], self._index(whole, item.children[0]))
             elif item.type == "initializer_expression":
                 self.invoke(whole and (MEMBER, whole, "Add"), None, expressions_in(item))
+            elif whole and item.type in self.lambda_types:
+                added = (EXPECTED, (CALL, (MEMBER, whole, "Add"), (None,), None, ()), 0)
+                self.visit_expecting(item, first(added, special("each", whole)))
             else:
                 self.visit_expecting(item, special("each", whole))
         return None

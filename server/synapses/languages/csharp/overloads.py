@@ -1,5 +1,6 @@
 """C#'s implicit conversions, and its rules for choosing among overloads and extension methods."""
 
+import re
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -25,6 +26,8 @@ from synapses.resolve.values import (
 
 # Library types that a string or an interpolated one converts to.
 _FROM_TEXT = ("FormattableString", "IFormattable", "StringHandler", "XName", "StringValues", "PathString")
+# Library types that no lambda converts to: interfaces, and the structs and classes that overloads usually take.
+_NO_DELEGATE = re.compile(r"\bI[A-Z][a-z]\w*$|(?:Token|TimeSpan|DateTime|Guid|Uri|Stream|Exception|Options|Info)$")
 _REAL = ("float", "double", "decimal")
 
 
@@ -54,6 +57,8 @@ class CSharpConversions(Conversions):
             return self._fit_collection(parameter, argument)
         if isinstance(parameter, External) and parameter.name.endswith(_FROM_TEXT) and is_standard(argument, "String"):
             return BOXES
+        if isinstance(argument, Signature) and isinstance(parameter, External) and _NO_DELEGATE.search(parameter.name):
+            return MISFIT
         if isinstance(parameter, Instance | External) and isinstance(argument, Instance | External):
             for side in (parameter, argument):
                 if isinstance(side, Instance) and self._converts(side.symbol, parameter, argument):

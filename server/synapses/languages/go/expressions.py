@@ -57,6 +57,8 @@ class ExpressionLowering(TypeLowering):
 
     def on_type_conversion_expression(self, node: Node) -> Expr:
         target, *arguments = operands(node)
+        if target.type == "pointer_type":  # `*f[A, B](x)`; a conversion would have brackets around the type
+            target = target.named_children[0]
         if target.type == "generic_type":
             parts = target.named_children
             return self._indexed_call(parts[0], operands(parts[-1]), arguments)
