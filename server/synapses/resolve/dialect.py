@@ -173,6 +173,9 @@ class Dialect:
 
     def library(self, name: str, role: int = ANY_ROLE) -> Known:
         """What the language's library file declares under that name."""
+        return self.program.memo.get(self._library, name, role)
+
+    def _library(self, name: str, role: int) -> Known:
         file = self.program.file(self.language.library_path) if self.language.library else None
         return self.resolver.names.own_member(file.root, name, role) if file else None
 

@@ -157,7 +157,12 @@ class SpecialForms(Expansions):
     def bound(
         self, scope: Symbol, path: Expr, arguments: tuple[Expr, ...], named: tuple[tuple[str, Expr], ...], subject: str
     ) -> Known:
-        """A trait with its type arguments and associated types."""
+        """A trait with its type arguments and associated types. Every use of a type parameter repeats its bounds."""
+        return self._dialect.program.memo.get(self._bound, scope, path, arguments, named, subject)
+
+    def _bound(
+        self, scope: Symbol, path: Expr, arguments: tuple[Expr, ...], named: tuple[tuple[str, Expr], ...], subject: str
+    ) -> Known:
         trait = self._types.instance_of(path, scope)
         given = [self._types.instance_of(argument, scope) for argument in arguments]
         by_name = {name: self._types.instance_of(expr, scope) for name, expr in named}

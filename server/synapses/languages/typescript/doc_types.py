@@ -35,6 +35,16 @@ _MAX_TOKENS = 200
 _MAX_PARTS = 12
 
 
+def named_type(token: str, names: Locals) -> Expr:
+    if token == "this":
+        return (TYPE_OF, names.get("this"))
+    if token[0] in "'\"`":
+        return (TYPE_OF, (LIBRARY, "String"))
+    if token in _SAYING_NOTHING or token == "Object" or not token.replace("$", "_").isidentifier():
+        return None
+    return PRIMITIVES.get(token) or names.get(f":{token}") or (NAME, token)
+
+
 class DocType:
     """One type's text. What cannot be read is unknown, and costs only the part that it stands in."""
 
@@ -104,16 +114,7 @@ class DocType:
         if token == "keyof":
             self._with_suffixes()
             return None
-        return self._named(token)
-
-    def _named(self, token: str) -> Expr:
-        if token == "this":
-            return (TYPE_OF, self._names.get("this"))
-        if token[0] in "'\"`":
-            return (TYPE_OF, (LIBRARY, "String"))
-        if token in _SAYING_NOTHING or not token.replace("$", "_").isidentifier():
-            return None
-        return PRIMITIVES.get(token) or self._names.get(f":{token}") or (NAME, token)
+        return (NAME, token) if token == "Object" else named_type(token, self._names)
 
     def _function(self, opening: str) -> Expr:
         """`function(A): B`, `(a: A) => B`, or a type in brackets."""

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from synapses.extract.builder import FileInfo
 from synapses.extract.expressions import instance
 from synapses.languages.typescript.doc_tags import Tag, comment_before, tags_of
-from synapses.languages.typescript.doc_types import DocType, Fields
+from synapses.languages.typescript.doc_types import DocType, Fields, named_type
 from synapses.languages.typescript.types import ARRAY, TypeLowering
 from synapses.model.facts import APPLY, DEFINITION, FUNCTION_TYPE, IMPORT, MEMBER, TYPE_OF, TYPE_PARAMETER, Expr
 from synapses.model.graph import EXPORTED
@@ -62,6 +62,8 @@ class DocLowering(TypeLowering):
         return next((self.doc_type(tag.type) for tag in tags if tag.kind == kind), None)
 
     def doc_type(self, text: str) -> Expr:
+        if text.isidentifier():
+            return named_type(text, self.locals)
         return DocType(text, self.locals, self._record_of).read()
 
     def templates(self, tags: list[Tag]) -> tuple[Expr, ...]:
