@@ -282,3 +282,32 @@ def test_a_go_import_is_the_same_violation_when_code_moves_inside_its_package(sh
     _, data = shop.tool("validate", edits=[{"file": "app/db/store.go"}, {"file": "app/db/a.go", "content": save}])
     assert (data["new"], data["fixed"]) == ([], [])
     assert [each["file"] for each in data["existing"]] == ["app/web/view.go"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "go.mod": "module shop\n",
+            "src/web/a.go": "package web\ntype Store interface { Save() }\n",
+            "src/db/a.go": "package db\ntype Row struct{}\nfunc (Row) Save() {}\n",
+        },
+        {
+            "Cargo.toml": '[package]\nname = "shop"\n',
+            "src/lib.rs": "mod db;\nmod web;\n",
+            "src/web/mod.rs": "pub trait Store {}\nimpl Store for crate::db::Row {}\n",
+            "src/db/mod.rs": "pub struct Row;\n",
+        },
+    ],
+)
+def test_a_type_does_not_depend_on_an_interface_that_its_file_never_names(shop, files):
+    db_to_web = {"from_file_pattern": "src/db/**", "to_file_pattern": "src/web/**"}
+    shop.write(files)
+    shop.rules(
+        {"forbidden_edge": db_to_web | {"edge_type": "IMPLEMENTS"}},
+        {"forbidden_edge": db_to_web},
+        {"forbidden_edge": db_to_web | {"to_name_pattern": "Store"}},
+    )
+    assert [violation.rule for violation in shop.report().violations] == ["r"]
+    with shop.project.workspace.reading() as graph:
+        assert not [pair for pair in graph.file_dependencies if pair[0].startswith("src/db/")]

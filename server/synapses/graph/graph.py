@@ -11,6 +11,7 @@ from synapses.languages.catalog import language_named
 from synapses.model.facts import NodeRow
 from synapses.model.graph import (
     CALLABLE_KINDS,
+    IMPLIED,
     LINE_SHIFT,
     LOCAL_ID_BITS,
     POSSIBLE,
@@ -207,11 +208,15 @@ class Graph:
 
     @cached_property
     def file_dependencies(self) -> dict[tuple[str, str], int]:
-        """How many edges of any kind lead from one file to another."""
+        """How many times one file names what another defines."""
         counts = Counter(
             {(a, b): n for a, b, n in self.reader.file_dependencies() if a not in self.overlay.hidden_edges}
         )
-        counts.update((file_id_of(row[0]), file_id_of(row[2])) for row in self.overlay.edges if not row[4])
+        counts.update(
+            (file_id_of(row[0]), file_id_of(row[2]))
+            for row in self.overlay.edges
+            if not row[4] and not row[3] & IMPLIED
+        )
         return dict(sorted(((self._files[a].path, self._files[b].path), n) for (a, b), n in counts.items() if a != b))
 
     def _merge_nodes(self, stored: list[NodeRow], wanted: Callable[[NodeRow], bool]) -> list[Node]:

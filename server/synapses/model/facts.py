@@ -54,7 +54,7 @@ OPTIONAL = 1
 VARIADIC = 2
 KEYWORD_ONLY = 4
 
-# Flags of a site, above those of an edge.
+# Flags of a site, above those that it passes on to its edge.
 AS_TYPE = 64  # the expression is a type
 ANY_USE = 128  # it may be a type or a value, as in an import
 

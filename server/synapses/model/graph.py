@@ -32,7 +32,8 @@ WRITE = 4
 DEFERRED = 8  # an import inside a function
 ERROR_PATH = 16  # inside a raise, a throw or an error handler
 MANUAL = 32
-PUBLIC_EDGE_FLAGS = 63
+IMPLIED = 64  # true of the source, but its file does not name the target, and so does not depend on it
+PUBLIC_EDGE_FLAGS = 127
 
 
 class EdgeKind(IntEnum):

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
-from synapses.model.graph import CALLABLE_KINDS, ERROR_PATH, EdgeKind, Node, Outcome
+from synapses.model.graph import CALLABLE_KINDS, ERROR_PATH, IMPLIED, EdgeKind, Node, Outcome
 from synapses.query.carve import Carving
 from synapses.query.dependants import uses_of
 from synapses.query.folders import files_under, folder_of
@@ -56,10 +56,10 @@ def error_sites(graph: Graph, carving: Carving) -> list[Site]:
 
 def boundaries(graph: Graph, target: Node) -> Boundaries:
     """Which folders use the target, and which folders and libraries its file uses."""
-    used_from = Counter(folder_of(graph.path_of(edge.source)) for edge in uses_of(graph, target))
-    file_uses = Counter(
-        folder_of(path) for edge in graph.edges_in(target.file) if (path := graph.path_of(edge.target)) != target.file
-    )
+    users = (graph.path_of(edge.source) for edge in uses_of(graph, target) if not edge.flags & IMPLIED)
+    used = (graph.path_of(edge.target) for edge in graph.edges_in(target.file) if not edge.flags & IMPLIED)
+    used_from = Counter(map(folder_of, users))
+    file_uses = Counter(folder_of(path) for path in used if path != target.file)
     libraries = Counter(
         end.name.partition(".")[0] if "/" not in end.name else end.name
         for end in graph.loose_ends_in(target.file)

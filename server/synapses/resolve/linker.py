@@ -24,6 +24,7 @@ from synapses.model.facts import (
 )
 from synapses.model.graph import (
     CONSTRUCTOR,
+    IMPLIED,
     POSSIBLE,
     PUBLIC_EDGE_FLAGS,
     STATIC,
@@ -238,7 +239,7 @@ class _FileLinker:
             self.loose_ends.append((source, place, IMPORTS, UNKNOWN, self._import_name(expr, scope), 0))
         elif imported is None and isinstance(meaning, Foreign) and self._file.dialect.has_namespaces:
             self._namespace_imports.append((meaning, place))
-        elif imported is None or imported.is_library:
+        elif (imported is None or imported.is_library) and not (isinstance(meaning, Foreign) and meaning.is_folder):
             name = meaning.name if isinstance(meaning, Foreign | ForeignMember) else self._import_name(expr, scope)
             self.loose_ends.append((source, place, IMPORTS, EXTERNAL, name, 0))
 
@@ -276,7 +277,7 @@ class _FileLinker:
         if not method.flags & (PRIVATE | CONSTRUCTOR):
             for overridden in types.overridden_by(method, owner):
                 if not overridden.flags & PRIVATE and (target := self._node(overridden)):
-                    self.edges.add((source, OVERRIDES, target, place, 0))
+                    self.edges.add((source, OVERRIDES, target, place | IMPLIED, 0))
 
     def _structural_type(self, symbol: Symbol, source: int, place: int) -> None:
         """The interfaces that a type has without its own file saying so."""
@@ -285,14 +286,14 @@ class _FileLinker:
             for base in part.bases if part.kind == facts.EXTENSION and part.file is not self._file else ():
                 value = types.instance_of(base, part.parent or part)
                 if isinstance(value, Instance) and (target := self._node(value.symbol)):
-                    self.edges.add((source, IMPLEMENTS, target, place, 0))
+                    self.edges.add((source, IMPLEMENTS, target, place | IMPLIED, 0))
         if self._file.dialect.has_structural_interfaces and symbol.kind != "interface":
             for interface in self._resolver.types.structural_interfaces(symbol):
                 if (
                     not self._resolver.types.viewed_as(Instance(symbol), interface)
                     or not self._file.dialect.methods_override_bases
                 ):
-                    self.edges.add((source, IMPLEMENTS, self._node(interface), place, 0))
+                    self.edges.add((source, IMPLEMENTS, self._node(interface), place | IMPLIED, 0))
 
     def _source(self, scope: Symbol) -> int:
         """The node that a site in this scope belongs to."""

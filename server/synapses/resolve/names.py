@@ -44,7 +44,10 @@ class Names:
             for namespace in (*foreign.others, foreign.name):
                 if found := self.in_namespace(namespace, name, role, dialect):
                     return found
-        return dialect.foreign_member(foreign, name, role) or Foreign(
+        found = dialect.foreign_member(foreign, name, role)
+        if found or foreign.is_folder:
+            return found
+        return Foreign(
             f"{foreign.name}.{name}" if foreign.name else name, [f"{other}.{name}" for other in foreign.others]
         )
 

@@ -96,14 +96,15 @@ class Program:
         return self.memo.get(self._published, key) or []
 
     def is_published(self, key: str) -> bool:
-        """Only a "no" is recorded. After a "yes", ask for what is published."""
+        """A "yes" is recorded only as one publisher's existence. Unless its path alone makes the key, ask
+        for what is published too.
+        """
         return bool(self.memo.get(self._is_published, key))
 
     def _is_published(self, key: str) -> bool:
-        found = bool(self._publishers(key))
-        if not found:
-            self.memo.reads.add(lookup_key(PUBLISHED, key))
-        return found
+        found = self._publishers(key)
+        self.memo.reads.add(lookup_key(self.files[found[0]].path, EXISTS) if found else lookup_key(PUBLISHED, key))
+        return bool(found)
 
     def _publishers(self, key: str) -> list[int]:
         stored = [file_id for file_id in self._reader.publishers(key) if file_id not in self._overlay.hidden_nodes]

@@ -120,6 +120,11 @@ class Foreign(Value):
         self.name = name
         self.others = others
 
+    @property
+    def is_folder(self) -> bool:
+        """A name that starts with a slash is a folder of the project. What it lacks is unknown, and not a library's."""
+        return self.name.startswith("/")
+
 
 class ForeignMember(Value):
     """A member of a library's value. Calling it is external, but what it holds could be anything."""

@@ -12,6 +12,7 @@ from synapses.languages.catalog import language_named
 from synapses.model.graph import (
     CONSTRUCTOR,
     DEFERRED,
+    IMPLIED,
     LOCAL_ID_BITS,
     LOCAL_ID_MASK,
     MANUAL,
@@ -154,7 +155,7 @@ class Code:
             uses = self._stored.first_uses(implicit, ANY_USE)
             for source, _, target, place, _ in self._merged(uses, ANY_USE, lambda u: u[0] >> LOCAL_ID_BITS in implicit):
                 source, target = source & ~LOCAL_ID_MASK, target & ~LOCAL_ID_MASK
-                if source != target and (source, target) not in linked:
+                if source != target and (source, target) not in linked and not place & IMPLIED:
                     linked.add((source, target))
                     found[source >> LOCAL_ID_BITS].append((source, IMPORTS, target, place & ~(TYPE_ONLY | DEFERRED), 0))
         return found

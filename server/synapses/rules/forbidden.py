@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
-from synapses.model.graph import LOCAL_ID_BITS, LOCAL_ID_MASK, EdgeKind, file_node_id
+from synapses.model.graph import IMPLIED, LOCAL_ID_BITS, LOCAL_ID_MASK, EdgeKind, file_node_id
 from synapses.rules.check import VERBS, Check, Findings, listed, one_per_site
 from synapses.rules.code import ANY_USE, IMPORTS, Code, Use
 from synapses.rules.selection import Selection, name_matcher
@@ -167,8 +167,13 @@ class ForbiddenEdge(Check):
         return incoming
 
     def _seen(self, uses: Iterable[Use]) -> list[Use]:
-        """Without the imports, of modules or of names, that the rule does not count."""
+        """Without the imports, of modules or of names, that the rule does not count.
+
+        An interface that a type merely fits is no use of it, unless the rule asks for that kind of edge.
+        """
         unseen = self.unseen_flags
+        if not self._ban.edge_type:
+            uses = (use for use in uses if not use[3] & IMPLIED)
         return [use for use in uses if not use[3] & unseen or use[1] not in (IMPORTS, EdgeKind.REFERENCES)]
 
     def _starts(self, code: Code, use: Use) -> bool:

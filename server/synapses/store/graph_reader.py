@@ -9,6 +9,7 @@ import apsw
 
 from synapses.model.facts import Interface, NodeRow, Site
 from synapses.model.graph import (
+    IMPLIED,
     LINE_SHIFT,
     LOCAL_ID_BITS,
     LOCAL_ID_MASK,
@@ -118,7 +119,7 @@ class GraphReader:
     def file_dependencies(self) -> list[tuple[int, int, int]]:
         """Source file, target file and the number of edges between them."""
         query = f"""SELECT source >> {LOCAL_ID_BITS} AS a, target >> {LOCAL_ID_BITS} AS b, count(*)
-                    FROM edges WHERE a != b AND origin = 0 GROUP BY a, b"""
+                    FROM edges WHERE a != b AND origin = 0 AND place & {IMPLIED} = 0 GROUP BY a, b"""
         return self._rows(query)
 
     def _facts(self, column: str, file_id: int) -> Any:

@@ -6,7 +6,17 @@ from typing import Any
 
 import apsw
 
-from synapses.model.graph import CONSTRUCTOR, LOCAL_ID_BITS, LOCAL_ID_MASK, MANUAL, POSSIBLE, EdgeKind, EdgeRow, Outcome
+from synapses.model.graph import (
+    CONSTRUCTOR,
+    IMPLIED,
+    LOCAL_ID_BITS,
+    LOCAL_ID_MASK,
+    MANUAL,
+    POSSIBLE,
+    EdgeKind,
+    EdgeRow,
+    Outcome,
+)
 
 _IN_FILE = f"BETWEEN listed.value << {LOCAL_ID_BITS} AND (listed.value << {LOCAL_ID_BITS}) + {LOCAL_ID_MASK}"
 _EDGES = "SELECT source, kind, target, place, origin FROM json_each(?) AS listed CROSS JOIN edges"
@@ -37,9 +47,9 @@ class RuleEdges:
         return rows
 
     def first_uses(self, file_ids: Iterable[int], kinds: Collection[int]) -> list[EdgeRow]:
-        """From each of the files, the first edge to each other file."""
+        """From each of the files, the first edge that names something in each other file."""
         query = f"""SELECT source, kind, target, min(place), origin FROM json_each(?) AS listed CROSS JOIN edges
-                    ON source {_IN_FILE} WHERE {_of(kinds)} AND {_RESOLVED}
+                    ON source {_IN_FILE} WHERE {_of(kinds)} AND {_RESOLVED} AND place & {IMPLIED} = 0
                     GROUP BY listed.value, target >> {LOCAL_ID_BITS}"""
         return self._rows(query, file_ids)
 

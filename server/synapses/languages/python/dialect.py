@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, TypeGuard
 
 from synapses.languages.python.definitions import ANNOTATED, DECORATED
-from synapses.languages.python.modules import module_at, module_named
+from synapses.languages.python.modules import module_named, package_at
 from synapses.model.facts import STRUCTURAL, WILDCARD
 from synapses.model.graph import EdgeKind
 from synapses.resolve import dialect
@@ -76,18 +76,17 @@ class Dialect(dialect.Dialect):
         if levels := len(specifier) - len(dotted):
             folders = folder.split("/") if folder else []
             path = "/".join([*folders[: len(folders) - levels + 1], *filter(None, dotted.split("."))])
-            file = module_at(self.program, path)
-            return Module(file.root) if file else None if dotted else Foreign(f"/{path}")
+            return package_at(self.program, path)
         if file := module_named(self.program, dotted, folder):
             return Module(file.root)
-        top = dotted.partition(".")[0]
-        is_internal = top != dotted and module_named(self.program, top, folder)
-        return None if is_internal else Foreign(dotted, () if top in sys.stdlib_module_names else [folder])
+        top, _, rest = dotted.partition(".")
+        if rest and (outermost := module_named(self.program, top, folder)):
+            return self.module_member(outermost.root, rest.replace(".", "/"), VALUE)
+        return Foreign(dotted, () if top in sys.stdlib_module_names else [folder])
 
     def module_member(self, module: Symbol, name: str, role: int) -> Known:
         is_package = module.file.path.rpartition("/")[2].startswith("__init__.")
-        file = module_at(self.program, f"{module.file.folder}/{name}".lstrip("/")) if is_package else None
-        return Module(file.root) if file else None
+        return package_at(self.program, f"{module.file.folder}/{name}".lstrip("/")) if is_package else None
 
     def foreign_member(self, foreign: Foreign, name: str, role: int) -> Known:
         if foreign.name in _DESCRIBED_MODULES:
@@ -98,17 +97,16 @@ class Dialect(dialect.Dialect):
                 if name == "Any"
                 else self.library(_SAME_AS.get(name, name))
             )
-        if not foreign.others and not foreign.name.startswith("/"):
+        if foreign.is_folder:
+            return self.program.memo.get(package_at, self.program, f"{foreign.name}/{name}".lstrip("/"))
+        if not foreign.others:
             return None
-        return self.program.memo.get(self._in_namespace_package, foreign.name, name, *foreign.others)
+        return self.program.memo.get(self._in_namespace_package, f"{foreign.name}.{name}", foreign.others[0])
 
-    def _in_namespace_package(self, package: str, name: str, *importer_folder: str) -> Known:
-        # A folder without `__init__.py` has no file, so it passes for foreign until a module in it is named.
-        if importer_folder:
-            file = module_named(self.program, f"{package}.{name}", importer_folder[0])
-        else:
-            file = module_at(self.program, f"{package}/{name}".lstrip("/"))
-        return Module(file.root) if file else Foreign(f"{package}.{name}", importer_folder)
+    def _in_namespace_package(self, dotted: str, importer_folder: str) -> Known:
+        # An outermost folder without `__init__.py` passes for foreign until a module in it is named.
+        file = module_named(self.program, dotted, importer_folder)
+        return Module(file.root) if file else Foreign(dotted, [importer_folder])
 
     def missing_name(self, name: str, role: int, scope: Symbol) -> Known:
         if not hasattr(builtins, name):

@@ -2,11 +2,11 @@
 
 from tree_sitter import Node
 
-from synapses.extract.builder import IMPORTS
+from synapses.extract.builder import IMPORTS, Draft
 from synapses.extract.expressions import first, instance, method_result, special
 from synapses.extract.walker import Locals, operands
 from synapses.languages.python.definitions import ANNOTATED, DefinitionLowering
-from synapses.languages.python.modules import keys_of_module
+from synapses.languages.python.modules import keys_of_folders, keys_of_module
 from synapses.model import facts
 from synapses.model.facts import (
     IMPORT,
@@ -26,8 +26,17 @@ class Lowering(DefinitionLowering):
             for (scope_id, name), draft in self.named.items():
                 if not scope_id:
                     draft.flags = draft.flags | EXPORTED if name in self.data else draft.flags & ~EXPORTED
-        for key in keys_of_module(self.file.path):
+        for key in keys_of_module(self.file.path) + keys_of_folders(self.file.path):
             self.publish(key, self.root)
+
+    def on_block(self, node: Node) -> Expr:
+        """Fingerprints ignore white space, but here it says where a block ends."""
+        draft: Draft | None = self.scope
+        size = node.descendant_count
+        while draft:
+            draft.fingerprint += size
+            draft = draft.parent
+        return self.visit_children(node)
 
     def on_global_statement(self, node: Node) -> Expr:
         self.global_names.update(map(self.text, node.named_children))

@@ -4,6 +4,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from synapses.model.paths import project_of, shared_folders
+from synapses.resolve.values import Foreign, Module
 
 if TYPE_CHECKING:
     from synapses.resolve.program import Program
@@ -20,6 +21,19 @@ def keys_of_module(path: str) -> list[str]:
     """A module is published under the last part of its name, and under the last two: thousands may share the last."""
     parts = path.rpartition(".")[0].removesuffix("/__init__").split("/")
     return [module_key(".".join(parts[-length:])) for length in (1, 2)[: len(parts)]]
+
+
+def keys_of_folders(path: str) -> list[str]:
+    """A folder without `__init__.py` has no file to be found by, so the modules in and just below it vouch for it."""
+    parts = path.split("/")
+    return [_folder_key("/".join(parts[:-up])) for up in (1, 2) if up < len(parts)]
+
+
+def package_at(program: "Program", path: str) -> Module | Foreign | None:
+    """A module, or a namespace package."""
+    if file := module_at(program, path):
+        return Module(file.root)
+    return Foreign(f"/{path}") if not path or program.is_published(_folder_key(path)) else None
 
 
 def module_at(program: "Program", path: str) -> "File | None":
@@ -59,6 +73,10 @@ def _candidates(program: "Program", dotted: str) -> "list[tuple[File, str, bool]
             is_library &= _NOT_SHIPPED.isdisjoint(root.split("/"))
             found.append((symbol.file, root, is_library and top not in sys.stdlib_module_names))
     return found
+
+
+def _folder_key(folder: str) -> str:
+    return f"python-folder/{folder}"
 
 
 def _reach_of(root: str) -> str:
