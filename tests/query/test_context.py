@@ -35,6 +35,24 @@ def test_each_neighbour_is_labelled(shop):
     }
 
 
+def test_a_function_of_the_same_name_is_related_however_common_the_word(empty):
+    crowd = "".join(f"def other{n}():\n    return 'flush'\n" for n in range(100))
+    empty.write({"disk.py": "def flush():\n    1\n", "memory.py": "def flush():\n    2\n", "crowd.py": crowd})
+    assert relations(empty, "disk.py::flush") == {"flush": "similar"}
+
+
+def test_code_in_the_same_folder_ranks_above_its_like_elsewhere(empty):
+    caller = "from shop.money import pay\n\n\ndef {}():\n    pay()\n"
+    empty.write(
+        {
+            "shop/money.py": "def pay():\n    pass\n",
+            "admin/a.py": caller.format("far"),
+            "shop/z.py": caller.format("near"),
+        }
+    )
+    assert list(relations(empty, "pay"))[:2] == ["near", "far"]
+
+
 def test_a_call_over_several_lines_is_shown_whole(shop):
     assert "gateway.charge_card(cart.total())" in shop.ask("get_context", target="Gateway.charge_card", intent="plan")
 

@@ -24,8 +24,9 @@ from synapses.model.graph import (
     Node,
 )
 from synapses.query.dependants import overridden_by
+from synapses.query.folders import folder_of
 from synapses.query.intents import Profile, profile_for
-from synapses.query.likeness import nearby, sharing_rare_identifiers
+from synapses.query.likeness import alike, nearby
 from synapses.query.links import Link, Relation, links_of, use_counts
 from synapses.query.members import with_members
 
@@ -35,6 +36,8 @@ _SIMILAR_FOLLOWED = 10
 # A node with this many uses says little about any one of them, so nothing spreads through it.
 _HUB = 100
 _WEAKEST = 0.02
+# Being in the target's folder is a weak sort of nearness.
+_FOLDER = 0.6
 
 
 class Neighbour(NamedTuple):
@@ -75,7 +78,7 @@ def carve(
     scores, reached = _spread(graph, inside, profile, manual_edges)
     totals = Counter(link.relation for link, distance, _ in reached.values() if distance == 1)
     near = nearby(graph, target) if profile.nearby else {}
-    similar = sharing_rare_identifiers(graph, target) if profile.similar else {}
+    similar = alike(graph, target) if profile.similar else {}
     for node_id, nearness in near.items():
         scores[node_id] += profile.nearby * nearness
     for node_id, (likeness, _) in similar.items():
@@ -163,7 +166,7 @@ def _beyond_the_similar(graph: Graph, likeness: Mapping[int, float]) -> Iterator
 
 
 def _prior(graph: Graph, node: Node, target: Node, profile: Profile) -> float:
-    """Whatever the target, a long function is likelier to matter than a short one, a field or generated code."""
+    """A long function is likelier to matter than a short one, a field, generated code or code in another folder."""
     if node.kind in CALLABLE_KINDS:
         prior = log(3 + node.end_line - node.line) / log(20)
         # A closure is seen with the function that it is in.
@@ -172,6 +175,8 @@ def _prior(graph: Graph, node: Node, target: Node, profile: Profile) -> float:
         prior = 1.5
     else:
         prior = 0.3 if node.kind in DATA_KINDS or node.kind in OUTLINE_KINDS or not node.parent else 0.6
+    if folder_of(node.file) != folder_of(target.file):
+        prior /= 1 + _FOLDER * profile.nearby
     if node.is_test and not target.is_test:
         prior *= profile.tests
     return prior * 0.3 if node.flags & ~target.flags & GENERATED else prior

@@ -11,6 +11,11 @@ _NEARBY_EACH_WAY = 25
 _MOST_HOLDERS = 80
 _MOST_TERMS = 80
 _MOST_LINES = 400
+_MOST_NAMESAKES = 30
+_NAMESAKE = 0.5
+
+Likeness = tuple[float, tuple[str, ...]]
+"""How alike a node is, from 0 to about 1, and the rarest identifiers that it shares."""
 
 
 def nearby(graph: Graph, target: Node) -> dict[int, float]:
@@ -32,8 +37,20 @@ def nearby(graph: Graph, target: Node) -> dict[int, float]:
     }
 
 
-def sharing_rare_identifiers(graph: Graph, target: Node) -> dict[int, tuple[float, tuple[str, ...]]]:
-    """How alike each node is, from 0 to about 1, and the rarest identifiers that it shares."""
+def alike(graph: Graph, target: Node) -> dict[int, Likeness]:
+    """The nodes that have rare identifiers in common with the target, and the functions that have its name."""
+    found = _sharing_rare_identifiers(graph, target)
+    if target.kind in CALLABLE_KINDS and not target.flags & CONSTRUCTOR:
+        # Overloads, and the same step of each backend or dialect, whether or not a base type joins them.
+        namesakes = [node for node in graph.nodes_named(target.name) if node.kind in CALLABLE_KINDS]
+        if len(namesakes) <= _MOST_NAMESAKES:
+            for node in namesakes:
+                score, shared = found.get(node.id, (0, (node.name,)))
+                found[node.id] = score + _NAMESAKE / len(namesakes) ** 0.5, shared
+    return found
+
+
+def _sharing_rare_identifiers(graph: Graph, target: Node) -> dict[int, Likeness]:
     if not target.parent:
         return {}
     lines = graph.lines(target.file)[target.start_line - 1 : target.end_line][:_MOST_LINES]
