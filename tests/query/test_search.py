@@ -55,6 +55,71 @@ def test_tests_rank_below_the_code(empty):
     assert names(empty, "refund customer") == ["pay_back", "test_it"]
 
 
+def function(name, *lines):
+    return f"def {name}():\n" + "".join(f"    {line}\n" for line in lines) + "\n\n"
+
+
+@pytest.fixture
+def crowd(empty):
+    """In a project of two functions no word is rare."""
+    return empty.write({"crowd.py": "".join(function(f"other{n}", f"return {n}") for n in range(40))})
+
+
+@pytest.mark.parametrize("prefix", ["lexer: ", "fix(lexer): ", "feat(lexer)!: "])
+def test_a_prefix_names_the_part_of_the_project(crowd, prefix):
+    crowd.write(
+        {
+            "output/a.py": function("write", "return 'a comma for the lexer'"),
+            "lexer/a.py": function("read", "return 'comma'"),
+        }
+    )
+    assert names(crowd, f"{prefix}accept a trailing comma")[0] == "read"
+
+
+def test_the_sort_of_change_is_not_searched_for(crowd):
+    crowd.write({"perf.py": function("perf_counter", "pass"), "z.py": function("read", "return 'comma'")})
+    assert names(crowd, "perf: skip each comma") == ["read"]
+    assert names(crowd, "perf:") != []
+
+
+def test_a_sentence_favours_the_function_that_does_more(crowd):
+    crowd.write({"a.py": function("brief", "'refund'") + function("busy", "'refund'", *["x = 1"] * 20)})
+    assert names(crowd, "a refund goes missing sometimes") == ["busy", "brief"]
+
+
+def test_a_sentence_finds_the_setting_that_it_names(crowd):
+    users = "".join(function(f"step{n}", "print(SESSION_COOKIE_AGE)", *["print(1)"] * 5) for n in range(12))
+    crowd.write({"a.py": f"SESSION_COOKIE_AGE = 3\n\n\n{users}"})
+    assert names(crowd, "the age of the session cookie")[0] == "SESSION_COOKIE_AGE"
+
+
+def test_a_name_written_in_a_sentence_beats_its_other_forms(crowd):
+    crowd.write({"a.py": function("loadUser", "pass") + function("load_user", "pass")})
+    assert names(crowd, "crash in load_user after a restart") == ["load_user", "loadUser"]
+
+
+@pytest.mark.parametrize("unsaved", [False, True])
+def test_words_near_each_other_beat_the_same_words_apart(crowd, unsaved):
+    text = function("apart", "'stale aa bb cc dd ee lock'") + function("close", "'aa bb cc dd lock ee stale'")
+    crowd.write({"a.py": "" if unsaved else text})
+    if unsaved:
+        crowd.workspace.index.set_buffer("a.py", text)
+    assert names(crowd, "stale lock") == ["close", "apart"]
+
+
+def test_what_the_best_hit_calls_beats_its_like(crowd):
+    helpers = function("first", "'invoice'") + function("second", "'invoice'")
+    crowd.write({"a.py": helpers + function("print_overdue_invoice", "second()")})
+    assert names(crowd, "overdue invoice") == ["print_overdue_invoice", "second", "first"]
+
+
+def test_a_method_gains_from_what_its_class_says(crowd):
+    text = "class {}:\n    '{}'\n\n    def flush(self):\n        pass\n\n\n"
+    crowd.write({"a.py": text.format("First", "Keeps pictures.") + text.format("Second", "Keeps receipts.")})
+    found = names(crowd, "receipts are lost on flush")
+    assert found.index("Second.flush") < found.index("First.flush")
+
+
 def test_filters(shop):
     assert names(shop, "total", path="tests", kind="function") == ["test_total"]
     assert names(shop, "totalled", path="**/rep*.py") == ["count_events"]
@@ -99,7 +164,7 @@ def test_unsaved_edits_are_seen(own_shop, mode):
 def test_unsaved_text_scores_as_saved_text_does(own_shop):
     def scores():
         with own_shop.workspace.reading() as graph:
-            return graph.derived(TextIndex).best(["price", "rounding", "tax"], 50)
+            return {row[0]: row[1] for row in graph.derived(TextIndex).best(["price", "rounding", "tax"], 50)}
 
     saved = scores()
     own_shop.workspace.index.set_buffer("shop/money.py", (own_shop.root / "shop/money.py").read_text() + "\n")

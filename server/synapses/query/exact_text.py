@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from synapses.extract.search_terms import whole_terms
 from synapses.graph.graph import Graph
 from synapses.model.graph import GENERATED, TEST, Node
-from synapses.query.search import MAX_TERMS, Hit, Results, exact_names
+from synapses.query.search import Hit, Results, exact_names
+from synapses.query.search_query import MAX_TERMS
 from synapses.query.search_scope import SearchScope
 from synapses.query.text_index import TextIndex
 

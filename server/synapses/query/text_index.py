@@ -3,23 +3,44 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cached_property, lru_cache
-from heapq import nlargest
 from math import log
 from operator import itemgetter
+from typing import NamedTuple
 
 from synapses.graph.graph import Graph
 from synapses.model.facts import Document
-from synapses.model.graph import CALLABLE_KINDS, file_id_of, file_node_id
+from synapses.model.graph import LOCAL_ID_BITS, file_id_of, file_node_id
 from synapses.store import search_table
 
 # How many documents the rare terms of a query may bring in to be scored.
 _SCORED_DOCUMENTS = 1200
-# A term that more documents have says too little about a file to be worth counting.
-_MOST_FOR_FILES = 4000
-_SHORTLIST_FACTOR = 3
+# A term that more documents have says too little to be worth listing them.
+_MOST_HOLDERS = 4000
+# How many terms can lie between two that are near each other.
+_NEARBY = 3
+# With less than one in this many of the documents asked for, the common terms bring in theirs too.
+_TOO_FEW = 12
 # FTS5's constants for BM25.
 _K1 = 1.2
 _B = 0.75
+
+
+class _Analysis(NamedTuple):
+    """An unsaved document, as the index would hold it."""
+
+    frequencies: Counter[str]
+    """Of each stem, weighted by column."""
+    length: int
+    held: frozenset[str]
+    """The stems of the name and the text, and `columns` the same in order."""
+    columns: tuple[list[str], list[str]]
+
+    def has_nearby(self, pair: set[str]) -> bool:
+        return pair <= self.held and any(
+            stem in pair and pair <= set(column[start : start + _NEARBY + 2])
+            for column in self.columns
+            for start, stem in enumerate(column)
+        )
 
 
 class TextIndex:
@@ -30,12 +51,15 @@ class TextIndex:
         self._connection = graph.reader.connection
         self._hidden = graph.overlay.hidden_nodes
         self._counts: dict[str, int] = {}
+        self._all_holders: dict[str, list[int]] = {}
         self._by_file: dict[str, Counter[int]] = {}
         self._holders: dict[tuple[str, int], list[int]] = {}
 
     def rarity(self, term: str) -> float:
         """The inverse document frequency, as FTS5 has it."""
-        count = self._count(term)
+        return self.rarity_of_count(self._count(term))
+
+    def rarity_of_count(self, count: int) -> float:
         return max(log((max(self._totals[0] - count, 0) + 0.5) / (count + 0.5)), 1e-6)
 
     def has(self, term: str) -> bool:
@@ -43,38 +67,54 @@ class TextIndex:
 
     def best(
         self, terms: Sequence[str], limit: int, files: Collection[int] | None = None, kinds: Sequence[str] = ()
-    ) -> dict[int, float]:
-        """The BM25 scores of `limit` documents that have any of the terms: the best, with the long favoured."""
+    ) -> list[tuple[int, float, str, int]]:
+        """The id, BM25 score, kind and length in lines of documents that have any of the terms, the best first."""
         if not terms:
-            return {}
+            return []
         ordered = sorted(terms, key=self._count)
         rare, brought = [], 0
         for term in ordered:
             if (brought := brought + self._count(term)) <= _SCORED_DOCUMENTS:
                 rare.append(term)
-        selection = (_SHORTLIST_FACTOR * limit, files, self._hidden, kinds)
+        selection = (limit, files, self._hidden, kinds)
         found = search_table.best_documents(self._connection, rare, ordered[len(rare) :], *selection)
-        if len(found) < limit // 2 and len(rare) < len(ordered):
+        if len(found) < limit // _TOO_FEW and len(rare) < len(ordered):
             found = search_table.best_documents(self._connection, ordered, [], *selection)
-        found += self._unsaved_scores(terms, files, kinds)
-        # BM25 puts one-line fields first, but a short definition that has all of the query must not be lost.
-        functions = [row for row in found if row[2] in CALLABLE_KINDS]
-        by_size = nlargest(limit * 4 // 5, functions, key=lambda row: row[1] * log(3 + row[3]))
-        by_score = nlargest(limit - len(by_size), found, key=itemgetter(1))
-        return {row[0]: row[1] for row in by_score + by_size}
+        return sorted(found + self._unsaved_scores(terms, files, kinds), key=itemgetter(1), reverse=True)[:limit]
 
     def file_scores(self, terms: Sequence[str], files: Collection[int]) -> dict[int, float]:
-        """BM25 again, with each of those files as a document in which its definitions are the words."""
+        """BM25 again, with each of those files as a document in which its definitions are the words. The best has 1."""
         lengths = {file_id_of(i): node.end_line for i, node in self._graph.nodes(map(file_node_id, files)).items()}
         average_length = sum(lengths.values()) / len(lengths)
         scores = dict.fromkeys(files, 0.0)
         for term in terms:
-            if self._count(term) <= _MOST_FOR_FILES:
-                counts = self._counts_by_file(term)
-                rarity = log(1 + len(self._graph.files) / (len(counts) + 0.5))
-                for file in counts.keys() & lengths.keys():
-                    scores[file] += rarity * _saturated(counts[file], lengths[file] / average_length)
-        return scores
+            if term not in self._by_file:
+                self._by_file[term] = Counter([node_id >> LOCAL_ID_BITS for node_id in self.holders(term)])
+            counts = self._by_file[term]
+            rarity = log(1 + len(self._graph.files) / (len(counts) + 0.5))
+            for file in counts.keys() & lengths.keys():
+                scores[file] += rarity * _saturated(counts[file], lengths[file] / average_length)
+        best = max(scores.values()) or 1
+        return {file: score / best for file, score in scores.items()}
+
+    def holders(self, term: str) -> list[int]:
+        """The documents that have the term, in their path too. A very common term has none listed."""
+        if term not in self._all_holders:
+            found = []
+            if self._count(term) <= _MOST_HOLDERS:
+                found = self._shown(search_table.documents_with(self._connection, term))
+                wanted = set(search_table.stems(term))
+                found += [i for i, analysis in self._unsaved.items() if wanted <= analysis.frequencies.keys()]
+            self._all_holders[term] = found
+        return self._all_holders[term]
+
+    def holders_of_both_nearby(self, first: str, second: str) -> list[int]:
+        """The documents whose name or text has the two terms within a few of each other, in either order."""
+        if max(self._count(first), self._count(second)) > _MOST_HOLDERS:
+            return []
+        found = self._shown(search_table.documents_with_nearby(self._connection, first, second, _NEARBY))
+        pair = set(search_table.stems(f"{first} {second}"))
+        return found + [i for i, analysis in self._unsaved.items() if analysis.has_nearby(pair)]
 
     def holders_of_rare(self, terms: Sequence[str], limit: int) -> dict[str, list[int]]:
         """For each term that at most `limit` documents have, those documents."""
@@ -90,8 +130,7 @@ class TextIndex:
         phrase = " ".join(terms)
         stored = search_table.holders_of_all(self._connection, [phrase])
         unsaved = [document for file in self._graph.overlay.files.values() for document in file.documents]
-        found = [i for i in stored if file_id_of(i) not in self._hidden]
-        return found + [document[0] for document in unsaved if f" {phrase} " in f" {document[3]}"]
+        return self._shown(stored) + [document[0] for document in unsaved if f" {phrase} " in f" {document[3]}"]
 
     def _count(self, term: str) -> int:
         if term not in self._counts:
@@ -102,17 +141,10 @@ class TextIndex:
         if not self._hidden:
             return stored
         wanted = set(search_table.stems(" ".join(terms)))
-        unsaved = [node_id for node_id, (_, _, held) in self._unsaved.items() if wanted <= held]
-        return [node_id for node_id in stored if file_id_of(node_id) not in self._hidden] + unsaved
+        return self._shown(stored) + [i for i, analysis in self._unsaved.items() if wanted <= analysis.held]
 
-    def _counts_by_file(self, term: str) -> Counter[int]:
-        if term not in self._by_file:
-            counts = Counter(search_table.files_of_documents(self._connection, term))
-            for file in self._hidden:
-                del counts[file]
-            counts.update(map(file_id_of, self._current([], [term])))
-            self._by_file[term] = counts
-        return self._by_file[term]
+    def _shown(self, stored: list[int]) -> list[int]:
+        return [i for i in stored if file_id_of(i) not in self._hidden] if self._hidden else stored
 
     def _unsaved_scores(
         self, terms: Sequence[str], files: Collection[int] | None, kinds: Sequence[str]
@@ -123,7 +155,7 @@ class TextIndex:
         rarities = {stem: self.rarity(term) for term in terms for stem in search_table.stems(term)}
         average_length = max(self._totals[1], 1) / max(self._totals[0], 1)
         scores = {}
-        for node_id, (frequencies, length, _) in self._unsaved.items():
+        for node_id, (frequencies, length, *_) in self._unsaved.items():
             found = ((frequencies[stem], rarity) for stem, rarity in rarities.items() if stem in frequencies)
             score = sum(rarity * _saturated(count, length / average_length) for count, rarity in found)
             if score and (files is None or file_id_of(node_id) in files):
@@ -136,7 +168,7 @@ class TextIndex:
         return search_table.totals(self._connection)
 
     @cached_property
-    def _unsaved(self) -> dict[int, tuple[Counter[str], int, frozenset[str]]]:
+    def _unsaved(self) -> dict[int, _Analysis]:
         files = self._graph.overlay.files.values()
         return {document[0]: _analysed(document) for overlaid in files for document in overlaid.documents}
 
@@ -146,10 +178,10 @@ def _saturated(count: int, relative_length: float) -> float:
 
 
 @lru_cache(maxsize=4096)
-def _analysed(document: Document) -> tuple[Counter[str], int, frozenset[str]]:
-    """Each stem's weighted frequency, the length, and the stems of the name and text. Most survive an edit."""
+def _analysed(document: Document) -> _Analysis:
+    """Most documents survive an edit."""
     name, path, text = columns = [search_table.stems(column) for column in document[1:]]
     frequencies: Counter[str] = Counter()
     for stems, weight in zip(columns, search_table.COLUMN_WEIGHTS, strict=True):
         frequencies.update(stems * weight)
-    return frequencies, len(name) + len(path) + len(text), frozenset(name + text)
+    return _Analysis(frequencies, len(name) + len(path) + len(text), frozenset(name + text), (name, text))

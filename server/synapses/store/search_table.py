@@ -50,11 +50,12 @@ def document_count(connection: apsw.Connection, term: str) -> int:
     return int(connection.execute("SELECT count(*) FROM search(?)", (_quoted(term),)).get)
 
 
-def files_of_documents(connection: apsw.Connection, term: str) -> list[int]:
-    """The file of each document that has the term."""
-    query = f"SELECT json_group_array(rowid >> {LOCAL_ID_BITS}) FROM search(?)"
-    found: list[int] = json.loads(connection.execute(query, (_quoted(term),)).get)
-    return found
+def documents_with(connection: apsw.Connection, term: str) -> list[int]:
+    return _matching(connection, _quoted(term))
+
+
+def documents_with_nearby(connection: apsw.Connection, first: str, second: str, between: int) -> list[int]:
+    return _matching(connection, f"-path : NEAR({_quoted(first)} {_quoted(second)}, {between})")
 
 
 def holders(connection: apsw.Connection, terms: Sequence[str], limit: int) -> list[list[int]]:
@@ -66,8 +67,7 @@ def holders(connection: apsw.Connection, terms: Sequence[str], limit: int) -> li
 
 
 def holders_of_all(connection: apsw.Connection, terms: Sequence[str]) -> list[int]:
-    expression = f"-path : ({_joined(terms, 'AND')})"
-    return [node_id for (node_id,) in connection.execute("SELECT rowid FROM search(?)", (expression,))]
+    return _matching(connection, f"-path : ({_joined(terms, 'AND')})")
 
 
 def best_documents(
@@ -103,6 +103,13 @@ def best_documents(
                  WHERE {" AND ".join(conditions)} ORDER BY score DESC LIMIT {int(limit)}"""
     query = f"SELECT id, score, kind, end_line - line FROM ({scored}) AS scored JOIN nodes ON id = scored.rowid"
     return connection.execute(query, values).fetchall()  # type: ignore[return-value]
+
+
+def _matching(connection: apsw.Connection, expression: str) -> list[int]:
+    found: list[int] = json.loads(
+        connection.execute("SELECT json_group_array(rowid) FROM search(?)", (expression,)).get
+    )
+    return found
 
 
 def _joined(terms: Sequence[str], operator: str) -> str:
