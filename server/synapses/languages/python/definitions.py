@@ -8,6 +8,7 @@ from synapses.extract.builder import EXTENDS, REFERENCES, RETURNS, Draft, FileIn
 from synapses.extract.expressions import bounded, first, instance, special
 from synapses.extract.walker import Locals, operands
 from synapses.languages.python.expressions import ExpressionLowering
+from synapses.languages.python.flags import ANNOTATED, CLASS_METHOD, DECORATED, FIXTURE
 from synapses.model import facts
 from synapses.model.facts import (
     CALL,
@@ -29,12 +30,8 @@ from synapses.model.facts import (
     VARIADIC,
     Expr,
 )
-from synapses.model.graph import ABSTRACT, CONSTRUCTOR, EXPORTED, STATIC, WRITE
+from synapses.model.graph import ABSTRACT, CONSTRUCTOR, EXPORTED, STATIC, TEST, WRITE
 
-CLASS_METHOD = facts.DIALECT_FLAG
-ANNOTATED = facts.DIALECT_FLAG << 1
-DECORATED = "@"
-"""The name, inside a function, of what its outermost decorator makes of it."""
 _DECORATOR_FLAGS = {
     "staticmethod": STATIC,
     "classmethod": CLASS_METHOD,
@@ -42,7 +39,9 @@ _DECORATOR_FLAGS = {
     "overload": OVERLOAD | UNLISTED,
     "setter": PROPERTY,
     "deleter": PROPERTY,
+    "fixture": FIXTURE,
 }
+_PARAMETRIZED = re.compile(rb"""parametrize\(\s*[\[(]?((?:\s*["'][\w, ]+["'],?)+)""")
 _QUOTED_NAME = re.compile(r"""["'](\w+)["']""")
 
 
@@ -99,6 +98,8 @@ class DefinitionLowering(ExpressionLowering):
         outer = self.enter(draft)
         bound = self._type_parameters(draft, node)
         bound.update(self._parameters(draft, node, owner))
+        if not self.in_function and (flags & FIXTURE or (draft.flags & TEST and name.startswith("test"))):
+            self._request_fixtures(node, whole, bound)
         if returns := node.child_by_field_name("return_type"):
             draft.value, draft.flags = instance(self.annotation(returns, RETURNS)), draft.flags | ANNOTATED
         self.leave(outer)
@@ -155,6 +156,18 @@ class DefinitionLowering(ExpressionLowering):
             flags |= KEYWORD_ONLY if own & VARIADIC else 0
         draft.parameters = tuple(parameters)
         return bound
+
+    def _request_fixtures(self, node: Node, whole: Node, bound: Locals) -> None:
+        # `parametrize("a, b", ...)` supplies its own values for the names that it lists.
+        supplied = b" ".join(_PARAMETRIZED.findall(self.source, whole.start_byte, node.start_byte))
+        skipped = {"self", "cls", *re.findall(r"\w+", supplied.decode(errors="replace"))}
+        for parameter in operands(node.child_by_field_name("parameters")):
+            name_node = parameter.named_children[0] if parameter.type == "typed_parameter" else parameter
+            if name_node.type == "identifier" and (name := self.text(name_node)) not in skipped:
+                fixture = (SPECIAL, "fixture", None, name)
+                self.site(REFERENCES, fixture, name_node)
+                if parameter.type == "identifier":
+                    bound[name] = special("provided", (CALL, fixture, (), None, ()))
 
     def _type_parameters(self, draft: Draft, node: Node) -> Locals:
         declared: Locals = {}

@@ -5,7 +5,8 @@ import sys
 from collections.abc import Sequence
 from typing import Any, TypeGuard
 
-from synapses.languages.python.definitions import ANNOTATED, DECORATED
+from synapses.languages.python.fixtures import fixture_named, provided_by
+from synapses.languages.python.flags import ANNOTATED, DECORATED
 from synapses.languages.python.modules import module_named, package_at
 from synapses.model.facts import STRUCTURAL, WILDCARD
 from synapses.model.graph import EdgeKind
@@ -177,7 +178,11 @@ class Dialect(dialect.Dialect):
         resolver = self.resolver
         if name == "container":
             return self.library_instance(operands[1], *(resolver.evaluate(item, scope) for item in operands[2]))
+        if name == "fixture":
+            return self.program.memo.get(fixture_named, resolver, operands[1], scope)
         value = resolver.evaluate(operands[0], scope)
+        if name == "provided":
+            return provided_by(value)
         if name == "default":
             # A caller will pass something of the same type, but hardly the same function.
             return value if isinstance(value, Instance) and not value.symbol.file.is_library else None

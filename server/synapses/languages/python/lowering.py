@@ -5,7 +5,8 @@ from tree_sitter import Node
 from synapses.extract.builder import IMPORTS, Draft
 from synapses.extract.expressions import first, instance, method_result, special
 from synapses.extract.walker import Locals, operands
-from synapses.languages.python.definitions import ANNOTATED, DefinitionLowering
+from synapses.languages.python.definitions import DefinitionLowering
+from synapses.languages.python.flags import ANNOTATED
 from synapses.languages.python.modules import keys_of_folders, keys_of_module
 from synapses.model import facts
 from synapses.model.facts import (
