@@ -2,8 +2,8 @@
 
     python benchmarks/retrieval.py CORPORA_DIR SCORER_DIR [NAME]
 
-SCORER_DIR has `score_tasks.py` and `tasks/NAME.jsonl`; NAME is pytest by default. The weights were chosen on the
-even tasks of pytest, so the odd ones are the fair measure.
+SCORER_DIR has `score_tasks.py` and `tasks/NAME.jsonl`; NAME is pytest by default. The weights were fitted to
+even tasks, so the odd ones are the fairer measure.
 """
 
 import json

@@ -176,3 +176,13 @@ def test_gaps_are_detected_and_closed_by_knowledge(shop, ask):
     ask.save("Prints only; Kubernetes collects the output", "send_receipt")
     gaps = ask("memory", action="gaps").data
     assert (gaps["detected"][0]["lacks"], gaps["questions"]) == (["test"], {})
+
+
+def test_indentation_makes_a_record_stale_only_when_it_moves_a_statement(shop, ask):
+    code = "def first(rows):\n    for row in rows:\n        check(row)\n    return row\n"
+    shop.write({"rows.py": code})
+    number = ask.save("Gives the last row", "first")
+    shop.write({"rows.py": code.replace("    ", "\t").replace("(row)", "(\n\trow\n)")})
+    assert ask.read(number)["stale"] is False
+    shop.write({"rows.py": code.replace("    return", "        return")})
+    assert ask.read(number)["stale"] is True

@@ -219,3 +219,10 @@ def test_small_folders_beside_the_code_do_not_keep_the_map_from_splitting_it(emp
     empty.write({f"src/app/web/view{n}.py": "from app.db.rows import load\n" for n in range(8)})
     empty.write({"src/app/db/rows.py": "def load(): ...\n", "src/app/__init__.py": ""})
     assert "## `src/app/db/`" in empty.ask("get_context", mode="map", token_budget=400)
+
+
+def test_tests_that_are_left_out_are_not_counted_as_callers(empty):
+    tests = "from a import run\n" + "".join(f"def test_{n}(): run()\n" for n in range(200))
+    empty.write({"a.py": "def run(): ...\ndef main(): run()\n", "tests/test_a.py": tests})
+    totals = empty.answer("get_context", target="run", intent="modify").data["totals"]
+    assert (totals["caller"], totals["test"]) == (1, 200)

@@ -176,3 +176,10 @@ def test_a_decorator_of_tests_is_not_a_test_to_run(empty):
     tests = "from a import reset\ndef cleanly(f):\n    reset()\n    return f\n@cleanly\ndef test_one(): ...\n"
     empty.write({"a.py": "def reset(): ...\n", "tests/test_a.py": tests})
     assert [test["name"] for test in empty.answer("get_impact", target="reset").data["tests"]] == ["test_one"]
+
+
+def test_tests_are_reached_through_their_fixtures(empty):
+    conftest = "import pytest\nfrom a import connect\n@pytest.fixture\ndef db():\n    return connect()\n"
+    tests = "import pytest\ndef test_rows(db): ...\n@pytest.mark.parametrize('db', [1])\ndef test_other(db): ...\n"
+    empty.write({"a.py": "def connect(): ...\n", "tests/conftest.py": conftest, "tests/test_a.py": tests})
+    assert [test["name"] for test in empty.answer("get_impact", target="connect").data["tests"]] == ["test_rows"]

@@ -57,8 +57,12 @@ class Carving(NamedTuple):
     target: Node
     neighbours: list[Neighbour]
     """Most relevant first."""
-    totals: Counter[Relation]
-    """How many nodes are one hop away, among `neighbours` or not."""
+    direct: dict[int, Relation]
+    """The nodes that are one hop away, among `neighbours` or not."""
+
+    @property
+    def totals(self) -> Counter[Relation]:
+        return Counter(self.direct.values())
 
 
 def carve(
@@ -76,7 +80,7 @@ def carve(
     inside = inside + [member for node in overloads for member in with_members(graph, node)]
     own = {node.id for node in inside}
     scores, reached = _spread(graph, inside, profile, manual_edges)
-    totals = Counter(link.relation for link, distance, _ in reached.values() if distance == 1)
+    direct = {node_id: link.relation for node_id, (link, distance, _) in reached.items() if distance == 1}
     near = nearby(graph, target) if profile.nearby else {}
     similar = alike(graph, target) if profile.similar else {}
     for node_id, nearness in near.items():
@@ -87,13 +91,10 @@ def carve(
         scores[other] += profile.similar * profile.decay * gain
         reached.setdefault(other, (Link(other, Relation.INDIRECT, gain, [edge]), 2, via))
 
-    def is_direct(node_id: int) -> bool:
-        return node_id in reached and reached[node_id][1] == 1
-
     def best(ids: Iterable[int], count: int) -> list[int]:
         return nlargest(count, (i for i in ids if i not in own), key=scores.__getitem__)
 
-    worthy = best((i for i in scores if scores[i] >= _WEAKEST), 2 * limit) + best(filter(is_direct, reached), limit)
+    worthy = best((i for i in scores if scores[i] >= _WEAKEST), 2 * limit) + best(direct, limit)
     candidates = graph.nodes(worthy).values()
     graph.nodes(node.parent for node in candidates if node.parent)  # In one query, for the priors.
     neighbours = []
@@ -101,7 +102,7 @@ def carve(
         score = scores[node.id] * _prior(graph, node, target, profile)
         likeness, shared = similar.get(node.id, (0, ()))
         by_place, by_words = profile.nearby * near.get(node.id, 0), profile.similar * likeness
-        if is_direct(node.id) or scores[node.id] > 2 * (by_place + by_words):
+        if node.id in direct or scores[node.id] > 2 * (by_place + by_words):
             link, distance, via = reached[node.id]
             relation = link.relation if distance == 1 else Relation.INDIRECT
             through = graph.node(via) if distance > 1 else None
@@ -112,7 +113,7 @@ def carve(
     neighbours.sort(key=lambda found: (-round(found.score, 9), found.node.file, found.node.line))
     # Past the best half, a weak direct link is worth more than a guess.
     kept = sorted(range(len(neighbours)), key=lambda rank: rank >= limit // 2 and neighbours[rank].distance != 1)
-    return Carving(target, [neighbours[rank] for rank in sorted(kept[:limit])], totals)
+    return Carving(target, [neighbours[rank] for rank in sorted(kept[:limit])], direct)
 
 
 def _spread(

@@ -1,10 +1,9 @@
 """Finds the tests that exercise a piece of code."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from synapses.graph.graph import Graph
-from synapses.model.graph import CALLABLE_KINDS, Edge, EdgeKind, Node, file_id_of, file_node_id
+from synapses.model.graph import CALLABLE_KINDS, LOCAL_ID_MASK, Edge, EdgeKind, Node, file_id_of, file_node_id
 from synapses.query.carve import Carving, Neighbour
 from synapses.query.dependants import Dependant, dependants_by_distance
 from synapses.query.links import Relation
@@ -26,26 +25,30 @@ def with_tests(graph: Graph, carving: Carving, *, far: bool) -> Carving:
     if carving.target.is_test:
         return carving
     users = (Relation.CALLER, Relation.USER)
-    neighbours, totals = [], carving.totals.copy()
-    for found in carving.neighbours:
-        if found.node.is_test and found.node.parent and found.relation in users:
-            totals -= Counter([found.relation])
-            totals[Relation.TEST] += 1
-            found = found._replace(relation=Relation.TEST)
-        neighbours.append(found)
+    test_files = _test_files_among(graph, set(map(file_id_of, carving.direct)))
+    # The many that were not ranked are known by their files. Only the ranked have their nodes loaded.
+    tests = {found.node.id for found in carving.neighbours if found.node.is_test and found.node.parent}
+    tests |= {i for i in carving.direct if file_id_of(i) in test_files and i & LOCAL_ID_MASK}
+    tests = {i for i in tests if carving.direct.get(i) in users}
+    neighbours = [
+        found._replace(relation=Relation.TEST) if found.node.id in tests else found for found in carving.neighbours
+    ]
     if far:
         direct = {found.node.id for found in neighbours if found.distance == 1}
         distant = [node for node in tests_reaching(graph, carving.target) if node.id not in direct]
         distant = [node for node in distant if node.parent][:_DISTANT_TESTS]
         neighbours = [found for found in neighbours if found.node not in distant]
         neighbours[_DISTANT_TESTS:_DISTANT_TESTS] = [Neighbour(node, 0, Relation.TEST, 2) for node in distant]
-    return Carving(carving.target, neighbours, totals)
+    return Carving(carving.target, neighbours, carving.direct | dict.fromkeys(tests, Relation.TEST))
 
 
 def test_file_ids(graph: Graph) -> set[int]:
     """Get it with `graph.derived`."""
-    files = graph.nodes(file_node_id(file.id) for file in graph.files.values())
-    return {file_id_of(node.id) for node in files.values() if node.is_test}
+    return _test_files_among(graph, (file.id for file in graph.files.values()))
+
+
+def _test_files_among(graph: Graph, file_ids: Iterable[int]) -> set[int]:
+    return {file_id_of(node.id) for node in graph.nodes(map(file_node_id, file_ids)).values() if node.is_test}
 
 
 def tests_among(graph: Graph, dependants: Sequence[Dependant]) -> list[Dependant]:
@@ -59,7 +62,14 @@ def tests_among(graph: Graph, dependants: Sequence[Dependant]) -> list[Dependant
         if node.id not in helpers:
             tests.setdefault(node.id, found._replace(node=node))
     with_functions = {test.node.file for test in tests.values() if test.node.kind in CALLABLE_KINDS}
-    return [test for test in tests.values() if test.node.kind in CALLABLE_KINDS or test.node.file not in with_functions]
+    with_helpers = {found.node.file for found in in_tests if found.node.id in helpers}
+
+    def runs_by_itself(test: Dependant) -> bool:
+        """As a file of anonymous tests does, but not one that only imports something for its helpers."""
+        calls = any(edge.kind == EdgeKind.CALLS for edge in test.edges)
+        return test.node.file not in with_functions and (calls or test.node.file not in with_helpers)
+
+    return [test for test in tests.values() if test.node.kind in CALLABLE_KINDS or runs_by_itself(test)]
 
 
 def _uses_as_helper(user: Node, edge: Edge) -> bool:
