@@ -18,7 +18,7 @@ from synapses.query.targets import definitions_named
 from synapses.query.text_index import TextIndex
 
 # How many definitions are ranked closely: below an exact name, for a word or two, and for more.
-_CANDIDATES_AFTER_EXACT = 30
+_CANDIDATES_AFTER_EXACT = 20
 _CANDIDATES_FOR_WORDS = 80
 _CANDIDATES_FOR_SENTENCE = 110
 _LINES_EXPLAINED = 300
@@ -47,17 +47,21 @@ class Results(NamedTuple):
 
 def search_words(graph: Graph, query: str, limit: int, scope: SearchScope, by_meaning: Sequence[Node] = ()) -> Results:
     """Exact names, then the rest by relevance. `by_meaning` is the brain's ranking, to be fused with this one."""
+    exact = exact_names(graph, query, scope)
+    ordered: dict[str, Hit] = {}
+    for node in exact:
+        ordered.setdefault(node.key, Hit(node, "exact name"))
+    if len(ordered) > limit:
+        return Results(list(ordered.values())[:limit], len(ordered) - limit)
     index = graph.derived(TextIndex)
     asked = Query(index, query)
-    exact = exact_names(graph, query, scope)
     count = _CANDIDATES_AFTER_EXACT if exact else _CANDIDATES_FOR_SENTENCE if asked.wordiness else _CANDIDATES_FOR_WORDS
     found = by_words = ranked(graph, asked, max(count, 2 * limit), scope)
     if by_meaning := [node for node in by_meaning if scope.admits(node)]:
         found = _fused(by_words, by_meaning)
     with_words = {node.id for node in by_words}
     partial = _partly_named(graph, query, scope) if not exact and _is_unknown_name(index, query) else []
-    ordered: dict[str, Hit] = {}
-    for reason, nodes in (("exact name", exact), ("part of the name", partial), ("words", found)):
+    for reason, nodes in (("part of the name", partial), ("words", found)):
         for node in nodes:
             only_by_meaning = reason == "words" and node.id not in with_words
             ordered.setdefault(node.key, Hit(node, "meaning" if only_by_meaning else reason))
