@@ -6,6 +6,7 @@ import marshal
 import os
 import signal
 import sys
+import time
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from synapses.model.graph import SourceFile
     from synapses.store.graph_reader import GraphReader
 
+_SPARE_SECONDS = 1
+
 
 def main() -> None:
     requests, replies = take_standard_streams()
@@ -32,10 +35,7 @@ def main() -> None:
     try:
         while True:
             action, payload = jobs.receive(requests)
-            jobs.send(
-                replies,
-                [_extract(ExtractJob(*job)) for job in payload] if action == jobs.EXTRACT else _resolve(*payload),
-            )
+            jobs.send(replies, _extract_all(payload) if action == jobs.EXTRACT else _resolve(*payload))
             if action == jobs.EXTRACT:
                 # A lowering that does make a cycle would otherwise keep its whole tree for ever.
                 gc.collect(0)
@@ -43,7 +43,28 @@ def main() -> None:
         os._exit(0)
 
 
-def _extract(job: ExtractJob) -> tuple[Any, ...] | None:
+class _Watchdog:
+    """Ends the process when time is up. It is a C thread, so it works even while a grammar holds the interpreter."""
+
+    def __init__(self) -> None:
+        self._deadline = 0.0
+
+    def allow(self, seconds: float) -> None:
+        # Starting the thread takes a tenth of a small file's time, so one start serves many files.
+        if time.monotonic() + seconds > self._deadline:
+            self._deadline = time.monotonic() + seconds + _SPARE_SECONDS
+            faulthandler.dump_traceback_later(seconds + _SPARE_SECONDS, exit=True, file=_nowhere())
+
+
+def _extract_all(batch: list[tuple[Any, ...]]) -> list[tuple[Any, ...] | None]:
+    watchdog = _Watchdog()
+    try:
+        return [_extract(ExtractJob(*job), watchdog) for job in batch]
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _extract(job: ExtractJob, watchdog: _Watchdog) -> tuple[Any, ...] | None:
     digest = b""
     try:
         location = os.path.realpath(os.path.join(FOLDER, job.path[1:])) if job.path.startswith("\0") else job.location
@@ -52,8 +73,7 @@ def _extract(job: ExtractJob) -> tuple[Any, ...] | None:
         if digest == job.known_digest:
             return None
         refuse_if_large(len(text))
-        # The watchdog is a C thread, so it can end the process even while a grammar holds the interpreter.
-        faulthandler.dump_traceback_later(PARSE_SECONDS * (1 + len(text) / 1e6), exit=True, file=_nowhere())
+        watchdog.allow(PARSE_SECONDS * (1 + len(text) / 1e6))
         facts = extract(
             job.file_id, job.path, job.language, text, (lambda: _saved_text(job)) if job.is_being_typed else None
         )
@@ -66,8 +86,6 @@ def _extract(job: ExtractJob) -> tuple[Any, ...] | None:
     except Exception as error:
         # A fault in one language's code costs that file only, and is listed with the others that were skipped.
         return tuple(jobs.skipped(f"Synapses failed on it: {type(error).__name__}", digest))
-    finally:
-        faulthandler.cancel_dump_traceback_later()
 
 
 def _saved_text(job: ExtractJob) -> str:
