@@ -1,12 +1,14 @@
 """`synapses serve`: many projects behind one HTTP endpoint. Each loads on demand, and unloads when idle."""
 
 import asyncio
+import ctypes
 import gc
 import os
 import secrets
 import signal
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from synapses.mcp.daemon_routes import problems_of, project_routes
@@ -20,6 +22,7 @@ _SHORTEST_TOKEN = 16
 # SQLite gives up the interpreter's lock at every row. By default, each time it would then wait 5 ms behind a thread
 # that is indexing another project.
 _THREAD_SWITCH_SECONDS = 0.0002
+_M_ARENA_MAX = -8
 
 
 def token_file() -> Path:
@@ -36,6 +39,7 @@ class Daemon:
     async def serve(self, folders: Iterable[Path], host: str, port: int) -> None:
         """Returns after SIGINT or SIGTERM."""
         sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
+        _share_one_heap()
         loop, stopping = asyncio.get_running_loop(), asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
@@ -70,6 +74,13 @@ class Daemon:
                 await asyncio.sleep(self._idle_seconds / 4)
                 if await asyncio.to_thread(self._projects.unload_idle, self._idle_seconds):
                     gc.collect()
+
+
+def _share_one_heap() -> None:
+    """glibc gives threads heaps of their own, and each would slowly grow to hold a whole project's caches."""
+    if sys.platform == "linux":
+        with suppress(AttributeError, OSError):
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _token() -> str:

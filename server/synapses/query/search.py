@@ -16,6 +16,7 @@ from synapses.query.search_ranking import ranked
 from synapses.query.search_scope import SearchScope
 from synapses.query.targets import definitions_named
 from synapses.query.text_index import TextIndex
+from synapses.store.search_table import stems
 
 # How many definitions are ranked closely: below an exact name, for a word or two, and for more.
 _CANDIDATES_AFTER_EXACT = 20
@@ -126,7 +127,7 @@ def _explained(graph: Graph, hit: Hit, words: dict[str, str]) -> Hit:
             promise[number] = rarity
     best_line, best = 0, 0.0
     for number in nlargest(_LINES_STEMMED, promise, key=promise.__getitem__):
-        held = stems_of(lines[number - 1]) & words.keys()
+        held = words.keys() & stems(terms(lines[number - 1]))
         found |= held
         if number != node.line and (score := sum(index.rarity(words[stem]) for stem in held)) > best:
             best_line, best = number, score

@@ -55,7 +55,7 @@ class Query:
         return min(sum([rarity for start, rarity in self._starts if start in text]) / self._whole, 1)
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4096)
 def stems_of(text: str, wholes: bool = True) -> frozenset[str]:
     found = terms(text)
     return frozenset(stems(found if wholes else re.sub(r"\w+_ ", "", found)))
