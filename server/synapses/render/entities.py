@@ -104,7 +104,7 @@ def source(graph: Graph, node: Node, characters: float = inf, focus: int = 0) ->
 
 def _docstring_of(node: Node, text: list[str]) -> range:
     """The lines of a docstring that stands between a function's signature and its code."""
-    quoted = [number for number in range(node.line, node.end_line + 1) if _QUOTES in text[number - 1]][:2]
+    quoted = [number for number, line in enumerate(text[node.line - 1 : node.end_line], node.line) if _QUOTES in line]
     if not node.summary or len(quoted) < 2 or not _DOCSTRING_OPENING.fullmatch(text[quoted[0] - 1]):
         return range(0)
     return range(quoted[0], quoted[1] + 1)
