@@ -169,7 +169,7 @@ _OUTCOMES = tuple(Outcome)
 def edge_from_row(row: EdgeRow) -> Edge:
     source, kind, target, place, origin = row
     line, column, length, flags = unpack_place(place)
-    # A hub has thousands, and this takes half the time of the class's own constructor.
+    # A hub has thousands, and this is quicker than the class's own constructor.
     return tuple.__new__(Edge, (source, _EDGE_KINDS[kind], target, line, column, length, flags, origin))
 
 

@@ -1,6 +1,7 @@
 """What an expression can evaluate to. None stands for "not known"."""
 
 from collections.abc import Iterable, Sequence
+from typing import TypeGuard
 
 from synapses.resolve.symbols import Symbol
 
@@ -168,6 +169,11 @@ def union_of(values: Iterable[Known]) -> Known:
     if len(distinct) < 2:
         return next(iter(distinct.values()), None)
     return Union(tuple(distinct.values())[:_MAX_ALTERNATIVES])
+
+
+def is_own(value: Known) -> TypeGuard[Instance]:
+    """Whether it is an instance of one of the project's types, and not of a standard one."""
+    return isinstance(value, Instance) and not value.symbol.file.is_library
 
 
 def alternatives(value: Known) -> tuple[Known, ...]:

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from synapses.graph.graph import Graph
-from synapses.model.graph import LOCAL_ID_BITS, TYPE_ONLY, file_node_id
+from synapses.model.graph import LOCAL_ID_BITS, TYPE_ONLY
+from synapses.query.tests import test_file_ids
 from synapses.rules.code import Code
 from synapses.rules.cycles import tangles
 from synapses.rules.evaluation import Evaluation
@@ -29,7 +30,7 @@ def suggest(graph: Graph, root: Path, existing: Sequence[Rule]) -> list[Suggesti
     """The best supported first. One that is only nearly kept is a warning, so that adopting it fails no build."""
     code = Code(graph, root)
     paths = code.selection.paths
-    tests = {node.file for node in graph.nodes(map(file_node_id, paths)).values() if node.is_test}
+    tests = {paths[file] for file in graph.derived(test_file_ids)}
     # A rule leaves such a folder out as a whole, so its helpers count as tests too.
     test_folders = set(map(_test_folder, tests)) - {""}
     tests |= {path for path in paths.values() if _test_folder(path) in test_folders}

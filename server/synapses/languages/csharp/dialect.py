@@ -13,7 +13,7 @@ from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS, TYPE_KINDS
 from synapses.resolve.dialect import MISFIT
 from synapses.resolve.resolver import Resolver
 from synapses.resolve.symbols import CALLEE, TYPE, VALUE, Symbol
-from synapses.resolve.values import OPAQUE, External, Foreign, ForeignMember, Instance, Known, Named, Type
+from synapses.resolve.values import OPAQUE, External, Foreign, ForeignMember, Instance, Known, Named, Type, is_own
 
 _PRIMITIVES = {
     "Boolean": "boolean",
@@ -158,7 +158,7 @@ class Dialect(NominalDialect):
         resolver = self.resolver
         operands = resolver.evaluate(left, scope), resolver.evaluate(right, scope)
         for operand in operands:
-            if isinstance(operand, Instance) and not operand.symbol.file.is_library:
+            if is_own(operand):
                 found = resolver.members.of(operand, f"operator {operator}", CALLEE, scope, extended=False)
                 for method in found.symbols if isinstance(found, Named) else ():
                     signature = resolver.overloads.as_signature(Named([method], operand, operand), self)

@@ -3,7 +3,7 @@
 import builtins
 import sys
 from collections.abc import Sequence
-from typing import Any, TypeGuard
+from typing import Any
 
 from synapses.languages.python.fixtures import fixture_named, provided_by
 from synapses.languages.python.flags import ANNOTATED, DECORATED
@@ -25,6 +25,7 @@ from synapses.resolve.values import (
     Type,
     Variable,
     alternatives,
+    is_own,
     substitute,
     union_of,
     variables_in,
@@ -167,8 +168,8 @@ class Dialect(dialect.Dialect):
             return Type(receiver)
         if type(receiver) is Named:
             decorated = resolver.value_of(resolver.names.own_member(receiver.symbols[-1], DECORATED, VALUE))
-            return resolver.members.of(decorated, name, role, scope) if _is_own(decorated) else None
-        if role == VALUE and _is_own(receiver):
+            return resolver.members.of(decorated, name, role, scope) if is_own(decorated) else None
+        if role == VALUE and is_own(receiver):
             getter = resolver.members.of(receiver, "__getattr__", CALLEE, scope, extended=False)
             if isinstance(getter, Named) and getter.symbols[-1].flags & ANNOTATED:
                 return resolver.calls.method_result(receiver, "__getattr__", scope, (None,))
@@ -185,7 +186,7 @@ class Dialect(dialect.Dialect):
             return provided_by(value)
         if name == "default":
             # A caller will pass something of the same type, but hardly the same function.
-            return value if isinstance(value, Instance) and not value.symbol.file.is_library else None
+            return value if is_own(value) else None
         if name == "inherited":
             return self._inherited_parameter(resolver.members.of(value, operands[1], CALLEE, scope), operands[2])
         if name == "narrow":
@@ -215,7 +216,7 @@ class Dialect(dialect.Dialect):
         if not isinstance(overridden, Named) or not isinstance(owner, Instance):
             return None
         for base in resolver.types.ancestry(owner.symbol)[1:]:
-            methods = self.program.members(base.symbol, overridden.symbols[0].name) if _is_own(base) else None
+            methods = self.program.members(base.symbol, overridden.symbols[0].name) if is_own(base) else None
             for method in methods[-1:] if methods else ():
                 for (own, _, _), value in zip(method.parameters, resolver.parameter_values(method), strict=True):
                     if own == name and value:
@@ -230,10 +231,6 @@ class Dialect(dialect.Dialect):
         result = self.resolver.calls.method_result
         found = result(result(iterable, "__iter__", scope), "__next__", scope)
         return found or result(result(iterable, "__aiter__", scope), "__anext__", scope)
-
-
-def _is_own(value: Known) -> TypeGuard[Instance]:
-    return type(value) is Instance and not value.symbol.file.is_library
 
 
 def _lacks_arguments(value: Known) -> bool:

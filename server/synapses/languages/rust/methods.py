@@ -26,6 +26,7 @@ from synapses.resolve.values import (
     Signature,
     Type,
     Variable,
+    is_own,
 )
 
 if TYPE_CHECKING:
@@ -92,10 +93,10 @@ class Methods:
             ):
                 return Named(added, receiver if is_type else value, value)
             if isinstance(value, External) and any(
-                isinstance(self._member(a, name, role), Named) for a in value.arguments[:1] if _is_own(a)
+                isinstance(self._member(a, name, role), Named) for a in value.arguments[:1] if is_own(a)
             ):
                 foreign = UNTYPED  # perhaps a smart pointer
-        if isinstance(subject, Instance) and subject.symbol.file.is_library and not _is_own(value):
+        if isinstance(subject, Instance) and subject.symbol.file.is_library and not is_own(value):
             foreign = foreign or ForeignMember(f"{subject.symbol.name}.{name}")
         if not role & CALLEE:
             return foreign
@@ -111,7 +112,7 @@ class Methods:
         if not any(symbol.parent and symbol.parent.kind == EXTENSION for symbol in symbols):
             return symbols[:1]
         owner, name = callee.owner, symbols[0].name
-        is_foreign = not _is_own(owner)
+        is_foreign = not is_own(owner)
         if is_foreign and scope in symbols and isinstance(owner, External | Variable):
             return ()  # `f64::abs(self)` inside an `impl` for `f64` passes the call on to the library
         if len(symbols) == 1 and (symbols[0].file.is_library or not (is_foreign or name in _CONVERSIONS)):
@@ -198,7 +199,7 @@ class Methods:
         if isinstance(wanted, Instance) and wanted.symbol.kind == "trait":
             return self._implements(given, wanted, depth)
         if given is PLAIN:
-            return NO if _is_own(wanted) else MAYBE
+            return NO if is_own(wanted) else MAYBE
         if isinstance(given, Variable):
             return NO if given.name else MAYBE
         if isinstance(wanted, Compound) and isinstance(given, Compound):
@@ -213,7 +214,7 @@ class Methods:
         return min((self.matches(one, other, depth + 1) for one, other in pairs), default=YES) if same else NO
 
     def _implements(self, value: Known, trait: Known, depth: int) -> int:
-        if isinstance(trait, Signature) and (_is_own(value) or (isinstance(value, Variable) and value.name)):
+        if isinstance(trait, Signature) and (is_own(value) or (isinstance(value, Variable) and value.name)):
             return MAYBE if self._resolver.overloads.as_signature(value, self._dialect) else NO
         if not isinstance(trait, Instance):
             return MAYBE if trait else YES
@@ -302,7 +303,7 @@ class Methods:
         found: list[tuple[Symbol, Known]] = []
         for block in self._program.published(implementation_key(trait.name)):
             target = types.extended_type(block)
-            if not (isinstance(target, Instance) and _is_own(target) and target.symbol.name == block.name):
+            if not (isinstance(target, Instance) and is_own(target) and target.symbol.name == block.name):
                 # With references erased, `impl<T: Trait> Trait for &T` adds nothing.
                 forwards = isinstance(target, Variable) and types.viewed_as(target, trait)
                 found += [(block, target)] if target and not forwards and self._trait_of(block) is trait else []
@@ -348,10 +349,6 @@ def _is_associated_function(found: Named) -> bool:
 
 def _how_written(method: Symbol) -> int:
     return method.parent.flags & (REFERENCE | MUTABLE | ARRAY) if method.parent else 0
-
-
-def _is_own(value: Known) -> bool:
-    return isinstance(value, Instance) and not value.symbol.file.is_library
 
 
 def _name(value: Instance | External) -> object:

@@ -21,6 +21,7 @@ from synapses.resolve.values import (
     Tuple,
     Type,
     Variable,
+    is_own,
     substitute,
 )
 
@@ -49,7 +50,7 @@ class SpecialForms(Expansions):
             return meaning
         value = self._evaluate(subject, scope)
         found = self._resolver.members.of(Type(value), path[2], CALLEE, scope, extended=False)
-        if isinstance(found, Named) and isinstance(value, Instance) and not value.symbol.file.is_library:
+        if isinstance(found, Named) and is_own(value):
             own = [one for one in found.symbols if self._methods.trait_name(one.parent) == path[1][-1]]
             return Named(own, found.receiver, found.owner) if len(own) == 1 else meaning
         return meaning
@@ -150,7 +151,7 @@ class SpecialForms(Expansions):
 
     def operator(self, scope: Symbol, left: Expr, method: str) -> Known:
         value = self._evaluate(left, scope)
-        if isinstance(value, Instance) and not value.symbol.file.is_library:
+        if is_own(value):
             return self._resolver.calls.method_result(value, method, scope) or value
         return value
 

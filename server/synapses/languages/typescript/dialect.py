@@ -22,6 +22,7 @@ from synapses.resolve.values import (
     Type,
     Variable,
     alternatives,
+    is_own,
     union_of,
 )
 
@@ -143,7 +144,7 @@ class Dialect(dialect.Dialect):
             and parameter.symbol.kind != "class"
             and not parameter.symbol.file.is_library
         )
-        is_object = isinstance(argument, Instance) and not argument.symbol.file.is_library
+        is_object = is_own(argument)
         return UNDECIDED if is_shape and is_object else None
 
     def special(self, name: str, operands: tuple[Any, ...], scope: Symbol) -> Known:
