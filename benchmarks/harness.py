@@ -19,7 +19,7 @@ import psutil
 
 from synapses.mcp.addresses import Address
 from synapses.mcp.messages import as_stateless
-from synapses.mcp.remote import RemoteServer
+from synapses.mcp.relay.remote import RemoteServer
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 

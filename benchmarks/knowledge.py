@@ -17,11 +17,12 @@ from pathlib import Path
 
 from synapses.knowledge import records
 from synapses.knowledge.anchors import sight
+from synapses.knowledge.operations.memory import MemoryArguments, memory
+from synapses.knowledge.operations.packet import build_packet
+from synapses.knowledge.operations.sessions import SessionInitArguments, session_init
+from synapses.knowledge.store.model import Record
 from synapses.model.graph import CALLABLE_KINDS, Node
-from synapses.store.knowledge_model import Record
-from synapses.workspace.memory import MemoryArguments, memory
-from synapses.workspace.operation import Caller
-from synapses.workspace.sessions import SessionInitArguments, session_init
+from synapses.project.caller import Caller
 from synapses.workspace.workspace import Workspace
 
 MEMORIES = 10_000
@@ -96,7 +97,7 @@ def fill(workspace: Workspace, functions: list[Node], seeded: random.Random) -> 
 
 def time_packets(workspace: Workspace, label: str, targets: list[Node]) -> None:
     with workspace.reading() as graph:
-        report(label, lambda round_: workspace.knowledge.packet(graph, targets[round_], "modify", AGENT))
+        report(label, lambda round_: build_packet(workspace, graph, targets[round_], "modify", AGENT))
 
 
 def report(

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from synapses.model.folders import settings_file
-from synapses.workspace.operation import Caller
+from synapses.project.caller import Caller
 from synapses.workspace.search import SearchArguments, search
 from synapses.workspace.workspace import Workspace
 

@@ -9,8 +9,8 @@ import time
 from pathlib import Path
 from statistics import median
 
-from synapses.store.brain_cache import BrainCache
-from synapses.store.brain_vectors import Embedder, VectorTables
+from synapses.brain.store.cache import BrainCache
+from synapses.brain.store.vectors import Embedder, VectorTables
 
 SYMBOLS = 200_000
 RESULTS = 60

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from support.servers import Agent
-from synapses.mcp.launcher import refresh_launcher
+from synapses.clients.launcher import refresh_launcher
 from synapses.settings.document import Document
 from synapses.settings.editing import with_value, without_value
 

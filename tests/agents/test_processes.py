@@ -88,7 +88,7 @@ def test_through_an_editor_the_relay_loads_neither_the_sdk_nor_the_graph(shop, s
         assert agent.request("tools/list", {})["result"]["tools"]
         assert "Cart" in agent.call("search", query="Cart")
     imported = {line.rpartition("|")[2].strip() for line in (tmp_path / "imports").read_text().splitlines()}
-    assert "synapses.mcp.remote" in imported
+    assert "synapses.mcp.relay.remote" in imported
     assert not imported & {"mcp", "pydantic", "apsw", "attrs", "asyncio"}
 
 

@@ -10,9 +10,9 @@ import pytest
 
 from support.servers import wait_for
 from synapses.brain.fetch import is_public
+from synapses.brain.operations.docs import LookupDocsArguments, lookup_docs
 from synapses.model.errors import UserError
-from synapses.workspace.docs import LookupDocsArguments, lookup_docs
-from synapses.workspace.operation import Caller
+from synapses.project.caller import Caller
 
 PROSE = "The client sends each request once, and waits for the whole of the answer before it sends the next. " * 3
 PAGE = f"""<html><head><title>Café *client*</title><script>tracker()</script></head><body>

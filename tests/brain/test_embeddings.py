@@ -5,9 +5,9 @@ import pytest
 from support.brain import nearest
 from support.servers import wait_for
 from synapses.brain.ollama_server import quantised
+from synapses.brain.store.cache import BrainCache
+from synapses.brain.store.vectors import Embedder, VectorTables
 from synapses.model.errors import UserError
-from synapses.store.brain_cache import BrainCache
-from synapses.store.brain_vectors import Embedder, VectorTables
 
 
 def test_only_what_changed_is_embedded_again(shop, stand_in):

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from support.knowledge import SHOP, Client, fill
 from support.project import Project
 from synapses.cli.main import synapses
-from synapses.store.knowledge_transfer import TABLES
+from synapses.knowledge.store.transfer import TABLES
 
 
 def run(project, command, *arguments, status=0):

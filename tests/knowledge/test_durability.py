@@ -10,8 +10,8 @@ import pytest
 
 from support.knowledge import SHOP, Client
 from support.project import Project
+from synapses.knowledge.store.schema import MIGRATIONS
 from synapses.model.errors import UserError
-from synapses.store.knowledge_schema import MIGRATIONS
 
 FIXTURES = Path(__file__).parent / "fixtures"
 WRITER = """
@@ -220,7 +220,7 @@ def test_every_released_schema_opens(project, version):
 
 def test_a_new_step_migrates_and_keeps_a_copy_of_the_old_file(saved, monkeypatch):
     steps = [*MIGRATIONS, "CREATE TABLE later(x)"]
-    monkeypatch.setattr("synapses.store.knowledge_database.MIGRATIONS", steps)
+    monkeypatch.setattr("synapses.knowledge.store.database.MIGRATIONS", steps)
     assert contents(saved.root) == ["before"]
     with closing(apsw.Connection(str(database_of(saved)))) as connection:
         assert (connection.pragma("user_version"), connection.table_exists("main", "later")) == (len(steps), True)

@@ -7,14 +7,15 @@ from hypothesis import strategies as st
 
 from support.knowledge import CART, PRICES
 from synapses.knowledge.learning import HALF_LIFE_SECONDS, weights_from
+from synapses.knowledge.operations.packet import build_packet
+from synapses.knowledge.store.model import EdgeEvidence
 from synapses.model.graph import EdgeKind
 from synapses.query.targets import find_target
-from synapses.store.knowledge_model import EdgeEvidence
 
 
 def packet(ask, target, intent="modify"):
     with ask.workspace.reading() as graph:
-        return dict(ask.workspace.knowledge.packet(graph, find_target(graph, target), intent, ask.caller))
+        return dict(build_packet(ask.workspace, graph, find_target(graph, target), intent, ask.caller))
 
 
 def test_empty_sections_are_left_out(ask):

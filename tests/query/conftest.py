@@ -1,9 +1,9 @@
 import pytest
 
 from support.project import Project
+from synapses.project.caller import Caller
 from synapses.workspace.catalog import tool_named
 from synapses.workspace.conversion import structure
-from synapses.workspace.operation import Caller
 
 SHOP = {
     "shop/__init__.py": "from shop.cart import Cart\n",

@@ -134,8 +134,8 @@ def test_unsaved_edits_and_earlier_revisions(own_shop):
 
 
 def test_a_project_in_a_subfolder_of_its_repository(own_shop):
+    from synapses.project.caller import Caller
     from synapses.workspace.impact import ImpactArguments, get_impact
-    from synapses.workspace.operation import Caller
 
     edit(own_shop, "shop/web/checkout.py", '"sorry"', '"so sorry"')
     inner = Project(own_shop.root / "shop" / "web", git=False)

@@ -25,9 +25,9 @@ class RuledProject:
         return [(notice.file, notice.message) for notice in self.report().notices]
 
     def tool(self, name, **given):
+        from synapses.project.caller import Caller
         from synapses.workspace.catalog import tool_named
         from synapses.workspace.conversion import structure, unstructure
-        from synapses.workspace.operation import Caller
 
         operation = tool_named(name)
         answer = operation.run(self.project.workspace, Caller("agent"), structure(operation, given))

@@ -1,8 +1,10 @@
 """Calls the tools as an adapter does, and a small project for them to know about."""
 
-from synapses.workspace import context, coordination, memory, search, sessions, tasks
+from synapses.knowledge.operations import coordination, memory, sessions, tasks
+from synapses.project.caller import Caller
+from synapses.workspace import context, search
 from synapses.workspace.conversion import structure, unstructure
-from synapses.workspace.operation import Answer, Caller
+from synapses.workspace.operation import Answer
 
 _OPERATIONS = {
     operation.name: operation

@@ -15,6 +15,7 @@ from synapses.brain.notes import MARK, BrainStatus, BrokenRule, Event, Explanati
 from synapses.brain.profile import profile_for
 from synapses.brain.query_embedder import QueryEmbedder
 from synapses.brain.storage import CacheReader, OpenCache
+from synapses.brain.store.vectors import VectorTables
 from synapses.brain.subjects import files_under, is_complex, is_symbol, key_of, may_show, package_key, symbol_key
 from synapses.brain.sweeps import EMBEDDED_CHARACTERS, EMBEDDING_BATCH
 from synapses.brain.worker import Worker
@@ -23,7 +24,6 @@ from synapses.index.index import Index
 from synapses.model.errors import UserError
 from synapses.model.graph import Node
 from synapses.settings.user import BrainSettings
-from synapses.store.brain_vectors import VectorTables
 
 if TYPE_CHECKING:
     from synapses.brain.ollama_server import OllamaServer

@@ -12,7 +12,7 @@ from synapses.brain.ollama_server import OllamaServer
 from synapses.brain.profile import Profile
 from synapses.brain.questions import Question
 from synapses.brain.storage import NO_VECTORS, OpenCache
-from synapses.store.brain_vectors import Embedder
+from synapses.brain.store.vectors import Embedder
 
 CHECK_SECONDS = 5
 

@@ -6,7 +6,7 @@ from uuid import uuid4
 import psutil
 
 from synapses.brain.health import MAX_PATIENCE_SECONDS
-from synapses.store.brain_cache import BrainCache
+from synapses.brain.store.cache import BrainCache
 from synapses.store.database import transaction
 
 BACKGROUND = b"background"

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 
 import apsw
 
+from synapses.brain.store.graph import graph_snapshot
 from synapses.graph.graph import Graph
-from synapses.graph.overlay import Overlay
 from synapses.index.index import Index
 from synapses.index.source_files import UnreadableFile, digest_of, read_text
 from synapses.model.graph import Node
-from synapses.store.brain_graph import graph_snapshot
+from synapses.store.overlay import Overlay
 
 
 class CodeChanged(Exception):

@@ -17,9 +17,9 @@ from synapses.brain.ollama_server import OllamaServer
 from synapses.brain.profile import Profile
 from synapses.brain.questions import Question
 from synapses.brain.saved_code import CodeChanged
+from synapses.brain.store.cache import BrainCache
 from synapses.brain.sweeps import embedding_sweep, note_sweep
 from synapses.index.index import Index
-from synapses.store.brain_cache import BrainCache
 
 MAX_FAULTS_OF_A_JOB = 3
 MAX_DROPS_IN_A_ROW = 5

@@ -10,9 +10,9 @@ from typing import TypeVar
 
 import apsw
 
+from synapses.brain.store.cache import BrainCache
+from synapses.brain.store.vectors import VectorTables
 from synapses.index.cache import database_path
-from synapses.store.brain_cache import BrainCache
-from synapses.store.brain_vectors import VectorTables
 from synapses.store.database import remove_database
 
 T = TypeVar("T")

@@ -8,6 +8,9 @@ from pathlib import PurePosixPath
 from synapses.brain.jobs import Job, NoteJob, SymbolsJob, package_job, symbol_job
 from synapses.brain.profile import Profile
 from synapses.brain.saved_code import CodeChanged, saved_graph, source_of
+from synapses.brain.store.cache import BrainCache
+from synapses.brain.store.graph import nodes_by_importance
+from synapses.brain.store.vectors import VectorTables
 from synapses.brain.subjects import (
     EMBEDDED_KINDS,
     SYMBOL_KINDS,
@@ -21,9 +24,6 @@ from synapses.brain.subjects import (
 from synapses.graph.graph import Graph
 from synapses.index.index import Index
 from synapses.model.graph import Node, file_id_of
-from synapses.store.brain_cache import BrainCache
-from synapses.store.brain_graph import nodes_by_importance
-from synapses.store.brain_vectors import VectorTables
 
 EMBEDDING_BATCH = 16
 EMBEDDED_CHARACTERS = 1_000

@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 
 from synapses.brain.notes import BrainStatus
+from synapses.brain.service import write_enabled
 from synapses.cli.parameters import FOLDER
 from synapses.cli.project import open_workspace
 from synapses.model.folders import settings_file
-from synapses.workspace.brain import write_enabled
 
 _PROJECT = click.argument("folder", metavar="[DIR]", type=FOLDER, required=False)
 

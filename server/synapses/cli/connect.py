@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from synapses.cli.parameters import FOLDER
-from synapses.mcp import clients
-from synapses.workspace.roots import checked_root, is_too_wide, root_around
+from synapses.clients import configuration as clients
+from synapses.project.roots import checked_root, is_too_wide, root_around
 
 
 @click.command()

@@ -11,7 +11,7 @@ import click
 
 from synapses.cli.parameters import FOLDER
 from synapses.mcp.addresses import published_addresses
-from synapses.mcp.remote import RemoteServer, ServerAbsent, ServerLost
+from synapses.mcp.relay.remote import RemoteServer, ServerAbsent, ServerLost
 from synapses.model.errors import UserError
 
 _ANY_PATH = click.Path(path_type=Path)

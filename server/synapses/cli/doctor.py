@@ -15,16 +15,16 @@ from synapses import __version__
 from synapses.cli.index import skipped_lines
 from synapses.cli.parameters import FOLDER
 from synapses.cli.project import open_workspace
+from synapses.clients.configuration import CLIENTS, configured_entry, extension_is_installed
 from synapses.index.git import run_git
 from synapses.index.jobs import ExtractJob
 from synapses.index.workers import WorkerPool
 from synapses.languages.catalog import languages
 from synapses.mcp.addresses import published_addresses
-from synapses.mcp.clients import CLIENTS, configured_entry, extension_is_installed
-from synapses.mcp.remote import RemoteServer, ServerAbsent
+from synapses.mcp.relay.remote import RemoteServer, ServerAbsent
 from synapses.model.errors import UserError
 from synapses.model.folders import cache_folder, data_folder, settings_file
-from synapses.workspace.roots import is_too_wide, root_around
+from synapses.project.roots import is_too_wide, root_around
 from synapses.workspace.workspace import Workspace
 
 _COLOURS = {"ok": "green", "note": "yellow", "FAIL": "red"}

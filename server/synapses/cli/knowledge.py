@@ -9,13 +9,15 @@ import click
 from synapses.cli.parameters import FOLDER
 from synapses.cli.project import open_workspace
 from synapses.knowledge.decisions import write_decisions
+from synapses.knowledge.operations import files as knowledge_files
+from synapses.knowledge.operations import memory
+from synapses.knowledge.operations import patterns as knowledge_patterns
+from synapses.knowledge.render.records import record_in_full, record_line
+from synapses.knowledge.store.model import RECORD_KINDS
 from synapses.knowledge.transfer import export_lines
 from synapses.model.errors import UserError
 from synapses.model.files import write_atomically
-from synapses.render.knowledge import record_in_full, record_line
 from synapses.render.text import counted
-from synapses.store.knowledge_model import RECORD_KINDS
-from synapses.workspace import knowledge_files, knowledge_patterns, memory
 from synapses.workspace.conversion import unstructure
 
 _PERSON = "you"

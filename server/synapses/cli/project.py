@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from synapses.workspace.roots import checked_root, root_around
+from synapses.project.roots import checked_root, root_around
 from synapses.workspace.workspace import Workspace
 
 _SECONDS_BEFORE_A_BAR = 0.7

@@ -10,9 +10,9 @@ import click
 
 from synapses.cli.parameters import FOLDER
 from synapses.cli.project import open_workspace
+from synapses.project.caller import Caller
 from synapses.workspace.catalog import tool_named
 from synapses.workspace.conversion import input_schema, structure, unstructure
-from synapses.workspace.operation import Caller
 
 _TARGETS = """\b
 A TARGET is one of:

@@ -10,9 +10,9 @@ import click
 from synapses.cli.project import open_workspace
 from synapses.model.errors import UserError
 from synapses.model.files import write_atomically
-from synapses.render.rules_check import check_json, check_sarif, check_text
 from synapses.render.text import counted
 from synapses.rules.baseline import BASELINE_NAME, baseline_text
+from synapses.rules.render.check_output import check_json, check_sarif, check_text
 from synapses.rules.violation import Report, Violation
 from synapses.workspace.workspace import Workspace
 
@@ -164,9 +164,9 @@ def schema() -> None:
 
 
 def _run(tool: str, folder: Path | None, as_json: bool, **arguments: str) -> Any:
+    from synapses.project.caller import Caller
     from synapses.workspace.catalog import tool_named
     from synapses.workspace.conversion import unstructure
-    from synapses.workspace.operation import Caller
 
     operation = tool_named(tool)
     with open_workspace(folder) as workspace:

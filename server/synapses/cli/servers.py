@@ -31,8 +31,8 @@ def mcp(folder: Path | None, any_worktree: bool) -> None:
     Without DIR, each call's project comes from its `project` argument, the client's roots, the working folder or the
     open editors, in that order.
     """
-    from synapses.mcp.relay import run_relay
-    from synapses.workspace.roots import in_this_worktree, is_too_wide
+    from synapses.mcp.relay.stdio import run_relay
+    from synapses.project.roots import in_this_worktree, is_too_wide
 
     root = folder.resolve() if folder and not is_too_wide(folder.resolve()) else None
     run_relay(in_this_worktree(root) if root and any_worktree else root)

@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from synapses.graph.overlay import Overlay
 from synapses.languages.catalog import language_named
 from synapses.model.facts import NodeRow
 from synapses.model.graph import (
@@ -27,6 +26,7 @@ from synapses.model.graph import (
     loose_end_from_row,
 )
 from synapses.store.graph_reader import GraphReader, id_range
+from synapses.store.overlay import Overlay
 
 T = TypeVar("T")
 

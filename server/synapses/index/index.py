@@ -8,7 +8,6 @@ from pathlib import Path
 import apsw
 
 from synapses.graph.graph import Graph
-from synapses.graph.overlay import Overlay
 from synapses.index.discovery import Discovery, Scope
 from synapses.index.overlays import OverlayBuilder
 from synapses.index.source_files import UnreadableFile, digest_of, read_text
@@ -16,6 +15,7 @@ from synapses.index.update import Progress, StoredGraph, UpdateReport
 from synapses.index.workers import WorkerPool
 from synapses.model.errors import IndexBusy, UserError
 from synapses.model.text import normalise_newlines
+from synapses.store.overlay import Overlay
 
 
 class Index:

@@ -3,10 +3,10 @@
 import gc
 from typing import TYPE_CHECKING
 
-from synapses.graph.overlay import Overlay
 from synapses.model.facts import Resolution
 from synapses.model.graph import SourceFile
 from synapses.store.graph_reader import GraphReader
+from synapses.store.overlay import Overlay
 
 if TYPE_CHECKING:
     from synapses.resolve.linker import Linker

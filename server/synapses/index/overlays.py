@@ -3,7 +3,6 @@
 import marshal
 from collections.abc import Mapping
 
-from synapses.graph.overlay import OverlaidFile, Overlay
 from synapses.index.changes import changed_keys, readers_of
 from synapses.index.discovery import Discovery
 from synapses.index.jobs import Extracted, ExtractJob
@@ -13,6 +12,7 @@ from synapses.index.update import StoredGraph
 from synapses.index.workers import WorkerPool
 from synapses.model.facts import Interface
 from synapses.model.graph import SourceFile
+from synapses.store.overlay import OverlaidFile, Overlay
 
 # Far above any id that the database gives out.
 _FIRST_UNSAVED_ID = 1 << 30

@@ -10,10 +10,9 @@ from typing import Any
 import apsw
 
 from synapses.knowledge.limits import MAX_NAME
-from synapses.store import knowledge_patterns as patterns
-from synapses.store import knowledge_team as team
-from synapses.store.knowledge_database import KnowledgeDatabase
-from synapses.store.knowledge_model import Agent, AgentView, Request
+from synapses.knowledge.store import patterns, team
+from synapses.knowledge.store.database import KnowledgeDatabase
+from synapses.knowledge.store.model import Agent, AgentView, Request
 
 _WAITING = 200
 _SUBJECT_LENGTH = 200

@@ -11,9 +11,9 @@ from posixpath import basename
 from zlib import crc32
 
 from synapses.graph.graph import Graph
+from synapses.knowledge.store.model import Place, Sighting
 from synapses.model.graph import CALLABLE_KINDS, Node
 from synapses.query.folders import ROOT, all_folders, files_under, package_node
-from synapses.store.knowledge_model import Place, Sighting
 
 _SKETCH_SIZE = 24
 _PARTS_SAMPLED = 5

@@ -5,10 +5,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
+from synapses.knowledge.store.model import Claim
 from synapses.model.graph import CALLABLE_KINDS, TYPE_KINDS, Edge, EdgeKind, Node
 from synapses.query.folders import ROOT, files_under, folder_of, package_node
 from synapses.query.members import with_members
-from synapses.store.knowledge_model import Claim
 
 _VERBS = {
     EdgeKind.CALLS: "calls",

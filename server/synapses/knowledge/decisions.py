@@ -10,10 +10,10 @@ from pathlib import Path
 import apsw
 
 from synapses.knowledge import records
+from synapses.knowledge.store import records as stored
+from synapses.knowledge.store.database import KnowledgeDatabase
+from synapses.knowledge.store.model import Record, Sighting
 from synapses.model.text import decode
-from synapses.store import knowledge_records as stored
-from synapses.store.knowledge_database import KnowledgeDatabase
-from synapses.store.knowledge_model import Record, Sighting
 
 _FRONT_MATTER = re.compile(r"---\n(.*?)\n---\n", re.DOTALL)
 _HEADING = re.compile(r"\s*#(?: (.*))?$", re.MULTILINE)

@@ -9,10 +9,10 @@ import apsw
 
 from synapses.graph.graph import Graph
 from synapses.knowledge.anchors import nodes_at
+from synapses.knowledge.store import patterns as stored
+from synapses.knowledge.store.database import KnowledgeDatabase
+from synapses.knowledge.store.model import EdgeEvidence
 from synapses.model.graph import EdgeKind, Node
-from synapses.store import knowledge_patterns as stored
-from synapses.store.knowledge_database import KnowledgeDatabase
-from synapses.store.knowledge_model import EdgeEvidence
 
 LOWEST_WEIGHT = 0.5
 HIGHEST_WEIGHT = 1.5

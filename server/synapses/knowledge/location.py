@@ -5,8 +5,8 @@ from pathlib import Path
 
 from synapses.knowledge.repository import find_repository
 from synapses.knowledge.snapshots import Snapshots, short_hash
+from synapses.knowledge.store.database import KnowledgeDatabase
 from synapses.model.folders import data_folder
-from synapses.store.knowledge_database import KnowledgeDatabase
 
 
 def open_database(root: Path) -> KnowledgeDatabase:

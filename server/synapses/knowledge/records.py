@@ -11,14 +11,14 @@ import apsw
 from synapses.graph.graph import Graph
 from synapses.knowledge.anchors import anchor_name, follow, nodes_at, sight
 from synapses.knowledge.limits import MAX_ANCHORS, MAX_CONTENT, MAX_NAME, MAX_TAGS, MAX_TITLE, require_at_most
+from synapses.knowledge.store import records as stored
+from synapses.knowledge.store import team
+from synapses.knowledge.store.database import KnowledgeDatabase
+from synapses.knowledge.store.model import WRITTEN_KINDS, Located, Place, Record, Sighting
 from synapses.model.errors import UserError
 from synapses.model.graph import Node
 from synapses.model.text import normalise_newlines
 from synapses.query.targets import find_target
-from synapses.store import knowledge_records as stored
-from synapses.store import knowledge_team as team
-from synapses.store.knowledge_database import KnowledgeDatabase
-from synapses.store.knowledge_model import WRITTEN_KINDS, Located, Place, Record, Sighting
 
 STATUSES = {
     "task": ("pending", "in_progress", "blocked", "done"),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from synapses.graph.graph import Graph
 from synapses.knowledge.git_history import Commit
-from synapses.store.knowledge_model import Claim, Event, Located, TaskView, Visit
+from synapses.knowledge.store.model import Claim, Event, Located, TaskView, Visit
 
 _SCALES = ((100, "micro"), (500, "small"), (2000, "medium"))
 

@@ -14,10 +14,10 @@ import apsw
 
 from synapses.index.git import run_git
 from synapses.knowledge.repository import Repository, file_stamp
+from synapses.knowledge.store.database import copy_database, exclusive_draft, open_read_only
+from synapses.knowledge.store.patterns import fact
 from synapses.model.errors import UserError
 from synapses.model.folders import data_folder
-from synapses.store.knowledge_database import copy_database, exclusive_draft, open_read_only
-from synapses.store.knowledge_patterns import fact
 
 _COPIED_AT_ONCE_BYTES = 1_000_000
 _DELAY_SECONDS = 5

@@ -7,10 +7,10 @@ import apsw
 
 from synapses.graph.graph import Graph
 from synapses.knowledge.records import locate
+from synapses.knowledge.store import records as stored
+from synapses.knowledge.store.database import KnowledgeDatabase
+from synapses.knowledge.store.model import Record, TaskView
 from synapses.model.errors import UserError
-from synapses.store import knowledge_records as stored
-from synapses.store.knowledge_database import KnowledgeDatabase
-from synapses.store.knowledge_model import Record, TaskView
 
 
 def open_tasks(database: KnowledgeDatabase) -> list[TaskView]:

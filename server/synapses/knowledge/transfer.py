@@ -4,10 +4,10 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 
+from synapses.knowledge.store import transfer as stored
+from synapses.knowledge.store.database import KnowledgeDatabase
+from synapses.knowledge.store.schema import MIGRATIONS
 from synapses.model.errors import UserError
-from synapses.store import knowledge_transfer as stored
-from synapses.store.knowledge_database import KnowledgeDatabase
-from synapses.store.knowledge_schema import MIGRATIONS
 
 _FORMAT = "synapses-knowledge"
 _END = {"end": True}

@@ -6,14 +6,14 @@ from typing import TypeVar
 
 from lsprotocol import types
 
+from synapses.editor.card_markdown import label_of
+from synapses.editor.symbols import calls_to, sites_of, spot_of, symbol_around
 from synapses.graph.graph import Graph
 from synapses.graph.possible import possible_callers
 from synapses.lsp.positions import Positions
 from synapses.lsp.server import Server
 from synapses.model.errors import UserError
 from synapses.model.graph import CALLABLE_KINDS, TYPE_KINDS, Edge, EdgeKind, Node
-from synapses.render.hover import label_of
-from synapses.workspace.editor_symbols import calls_to, sites_of, spot_of, symbol_around
 
 Call = TypeVar("Call")
 

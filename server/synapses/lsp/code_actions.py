@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
+from synapses.editor.problems import violations_of
+from synapses.editor.symbols import Spot
 from synapses.graph.graph import Graph
 from synapses.lsp.actions import show_locations
 from synapses.lsp.diagnostics import as_diagnostic
 from synapses.lsp.folder import Folder
 from synapses.lsp.server import Server
 from synapses.settings.project import PROJECT_SETTINGS_NAME
-from synapses.workspace.editor_problems import violations_of
-from synapses.workspace.editor_symbols import Spot
 
 _REASON = "why this is allowed"
 

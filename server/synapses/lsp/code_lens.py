@@ -5,6 +5,7 @@ from typing import Any
 
 from lsprotocol import types
 
+from synapses.editor.symbols import Spot, calls_to, sites_of, spot_of, uses_to
 from synapses.graph.graph import Graph
 from synapses.graph.possible import possible_callers
 from synapses.lsp.actions import show_locations
@@ -14,7 +15,6 @@ from synapses.model.errors import UserError
 from synapses.model.graph import CALLABLE_KINDS, TYPE_KINDS, Node
 from synapses.query.tests import test_file_ids, tests_reaching
 from synapses.render.text import counted, one_line, shorten
-from synapses.workspace.editor_symbols import Spot, calls_to, sites_of, spot_of, uses_to
 from synapses.workspace.workspace import Workspace
 
 MAX_LOCATIONS = 1000

@@ -2,11 +2,11 @@
 
 from lsprotocol import types
 
+from synapses.editor.problems import Problem
+from synapses.editor.symbols import Spot
 from synapses.lsp.folder import Folder
 from synapses.lsp.positions import Positions
 from synapses.lsp.server import Server
-from synapses.workspace.editor_problems import Problem
-from synapses.workspace.editor_symbols import Spot
 
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,

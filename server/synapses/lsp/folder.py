@@ -6,9 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+from synapses.editor.problems import Problem
 from synapses.graph.graph import Graph
 from synapses.model.errors import IndexBusy
-from synapses.workspace.editor_problems import Problem
 from synapses.workspace.workspace import Workspace
 
 T = TypeVar("T")

@@ -2,14 +2,14 @@
 
 from lsprotocol import types
 
+from synapses.editor.card import card_for
+from synapses.editor.card_markdown import render_card
+from synapses.editor.symbols import mention_at
 from synapses.graph.graph import Graph
 from synapses.lsp.server import Server
 from synapses.model.errors import IndexBusy
 from synapses.model.graph import CALLABLE_KINDS, TYPE_KINDS
-from synapses.render.hover import render_card
 from synapses.render.text import escape
-from synapses.workspace.editor_card import card_for
-from synapses.workspace.editor_symbols import mention_at
 
 
 def register(server: Server) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from lsprotocol import types
 
+from synapses.clients.launcher import launcher_command, refresh_launcher
 from synapses.lsp import diagnostics
 from synapses.lsp.documents import lay_buffers
 from synapses.lsp.folder import Folder
@@ -18,11 +19,10 @@ from synapses.lsp.refresh import keep_current
 from synapses.lsp.server import Server
 from synapses.lsp.status import send_status
 from synapses.mcp.endpoint import Endpoint
-from synapses.mcp.launcher import launcher_command, refresh_launcher
 from synapses.model import oversized
 from synapses.model.errors import UserError
 from synapses.model.files import true_path
-from synapses.workspace.roots import path_from_text
+from synapses.project.roots import path_from_text
 
 log = logging.getLogger(__name__)
 _BRAIN_NEWS_SECONDS = 1

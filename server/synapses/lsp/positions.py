@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from lsprotocol import types
 
+from synapses.editor.symbols import Spot
 from synapses.index.source_files import UnreadableFile, read_text
-from synapses.workspace.editor_symbols import Spot
 
 # Only these end a line in LSP. `str.splitlines` also splits at a form feed and at U+2028.
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")

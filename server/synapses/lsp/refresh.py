@@ -3,6 +3,7 @@
 import asyncio
 import logging
 
+from synapses.editor.problems import Problem, problems_by_file
 from synapses.graph.graph import Graph
 from synapses.lsp import diagnostics
 from synapses.lsp.documents import lay_buffers
@@ -11,7 +12,6 @@ from synapses.lsp.server import Server
 from synapses.lsp.status import send_status
 from synapses.model.errors import UserError
 from synapses.settings.project import PROJECT_SETTINGS_NAME
-from synapses.workspace.editor_problems import Problem, problems_by_file
 
 log = logging.getLogger(__name__)
 

@@ -15,13 +15,13 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import JsonRPCNotification, JsonRPCRequestMessage
 
 from synapses import __version__
+from synapses.editor.symbols import Spot
 from synapses.lsp.folder import Folder
 from synapses.lsp.positions import Document, Positions
 from synapses.model.errors import UserError
 from synapses.model.files import true_path
-from synapses.workspace.editor_symbols import Spot
+from synapses.project.roots import path_from_text
 from synapses.workspace.projects import Projects
-from synapses.workspace.roots import path_from_text
 
 if TYPE_CHECKING:
     from synapses.mcp.endpoint import Endpoint

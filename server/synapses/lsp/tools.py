@@ -5,9 +5,9 @@ from typing import Any
 
 from synapses.lsp.server import Server
 from synapses.model.errors import UserError
+from synapses.project.caller import Caller
 from synapses.workspace.catalog import TOOL_NAMES, tool_named
 from synapses.workspace.conversion import unstructure
-from synapses.workspace.operation import Caller
 
 _PERSON = Caller("editor", is_agent=False)
 

@@ -6,14 +6,14 @@ from typing import Any
 
 from lsprotocol import types
 
+from synapses.editor.card_markdown import label_of
+from synapses.editor.drawings import neighbourhood, package_map
+from synapses.editor.symbols import Spot, symbol_around
+from synapses.editor.views import PROJECT_VIEWS, Item, context_items, search_items
 from synapses.graph.graph import Graph
 from synapses.lsp.folder import Folder
 from synapses.lsp.server import Server
 from synapses.model.errors import UserError
-from synapses.render.hover import label_of
-from synapses.workspace.editor_drawings import neighbourhood, package_map
-from synapses.workspace.editor_symbols import Spot, symbol_around
-from synapses.workspace.editor_views import PROJECT_VIEWS, Item, context_items, search_items
 
 
 def register(server: Server) -> None:

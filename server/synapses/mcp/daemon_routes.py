@@ -10,9 +10,9 @@ from starlette.routing import Route
 
 from synapses.languages.catalog import languages
 from synapses.model.errors import UserError
+from synapses.project.roots import path_from_text
 from synapses.settings.project import project_settings_file
 from synapses.workspace.projects import Projects
-from synapses.workspace.roots import path_from_text
 
 
 def project_routes(projects: Projects) -> list[Route]:

@@ -10,8 +10,8 @@ from mcp.shared.exceptions import MCPError
 
 from synapses.mcp.messages import NAME, project_in_resource_request
 from synapses.model.errors import UserError
+from synapses.project.caller import Caller
 from synapses.workspace.catalog import tool_named
-from synapses.workspace.operation import Caller
 from synapses.workspace.projects import Projects
 
 _MARKDOWN = "text/markdown"

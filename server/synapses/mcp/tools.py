@@ -18,11 +18,12 @@ from synapses import __version__
 from synapses.mcp import resources
 from synapses.mcp.messages import NAME
 from synapses.model.errors import UserError
+from synapses.project.caller import Caller
 from synapses.render.text import CHARACTERS_PER_TOKEN, MAX_TOKEN_BUDGET, Page, escape
 from synapses.workspace.catalog import TOOLS_THAT_USE_THE_NETWORK, tool_named, tools
 from synapses.workspace.conversion import input_schema
 from synapses.workspace.guidance import SERVER_INSTRUCTIONS
-from synapses.workspace.operation import Caller, Operation
+from synapses.workspace.operation import Operation
 from synapses.workspace.projects import Projects
 from synapses.workspace.workspace import Workspace
 

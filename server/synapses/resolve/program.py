@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 from zlib import crc32
 
-from synapses.graph.overlay import Overlay
 from synapses.model.facts import DATA, EXISTS, MEMBERS, PUBLISHED, lookup_key
 from synapses.model.graph import SourceFile
 from synapses.resolve.memo import Memo
 from synapses.resolve.symbols import CONSTRUCTORS, File, Symbol
 from synapses.store.graph_reader import GraphReader
+from synapses.store.overlay import Overlay
 
 if TYPE_CHECKING:
     from synapses.resolve.dialect import Dialect

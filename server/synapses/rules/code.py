@@ -23,8 +23,8 @@ from synapses.model.graph import (
     unpack_place,
 )
 from synapses.rules.selection import Selection, name_matcher
+from synapses.rules.store.edges import RuleEdges
 from synapses.rules.suppressions import Suppression, suppressions_in
-from synapses.store.rule_edges import RuleEdges
 
 Use = tuple[int, int, Any, int, int]
 """A resolved edge's row: source, kind, target, place, origin. The target is a node's id or a library's dotted name."""

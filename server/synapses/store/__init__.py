@@ -1,1 +1,1 @@
-"""The SQLite databases. All SQL lives here."""
+"""The graph database, and the unsaved text laid over it. All of its SQL lives here."""

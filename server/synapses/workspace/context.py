@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Literal
 import attrs
 
 from synapses.graph.graph import Graph
+from synapses.knowledge.operations.packet import build_packet
 from synapses.model.errors import UserError
 from synapses.model.graph import Node
+from synapses.project.caller import Caller
 from synapses.query.carve import Carving, carve
 from synapses.query.folders import ROOT, folder_of, package_node
 from synapses.query.intents import Intent, profile_for
@@ -22,7 +24,7 @@ from synapses.render.outline import render_outline
 from synapses.render.overview import CHARACTERS_PER_PACKAGE, render_map
 from synapses.render.route import render_route
 from synapses.render.text import DEFAULT_CHARACTERS, characters_for, escape
-from synapses.workspace.operation import Answer, Caller, Operation, argument
+from synapses.workspace.operation import Answer, Operation, argument
 
 if TYPE_CHECKING:
     from synapses.workspace.workspace import Workspace
@@ -104,7 +106,7 @@ def _for_intent(
     carving = with_tests(graph, carving, far=intent == "review")
     sections: list[Section] = [
         (title, [f"- {line}" for line in lines])
-        for title, lines in workspace.knowledge.packet(graph, target, intent, caller)
+        for title, lines in build_packet(workspace, graph, target, intent, caller)
     ]
     sections += [overloads_section(graph, others, characters), *intent_sections(graph, carving, intent)]
     if intent == "plan" and (insight := _insight(workspace, graph, folder_of(target.file))):

@@ -7,6 +7,7 @@ import attrs
 from synapses.graph.graph import Graph
 from synapses.model.errors import UserError
 from synapses.model.graph import CALLABLE_KINDS, Node
+from synapses.project.caller import Caller
 from synapses.query.changes import Change, changes_between
 from synapses.query.dependants import Dependant
 from synapses.query.impact import Impact, impact_of
@@ -17,7 +18,7 @@ from synapses.render.entities import heading, node_data
 from synapses.render.impact import render_impact
 from synapses.render.text import code, counted, shorten
 from synapses.workspace.context import characters_allowed, target_or_miss
-from synapses.workspace.operation import Answer, Caller, Operation, argument
+from synapses.workspace.operation import Answer, Operation, argument
 
 if TYPE_CHECKING:
     from synapses.workspace.workspace import Workspace

@@ -1,12 +1,12 @@
 """An operation is defined once; the MCP tool, the LSP request and the command all derive from it."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import attrs
 
-if TYPE_CHECKING:
-    from synapses.workspace.workspace import Workspace
+from synapses.project.caller import Caller
+from synapses.workspace.workspace import Workspace
 
 Arguments = TypeVar("Arguments")
 
@@ -19,19 +19,12 @@ class Answer:
 
 
 @attrs.frozen
-class Caller:
-    name: str
-    """The client's name. An operation that takes `agent_id` prefers that."""
-    is_agent: bool = True
-
-
-@attrs.frozen
 class Operation(Generic[Arguments]):
     name: str
     description: str
     arguments: type[Arguments]
     """An attrs class whose fields are made with `argument`. Adapters add `project` themselves."""
-    run: Callable[["Workspace", Caller, Arguments], Answer]
+    run: Callable[[Workspace, Caller, Arguments], Answer]
     """Blocks, so adapters call it off the event loop. It raises UserError for bad input."""
     read_only: bool = False
 

@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from synapses.model.errors import UserError
-from synapses.workspace.roots import checked_root, choose_root
+from synapses.project.roots import checked_root, choose_root
 from synapses.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from synapses.workspace.operation import Answer, Caller, Operation
+    from synapses.project.caller import Caller
+    from synapses.workspace.operation import Answer, Operation
 
 ProjectProgress = Callable[[Path, str, int, int], None]
 """A root, then a stage's name, the files done and the files in all. It is called on the thread that indexes."""

@@ -6,6 +6,7 @@ import attrs
 
 from synapses.extract.search_terms import terms
 from synapses.model.errors import UserError
+from synapses.project.caller import Caller
 from synapses.query.exact_text import search_exact
 from synapses.query.search import Hit, Results, search_words
 from synapses.query.search_scope import search_scope
@@ -13,7 +14,7 @@ from synapses.render.entities import node_data
 from synapses.render.search import render_results
 from synapses.render.text import DEFAULT_CHARACTERS, counted
 from synapses.workspace.context import summaries_of
-from synapses.workspace.operation import Answer, Caller, Operation, argument
+from synapses.workspace.operation import Answer, Operation, argument
 
 if TYPE_CHECKING:
     from synapses.workspace.workspace import Workspace

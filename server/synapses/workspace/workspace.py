@@ -1,95 +1,66 @@
-"""One project: its graph, its settings, and the services built on them. Each loads when it is first used."""
+"""A project with the services of its features. Each loads when it is first used."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Protocol, TypeVar, cast
 
 from synapses.graph.graph import Graph
-from synapses.index.index import Index
 from synapses.index.update import Progress
-from synapses.languages.catalog import languages
-from synapses.model.files import true_path
-from synapses.settings.project import ProjectSettings, project_settings_file
-from synapses.settings.user import UserSettings, user_settings_file
-from synapses.workspace.links import Links
+from synapses.project.project import Project
 
 if TYPE_CHECKING:
-    from synapses.settings.file import SettingsProblem
-    from synapses.workspace.brain import Brain
-    from synapses.workspace.knowledge import Knowledge
-    from synapses.workspace.rules import Rules
+    from synapses.brain.service import Brain
+    from synapses.knowledge.service import Knowledge
+    from synapses.rules.service import Rules
 
 
-class Workspace:
+class _Service(Protocol):
+    def close(self) -> None: ...
+
+
+Service = TypeVar("Service", bound=_Service)
+
+
+class Workspace(Project):
     def __init__(self, root: Path, *, progress: Progress | None = None, long_lived: bool = False) -> None:
-        self.root = true_path(root)
-        self.name = self.root.name
-        self.long_lived = long_lived
-        self.linked_folders: Sequence[Path] = ()
-        """The other folders of the editor's window. The user's settings can link more."""
-        self.settings_file = project_settings_file(self.root, language_names=languages)
-        self.links = Links(self.root)
-        self._user_settings_file = user_settings_file()
-        self._services: dict[type, Any] = {}
+        super().__init__(root, progress=progress, long_lived=long_lived)
+        self._services: dict[type, _Service] = {}
         self._services_lock = threading.RLock()
-        self.index = Index(
-            self.root,
-            lambda: self.links.scope(self.settings, self.user_settings, self.linked_folders),
-            progress=progress,
-            long_lived=long_lived,
-        )
 
     @contextmanager
     def reading(self, *, check_disk: bool = True, patience: float | None = None) -> Iterator[Graph]:
-        """The current graph. See `Index.reading`."""
-        with self.index.reading(check_disk=check_disk, patience=patience) as graph:
+        with super().reading(check_disk=check_disk, patience=patience) as graph:
             if self.long_lived:
                 self.brain.notice(graph)
             yield graph
 
     @property
-    def settings(self) -> ProjectSettings:
-        """The project's settings as they are on disk now; while the file is broken, the last good ones."""
-        return self.settings_file.load().value
-
-    @property
-    def user_settings(self) -> UserSettings:
-        return self._user_settings_file.load().value
-
-    @property
-    def settings_problems(self) -> "list[SettingsProblem]":
-        return [*self.settings_file.load().problems, *self._user_settings_file.load().problems]
-
-    @property
     def rules(self) -> "Rules":
-        from synapses.workspace.rules import Rules
+        from synapses.rules.service import Rules
 
-        rules: Rules = self._service(Rules)
-        return rules
+        return self._service(Rules, lambda: Rules(self, on_change=lambda: self.knowledge.database.notify()))
 
     @property
     def knowledge(self) -> "Knowledge":
-        from synapses.workspace.knowledge import Knowledge
+        from synapses.knowledge.service import Knowledge
 
-        knowledge: Knowledge = self._service(Knowledge)
-        return knowledge
+        return self._service(Knowledge, lambda: Knowledge(self))
 
     @property
     def brain(self) -> "Brain":
-        from synapses.workspace.brain import Brain
+        from synapses.brain.service import Brain
 
-        brain: Brain = self._service(Brain)
-        return brain
+        return self._service(Brain, lambda: Brain(self))
 
     def close(self) -> None:
         self.index.close()
         for service in list(self._services.values()):
             service.close()
 
-    def _service(self, kind: type) -> Any:
+    def _service(self, kind: type[Service], make: Callable[[], Service]) -> Service:
         with self._services_lock:
             if kind not in self._services:
-                self._services[kind] = kind(self)
-            return self._services[kind]
+                self._services[kind] = make()
+            return cast(Service, self._services[kind])

@@ -1,0 +1,1 @@
+"""The `lookup_docs` tool."""

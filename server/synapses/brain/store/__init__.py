@@ -1,0 +1,1 @@
+"""The brain's cache. All of its SQL lives here."""

@@ -1,0 +1,1 @@
+"""The coding agents that Synapses can be connected to."""

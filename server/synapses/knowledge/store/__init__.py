@@ -1,0 +1,1 @@
+"""The knowledge database. All of its SQL lives here."""

@@ -1,0 +1,1 @@
+"""`synapses mcp`: serves a client on stdio from whichever server has the project."""

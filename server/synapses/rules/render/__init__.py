@@ -1,0 +1,1 @@
+"""Rules and violations as Markdown, terminal text, JSON and SARIF."""

@@ -1,0 +1,139 @@
+"""Rules, violations and their history as Markdown for agents."""
+
+import json
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from synapses.render.text import DEFAULT_CHARACTERS, Page, code, counted, escape, shorten
+from synapses.rules.store.tables import LogEntry
+from synapses.rules.validation import Validation
+from synapses.rules.violation import Suggestion, Violation
+from synapses.settings.file import SettingsProblem
+from synapses.settings.structure import unstructure
+
+_LONGEST_MESSAGE = 500
+_ROOM_FOR_A_SECTION = 300
+_STEPS_SHOWN = 8
+_OLD_VIOLATIONS_SHOWN = 15
+
+
+class RuleStatus(NamedTuple):
+    id: str
+    severity: str
+    summary: str
+    description: str
+    added_by: str | None
+    violations: int
+    baselined: int
+    definition: dict[str, Any]
+
+
+def validation_markdown(
+    result: Validation, rule_count: int, is_proposal: bool, explanations: Mapping[Violation, str]
+) -> str:
+    found = [
+        counted(len(items), noun)
+        for items, noun in ((result.new, "new violation"), (result.dangling, "dangling reference"))
+        if items
+    ]
+    subject = "These edits would bring" if is_proposal else "The working tree has"
+    counts = ((len(result.existing), "older"), (result.baselined, "in the baseline"), (len(result.fixed), "fixed"))
+    others = ", ".join(f"{count:,} {what}" for count, what in counts if count)
+    heading = [
+        f"{subject} {' and '.join(found) or 'no new violations and no dangling references'}.",
+        f"Checked {counted(rule_count, 'rule')}." if rule_count else "The project has no rules.",
+        f"Other violations: {others}." if others else "",
+    ]
+    older = [_line(violation, explanations) for violation in result.existing[:_OLD_VIOLATIONS_SHOWN]]
+    if len(result.existing) > len(older):
+        older.append(f"… and {len(result.existing) - len(older)} more; `synapses check` lists them all")
+    return _page(
+        " ".join(filter(None, heading)),
+        ("New violations", [_line(violation, explanations) for violation in result.new]),
+        ("Dangling references", [f"- {_place(d.file, d.line)} {code(d.message)}" for d in result.dangling]),
+        ("Not checked", [f"- {code(problem)}" for problem in result.problems]),
+        ("Newly suppressed", [_line(violation) for violation in result.newly_suppressed]),
+        ("Older violations", older),
+        ("Matches nothing", [_line(notice) for notice in result.notices]),
+    )
+
+
+def rules_markdown(
+    statuses: Sequence[RuleStatus], notices: Sequence[Violation], problems: Sequence[SettingsProblem]
+) -> str:
+    lines = []
+    for status in statuses:
+        facts = [
+            status.severity,
+            "synapses.json" if status.added_by is None else f"added by {escape(status.added_by)}",
+            counted(status.violations, "violation") if status.violations else "kept",
+            *([f"{status.baselined:,} in the baseline"] if status.baselined else []),
+        ]
+        summary, description = (shorten(text, _LONGEST_MESSAGE) for text in (status.summary, status.description))
+        meaning = f"{code(summary)} {escape(description)}".strip()
+        lines.append(f"- {code(status.id)} ({', '.join(facts)}): {meaning}")
+    return _page(
+        f"{counted(len(statuses), 'rule')}." if statuses else "No rules yet. `suggest` proposes some from the code.",
+        ("synapses.json is broken; the last good rules apply", [f"- {code(str(problem))}" for problem in problems]),
+        ("Rules", lines),
+        ("Matches nothing", [_line(notice) for notice in notices]),
+    )
+
+
+def added_markdown(rule_id: str, violations: Sequence[Violation], notices: Sequence[Violation]) -> str:
+    return _page(
+        f"Added the rule {code(rule_id)}. It has {counted(len(violations), 'violation')}.",
+        ("Matches nothing", [f"- {code(notice.message)}" for notice in notices]),
+        ("Violations", [_line(violation) for violation in violations]),
+    )
+
+
+def suggestions_markdown(suggestions: Sequence[Suggestion]) -> str:
+    if not suggestions:
+        return "Nothing to suggest: the code keeps no boundary between folders that is not a rule already."
+    lines = [
+        f"- {escape(evidence)} {counted(violations, 'violation') if violations else 'Kept'}.\n"
+        f"  {code(json.dumps(unstructure(rule), ensure_ascii=False))}"
+        for rule, evidence, violations in suggestions
+    ]
+    return _page("None of these is in force until it is added, or put into synapses.json.", ("Suggested rules", lines))
+
+
+def log_markdown(entries: Sequence[LogEntry]) -> str:
+    lines = [
+        f"- {code(entry.rule)} {code(entry.file)}, {code(entry.subject)}: first seen {_date(entry.first_seen)}, "
+        + (f"fixed {_date(entry.fixed_at)}" if entry.fixed_at else "open")
+        for entry in entries
+    ]
+    still_open = sum(not entry.fixed_at for entry in entries)
+    return _page(f"{still_open:,} open, {len(entries) - still_open:,} fixed.", ("Latest changes first", lines))
+
+
+def _page(heading: str, *sections: tuple[str, list[str]]) -> str:
+    page = Page(DEFAULT_CHARACTERS)
+    page.add_shortened(heading)
+    filled = [section for section in sections if section[1]]
+    for position, (title, lines) in enumerate(filled, 1):
+        page.add_section(title, lines, keep=_ROOM_FOR_A_SECTION * (len(filled) - position))
+    return page.text()
+
+
+def _line(violation: Violation, explanations: Mapping[Violation, str] | None = None) -> str:
+    # Messages are full of paths and patterns, which escaping would make hard to read and to copy.
+    message = code(shorten(violation.message, _LONGEST_MESSAGE))
+    lines = [f"- {_place(violation.file, violation.line)} {violation.severity} {code(violation.rule)}: {message}"]
+    if steps := violation.chain[1:]:
+        more = " …" if len(steps) > _STEPS_SHOWN else ""
+        lines.append(f"  Then {', '.join(_place(step.file, step.line) for step in steps[:_STEPS_SHOWN])}{more}")
+    if explanations and violation in explanations:
+        lines.append(f"  {escape(explanations[violation])}")
+    return "\n".join(lines)
+
+
+def _place(file: str, line: int) -> str:
+    return code(f"{file}:{line}")
+
+
+def _date(moment: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
