@@ -5,9 +5,10 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from synapses import NAME
 from synapses.clients.launcher import launcher_command
-from synapses.mcp.messages import NAME, object_at
 from synapses.model.errors import UserError
+from synapses.model.json_values import object_at
 from synapses.model.text import decode
 from synapses.settings.document import Document
 from synapses.settings.editing import edit_json_file, edit_text_file, with_value, without_value

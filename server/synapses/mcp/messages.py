@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
-from synapses import __version__
+from synapses import NAME, __version__
+from synapses.model.json_values import object_at
 from synapses.workspace.guidance import SERVER_INSTRUCTIONS
 
 Message = dict[str, Any]
 
-NAME = "synapses"
 HANDSHAKE_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 STATELESS_VERSION = "2026-07-28"
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
@@ -87,10 +87,3 @@ def protocol_error(code: int, message: str) -> Message:
 def tool_error(text: str) -> Message:
     """A refusal that the model gets to read."""
     return {"result": {"content": [{"type": "text", "text": text}], "isError": True, "resultType": "complete"}}
-
-
-def object_at(value: object, *keys: str) -> Message:
-    """Empty if it is missing, or is not an object."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}

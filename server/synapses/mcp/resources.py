@@ -8,7 +8,8 @@ import mcp_types as types
 from mcp.server import ServerRequestContext
 from mcp.shared.exceptions import MCPError
 
-from synapses.mcp.messages import NAME, project_in_resource_request
+from synapses import NAME
+from synapses.mcp.messages import project_in_resource_request
 from synapses.model.errors import UserError
 from synapses.project.caller import Caller
 from synapses.workspace.catalog import tool_named

@@ -14,9 +14,8 @@ import mcp_types as types
 from mcp.server import Server, ServerRequestContext
 from mcp.shared.exceptions import MCPError
 
-from synapses import __version__
+from synapses import NAME, __version__
 from synapses.mcp import resources
-from synapses.mcp.messages import NAME
 from synapses.model.errors import UserError
 from synapses.project.caller import Caller
 from synapses.render.text import CHARACTERS_PER_TOKEN, MAX_TOKEN_BUDGET, Page, escape

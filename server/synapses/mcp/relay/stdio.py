@@ -15,12 +15,13 @@ from queue import Empty, SimpleQueue
 from typing import BinaryIO, NoReturn
 
 from synapses.mcp import messages
-from synapses.mcp.messages import Message, object_at, protocol_error, tool_error
+from synapses.mcp.messages import Message, protocol_error, tool_error
 from synapses.mcp.relay.project_finder import ProjectFinder
 from synapses.mcp.relay.router import Router
 from synapses.model import oversized
 from synapses.model.errors import UserError
 from synapses.model.files import take_standard_streams
+from synapses.model.json_values import object_at
 from synapses.model.limits import MAX_REQUEST_BYTES
 from synapses.project.roots import path_from_text
 
