@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from synapses.graph.graph import Graph
 from synapses.rules.baseline import split_known
+from synapses.rules.broken import BrokenUse, broken_use
 from synapses.rules.dangling import Dangling, dangling_references
 from synapses.rules.violation import Report, Violation
 
@@ -13,6 +14,7 @@ from synapses.rules.violation import Report, Violation
 class Validation(NamedTuple):
     new: tuple[Violation, ...]
     dangling: tuple[Dangling, ...]
+    broken: tuple[BrokenUse, ...]
     existing: tuple[Violation, ...]
     fixed: tuple[Violation, ...]
     baselined: int
@@ -32,6 +34,7 @@ def compare(
     split_known(suppressed, left)
     _, fixed = split_known(old.violations, left)
     dangling = tuple(dangling_references(old_graph, graph, edited)) if edited else ()
+    broken = tuple(broken_use(graph, *reference) for reference in dangling)
     return Validation(
-        new, dangling, existing, fixed, len(report.baselined), suppressed, report.notices, tuple(problems)
+        new, dangling, broken, existing, fixed, len(report.baselined), suppressed, report.notices, tuple(problems)
     )
