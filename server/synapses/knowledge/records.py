@@ -68,6 +68,15 @@ def require(connection: apsw.Connection, number: int | None, *, even_forgotten: 
     return record
 
 
+def require_version(record: Record, version: int | None) -> None:
+    """Refuses a change that was made before the latest one was read."""
+    if version is not None and version != record.version:
+        raise UserError(
+            f"#{record.id} is now at version {record.version}, by {record.editor}, and this edit is of version "
+            f"{version}. Nothing was saved. Read it again, and edit that."
+        )
+
+
 def new_uid() -> str:
     return os.urandom(8).hex()
 

@@ -19,7 +19,7 @@ from synapses.knowledge.location import open_database
 from synapses.knowledge.repository import find_repository
 from synapses.knowledge.store import patterns, team
 from synapses.knowledge.store import records as stored
-from synapses.knowledge.store.model import KNOWLEDGE_KINDS, AgentView, Claim, Located, TaskView
+from synapses.knowledge.store.model import KNOWLEDGE_KINDS, AgentView, Claim, Located, PlanView, TaskView
 from synapses.model.errors import UserError
 from synapses.model.graph import MANUAL, MAX_LENGTH, Edge, EdgeKind, Node
 from synapses.project.caller import Caller
@@ -60,6 +60,11 @@ class Knowledge:
     def tasks(self, graph: Graph) -> list[TaskView]:
         """Those that are not done."""
         return tasks.with_places(self.database, graph, tasks.open_tasks(self.database))
+
+    def plans(self, graph: Graph, limit: int = 50) -> list[PlanView]:
+        """Those with work left come first, and then the newest. Tasks with no plan are under one whose id is 0."""
+        found = self.database.try_read(lambda connection: tasks.view_plans(connection, limit))
+        return [plan._replace(tasks=tasks.with_places(self.database, graph, plan.tasks)) for plan in found]
 
     def has_open_tasks(self) -> bool:
         return bool(self.database.try_read(lambda connection: stored.open_tasks(connection, 1)))

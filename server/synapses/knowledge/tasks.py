@@ -9,7 +9,7 @@ from synapses.graph.graph import Graph
 from synapses.knowledge.records import locate
 from synapses.knowledge.store import records as stored
 from synapses.knowledge.store.database import KnowledgeDatabase
-from synapses.knowledge.store.model import Record, TaskView
+from synapses.knowledge.store.model import PlanView, Record, TaskView
 from synapses.model.errors import UserError
 
 
@@ -25,14 +25,25 @@ def open_tasks(database: KnowledgeDatabase) -> list[TaskView]:
     )
 
 
+def view_plans(connection: apsw.Connection, limit: int = -1) -> list[PlanView]:
+    """Without their tasks' places. Those with work left come first, and then the newest."""
+    plans = {plan.uid: PlanView(plan, []) for plan in stored.newest(connection, ("plan",))}
+    for task in view_tasks(connection, sorted(stored.newest(connection, ("task",)))):
+        # The tasks of an erased plan stay.
+        plans.setdefault(task.record.plan if task.plan_id else "", PlanView(Record(kind="plan"), [])).tasks.append(task)
+    found = sorted(plans.values(), key=lambda plan: all(task.record.status == "done" for task in plan.tasks))
+    return found[:limit] if limit >= 0 else found
+
+
 def view_tasks(connection: apsw.Connection, tasks: Sequence[Record]) -> list[TaskView]:
     """Without their places. The tasks of a forgotten plan are left out."""
     related = stored.with_uids(connection, {uid for task in tasks for uid in (task.plan, *task.depends_on)})
+    related |= stored.with_uids(connection, {other.plan for other in related.values()})
     views = []
     for task in tasks:
         plan = related.get(task.plan, Record())
         needed = [related[uid] for uid in task.depends_on if uid in related]
-        waiting_for = tuple(other.id for other in needed if other.status != "done" and not other.forgotten)
+        waiting_for = tuple(other.id for other in needed if _is_to_do(other, related))
         if not plan.forgotten:
             views.append(TaskView(task, plan.title, plan.id, waiting_for, ()))
     return views
@@ -50,3 +61,7 @@ def require_no_cycle(tasks: Mapping[str, Record]) -> None:
     except CycleError as error:
         cycle = " → ".join(repr(tasks[uid].title) for uid in reversed(error.args[1]))
         raise UserError(f"These tasks would wait for each other: {cycle}. Nothing was saved.") from error
+
+
+def _is_to_do(task: Record, plans: Mapping[str, Record]) -> bool:
+    return task.status != "done" and not task.forgotten and not plans.get(task.plan, Record()).forgotten

@@ -47,7 +47,7 @@ class CoordinateArguments:
     action: Literal["claim", "release", "status", "send", "inbox", "events"] = argument()
     scope: str = argument("A symbol, file or folder", "")
     message: str = argument("Or what a claim is for", "")
-    to: str = argument("An agent; default all", "")
+    to: str = argument("An agent; default all. To release: the holder", "")
     minutes: float = argument(default=60)
     allow_linked: bool = argument("Claim though it calls or is called by claimed code", False)
     limit: int = argument(default=20)
@@ -65,11 +65,15 @@ def coordinate(workspace: "Workspace", caller: Caller, arguments: CoordinateArgu
     return actions[arguments.action](workspace, agent_name(caller, arguments.agent_id), caller, arguments)
 
 
-def release_claims(connection: apsw.Connection, agent: str, within: str = ".") -> list[Claim]:
+def release_claims(connection: apsw.Connection, agent: str, within: str = ".", *, by: str = "") -> list[Claim]:
+    """An agent whose claims are released `by` someone else is told, since it would go on as if it held them."""
     released = [claim for claim in team.live_claims(connection) if claim.agent == agent and holds(within, claim.scope)]
     for claim in released:
         team.remove_claim(connection, claim)
-        team.log(connection, agent, f"released {claim.scope}")
+        if by in ("", agent):
+            team.log(connection, agent, f"released {claim.scope}")
+        else:
+            team.log(connection, by, f"I released your claim on {claim.scope}.", kind="message", recipient=agent)
     return released
 
 
@@ -159,17 +163,18 @@ def _is_new(graph: Graph, scope: Node) -> bool:
 
 def _release(workspace: "Workspace", agent: str, caller: Caller, arguments: CoordinateArguments) -> Answer:
     within = arguments.scope.strip() or "."
+    holder = agent_name(caller, arguments.to) if arguments.to.strip() else agent
     with workspace.knowledge.database.reading() as connection:
-        own = [claim.scope for claim in team.live_claims(connection) if claim.agent == agent]
+        own = [claim.scope for claim in team.live_claims(connection) if claim.agent == holder]
     # The code may be gone by now, so a scope that is spelled as it was claimed is not looked up.
     if own and within not in (".", *own):
         with workspace.reading() as graph:
             within = _scope(graph, within).key
     if not any(holds(within, scope) for scope in own):
         others = f" It holds {first_of(own, 10)}." if own else " If you claimed with an `agent_id`, pass it."
-        return Answer(f"{escape(agent)} has no such claim.{others}", {"released": []})
+        return Answer(f"{escape(holder)} has no such claim.{others}", {"released": []})
     with workspace.knowledge.database.writing() as connection:
-        scopes = [claim.scope for claim in release_claims(connection, agent, within)]
+        scopes = [claim.scope for claim in release_claims(connection, holder, within, by=agent)]
     return Answer(f"Released {first_of(scopes, 20) or 'nothing'}.", {"released": scopes})
 
 

@@ -46,7 +46,7 @@ class MemoryArguments:
     status: Literal["proposed", "accepted", "superseded", "rejected", "open", "closed"] | None = argument(default=None)
     tags: tuple[str, ...] | None = argument(default=None)
     only: Literal["stale", "forgotten"] | None = argument(default=None)
-    version: int | None = argument("To restore", None)
+    version: int | None = argument("To restore, or that an edit is of", None)
     linked: bool = argument("Also search linked projects", False)
     limit: int = argument(default=10)
     agent_id: str = argument(default="")
@@ -117,7 +117,7 @@ def record_data(each: Located) -> dict[str, Any]:
     anchors = [
         {"target": place.key, "line": place.node and place.node.line, "stale": place.stale} for place in each.places
     ]
-    return each.record._asdict() | {"stale": each.stale, "anchors": anchors}
+    return each.record._asdict() | {"stale": each.stale, "lost": each.lost, "anchors": anchors}
 
 
 def _save(workspace: "Workspace", caller: Caller, arguments: MemoryArguments) -> Answer:
@@ -145,6 +145,7 @@ def _change(workspace: "Workspace", caller: Caller, arguments: MemoryArguments) 
     def change(connection: apsw.Connection, anchors: Sequence[Sighting] | None) -> Record:
         record = records.require(connection, arguments.id, even_forgotten=arguments.action == "restore")
         if arguments.action == "edit":
+            records.require_version(record, arguments.version)
             return records.revise(connection, record, editor, anchors, **_changes(arguments))
         if arguments.action == "forget":
             return records.revise(connection, record, editor, forgotten=True)
@@ -188,9 +189,10 @@ def _confirm(workspace: "Workspace", caller: Caller, arguments: MemoryArguments)
     with workspace.reading() as graph:
         places = records.locate(database, graph, [record])[0].places
         if gone := [place.key for place in places if place.node is None]:
+            attach = f'memory(action="edit", id={record.id}, anchors=[…])' if caller.is_agent else "attach it again"
             raise UserError(
-                f"{code(gone[0])} is not in this worktree, so #{record.id} cannot be confirmed here. "
-                f'If the code has gone for good: memory(action="edit", id={record.id}, anchors=[…]), or forget it.'
+                f"{code(gone[0]) if caller.is_agent else gone[0]} is not in this worktree, so #{record.id} cannot be "
+                f"confirmed here. If the code has gone for good: {attach}, or forget it."
             )
         sightings = {place.target: sight(graph, place.node) for place in places if place.node}
         with database.writing() as connection:

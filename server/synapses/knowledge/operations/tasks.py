@@ -13,7 +13,7 @@ from synapses.knowledge.service import agent_name
 from synapses.knowledge.store import records as stored
 from synapses.knowledge.store import team
 from synapses.knowledge.store.model import Record, Sighting, TaskView
-from synapses.knowledge.tasks import open_tasks, require_no_cycle, view_tasks, with_places
+from synapses.knowledge.tasks import open_tasks, require_no_cycle, view_plans, view_tasks, with_places
 from synapses.model.errors import UserError
 from synapses.project.caller import Caller
 from synapses.render.text import escape
@@ -33,10 +33,10 @@ class NewTask:
 
 @attrs.frozen
 class TasksArguments:
-    action: Literal["create_plan", "add", "pending", "update", "list"] = argument()
+    action: Literal["create_plan", "add", "pending", "update", "list", "delete"] = argument()
     title: str = argument(default="")
     tasks: tuple[NewTask, ...] | None = argument(default=None)
-    id: int | None = argument("A task; for add and list, a plan", None)
+    id: int | None = argument("A task or a plan", None)
     status: Literal["pending", "in_progress", "blocked", "done"] | None = argument(default=None)
     note: str = argument(default="")
     symbols: tuple[str, ...] | None = argument(default=None)
@@ -50,6 +50,8 @@ def tasks(workspace: "Workspace", caller: Caller, arguments: TasksArguments) -> 
         return _create(workspace, agent, arguments)
     if arguments.action == "update":
         return _update(workspace, agent, arguments)
+    if arguments.action == "delete":
+        return _delete(workspace, agent, arguments.id)
     if arguments.action == "list":
         return _list(workspace, arguments.id)
     found = open_tasks(workspace.knowledge.database)
@@ -99,7 +101,9 @@ def _create(workspace: "Workspace", agent: str, arguments: TasksArguments) -> An
 def _update(workspace: "Workspace", agent: str, arguments: TasksArguments) -> Answer:
     database = workspace.knowledge.database
     with database.reading() as connection:
-        _require(connection, arguments.id, "task")
+        is_plan = _require(connection, arguments.id, "task", "plan").kind == "plan"
+    if is_plan:
+        return _rename_plan(workspace, agent, arguments)
     lists = (arguments.symbols, arguments.depends_on)
     if not (arguments.status or arguments.title or arguments.note) and lists == (None, None):
         raise UserError("Updating needs something new: `status`, `note`, `title`, `symbols` or `depends_on`.")
@@ -131,21 +135,42 @@ def _update(workspace: "Workspace", agent: str, arguments: TasksArguments) -> An
     return Answer(page.text(), task_data(view))
 
 
+def _rename_plan(workspace: "Workspace", agent: str, arguments: TasksArguments) -> Answer:
+    if arguments != TasksArguments("update", arguments.title or "?", id=arguments.id, agent_id=arguments.agent_id):
+        raise UserError(f"#{arguments.id} is a plan, not a task: only its `title` can be updated.")
+    with workspace.knowledge.database.writing() as connection:
+        plan = records.revise(connection, _require(connection, arguments.id, "plan"), agent, title=arguments.title)
+        team.log(connection, agent, f"renamed plan #{plan.id}")
+    return Answer(f"Plan #{plan.id} is now {escape(plan.title)}.", {"plan_id": plan.id, "title": plan.title})
+
+
+def _delete(workspace: "Workspace", agent: str, number: int | None) -> Answer:
+    with workspace.knowledge.database.reading() as connection:
+        _require(connection, number, "task", "plan")
+    with workspace.knowledge.database.writing() as connection:
+        record = records.revise(connection, _require(connection, number, "task", "plan"), agent, forgotten=True)
+        team.log(connection, agent, f"deleted {record.kind} #{record.id}")
+    return Answer(
+        f"Deleted {record.kind} #{record.id}{', with its tasks' * (record.kind == 'plan')}. "
+        f'memory(action="restore", id={record.id}) brings it back.',
+        {"id": record.id},
+    )
+
+
 def _list(workspace: "Workspace", number: int | None) -> Answer:
     with workspace.knowledge.database.reading() as connection:
-        every_task = sorted(stored.newest(connection, ("task",)))
+        tasks_by_plan = {plan.record.id: plan.tasks for plan in view_plans(connection)}
         if number is None:
             plans = [
-                {"id": plan.id, "title": plan.title, "tasks": len(own), "done": own.count("done")}
+                {"id": plan.id, "title": plan.title, "tasks": len(statuses), "done": statuses.count("done")}
                 for plan in stored.newest(connection, ("plan",))
-                for own in [[task.status for task in every_task if task.plan == plan.uid]]
+                for statuses in [[task.record.status for task in tasks_by_plan[plan.id]]]
             ]
             lines = (
                 f"#{plan['id']} {escape(str(plan['title']))}: {plan['done']} of {plan['tasks']} done" for plan in plans
             )
             return Answer(listing("Plans, newest first", lines, "There are no plans."), {"plans": plans})
-        uid = _require(connection, number, "plan").uid
-        views = view_tasks(connection, [task for task in every_task if task.plan == uid])
+        views = tasks_by_plan[_require(connection, number, "plan").id]
     return _answer(workspace, "Tasks", views, "The plan has no tasks.")
 
 
@@ -170,10 +195,10 @@ def _anchors(workspace: "Workspace", symbols: Sequence[Sequence[str] | None]) ->
         return [records.anchors_for(graph, own or ())[0] for own in symbols]
 
 
-def _require(connection: apsw.Connection, number: int | None, kind: str) -> Record:
+def _require(connection: apsw.Connection, number: int | None, *kinds: str) -> Record:
     record = records.require(connection, number)
-    if record.kind != kind:
-        raise UserError(f'#{number} is a {record.kind}, not a {kind}. tasks(action="pending") shows the ids.')
+    if record.kind not in kinds:
+        raise UserError(f'#{number} is a {record.kind}, not a {kinds[0]}. tasks(action="pending") shows the ids.')
     return record
 
 

@@ -75,9 +75,14 @@ class Located(NamedTuple):
     places: tuple[Place, ...]
 
     @property
+    def lost(self) -> bool:
+        """Whether the code of an anchor is not in this worktree."""
+        return any(place.node is None for place in self.places)
+
+    @property
     def stale(self) -> bool:
         if self.record.kind == "link":
-            return any(place.node is None for place in self.places)
+            return self.lost
         return self.record.kind in WRITTEN_KINDS and any(place.stale for place in self.places)
 
 
@@ -89,6 +94,12 @@ class TaskView(NamedTuple):
     waiting_for: tuple[int, ...]
     """The unfinished tasks that it depends on."""
     places: tuple[Place, ...]
+
+
+class PlanView(NamedTuple):
+    record: Record
+    tasks: list[TaskView]
+    """Done ones too, in the order in which they were made."""
 
 
 class Claim(NamedTuple):

@@ -59,7 +59,8 @@ def newest(
 
 
 def open_tasks(connection: apsw.Connection, limit: int = -1) -> list[Record]:
-    unfinished = "kind = 'task' AND status != 'done' AND NOT forgotten"
+    unfinished = """kind = 'task' AND status != 'done' AND NOT forgotten
+        AND NOT EXISTS (SELECT 1 FROM records AS plans WHERE plans.uid = records.plan AND plans.forgotten)"""
     return _select(connection, f"INDEXED BY open_tasks WHERE {unfinished} ORDER BY id LIMIT ?", limit)
 
 
