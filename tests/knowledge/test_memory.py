@@ -6,6 +6,7 @@ from support.knowledge import CART, PRICES, Client
 from support.project import Project
 from synapses.model.errors import UserError
 from synapses.model.graph import MANUAL, EdgeKind
+from synapses.render.export import exported_rows
 from synapses.workspace.workspace import Workspace
 
 EDITED = CART.replace("else 0", "else 1")
@@ -152,13 +153,26 @@ def test_a_note_is_found_on_its_symbol_and_a_link_survives_a_rebuild(shop, ask):
     ask("annotate", target="Cart.total", link_to="send_receipt", note="Through the event bus")
     shop.workspace.index.rebuild()
     with shop.workspace.reading() as graph:
-        (edge,) = shop.workspace.knowledge.manual_edges(graph)
+        (edge,) = graph.manual_edges
         source, target = graph.node(edge.source), graph.node(edge.target)
         notes = shop.workspace.knowledge.records(graph, ("note",))
     assert (source.name, edge.kind, target.name, edge.flags) == ("total", EdgeKind.CALLS, "send_receipt", MANUAL)
     assert [(each.record.content, each.places[0].node) for each in notes] == [("Not thread-safe", source)]
     assert "total" in ask.context("send_receipt")
     assert "Not thread-safe" in ask("annotate", target="Cart.total").markdown
+
+
+def test_a_link_shows_at_once_in_impact_paths_and_the_export(shop, ask):
+    def path():
+        return ask("get_context", target="Cart.total", mode="path", to="send_receipt").markdown
+
+    assert "recorded link" not in path()
+    ask("annotate", target="Cart.total", link_to="send_receipt")
+    assert "calls (a recorded link)" in path()
+    assert "total" in [found["name"] for found in ask("get_impact", target="send_receipt").data["proven"]]
+    with shop.workspace.reading() as graph:
+        (row,) = [row for row in exported_rows(graph) if row.get("manual")]
+    assert (row["kind"], row["from"][-10:], row["to"][-12:]) == ("CALLS", "Cart.total", "send_receipt")
 
 
 def test_gaps_are_detected_and_closed_by_knowledge(shop, ask):

@@ -33,7 +33,7 @@ _SHOWN_AT_THE_SITE = (Relation.CALLER, Relation.POSSIBLE_CALLER, Relation.USER, 
 
 def card_for(workspace: Workspace, graph: Graph, node: Node) -> Card:
     summary = workspace.brain.summaries(graph, [node]).get(node.id)
-    groups = _neighbours(workspace, graph, node)
+    groups = _neighbours(graph, node)
     if not node.is_test and (tests := tests_reaching(graph, node, depth=_TEST_DEPTH, limit=_TEST_WALK_LIMIT)):
         groups.append(Group("Tests", [Entry(test, *spot_of(test)[1:]) for test in tests], counted=False))
     return Card(
@@ -46,11 +46,11 @@ def card_for(workspace: Workspace, graph: Graph, node: Node) -> Card:
     )
 
 
-def _neighbours(workspace: Workspace, graph: Graph, node: Node) -> list[Group]:
-    profile, manual_edges = profile_for("understand"), workspace.knowledge.manual_edges(graph)
+def _neighbours(graph: Graph, node: Node) -> list[Group]:
+    profile = profile_for("understand")
     links: dict[Relation, dict[int, Link]] = defaultdict(dict)
     for part in with_constructors(graph, node):
-        for link in links_of(graph, part, profile, manual_edges, with_guesses=True):
+        for link in links_of(graph, part, profile, with_guesses=True):
             is_membership = all(edge.kind == EdgeKind.RECEIVES for edge in link.edges)
             if not is_membership and (part is node or link.relation == Relation.CALLER):
                 links[link.relation].setdefault(link.other, link)

@@ -8,17 +8,6 @@ from synapses.graph.possible import possible_targets
 from synapses.model.graph import CONSTRUCTOR, TYPE_KINDS, Edge, EdgeKind, Node
 from synapses.query.dependants import uses_of
 
-# Other kinds of edge share their site with one of these, or with a definition.
-_NAMED_AT_SITE = (
-    EdgeKind.CALLS,
-    EdgeKind.REFERENCES,
-    EdgeKind.EXTENDS,
-    EdgeKind.IMPLEMENTS,
-    EdgeKind.EMBEDS,
-    EdgeKind.RETURNS,
-    EdgeKind.IMPORTS,
-)
-
 
 class Spot(NamedTuple):
     """A piece of one line. Lines count from 1; the column and the length are in UTF-8 bytes."""
@@ -47,7 +36,7 @@ def mention_at(graph: Graph, cursor: Spot) -> Mention | None:
     edges = [
         edge
         for edge in graph.edges_on_line(cursor.file, cursor.line)
-        if edge.kind in _NAMED_AT_SITE and _touches(site_of(graph, edge), cursor)
+        if edge.kind.names_target and _touches(site_of(graph, edge), cursor)
     ] or [
         edge
         for node in around
@@ -57,7 +46,7 @@ def mention_at(graph: Graph, cursor: Spot) -> Mention | None:
     ]
     if not edges:
         return None
-    edge = min(edges, key=lambda edge: (edge.length, _NAMED_AT_SITE.index(edge.kind)))
+    edge = min(edges, key=lambda edge: (edge.length, edge.kind == EdgeKind.IMPORTS, edge.kind))
     target = graph.node(edge.target)
     if target.flags & CONSTRUCTOR and _text_at(graph, site_of(graph, edge)) == graph.node(target.parent).name:
         target = graph.node(target.parent)
@@ -80,7 +69,7 @@ def with_constructors(graph: Graph, node: Node) -> list[Node]:
 
 
 def calls_to(graph: Graph, node: Node) -> list[Edge]:
-    return [edge for edge in uses_to(graph, node) if edge.kind == EdgeKind.CALLS]
+    return [edge for edge in uses_to(graph, node) if edge.kind.runs_target]
 
 
 def uses_to(graph: Graph, node: Node) -> list[Edge]:

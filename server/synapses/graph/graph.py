@@ -46,12 +46,15 @@ class Graph:
         overlay: Overlay,
         read: Callable[[str], str],
         path_for: Callable[[Path], str | None],
+        find_manual_edges: Callable[["Graph"], list[Edge]] | None = None,
     ) -> None:
         self.reader = reader
         self.generation = generation
         self.overlay = overlay
         self.path_for = path_for
         self._read = read
+        self._find_manual_edges = find_manual_edges
+        self._manual_edges: list[Edge] | None = None
         self._files = {file_id: file for file_id, file in files.items() if file_id not in overlay.removed}
         self._files.update((file_id, overlaid.file) for file_id, overlaid in overlay.files.items())
         self._nodes: dict[int, Node] = {}
@@ -151,15 +154,33 @@ class Graph:
         hidden = sum(len(self.reader.nodes_in(file_id)) for file_id in self.overlay.hidden_nodes)
         return self.reader.node_count() - hidden + len(self.overlay.nodes)
 
+    @property
+    def manual_edges(self) -> list[Edge]:
+        """The links that people and agents recorded. They are among a node's edges, but have no site in a file."""
+        if self._manual_edges is None:
+            # Finding their ends reads the graph, which must not ask for them again.
+            self._manual_edges = []
+            if self._find_manual_edges:
+                self._manual_edges = self._find_manual_edges(self)
+        return self._manual_edges
+
+    def forget_manual_edges(self) -> None:
+        """They change while the code does not, so each reader finds them anew."""
+        self._manual_edges = None
+
     def outgoing(self, node_id: int) -> list[Edge]:
         if node_id not in self._outgoing:
             self._outgoing[node_id] = self._edges_from(node_id, node_id)
+        if manual := self.manual_edges:
+            return self._outgoing[node_id] + [edge for edge in manual if edge.source == node_id]
         return self._outgoing[node_id]
 
     def incoming(self, node_id: int) -> list[Edge]:
         if node_id not in self._incoming:
             overlaid = self.overlay.edges_by_target.get(node_id, ())
             self._incoming[node_id] = self._merge_edges(self.reader.edges_to(node_id), overlaid)
+        if manual := self.manual_edges:
+            return self._incoming[node_id] + [edge for edge in manual if edge.target == node_id]
         return self._incoming[node_id]
 
     def flows_from(self, node_id: int) -> list[Edge]:

@@ -14,6 +14,7 @@ from synapses.index.source_files import UnreadableFile, digest_of, read_text
 from synapses.index.update import Progress, StoredGraph, UpdateReport
 from synapses.index.workers import WorkerPool
 from synapses.model.errors import IndexBusy, UserError
+from synapses.model.graph import Edge
 from synapses.model.text import normalise_newlines
 from synapses.store.overlay import Overlay
 
@@ -28,6 +29,7 @@ class Index:
         *,
         progress: Progress | None = None,
         long_lived: bool = False,
+        find_manual_edges: Callable[[Graph], list[Edge]] | None = None,
     ) -> None:
         """A long-lived index remembers enough about folders to check the disk without asking git."""
         if not root.is_dir():
@@ -35,6 +37,7 @@ class Index:
         self.root = root
         self.last_update = UpdateReport()
         self._scope = scope
+        self._find_manual_edges = find_manual_edges
         self._long_lived = long_lived
         self._discovery = Discovery(root, Scope(), long_lived)
         self._workers = WorkerPool()
@@ -148,7 +151,8 @@ class Index:
         }
         overlay = self._overlays.build(graph.overlay if graph else Overlay(), buffers, discovery, typed=True)
         if graph is None or overlay is not graph.overlay:
-            graph = self._graph = self._new_graph(overlay)
+            graph = self._graph = self._new_graph(overlay, self._find_manual_edges)
+        graph.forget_manual_edges()
         return graph
 
     def _release_if_saved(self, path: str) -> None:
@@ -159,9 +163,10 @@ class Index:
                 stored = self._stored.files.get(self._stored.ids.get(path, 0))
                 self._disk_changed |= stored is None or stored.digest != digest_of(stored.language, text)
 
-    def _new_graph(self, overlay: Overlay) -> Graph:
+    def _new_graph(self, overlay: Overlay, find_manual_edges: Callable[[Graph], list[Edge]] | None = None) -> Graph:
+        stored = self._stored
         return Graph(
-            self._stored.reader, self._stored.generation, self._stored.files, overlay, self._read, self.path_for
+            stored.reader, stored.generation, stored.files, overlay, self._read, self.path_for, find_manual_edges
         )
 
     def _read(self, path: str) -> str:

@@ -6,18 +6,12 @@ from typing import NamedTuple
 
 from synapses.graph.graph import Graph
 from synapses.knowledge.store.model import Claim
-from synapses.model.graph import CALLABLE_KINDS, TYPE_KINDS, Edge, EdgeKind, Node
+from synapses.model.edge_kinds import EdgeFamily
+from synapses.model.graph import CALLABLE_KINDS, TYPE_KINDS, Node
 from synapses.query.folders import ROOT, files_under, folder_of, package_node
 from synapses.query.members import with_members
 
-_VERBS = {
-    EdgeKind.CALLS: "calls",
-    EdgeKind.REFERENCES: "uses",
-    EdgeKind.EXTENDS: "extends",
-    EdgeKind.IMPLEMENTS: "implements",
-    EdgeKind.EMBEDS: "embeds",
-    EdgeKind.OVERRIDES: "overrides",
-}
+_FAMILIES_THAT_JOIN_SCOPES = (EdgeFamily.CALL, EdgeFamily.REFERENCE, EdgeFamily.INHERITANCE)
 _SUGGESTIONS = 3
 _SCOPES_TRIED = 40
 
@@ -28,20 +22,20 @@ class Overlap(NamedTuple):
     """The edge that joins the two scopes, in words; empty if one holds the other."""
 
 
-def overlaps(graph: Graph, scope: Node, held: Sequence[Claim], manual: Sequence[Edge]) -> list[Overlap]:
+def overlaps(graph: Graph, scope: Node, held: Sequence[Claim]) -> list[Overlap]:
     found = []
     for claim in held:
         if shares_code(scope.key, claim.scope):
             found.append(Overlap(claim, ""))
-        elif link := _link_between(graph, scope.key, claim.scope, manual):
+        elif link := _link_between(graph, scope.key, claim.scope):
             found.append(Overlap(claim, link))
     return found
 
 
-def free_scopes(graph: Graph, scope: Node, held: Sequence[Claim], manual: Sequence[Edge]) -> list[str]:
+def free_scopes(graph: Graph, scope: Node, held: Sequence[Claim]) -> list[str]:
     """Parts of the scope, or else its neighbours, that overlap with no claim."""
     nearby = islice(_scopes_around(graph, scope), _SCOPES_TRIED)
-    return list(islice((node.key for node in nearby if not overlaps(graph, node, held, manual)), _SUGGESTIONS))
+    return list(islice((node.key for node in nearby if not overlaps(graph, node, held)), _SUGGESTIONS))
 
 
 def shares_code(key: str, other: str) -> bool:
@@ -53,18 +47,17 @@ def holds(scope: str, key: str) -> bool:
     return scope in (ROOT, key) or key.startswith(inside)
 
 
-def _link_between(graph: Graph, ours: str, theirs: str, manual: Sequence[Edge]) -> str:
+def _link_between(graph: Graph, ours: str, theirs: str) -> str:
     # Every edge between the two has an end in each, so it is enough to look around the smaller.
     smaller, larger = sorted((ours, theirs), key=lambda scope: ("::" not in scope, len(_files_of(graph, scope))))
     files = set(_files_of(graph, larger))
     # Definitions come before their file, whose imports say less about why the two are linked.
     for node in _nodes_of(graph, smaller):
-        own = (edge for edge in manual if node.id in (edge.source, edge.target))
-        for edge in sorted((*graph.outgoing(node.id), *graph.incoming(node.id), *own), key=lambda edge: edge.kind):
+        for edge in sorted((*graph.outgoing(node.id), *graph.incoming(node.id)), key=lambda edge: edge.kind):
             other = edge.target if edge.source == node.id else edge.source
-            is_use = edge.kind in _VERBS and not edge.possible
+            is_use = edge.kind.family in _FAMILIES_THAT_JOIN_SCOPES and not edge.possible
             if is_use and graph.path_of(other) in files and holds(larger, graph.node(other).key):
-                return f"{graph.node(edge.source).key} {_VERBS[edge.kind]} {graph.node(edge.target).key}"
+                return f"{graph.node(edge.source).key} {edge.kind.verb}s {graph.node(edge.target).key}"
     return ""
 
 

@@ -13,7 +13,7 @@ from synapses.graph.possible import possible_callers
 from synapses.lsp.positions import Positions
 from synapses.lsp.server import Server
 from synapses.model.errors import UserError
-from synapses.model.graph import CALLABLE_KINDS, TYPE_KINDS, Edge, EdgeKind, Node
+from synapses.model.graph import CALLABLE_KINDS, TYPE_KINDS, Edge, Node
 
 Call = TypeVar("Call")
 
@@ -45,7 +45,7 @@ def register(server: Server) -> None:
     @server.request(types.CALL_HIERARCHY_OUTGOING_CALLS)
     async def outgoing(params: types.CallHierarchyOutgoingCallsParams) -> list[types.CallHierarchyOutgoingCall]:
         def callees(graph: Graph, node: Node) -> list[tuple[int, Edge]]:
-            return [(edge.target, edge) for edge in graph.outgoing(node.id) if edge.kind == EdgeKind.CALLS]
+            return [(edge.target, edge) for edge in graph.outgoing(node.id) if edge.kind.runs_target]
 
         return await _calls(server, params.item, callees, types.CallHierarchyOutgoingCall)
 

@@ -3,6 +3,8 @@
 from enum import IntEnum
 from typing import NamedTuple
 
+from synapses.model.edge_kinds import EdgeKind as EdgeKind
+
 # A node's id is its file's id followed by a hash of its qualified name, so it survives edits around it.
 LOCAL_ID_BITS = 20
 LOCAL_ID_MASK = (1 << LOCAL_ID_BITS) - 1
@@ -34,20 +36,6 @@ ERROR_PATH = 16  # inside a raise, a throw or an error handler
 MANUAL = 32
 IMPLIED = 64  # true of the source, but its file does not name the target, and so does not depend on it
 PUBLIC_EDGE_FLAGS = 127
-
-
-class EdgeKind(IntEnum):
-    CALLS = 0
-    IMPORTS = 1
-    REFERENCES = 2
-    EXTENDS = 3
-    IMPLEMENTS = 4
-    EMBEDS = 5
-    OVERRIDES = 6
-    RETURNS = 7
-    RECEIVES = 8
-    DATA_FLOWS = 9
-    CONTAINS = 10
 
 
 class Outcome(IntEnum):
@@ -116,6 +104,11 @@ class Edge(NamedTuple):
     def possible(self) -> bool:
         return bool(self.flags & POSSIBLE)
 
+    @property
+    def manual(self) -> bool:
+        """Someone recorded it. Nothing is written at its site, which is the name of its source."""
+        return bool(self.flags & MANUAL)
+
 
 class LooseEnd(NamedTuple):
     """A call or an import with no target in the project. An external one has its dotted name."""
@@ -162,7 +155,7 @@ def unpack_place(place: int) -> tuple[int, int, int, int]:
     )
 
 
-_EDGE_KINDS = tuple(EdgeKind)
+_EDGE_KINDS = {int(kind): kind for kind in EdgeKind}
 _OUTCOMES = tuple(Outcome)
 
 

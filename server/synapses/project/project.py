@@ -9,6 +9,7 @@ from synapses.index.index import Index
 from synapses.index.update import Progress
 from synapses.languages.catalog import languages
 from synapses.model.files import true_path
+from synapses.model.graph import Edge
 from synapses.project.links import Links
 from synapses.settings.file import SettingsProblem
 from synapses.settings.project import ProjectSettings, project_settings_file
@@ -30,6 +31,7 @@ class Project:
             lambda: self.links.scope(self.settings, self.user_settings, self.linked_folders),
             progress=progress,
             long_lived=long_lived,
+            find_manual_edges=self._find_manual_edges,
         )
 
     @contextmanager
@@ -50,3 +52,7 @@ class Project:
     @property
     def settings_problems(self) -> list[SettingsProblem]:
         return [*self.settings_file.load().problems, *self._user_settings_file.load().problems]
+
+    def _find_manual_edges(self, graph: Graph) -> list[Edge]:
+        """They are knowledge, which only a workspace has."""
+        return []

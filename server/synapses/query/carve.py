@@ -71,7 +71,6 @@ def carve(
     profile: Profile | None = None,
     *,
     limit: int = 60,
-    manual_edges: Sequence[Edge] = (),
     overloads: Sequence[Node] = (),
 ) -> Carving:
     """The `limit` most relevant nodes. `overloads` count as part of the target."""
@@ -79,7 +78,7 @@ def carve(
     inside = [] if target.kind == "package" else with_members(graph, target)
     inside = inside + [member for node in overloads for member in with_members(graph, node)]
     own = {node.id for node in inside}
-    scores, reached = _spread(graph, inside, profile, manual_edges)
+    scores, reached = _spread(graph, inside, profile)
     direct = {node_id: link.relation for node_id, (link, distance, _) in reached.items() if distance == 1}
     near = nearby(graph, target) if profile.nearby else {}
     similar = alike(graph, target) if profile.similar else {}
@@ -117,7 +116,7 @@ def carve(
 
 
 def _spread(
-    graph: Graph, inside: Sequence[Node], profile: Profile, manual_edges: Sequence[Edge]
+    graph: Graph, inside: Sequence[Node], profile: Profile
 ) -> tuple[defaultdict[int, float], dict[int, tuple[Link, int, int]]]:
     """Each node's relevance, and how it was first reached: the link, the distance and the node before."""
     scores: defaultdict[int, float] = defaultdict(float)
@@ -135,7 +134,7 @@ def _spread(
         for node, relevance in spreaders:
             # Overloads share their guesses, but each has its own callers through a base method.
             with_guesses = node is inside[0] or (node.key == inside[0].key and bool(overridden_by(graph, node)))
-            for link in links_of(graph, node, profile, manual_edges, with_guesses=with_guesses):
+            for link in links_of(graph, node, profile, with_guesses=with_guesses):
                 if link.other not in own:
                     gains[link.other] += relevance * link.strength
                     known = reached.get(link.other)

@@ -8,8 +8,6 @@ from synapses.graph.graph import Graph
 from synapses.graph.possible import possible_callers
 from synapses.model.graph import CALLABLE_KINDS, Edge, EdgeKind, Node
 
-_NOT_USES = (EdgeKind.DATA_FLOWS, EdgeKind.RECEIVES, EdgeKind.OVERRIDES)
-
 
 class Dependant(NamedTuple):
     node: Node
@@ -24,21 +22,18 @@ class Dependant(NamedTuple):
 
 
 def dependants_by_distance(
-    graph: Graph, start: Sequence[Node], *, depth: int, limit: int, manual_edges: Sequence[Edge] = ()
+    graph: Graph, start: Sequence[Node], *, depth: int, limit: int
 ) -> Iterator[tuple[list[Dependant], bool]]:
     """The proven users at each distance, and whether the walk stopped early because it had met `limit` nodes."""
     seen = {node.id for node in start}
     frontier = list(start)
-    linked_to: dict[int, list[Edge]] = defaultdict(list)
-    for edge in manual_edges:
-        linked_to[edge.target].append(edge)
     for distance in range(1, depth + 1):
         sites: dict[int, list[Edge]] = defaultdict(list)
         own, stopped = {node.id for node in frontier}, False
         for node in frontier:
             if stopped := distance > 1 and len(seen) + len(sites) > limit:
                 break
-            for edge in (*uses_of(graph, node), *linked_to.get(node.id, ())):
+            for edge in uses_of(graph, node):
                 if edge.source not in seen:
                     sites[edge.source].append(edge)
             if node.kind in CALLABLE_KINDS and node.parent not in seen and _is_closure(graph, node):
@@ -60,13 +55,9 @@ def dependants_by_distance(
 
 def uses_of(graph: Graph, node: Node) -> list[Edge]:
     """The edges to the node, and the calls of the methods that it overrides, which may end up in it."""
-    found = [edge for edge in graph.incoming(node.id) if edge.kind not in _NOT_USES]
+    found = [edge for edge in graph.incoming(node.id) if edge.kind.is_use]
     for base in overridden_by(graph, node):
-        found += [
-            edge
-            for edge in graph.incoming(base)
-            if edge.kind in (EdgeKind.CALLS, EdgeKind.REFERENCES) and _may_dispatch(graph, edge, node)
-        ]
+        found += [edge for edge in graph.incoming(base) if edge.kind.is_dispatched and _may_dispatch(graph, edge, node)]
     return found
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from synapses.graph.graph import Graph
 from synapses.languages.catalog import language_named
-from synapses.model.graph import CALLABLE_KINDS, Edge, EdgeKind, LooseEnd, Node, Outcome
+from synapses.model.graph import CALLABLE_KINDS, EdgeKind, LooseEnd, Node, Outcome
 from synapses.query import tests
 from synapses.query.dependants import (
     Dependant,
@@ -31,11 +31,9 @@ class Impact(NamedTuple):
     stopped_early: bool
 
 
-def impact_of(
-    graph: Graph, changed: Sequence[Node], manual_edges: Sequence[Edge], depth: int = DEFAULT_DEPTH
-) -> Impact:
+def impact_of(graph: Graph, changed: Sequence[Node], depth: int = DEFAULT_DEPTH) -> Impact:
     furthest = max(depth, tests.DEPTH)
-    rings = list(dependants_by_distance(graph, changed, depth=furthest, limit=NODE_LIMIT, manual_edges=manual_edges))
+    rings = list(dependants_by_distance(graph, changed, depth=furthest, limit=NODE_LIMIT))
     reached = [found for ring, _ in rings for found in sorted(ring, key=lambda found: found.dispatched)]
     possible = possible_dependants(graph, changed, (found.node.id for found in reached if found.distance == 1))
     tests_to_run = tests.tests_among(graph, reached + possible)

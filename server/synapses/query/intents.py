@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from synapses.model.edge_kinds import EdgeFamily
 from synapses.model.errors import UserError
 from synapses.model.graph import EdgeKind
 
@@ -59,15 +60,15 @@ def _weights(
     flows: float,
     imports: float,
 ) -> dict[EdgeKind, tuple[float, float]]:
-    inherited = (EdgeKind.EXTENDS, EdgeKind.IMPLEMENTS, EdgeKind.EMBEDS, EdgeKind.OVERRIDES)
-    return dict.fromkeys(inherited, inheritance) | {
-        EdgeKind.CALLS: calls,
-        EdgeKind.REFERENCES: references,
-        EdgeKind.RETURNS: (types, types),
-        EdgeKind.RECEIVES: (types, types),
-        EdgeKind.DATA_FLOWS: (flows, flows),
-        EdgeKind.IMPORTS: (imports, imports),
+    of_family = {
+        EdgeFamily.CALL: calls,
+        EdgeFamily.REFERENCE: references,
+        EdgeFamily.INHERITANCE: inheritance,
+        EdgeFamily.TYPE: (types, types),
+        EdgeFamily.DATA_FLOW: (flows, flows),
+        EdgeFamily.IMPORT: (imports, imports),
     }
+    return {kind: of_family[kind.family] for kind in EdgeKind if kind.family in of_family}
 
 
 # fmt: off

@@ -1,12 +1,13 @@
 """One hop of carving: a node's neighbours in the graph, how each is related to it, and how strongly."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
 from synapses.graph.possible import possible_callers, possible_targets
+from synapses.model.edge_kinds import EdgeFamily
 from synapses.model.graph import ERROR_PATH, Edge, EdgeKind, Node, Outcome, file_id_of
 from synapses.query.dependants import overridden_by, uses_of
 from synapses.query.intents import Profile
@@ -47,27 +48,20 @@ class Link(NamedTuple):
     edges: list[Edge]
 
 
-_INHERITANCE = (Relation.BASE, Relation.IMPLEMENTATION)
 _FORWARDS_AND_BACKWARDS = {
-    EdgeKind.CALLS: (Relation.CALLEE, Relation.CALLER),
-    EdgeKind.IMPORTS: (Relation.IMPORTED, Relation.IMPORTER),
-    EdgeKind.REFERENCES: (Relation.USED, Relation.USER),
-    EdgeKind.RETURNS: (Relation.USED, Relation.USER),
-    EdgeKind.RECEIVES: (Relation.USED, Relation.USER),
-    EdgeKind.EXTENDS: _INHERITANCE,
-    EdgeKind.IMPLEMENTS: _INHERITANCE,
-    EdgeKind.EMBEDS: _INHERITANCE,
-    EdgeKind.OVERRIDES: _INHERITANCE,
+    EdgeFamily.CALL: (Relation.CALLEE, Relation.CALLER),
+    EdgeFamily.IMPORT: (Relation.IMPORTED, Relation.IMPORTER),
+    EdgeFamily.REFERENCE: (Relation.USED, Relation.USER),
+    EdgeFamily.TYPE: (Relation.USED, Relation.USER),
+    EdgeFamily.INHERITANCE: (Relation.BASE, Relation.IMPLEMENTATION),
 }
 _FORWARDS = {Relation.POSSIBLE_CALLEE, Relation.DATA_SINK, *(pair[0] for pair in _FORWARDS_AND_BACKWARDS.values())}
 
 
-def links_of(
-    graph: Graph, node: Node, profile: Profile, manual_edges: Sequence[Edge], *, with_guesses: bool
-) -> Iterator[Link]:
+def links_of(graph: Graph, node: Node, profile: Profile, *, with_guesses: bool) -> Iterator[Link]:
     """A link is weaker the more there are of its sort, and the more else uses what it leads to."""
     groups: dict[Relation, dict[int, list[Edge]]] = defaultdict(lambda: defaultdict(list))
-    for relation, other, edge in _sites(graph, node, manual_edges, with_guesses):
+    for relation, other, edge in _sites(graph, node, with_guesses):
         groups[relation][other].append(edge)
     uses = use_counts(graph, (other for relation in _FORWARDS & groups.keys() for other in groups[relation]))
     for relation in Relation:
@@ -97,21 +91,20 @@ def site_counts(graph: Graph, ids: Iterable[int]) -> dict[int, int]:
     return counts | {i: len(graph.outgoing(i)) + len(graph.loose_ends(i)) for i in unsaved}
 
 
-def _sites(
-    graph: Graph, node: Node, manual_edges: Sequence[Edge], with_guesses: bool
-) -> Iterator[tuple[Relation, int, Edge]]:
+def _sites(graph: Graph, node: Node, with_guesses: bool) -> Iterator[tuple[Relation, int, Edge]]:
     for edge in graph.outgoing(node.id):
-        if edge.kind in _FORWARDS_AND_BACKWARDS:
-            yield _FORWARDS_AND_BACKWARDS[edge.kind][0], edge.target, edge
+        if edge.manual:
+            yield Relation.LINKED, edge.target, edge
+        elif edge.kind.family in _FORWARDS_AND_BACKWARDS:
+            yield _FORWARDS_AND_BACKWARDS[edge.kind.family][0], edge.target, edge
     for edge in graph.incoming(node.id):
-        if edge.kind == EdgeKind.DATA_FLOWS:
+        if edge.manual:
+            yield Relation.LINKED, edge.source, edge
+        elif edge.kind == EdgeKind.DATA_FLOWS:
             if edge.origin:
                 yield Relation.DATA_SOURCE, edge.origin, edge
-        elif edge.kind in _FORWARDS_AND_BACKWARDS:
-            yield _FORWARDS_AND_BACKWARDS[edge.kind][1], edge.source, edge
-    for edge in manual_edges:
-        if node.id in (edge.source, edge.target):
-            yield Relation.LINKED, edge.source if edge.target == node.id else edge.target, edge
+        elif edge.kind.family in _FORWARDS_AND_BACKWARDS:
+            yield _FORWARDS_AND_BACKWARDS[edge.kind.family][1], edge.source, edge
     if not with_guesses:
         return
     for edge in graph.flows_from(node.id):
@@ -119,7 +112,7 @@ def _sites(
     if overridden_by(graph, node):
         for edge in uses_of(graph, node):
             if edge.target != node.id:
-                yield _FORWARDS_AND_BACKWARDS[edge.kind][1], edge.source, edge
+                yield _FORWARDS_AND_BACKWARDS[edge.kind.family][1], edge.source, edge
     for edge in possible_callers(graph, node):
         yield Relation.POSSIBLE_CALLER, edge.source, edge
     for call in {call.name: call for call in graph.loose_ends(node.id) if call.outcome == Outcome.UNTYPED}.values():

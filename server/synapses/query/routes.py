@@ -16,7 +16,6 @@ _MOST_ANCESTORS = 1_000
 _BATCH = 200
 # Each is tried only if those before it find nothing, so a proven chain of calls wins over a shorter guess.
 _CALLS, _ANY_USE, _GUESSES = range(3)
-_NOT_STEPS = (EdgeKind.DATA_FLOWS, EdgeKind.OVERRIDES)
 
 
 class Hop(NamedTuple):
@@ -91,7 +90,7 @@ def _ancestors(graph: Graph, ends: set[int], reach: int) -> set[int] | None:
 
 
 def _is_followed(edge: Edge, reach: int) -> bool:
-    return edge.kind == EdgeKind.CALLS or (reach > _CALLS and edge.kind not in _NOT_STEPS)
+    return edge.kind.runs_target or (reach > _CALLS and (edge.kind.is_use or edge.kind == EdgeKind.RECEIVES))
 
 
 def _steps(graph: Graph, node_id: int, reach: int) -> Iterator[tuple[int, Edge]]:

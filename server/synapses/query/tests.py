@@ -66,7 +66,7 @@ def tests_among(graph: Graph, dependants: Sequence[Dependant]) -> list[Dependant
 
     def runs_by_itself(test: Dependant) -> bool:
         """As a file of anonymous tests does, but not one that only imports something for its helpers."""
-        calls = any(edge.kind == EdgeKind.CALLS for edge in test.edges)
+        calls = any(edge.kind.runs_target for edge in test.edges)
         return test.node.file not in with_functions and (calls or test.node.file not in with_helpers)
 
     return [test for test in tests.values() if test.node.kind in CALLABLE_KINDS or runs_by_itself(test)]
@@ -74,4 +74,4 @@ def tests_among(graph: Graph, dependants: Sequence[Dependant]) -> list[Dependant
 
 def _uses_as_helper(user: Node, edge: Edge) -> bool:
     """A test may call a helper or be decorated by it. A file that names a test is only listing it for the runner."""
-    return edge.kind == EdgeKind.CALLS or (edge.kind == EdgeKind.REFERENCES and bool(user.parent))
+    return edge.kind.runs_target or (edge.kind == EdgeKind.REFERENCES and bool(user.parent))

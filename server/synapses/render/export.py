@@ -61,13 +61,14 @@ def exported_rows(graph: Graph) -> Iterator[Row]:
             if container := ids.get(node.parent) or _folder_id(path):
                 yield _edge_row("CONTAINS", container, ids[node.id], path, node.line)
         sites = sorted(
-            (edge.line, edge.column, edge.kind.name, ids[source], ids[edge.target], edge.possible)
+            (edge.line, edge.column, edge.kind.name, ids[source], ids[edge.target], edge.possible, edge.manual)
             for edge in _edges_in(graph, path)
             if (source := edge.origin if edge.kind is EdgeKind.DATA_FLOWS else edge.source) in ids
             and edge.target in ids
         )
-        for line, _, kind, source_id, target_id, possible in sites:
-            yield _edge_row(kind, source_id, target_id, path, line, possible)
+        for line, _, kind, source_id, target_id, possible, manual in sites:
+            row = _edge_row(kind, source_id, target_id, path, line, possible)
+            yield row | {"manual": True} if manual else row
 
 
 def _public_ids(graph: Graph) -> dict[int, str]:
@@ -86,6 +87,7 @@ def _public_ids(graph: Graph) -> dict[int, str]:
 
 def _edges_in(graph: Graph, path: str) -> Iterator[Edge]:
     yield from graph.edges_in(path)
+    yield from (edge for edge in graph.manual_edges if graph.path_of(edge.source) == path)
     for call in graph.loose_ends_in(path):
         if call.outcome >= Outcome.UNTYPED:
             yield from possible_targets(graph, call)

@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from synapses.graph.graph import Graph
+from synapses.model.edge_kinds import EdgeFamily
 from synapses.model.graph import CALLABLE_KINDS, TYPE_KINDS, EdgeKind
 
 MAX_EDGES = 500
 MAX_CHARACTERS = 50_000
 _MAX_BOXES = 150
-_SYMBOL_EDGES = (EdgeKind.CALLS, EdgeKind.IMPORTS, EdgeKind.EXTENDS, EdgeKind.IMPLEMENTS, EdgeKind.EMBEDS)
+_SYMBOL_EDGES = [
+    kind for kind in EdgeKind if kind.is_use and kind.family not in (EdgeFamily.REFERENCE, EdgeFamily.TYPE)
+]
 
 
 def write_mermaid(graph: Graph, output: BinaryIO) -> None:

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
-from synapses.model.graph import MANUAL, EdgeKind, Node
+from synapses.model.graph import EdgeKind, Node
 from synapses.query.changes import Change
 from synapses.query.dependants import Dependant
 from synapses.query.impact import NODE_LIMIT, Impact
@@ -74,7 +74,7 @@ def _totals(impact: Impact) -> str:
 
 def _items(graph: Graph, impact: Impact) -> tuple[list[_Item], list[_Item]]:
     def item(section: str, found: Dependant, note: str = "") -> _Item:
-        in_code = [edge for edge in found.edges if not edge.flags & MANUAL]
+        in_code = [edge for edge in found.edges if not edge.manual]
         own_sites = [edge for edge in in_code if edge.source == found.node.id and edge.kind != EdgeKind.CONTAINS]
         note += " (linked with annotate)" * (not in_code)
         return _Item(section, found.node, [edge.line for edge in own_sites], note)

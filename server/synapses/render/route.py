@@ -46,8 +46,10 @@ def _hop(graph: Graph, hop: Hop) -> str:
         return located(hop.node)
     if hop.edge.kind == EdgeKind.OVERRIDES:
         return f"{located(hop.node)} dispatches to"
+    if hop.edge.manual:
+        return f"{located(hop.node)} {_verb(hop.edge)} (a recorded link)"
     return f"{located(hop.node)} {_verb(hop.edge)} at {site(graph, hop.node.file, hop.edge.line)}"
 
 
 def _verb(edge: Edge) -> str:
-    return "possibly calls (matched by name only)" if edge.possible else edge.kind.name.lower()
+    return "possibly calls (matched by name only)" if edge.possible else f"{edge.kind.verb}s"

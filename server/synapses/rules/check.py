@@ -17,18 +17,6 @@ from synapses.settings.rules import Rule
 Excuse = Suppression | int
 """A comment, or the position of one of the rule's exemptions."""
 
-VERBS: dict[int, str] = {
-    EdgeKind.IMPORTS: "import",
-    EdgeKind.CALLS: "call",
-    EdgeKind.REFERENCES: "use",
-    EdgeKind.EXTENDS: "extend",
-    EdgeKind.IMPLEMENTS: "implement",
-    EdgeKind.EMBEDS: "embed",
-    EdgeKind.OVERRIDES: "override",
-    EdgeKind.RETURNS: "return",
-    EdgeKind.RECEIVES: "receive",
-    EdgeKind.DATA_FLOWS: "feed",
-}
 _NAMES_IN_A_MESSAGE = 8
 # A line of nothing but names, commas and a comment goes on with the import above it.
 _AN_IMPORT_STARTS = re.compile(
@@ -100,7 +88,7 @@ class Check:
     def breach(self, code: Code, chain: list[Use], why: str = "") -> Finding:
         first, last = name_of(code, chain[0][4] or chain[0][0]), name_of(code, chain[-1][2])
         if len(chain) == 1:
-            return self.finding(code, chain, f"{first} must not {VERBS[chain[0][1]]} {last}{why}.")
+            return self.finding(code, chain, f"{first} must not {EdgeKind(chain[0][1]).verb} {last}{why}.")
         through = route([name_of(code, use[2]) for use in chain])
         return self.finding(code, chain, f"{first} must not depend on {last}{why}. It does through {through}.")
 
@@ -198,5 +186,5 @@ def _key(code: Code, node_id: int) -> str:
 
 
 def _step(code: Code, use: Use) -> Step:
-    text = f"{name_of(code, use[0])} {VERBS[use[1]]}s {name_of(code, use[2])}"
+    text = f"{name_of(code, use[0])} {EdgeKind(use[1]).verb}s {name_of(code, use[2])}"
     return Step(code.path(use[0]), *unpack_place(use[3])[:3], text)

@@ -15,7 +15,6 @@ from synapses.model.graph import (
     IMPLIED,
     LOCAL_ID_BITS,
     LOCAL_ID_MASK,
-    MANUAL,
     POSSIBLE,
     TYPE_ONLY,
     EdgeKind,
@@ -30,7 +29,7 @@ Use = tuple[int, int, Any, int, int]
 """A resolved edge's row: source, kind, target, place, origin. The target is a node's id or a library's dotted name."""
 
 IMPORTS = int(EdgeKind.IMPORTS)
-ANY_USE = frozenset(EdgeKind) - {EdgeKind.IMPORTS, EdgeKind.OVERRIDES, EdgeKind.DATA_FLOWS, EdgeKind.CONTAINS}
+BANNED_BY_DEFAULT = frozenset(kind for kind in EdgeKind if kind.is_banned_by_default)
 # In other languages a file can use another with no import, so its first use stands for one.
 _FAMILIES_THAT_MUST_IMPORT = frozenset({"python", "typescript", "go"})
 _MOD_KEYWORD = re.compile(rb"\bmod\s+(?:r#)?$")
@@ -152,8 +151,10 @@ class Code:
         }
         if implicit:
             linked = {(use[0], use[2]) for file in implicit for use in found[file]}
-            uses = self._stored.first_uses(implicit, ANY_USE)
-            for source, _, target, place, _ in self._merged(uses, ANY_USE, lambda u: u[0] >> LOCAL_ID_BITS in implicit):
+            uses = self._stored.first_uses(implicit, BANNED_BY_DEFAULT)
+            for source, _, target, place, _ in self._merged(
+                uses, BANNED_BY_DEFAULT, lambda u: u[0] >> LOCAL_ID_BITS in implicit
+            ):
                 source, target = source & ~LOCAL_ID_MASK, target & ~LOCAL_ID_MASK
                 if source != target and (source, target) not in linked and not place & IMPLIED:
                     linked.add((source, target))
@@ -171,7 +172,7 @@ class Code:
         """The stored uses with the unsaved ones laid over them, in an order that depends only on the code."""
         overlay, ranks = self.graph.overlay, self.selection.ranks
         uses = [use for use in stored if use[0] >> LOCAL_ID_BITS not in overlay.hidden_edges]
-        uses += [use for use in overlay.edges if use[1] in kinds and not use[3] & (POSSIBLE | MANUAL) and wanted(use)]
+        uses += [use for use in overlay.edges if use[1] in kinds and not use[3] & POSSIBLE and wanted(use)]
         uses = [use for use in uses if use[2] >> LOCAL_ID_BITS in ranks and use[0] >> LOCAL_ID_BITS in ranks]
         uses.sort(key=lambda use: (ranks[use[0] >> LOCAL_ID_BITS], use[3], use[1], ranks[use[2] >> LOCAL_ID_BITS]))
         return uses

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator
 
 from synapses.model.graph import IMPLIED, LOCAL_ID_BITS, LOCAL_ID_MASK, EdgeKind, file_node_id
-from synapses.rules.check import VERBS, Check, Findings, listed, one_per_site
-from synapses.rules.code import ANY_USE, IMPORTS, Code, Use
+from synapses.rules.check import Check, Findings, listed, one_per_site
+from synapses.rules.code import BANNED_BY_DEFAULT, IMPORTS, Code, Use
 from synapses.rules.selection import Selection, name_matcher
 from synapses.settings.document import Location
 from synapses.settings.patterns import as_tuple
@@ -21,7 +21,7 @@ class ForbiddenEdge(Check):
         self._names_targets = bool(ban.to_kind or ban.to_name_pattern)
         self._names_sources = bool(ban.from_kind or ban.from_name_pattern)
         self._kinds = {int(EdgeKind[kind]) for kind in as_tuple(ban.edge_type)} or (
-            set(ANY_USE) if self._names_targets or self._names_sources else {IMPORTS}
+            set(BANNED_BY_DEFAULT) if self._names_targets or self._names_sources else {IMPORTS}
         )
         self._use_kinds = self._kinds - {IMPORTS}
         only_external = ban.to_external and not ban.to_file_pattern
@@ -75,7 +75,11 @@ class ForbiddenEdge(Check):
 
     def summary(self, files: frozenset[int]) -> str:
         ban = self._ban
-        verb = " or ".join(VERBS[kind] for kind in sorted(self._kinds)) if self._kinds != ANY_USE else "use"
+        verb = (
+            " or ".join(EdgeKind(kind).verb for kind in sorted(self._kinds))
+            if self._kinds != BANNED_BY_DEFAULT
+            else "use"
+        )
         verb += ", even indirectly," if self.rule.transitive else ""
         target = _side(ban.to_kind, ban.to_name_pattern, ban.to_file_pattern)
         target = " or ".join(filter(None, (target, listed(ban.to_external)))) or "anything"

@@ -6,13 +6,13 @@ from typing import Annotated, Literal, NamedTuple
 
 from synapses.settings.file import SettingsFile
 from synapses.settings.patterns import Pattern
-from synapses.settings.rules import CheckedRule, EdgeType, check_rules
+from synapses.settings.rules import CheckedRule, WeightedEdgeType, check_rules
 from synapses.settings.structure import NO_ENTRIES, Between, Mistake, suggestion
 
 PROJECT_SETTINGS_NAME = "synapses.json"
 
 Intent = Literal["modify", "debug", "review", "add", "plan", "understand"]
-EdgeWeights = Mapping[Literal[EdgeType, "CONTAINS"], Annotated[float, Between(0, 10)]]
+EdgeWeights = Mapping[WeightedEdgeType, Annotated[float, Between(0, 10)]]
 
 
 class ContextSettings(NamedTuple):

@@ -1,8 +1,9 @@
 """Architecture rules, as synapses.json and the `rules` tool spell them."""
 
 import re
-from typing import Annotated, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
+from synapses.model.edge_kinds import EdgeKind
 from synapses.settings.patterns import NamePatterns, Patterns, as_tuple, check_not_empty
 from synapses.settings.structure import Invalid
 
@@ -11,10 +12,12 @@ RULE_ID = r"\w(?:[\w./-]{0,78}\w)?"
 RULE_KINDS = ("forbidden_edge", "layers", "acyclic", "independent", "public_interface")
 
 Severity = Literal["error", "warning", "info"]
-EdgeType = Literal[
-    "IMPORTS", "CALLS", "REFERENCES", "EXTENDS", "IMPLEMENTS", "EMBEDS", "OVERRIDES", "RETURNS", "RECEIVES",
-    "DATA_FLOWS",
-]  # fmt: skip
+# The choices come from the table of edge kinds, which a type checker cannot read.
+if TYPE_CHECKING:
+    EdgeType = WeightedEdgeType = str
+else:
+    EdgeType = Literal[*(kind.name for kind in EdgeKind if kind != EdgeKind.CONTAINS)]
+    WeightedEdgeType = Literal[*EdgeKind.__members__]
 NodeKind = Literal[
     "function", "method", "macro", "class", "struct", "interface", "trait", "enum", "type",
     "field", "property", "variable", "constant", "variant", "file", "module",

@@ -67,7 +67,7 @@ def get_context(workspace: "Workspace", caller: Caller, arguments: ContextArgume
 def carve_in(
     workspace: "Workspace", graph: Graph, target: Node, intent: Intent, limit: int = 60, overloads: Sequence[Node] = ()
 ) -> Carving:
-    """Carving as this project has tuned it: its settings, what it has learned, and its manual links."""
+    """Carving as this project has tuned it: its settings, and what it has learned."""
     settings, knowledge = workspace.settings.context, workspace.knowledge
     profile = profile_for(
         intent,
@@ -76,7 +76,7 @@ def carve_in(
         weights={str(kind): weight for kind, weight in settings.weights.get(intent, {}).items()},
         factors={kind.name: factor for kind, factor in knowledge.learned_weights(intent).items()},
     )
-    return carve(graph, target, profile, limit=limit, manual_edges=knowledge.manual_edges(graph), overloads=overloads)
+    return carve(graph, target, profile, limit=limit, overloads=overloads)
 
 
 def characters_allowed(workspace: "Workspace", token_budget: int | None) -> int:

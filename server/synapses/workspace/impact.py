@@ -41,7 +41,7 @@ def get_impact(workspace: "Workspace", caller: Caller, arguments: ImpactArgument
         target = target_or_miss(workspace, caller, graph, arguments.target)
         meant = [target, *other_overloads(graph, target, arguments.target)]
         members = [member for node in meant for member in with_members(graph, node)]
-        impact = impact_of(graph, members, workspace.knowledge.manual_edges(graph))
+        impact = impact_of(graph, members)
         markdown = render_impact(graph, heading(target), impact, characters)
         return Answer(markdown, {"target": node_data(target)} | _impact_data(impact))
 
@@ -52,7 +52,7 @@ def _of_diff(workspace: "Workspace", graph: Graph, revision: str, characters: in
     since = code(shorten(revision, 60))
     if not changes:
         return Answer(shorten(f"No indexed code has changed since {since}.", characters), {"changes": []})
-    impact = impact_of(graph, _affected(graph, changes), workspace.knowledge.manual_edges(graph))
+    impact = impact_of(graph, _affected(graph, changes))
     title = f"{counted(len(changes), 'change')} since {since}"
     markdown = render_impact(graph, title, impact, characters, changes)
     return Answer(markdown, {"changes": list(map(_change_data, changes))} | _impact_data(impact))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Protocol, TypeVar, cast
 
 from synapses.graph.graph import Graph
 from synapses.index.update import Progress
+from synapses.model.graph import Edge
 from synapses.project.project import Project
 
 if TYPE_CHECKING:
@@ -58,6 +59,9 @@ class Workspace(Project):
         self.index.close()
         for service in list(self._services.values()):
             service.close()
+
+    def _find_manual_edges(self, graph: Graph) -> list[Edge]:
+        return self.knowledge.manual_edges(graph)
 
     def _service(self, kind: type[Service], make: Callable[[], Service]) -> Service:
         with self._services_lock:

@@ -105,13 +105,13 @@ def _claim(workspace: "Workspace", agent: str, caller: Caller, arguments: Coordi
     require_at_most(MAX_TITLE, arguments.message, "message")
     knowledge, page = workspace.knowledge, answer_page()
     with workspace.reading() as graph:
-        scope, manual = _scope(graph, arguments.scope), knowledge.manual_edges(graph)
+        scope = _scope(graph, arguments.scope)
         # The check and the claim are one transaction, so of two that conflict only one is granted.
         with knowledge.database.writing() as connection:
             now = time.time()
             team.see_agent(connection, agent, caller.name, now)
             held = [claim for claim in team.live_claims(connection) if claim.agent != agent]
-            found = overlaps(graph, scope, held, manual)
+            found = overlaps(graph, scope, held)
             granted = all(overlap.link and arguments.allow_linked for overlap in found)
             claim = Claim(
                 agent, scope.key, arguments.message, knowledge.history.branch(), now, now + 60 * arguments.minutes
@@ -119,7 +119,7 @@ def _claim(workspace: "Workspace", agent: str, caller: Caller, arguments: Coordi
             if granted:
                 team.put_claim(connection, claim)
             team.log(connection, agent, f"{'claimed' if granted else 'was refused'} {scope.key}")
-        free = [] if granted else free_scopes(graph, scope, held, manual)
+        free = [] if granted else free_scopes(graph, scope, held)
         advice = None if granted else _advice(workspace, graph, claim, found, free)
         new = " It is not in the graph, so only its path is claimed." * _is_new(graph, scope)
     if granted:

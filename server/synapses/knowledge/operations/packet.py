@@ -83,7 +83,7 @@ def _records_about(
 def _team_status(workspace: Workspace, graph: Graph, node: Node, caller: Caller) -> list[str]:
     knowledge = workspace.knowledge
     held = [claim for claim in knowledge.claims() if claim.agent != caller.name]
-    found = overlaps(graph, node, held, knowledge.manual_edges(graph)) if held else []
+    found = overlaps(graph, node, held) if held else []
     lines = [claim_line(*overlap) for overlap in sorted(found, key=lambda overlap: bool(overlap.link))]
     own, around = _records_about(workspace, graph, node, ("task",)) if knowledge.has_open_tasks() else ([], [])
     unfinished = [

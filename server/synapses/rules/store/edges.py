@@ -11,7 +11,6 @@ from synapses.model.graph import (
     IMPLIED,
     LOCAL_ID_BITS,
     LOCAL_ID_MASK,
-    MANUAL,
     POSSIBLE,
     EdgeKind,
     EdgeRow,
@@ -20,7 +19,7 @@ from synapses.model.graph import (
 
 _IN_FILE = f"BETWEEN listed.value << {LOCAL_ID_BITS} AND (listed.value << {LOCAL_ID_BITS}) + {LOCAL_ID_MASK}"
 _EDGES = "SELECT source, kind, target, place, origin FROM json_each(?) AS listed CROSS JOIN edges"
-_RESOLVED = f"place & {POSSIBLE | MANUAL} = 0"
+_RESOLVED = f"place & {POSSIBLE} = 0"
 
 
 class RuleEdges:
