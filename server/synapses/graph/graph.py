@@ -1,11 +1,12 @@
 """One consistent state of the code: the stored graph with unsaved text laid over it, filled in as it is read."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+from synapses.graph.file_texts import FileTexts, FoundTexts
 from synapses.languages.catalog import language_named
 from synapses.model.facts import NodeRow
 from synapses.model.graph import (
@@ -47,11 +48,15 @@ class Graph:
         read: Callable[[str], str],
         path_for: Callable[[Path], str | None],
         find_manual_edges: Callable[["Graph"], list[Edge]] | None = None,
+        file_texts: FileTexts | None = None,
     ) -> None:
         self.reader = reader
         self.generation = generation
         self.overlay = overlay
         self.path_for = path_for
+        self.unsaved_texts: Mapping[str, str | None] = {}
+        """The text of each file, indexed or not, that differs from the disk. None stands for deleted."""
+        self._file_texts = file_texts
         self._read = read
         self._find_manual_edges = find_manual_edges
         self._manual_edges: list[Edge] | None = None
@@ -96,6 +101,11 @@ class Graph:
                 overlaid = self.overlay.files.get(file.id)
                 self._lines[path] = (overlaid.text if overlaid else self._read(path)).split("\n")
         return self._lines[path]
+
+    def texts_holding(self, fragment: str, candidates: Iterable[str]) -> FoundTexts:
+        """The files that have the text: of the indexed ones among `candidates`, and of all others that git lists."""
+        assert self._file_texts, "only a graph from an index can search its files"
+        return self._file_texts.holding(fragment, self.files, candidates, self.unsaved_texts)
 
     def node(self, node_id: int) -> Node:
         if node_id not in self._nodes:

@@ -38,6 +38,9 @@ class Discovery:
         self.has_scanned = False
         self.languages: dict[str, str] = {}
         """The language of each wanted file; empty for one that is only a manifest, or only reported."""
+        self.listed: dict[str, str] = {}
+        """Where each file is, of any type, that git lists and the settings do not exclude."""
+        self.excluded: list[str] = []
         self._parts = [
             (prefix, Listing(folder, part.include, watch), part)
             for prefix, folder, part in (*scope.links, ("", root, scope))
@@ -83,13 +86,18 @@ class Discovery:
 
     def language_if_created(self, path: str) -> str | None:
         """The language of a file that is not on disk; None if it would not be indexed."""
-        return _languages_of([path], self.scope).get(path)
+        return _languages_of(_not_excluded([path], self.scope), self.scope).get(path)
 
     def _classify(self) -> None:
         self.languages, self._locations, self._scripts = {}, {}, set()
+        self.listed, self.excluded = {}, []
         for prefix, listing, scope in self._parts:
             base = os.path.join(listing.root, "")
-            for path, language in _languages_of(listing.files or [], scope).items():
+            kept = _not_excluded(listing.files or [], scope)
+            self.listed.update({prefix + path: base + path for path in kept})
+            if scope.exclude:
+                self.excluded += [prefix + path for path in listing.files or [] if prefix + path not in self.listed]
+            for path, language in _languages_of(kept, scope).items():
                 self.languages[prefix + path], self._locations[prefix + path] = language, base + path
                 if not language and "." not in (name := path.rpartition("/")[2]) and not manifest_readers(name):
                     self._scripts.add(prefix + path)
@@ -103,13 +111,20 @@ class Discovery:
             )
 
 
-def _languages_of(paths: list[str], scope: Scope) -> dict[str, str]:
-    chosen = {}
-    if scope.exclude or scope.languages:
+def _not_excluded(paths: list[str], scope: Scope) -> list[str]:
+    if scope.exclude:
         from pathspec import GitIgnoreSpec
 
         excluded = GitIgnoreSpec.from_lines([*scope.exclude, *(f"!{pattern}" for pattern in scope.include)])
         paths = list(excluded.match_files(paths, negate=True))
+    return [path for path in paths if path.isascii() or _is_unicode(path)]
+
+
+def _languages_of(paths: list[str], scope: Scope) -> dict[str, str]:
+    chosen = {}
+    if scope.languages:
+        from pathspec import GitIgnoreSpec
+
         for pattern, language in scope.languages:
             chosen.update(dict.fromkeys(GitIgnoreSpec.from_lines([pattern]).match_files(paths), language))
     found = {}
@@ -119,7 +134,7 @@ def _languages_of(paths: list[str], scope: Scope) -> dict[str, str]:
         if name not in by_name:
             language = language_for_name(name)
             by_name[name] = language if language or "." not in name or manifest_readers(name) else None
-        if (detected := chosen.get(path) or by_name[name]) is not None and (path.isascii() or _is_unicode(path)):
+        if (detected := chosen.get(path) or by_name[name]) is not None:
             found[path] = detected
     return found
 

@@ -11,6 +11,7 @@ from synapses.graph.graph import Graph
 from synapses.index.discovery import Discovery, Scope
 from synapses.index.overlays import OverlayBuilder
 from synapses.index.source_files import UnreadableFile, digest_of, read_text
+from synapses.index.text_files import TextFiles
 from synapses.index.update import Progress, StoredGraph, UpdateReport
 from synapses.index.workers import WorkerPool
 from synapses.model.errors import IndexBusy, UserError
@@ -40,6 +41,7 @@ class Index:
         self._find_manual_edges = find_manual_edges
         self._long_lived = long_lived
         self._discovery = Discovery(root, Scope(), long_lived)
+        self._text_files = TextFiles(self._discovery)
         self._workers = WorkerPool()
         self._stored = StoredGraph(root, self._workers, progress)
         self._overlays = OverlayBuilder(self._stored, self._workers)
@@ -71,6 +73,7 @@ class Index:
         """Makes `path_for` know of newly linked projects without waiting for a reader, who also does this."""
         if (scope := self._scope()) != self._discovery.scope:
             self._discovery = Discovery(self.root, scope, self._long_lived)
+            self._text_files = TextFiles(self._discovery)
 
     @property
     def database(self) -> Path:
@@ -117,7 +120,9 @@ class Index:
         """The graph as it would be if those files had that text, or None for deleted. Call it while reading."""
         texts = {overlaid.file.path: overlaid.text for overlaid in graph.overlay.files.values()}
         proposed = {path: text and normalise_newlines(text).removeprefix("\ufeff") for path, text in edits.items()}
-        return self._new_graph(self._overlays.build(graph.overlay, texts | proposed, self._discovery, typed=False))
+        edited = self._new_graph(self._overlays.build(graph.overlay, texts | proposed, self._discovery, typed=False))
+        edited.unsaved_texts = {**graph.unsaved_texts, **proposed}
+        return edited
 
     def rebuild(self) -> None:
         """Throws the stored graph away. The next reader builds it again."""
@@ -153,6 +158,9 @@ class Index:
         if graph is None or overlay is not graph.overlay:
             graph = self._graph = self._new_graph(overlay, self._find_manual_edges)
         graph.forget_manual_edges()
+        graph.unsaved_texts = {
+            path: text for path, text in self._buffers.copy().items() if text is not None and path in discovery.listed
+        }
         return graph
 
     def _release_if_saved(self, path: str) -> None:
@@ -166,7 +174,14 @@ class Index:
     def _new_graph(self, overlay: Overlay, find_manual_edges: Callable[[Graph], list[Edge]] | None = None) -> Graph:
         stored = self._stored
         return Graph(
-            stored.reader, stored.generation, stored.files, overlay, self._read, self.path_for, find_manual_edges
+            stored.reader,
+            stored.generation,
+            stored.files,
+            overlay,
+            self._read,
+            self.path_for,
+            find_manual_edges,
+            self._text_files,
         )
 
     def _read(self, path: str) -> str:

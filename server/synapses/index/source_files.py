@@ -14,8 +14,7 @@ class UnreadableFile(Exception):
 
 def read_text(location: str) -> str:
     try:
-        # A link, or a folder on the way that is one, could lead out of the project.
-        if os.path.normcase(os.path.realpath(location)) != os.path.normcase(os.path.normpath(location)):
+        if leads_through_link(location):
             raise UnreadableFile("a symbolic link")
         status = os.lstat(location)
         if not stat.S_ISREG(status.st_mode):
@@ -27,6 +26,11 @@ def read_text(location: str) -> str:
         raise UnreadableFile(f"unreadable: {error.strerror}") from error
     except UnicodeError as error:
         raise UnreadableFile("binary") from error
+
+
+def leads_through_link(location: str) -> bool:
+    """A link, or a folder on the way that is one, could lead out of the project."""
+    return os.path.normcase(os.path.realpath(location)) != os.path.normcase(os.path.normpath(location))
 
 
 def refuse_if_large(size: int) -> None:

@@ -3,6 +3,7 @@
 Lines end in LF. Lines count from 1, and columns count UTF-8 bytes from 0.
 """
 
+BINARY_PROBE_LENGTH = 8000
 _ENCODINGS = ["utf_8", "cp1252", "latin_1", "utf_16"]
 
 
@@ -27,7 +28,7 @@ def decode_with_encoding(data: bytes) -> tuple[str, str]:
 
 
 def is_binary(text: str) -> bool:
-    return "\0" in text[:8000]
+    return "\0" in text[:BINARY_PROBE_LENGTH]
 
 
 def normalise_newlines(text: str) -> str:

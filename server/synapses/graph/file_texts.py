@@ -1,0 +1,24 @@
+"""What a graph needs in order to look for text in every file of its project, indexed or not."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, Protocol
+
+from synapses.model.graph import SourceFile
+
+
+class FoundTexts(NamedTuple):
+    texts: dict[str, str]
+    """The whole text of each file that has the fragment. Secrets are in it: show it through query/text_lines.py."""
+    unsearched: dict[str, str]
+    """Why each file that may hold text was not looked at."""
+
+
+class FileTexts(Protocol):
+    def holding(
+        self,
+        fragment: str,
+        indexed: Mapping[str, SourceFile],
+        candidates: Iterable[str],
+        unsaved: Mapping[str, str | None],
+    ) -> FoundTexts:
+        """Looks in the `candidates` among the indexed files, and in all other files. `unsaved` hides the disk."""

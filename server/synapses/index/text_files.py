@@ -1,0 +1,129 @@
+"""Finds the files that hold a piece of text, whatever their type. Their bytes are kept until they change."""
+
+import os
+import re
+import stat
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+
+from synapses.graph.file_texts import FoundTexts
+from synapses.index.discovery import Discovery
+from synapses.index.source_files import leads_through_link
+from synapses.index.stamps import Stamps
+from synapses.model.graph import SourceFile
+from synapses.model.limits import MAX_SEARCHED_FILE_BYTES
+from synapses.model.text import BINARY_PROBE_LENGTH, decode
+
+_MOST_BYTES_KEPT = 128_000_000
+_ASCII_RUNS = re.compile(r"[ -~]+")
+
+
+class _Content:
+    __slots__ = ("data", "problem", "text", "version")
+
+    def __init__(self, version: bytes | int, data: bytes, problem: str = "") -> None:
+        self.version = version
+        self.data = data
+        """In an encoding that writes ASCII as ASCII. Empty for a file that is not text."""
+        self.problem = problem
+        self.text: str | None = None
+
+
+class TextFiles:
+    """Decoding costs far more than searching, so only a file whose bytes could match is decoded."""
+
+    def __init__(self, discovery: Discovery) -> None:
+        self._discovery = discovery
+        self._contents: dict[str, _Content] = {}
+        self._bytes_kept = 0
+        self._indexed: Mapping[str, SourceFile] = {}
+        self._listed: Mapping[str, str] = {}
+        self._others: dict[str, str] = {}
+        self._stamps = Stamps({})
+
+    def holding(
+        self,
+        fragment: str,
+        indexed: Mapping[str, SourceFile],
+        candidates: Iterable[str],
+        unsaved: Mapping[str, str | None],
+    ) -> FoundTexts:
+        versions: dict[str, bytes | int] = {path: indexed[path].digest for path in candidates}
+        versions.update(self._stamps_of_others(indexed))
+        needle = max(_ASCII_RUNS.findall(fragment), key=len, default="").encode()
+        texts = {path: text for path, text in unsaved.items() if text and fragment in text}
+        unsearched = dict.fromkeys(self._discovery.excluded, "excluded in the settings")
+        linked_folders: dict[str, bool] = {}
+        for path, version in versions.items():
+            if path in unsaved:
+                continue
+            content = self._contents.get(path)
+            if content is None or content.version != version:
+                content = self._load(path, version, linked_folders)
+            if needle in content.data:
+                if content.text is None:
+                    content.text = _text_of(content.data)
+                if fragment in content.text:
+                    texts[path] = content.text
+            if content.problem:
+                unsearched[path] = content.problem
+        return FoundTexts(dict(sorted(texts.items())), unsearched)
+
+    def _stamps_of_others(self, indexed: Mapping[str, SourceFile]) -> dict[str, int]:
+        """The check before each answer covers only the indexed files."""
+        listed = self._discovery.listed
+        if indexed is not self._indexed or listed is not self._listed:
+            others = {path: location for path, location in listed.items() if path not in indexed}
+            if others != self._others:
+                self._others, self._stamps = others, Stamps(others)
+            for path in self._contents.keys() - listed.keys():
+                self._forget(path)
+            self._indexed, self._listed = indexed, listed
+        for path in self._stamps.refresh():
+            # One that has only just changed has no stamp to tell its versions apart.
+            if not self._stamps.current.get(path):
+                self._forget(path)
+        return self._stamps.current
+
+    def _load(self, path: str, version: bytes | int, linked_folders: dict[str, bool]) -> _Content:
+        self._forget(path)
+        location = self._listed.get(path) or self._discovery.locate(path)
+        folder = os.path.dirname(location)
+        if folder not in linked_folders:
+            linked_folders[folder] = leads_through_link(folder)
+        try:
+            content = _Content(version, b"") if linked_folders[folder] else _read(location, version)
+        except FileNotFoundError:
+            return _Content(version, b"")
+        except OSError as error:
+            return _Content(version, b"", f"unreadable: {error.strerror}")
+        if self._bytes_kept + len(content.data) <= _MOST_BYTES_KEPT:
+            self._contents[path] = content
+            self._bytes_kept += len(content.data)
+        return content
+
+    def _forget(self, path: str) -> None:
+        if content := self._contents.pop(path, None):
+            self._bytes_kept -= len(content.data)
+
+
+def _read(location: str, version: bytes | int) -> _Content:
+    status = os.lstat(location)
+    if not stat.S_ISREG(status.st_mode):
+        return _Content(version, b"")
+    with open(location, "rb") as file:
+        start = file.read(BINARY_PROBE_LENGTH)
+        is_wide = start.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+        if b"\0" in start and not is_wide:
+            return _Content(version, b"")
+        if status.st_size > MAX_SEARCHED_FILE_BYTES:
+            return _Content(version, b"", f"larger than {MAX_SEARCHED_FILE_BYTES // 1_000_000} MB")
+        data = start + file.read()
+    return _Content(version, _text_of(data).encode() if is_wide else data)
+
+
+def _text_of(data: bytes) -> str:
+    with suppress(UnicodeError):
+        return decode(data)
+    return ""
