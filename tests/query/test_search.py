@@ -126,6 +126,19 @@ def test_filters(shop):
     assert set(names(shop, "cart", kind="class", language="Python")) == {"Cart", "GiftCart", "EmptyCart"}
 
 
+@pytest.mark.parametrize("mode", ["hybrid", "exact"])
+def test_a_negated_path_leaves_out_what_the_pattern_matches(empty, mode):
+    empty.write(
+        {f"{place}/a.py": function(place.replace("/", "_"), "'needle'") for place in ("src", "src/tests", "tests")}
+    )
+    for path in ("!tests/", "!tests", "!tests/**", "!**/tests/*.py", "!tests\\"):
+        assert names(empty, "needle", mode=mode, path=path) == ["src"]
+    assert names(empty, "needle", mode=mode, path="!src/") == ["tests"]
+    assert len(names(empty, "needle", mode=mode, path="!vendor/")) == 3
+    with pytest.raises(UserError, match="No indexed file"):
+        names(empty, "needle", mode=mode, path="!*.py")
+
+
 @pytest.mark.parametrize(
     "arguments", [{"path": "nowhere"}, {"path": "../x"}, {"kind": "gadget"}, {"language": "cobol"}, {"limit": 0}]
 )

@@ -14,8 +14,8 @@ from synapses.graph.graph import Graph
 from synapses.knowledge.store.model import Claim, Located, Place, TaskView
 from synapses.model.errors import UserError
 from synapses.model.graph import Node
-from synapses.query.search import search_words
-from synapses.query.search_scope import search_scope
+from synapses.query.search.find import search_words
+from synapses.query.search.scope import search_scope
 from synapses.render.text import counted, one_line, shorten
 from synapses.workspace.workspace import Workspace
 

@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from synapses.extract.search_terms import whole_terms
 from synapses.graph.graph import Graph
 from synapses.model.graph import GENERATED, TEST, Node
-from synapses.query.search import Hit, Results, exact_names
-from synapses.query.search_query import MAX_TERMS
-from synapses.query.search_scope import SearchScope
+from synapses.query.search.find import exact_names
+from synapses.query.search.hits import Hit, Results
+from synapses.query.search.question import MAX_TERMS
+from synapses.query.search.scope import SearchScope
 from synapses.query.text_index import TextIndex
 
 MAX_MATCHES = 5000

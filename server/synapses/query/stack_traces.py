@@ -200,8 +200,8 @@ def _plain_name(function: str) -> str:
 
 def _placed(graph: Graph, frame: Frame) -> PlacedFrame | None:
     if not frame.path:
-        named = {node.key: node for node in definitions_named(graph, frame.function)}
-        return PlacedFrame(frame, next(iter(named.values())), 0) if len(named) == 1 else None
+        by_key = {node.key: node for node in definitions_named(graph, frame.function)}
+        return PlacedFrame(frame, next(iter(by_key.values())), 0) if len(by_key) == 1 else None
     installed = _INSTALLED.match(f"/{frame.path}")
     path = f"/{frame.path}"[installed.end() :] if installed else frame.path.removeprefix("./")
     files, shared = files_ending_like(graph, path)

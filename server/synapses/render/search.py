@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from synapses.graph.graph import Graph
-from synapses.query.search import Hit, Results
+from synapses.query.search.hits import Hit, Results
 from synapses.render.entities import described, summary_text
 from synapses.render.text import Page, code, escape, listed, shorten, size_of
 

@@ -8,8 +8,9 @@ from synapses.extract.search_terms import terms
 from synapses.model.errors import UserError
 from synapses.project.caller import Caller
 from synapses.query.exact_text import search_exact
-from synapses.query.search import Hit, Results, search_words
-from synapses.query.search_scope import search_scope
+from synapses.query.search.find import search_words
+from synapses.query.search.hits import Hit, Results
+from synapses.query.search.scope import search_scope
 from synapses.render.entities import node_data
 from synapses.render.search import render_results
 from synapses.render.text import DEFAULT_CHARACTERS, counted

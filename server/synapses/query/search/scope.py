@@ -1,5 +1,6 @@
 """The part of a project to which a search is narrowed."""
 
+import re
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
@@ -42,12 +43,25 @@ def _matching(graph: Graph, pattern: str) -> list[str]:
     path = project_path(graph, pattern)
     if found := [path] if path in graph.files else files_under(graph, path):
         return found
+    if pattern.startswith("!"):
+        left_out = _matching_pattern(graph, pattern[1:])
+        found = [file for file in graph.files if file not in left_out]
+    else:
+        found = sorted(_matching_pattern(graph, pattern))
+    if not found:
+        raise UserError(
+            f"No indexed file matches the path {pattern!r}. Give a file, a folder or a pattern like `*.py`."
+        )
+    return found
+
+
+def _matching_pattern(graph: Graph, pattern: str) -> set[str]:
+    """The files that it matches, or that are under a folder that it matches, at any depth."""
     from pathspec import GitIgnoreSpec
 
+    path = project_path(graph, pattern)
     try:
-        spec = GitIgnoreSpec.from_lines(["*", path] if path.startswith("!") else [path, f"**/{path}"])
-    except ValueError as error:
+        spec = GitIgnoreSpec.from_lines([f"**/{path}"])
+    except (ValueError, re.error) as error:
         raise UserError(f"The path {pattern!r} is not a valid pattern: {error}") from error
-    if found := list(spec.match_files(graph.files)):
-        return found
-    raise UserError(f"No indexed file matches the path {pattern!r}. Give a file, a folder or a pattern like `*.py`.")
+    return set(spec.match_files(graph.files))

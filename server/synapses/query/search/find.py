@@ -4,16 +4,16 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from heapq import nlargest
-from typing import NamedTuple
 
 from synapses.extract.search_terms import terms
 from synapses.graph.graph import Graph
 from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, GENERATED, TEST, TYPE_KINDS, Node
 from synapses.query.links import use_counts
 from synapses.query.members import own_lines
-from synapses.query.search_query import Query, stems_of
-from synapses.query.search_ranking import ranked
-from synapses.query.search_scope import SearchScope
+from synapses.query.search.hits import Hit, Results
+from synapses.query.search.question import Query, stems_of
+from synapses.query.search.ranking import ranked
+from synapses.query.search.scope import SearchScope
 from synapses.query.targets import definitions_named
 from synapses.query.text_index import TextIndex
 from synapses.store.search_table import stems
@@ -28,22 +28,6 @@ _PREFIX_NAMES = 50
 _IS_NAME = re.compile(r"[\w$#:.-]+")
 _SEMANTIC = 0.2
 _RANK_OFFSET = 10
-
-
-class Hit(NamedTuple):
-    node: Node
-    reason: str
-    """`exact name`, `exact text`, `words`, `part of the name` or `meaning`."""
-    words: tuple[str, ...] = ()
-    """The words of the query that it has."""
-    lines: tuple[int, ...] = ()
-    """The lines that show the match."""
-
-
-class Results(NamedTuple):
-    hits: list[Hit]
-    left_out: int
-    """At least this many more matched."""
 
 
 def search_words(graph: Graph, query: str, limit: int, scope: SearchScope, by_meaning: Sequence[Node] = ()) -> Results:

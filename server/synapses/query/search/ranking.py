@@ -24,8 +24,8 @@ from synapses.model.graph import (
     file_id_of,
 )
 from synapses.query.links import site_counts
-from synapses.query.search_query import Query, stems_of
-from synapses.query.search_scope import SearchScope
+from synapses.query.search.question import Query, stems_of
+from synapses.query.search.scope import SearchScope
 from synapses.query.text_index import TextIndex
 
 _SHORTLIST_FACTOR = 6
