@@ -17,15 +17,15 @@ def test_quoted_values_nulls_and_lone_items_are_understood():
 @pytest.mark.parametrize(
     ("tool", "arguments", "advice"),
     [
-        ("search", {"q": "cart"}, "has no argument 'q'. It takes: query, "),
-        ("search", {"query": ["cart"]}, "`query` must be a string; got ['cart']"),
-        ("search", {"query": "cart", "limit": True}, "`limit` must be an integer"),
-        ("search", {"query": "cart", "limit": 2.5}, "`limit` must be an integer"),
-        ("search", {"query": "cart", "limit": 10**400}, "`limit` is out of range"),
-        ("search", {"query": "cart", "limit": "NaN"}, "`limit` is out of range"),
-        ("search", {"query": "cart", "mode": {}}, "`mode` must be one of hybrid, "),
-        ("validate", {"edits": [{"content": ""}]}, "`edits[0]` needs `file`"),
-        ("validate", {"edits": [{"file": [], "content": ""}]}, "`edits[0].file` must be a string"),
+        ("search", {"q": "cart"}, 'Unknown key "q". The choices are query, '),
+        ("search", {"query": ["cart"]}, "`query`: Expected a string, not a list"),
+        ("search", {"query": "cart", "limit": True}, "`limit`: Expected a whole number"),
+        ("search", {"query": "cart", "limit": 2.5}, "`limit`: Expected a whole number"),
+        ("search", {"query": "cart", "limit": 10**400}, "… is out of range"),
+        ("search", {"query": "cart", "limit": "NaN"}, "`limit`: Expected a whole number, not NaN"),
+        ("search", {"query": "cart", "mode": {}}, "`mode`: an object is not allowed here. The choices are hybrid, "),
+        ("validate", {"edits": [{"content": ""}]}, '`edits[0]`: "file" is missing'),
+        ("validate", {"edits": [{"file": [], "content": ""}]}, "`edits[0].file`: Expected a string"),
     ],
 )
 def test_refusals_name_the_argument(tool, arguments, advice):

@@ -36,7 +36,7 @@ def test_protocol_and_bad_requests(shop, start):
         agent.send(request)
         refusal = agent.response()
         assert (refusal["id"], "larger than the limit" in refusal["error"]["message"]) == (8, True)
-    with pytest.raises(ToolError, match="needs `query`"):
+    with pytest.raises(ToolError, match='"query" is missing'):
         agent.call("search")
     assert "Cart" in agent.call("search", query="Cart \ud83d")
 

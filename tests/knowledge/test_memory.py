@@ -7,6 +7,7 @@ from support.project import Project
 from synapses.model.errors import UserError
 from synapses.model.graph import MANUAL, EdgeKind
 from synapses.render.export import exported_rows
+from synapses.workspace.impact import ImpactArguments, get_impact
 from synapses.workspace.workspace import Workspace
 
 EDITED = CART.replace("else 0", "else 1")
@@ -169,7 +170,8 @@ def test_a_link_shows_at_once_in_impact_paths_and_the_export(shop, ask):
     assert "recorded link" not in path()
     ask("annotate", target="Cart.total", link_to="send_receipt")
     assert "calls (a recorded link)" in path()
-    assert "total" in [found["name"] for found in ask("get_impact", target="send_receipt").data["proven"]]
+    impact = get_impact(shop.workspace, ask.caller, ImpactArguments("send_receipt"))
+    assert "total" in [found["name"] for found in impact.data["proven"]]
     with shop.workspace.reading() as graph:
         (row,) = [row for row in exported_rows(graph) if row.get("manual")]
     assert (row["kind"], row["from"][-10:], row["to"][-12:]) == ("CALLS", "Cart.total", "send_receipt")

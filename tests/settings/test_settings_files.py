@@ -4,8 +4,8 @@ import jsonschema
 import pytest
 
 from synapses.languages.catalog import languages
+from synapses.schema.json_schema import editor_schema
 from synapses.settings.project import ProjectSettings, project_settings_file
-from synapses.settings.schema import json_schema
 from synapses.settings.user import user_settings_file
 
 TYPED = '// café\n{\n"exclude": ["a//b/*", "./é",], /* x */\n"rules": [{"id": "r", "acyclic": "a/*",},],\n}\n'
@@ -42,7 +42,8 @@ def test_an_empty_file_gives_the_defaults(tmp_path, content):
         ('"brain": {"enabled": true}', "your own settings.json"),
         ('"languages": {"*.x": "pyton"}', 'Did you mean "python"?'),
         ('"context": {"depth": true}', "whole number"),
-        ('"context": {"decay": NaN}', "from 0.01 to 1"),
+        ('"context": {"decay": NaN}', "out of range"),
+        ('"context": {"decay": 2}', "from 0.01 to 1"),
         ('"context": {"weights": {"debug": {"calls": 1}}}', 'Did you mean "CALLS"?'),
         ('"rules": [{"acyclic": "a"}]', '"id" is missing'),
         ('"rules": [{"id": "a"}]', "needs one of"),
@@ -81,7 +82,7 @@ def test_the_last_good_value_is_kept(synapses_home):
 
 
 def test_the_schema_agrees_with_the_loader(tmp_path):
-    validator = jsonschema.Draft7Validator(json_schema(ProjectSettings))
+    validator = jsonschema.Draft7Validator(editor_schema(ProjectSettings))
     validator.check_schema(validator.schema)
     for settings, good in [
         ({"rules": [{"id": "a", "layers": ["a", ["b", "c"]]}], "context": {"weights": {"plan": {"IMPORTS": 2}}}}, True),

@@ -157,10 +157,10 @@ def baseline(folder: Path | None, prune: bool) -> None:
 @rules.command()
 def schema() -> None:
     """Print the JSON schema of synapses.json."""
+    from synapses.schema.json_schema import editor_schema
     from synapses.settings.project import ProjectSettings
-    from synapses.settings.schema import json_schema
 
-    click.echo(json.dumps(json_schema(ProjectSettings), indent=2))
+    click.echo(json.dumps(editor_schema(ProjectSettings), indent=2))
 
 
 def _run(tool: str, folder: Path | None, as_json: bool, **arguments: str) -> Any:

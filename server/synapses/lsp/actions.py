@@ -10,8 +10,8 @@ from synapses.lsp.folder import Folder
 from synapses.lsp.server import Server
 from synapses.lsp.status import send_status
 from synapses.model.errors import UserError
+from synapses.schema.json_schema import editor_schema
 from synapses.settings.project import ProjectSettings
-from synapses.settings.schema import json_schema
 
 SHOW_LOCATIONS = "synapses.showLocations"
 _MAX_CHOICES = 20
@@ -64,7 +64,7 @@ def register(server: Server) -> None:
 
     @server.request("synapses/settingsSchema")
     async def settings_schema(params: dict[str, Any]) -> dict[str, Any]:
-        return json_schema(ProjectSettings)
+        return editor_schema(ProjectSettings)
 
     @server.request("synapses/suggestRules")
     async def suggest_rules(params: dict[str, Any]) -> list[dict[str, Any]]:

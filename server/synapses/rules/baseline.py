@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Annotated, NamedTuple
 
 from synapses.rules.violation import Violation
+from synapses.schema.declarations import NO_ENTRIES, Invalid
 from synapses.settings.file import SettingsFile
-from synapses.settings.structure import NO_ENTRIES, Invalid
 
 BASELINE_NAME = "synapses-baseline.json"
 BASELINE_VERSION = 1

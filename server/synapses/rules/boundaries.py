@@ -8,7 +8,7 @@ from synapses.model.graph import LOCAL_ID_BITS, file_node_id
 from synapses.rules.check import Check, Findings, listed, one_per_site
 from synapses.rules.code import Code, Use
 from synapses.rules.selection import Selection
-from synapses.settings.document import Location
+from synapses.schema.declarations import Location
 from synapses.settings.rules import Rule
 
 Group = TypeVar("Group", int, str)

@@ -10,7 +10,7 @@ from synapses.rules.code import IMPORTS, Code, Use
 from synapses.rules.selection import AnyPatterns, Selection
 from synapses.rules.suppressions import Suppression
 from synapses.rules.violation import Step, Violation
-from synapses.settings.document import Location
+from synapses.schema.declarations import Location
 from synapses.settings.patterns import as_tuple
 from synapses.settings.rules import Rule
 

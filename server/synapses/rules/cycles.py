@@ -9,7 +9,7 @@ from synapses.model.graph import LOCAL_ID_BITS
 from synapses.rules.check import Check, Excuse, Finding, Findings, listed, route
 from synapses.rules.code import Code, Use
 from synapses.rules.selection import Selection
-from synapses.settings.document import Location
+from synapses.schema.declarations import Location
 from synapses.settings.rules import Rule
 
 Weights = dict[str, dict[str, int]]

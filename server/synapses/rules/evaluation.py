@@ -14,10 +14,9 @@ from synapses.rules.forbidden import ForbiddenEdge
 from synapses.rules.selection import Selection
 from synapses.rules.suppressions import Suppression
 from synapses.rules.violation import Violation
-from synapses.settings.document import Location
+from synapses.schema.declarations import Location, suggestion
 from synapses.settings.patterns import as_tuple
 from synapses.settings.rules import Rule
-from synapses.settings.structure import suggestion
 
 _CHECKS: dict[str, Callable[[Rule, Selection], Check]] = {
     "forbidden_edge": ForbiddenEdge,

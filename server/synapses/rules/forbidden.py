@@ -6,7 +6,7 @@ from synapses.model.graph import IMPLIED, LOCAL_ID_BITS, LOCAL_ID_MASK, EdgeKind
 from synapses.rules.check import Check, Findings, listed, one_per_site
 from synapses.rules.code import BANNED_BY_DEFAULT, IMPORTS, Code, Use
 from synapses.rules.selection import Selection, name_matcher
-from synapses.settings.document import Location
+from synapses.schema.declarations import Location
 from synapses.settings.patterns import as_tuple
 from synapses.settings.rules import Rule
 

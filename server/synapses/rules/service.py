@@ -4,7 +4,7 @@ import json
 import time
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from synapses.graph.graph import Graph
 from synapses.index.source_files import UnreadableFile, read_text
@@ -18,11 +18,11 @@ from synapses.rules.store import tables as rule_tables
 from synapses.rules.store.tables import LogEntry
 from synapses.rules.suppressions import suppression_edit
 from synapses.rules.violation import BoundRule, Report, Suggestion, Violation
+from synapses.schema.declarations import Mistake, as_written, suggestion
 from synapses.settings.document import Span
 from synapses.settings.file import Loaded, SettingsProblem
 from synapses.settings.project import PROJECT_SETTINGS_NAME
 from synapses.settings.rules import MAX_RULES, CheckedRule, Rule
-from synapses.settings.structure import structure, suggestion, unstructure
 
 MAX_DYNAMIC_RULE_CHARACTERS = 20_000
 
@@ -54,8 +54,7 @@ class Rules:
             stored = self._database.try_read(rule_tables.dynamic_rules, stored)
         for definition, author in stored:
             if definition not in self._parsed:
-                rule, mistakes = structure(json.loads(definition), CheckedRule)
-                self._parsed[definition] = None if mistakes else rule
+                self._parsed[definition], _ = _structure_rule(json.loads(definition))
             if rule := self._parsed[definition]:
                 found.setdefault(rule.id, ActiveRule(rule, author))
         return list(found.values())
@@ -119,21 +118,18 @@ class Rules:
 
         return suggest(graph, self._project.root, [active.rule for active in self.active()])
 
-    def add(self, definition: Any, author: str) -> Rule:
+    def add(self, definition: object, author: str) -> Rule:
         if len(json.dumps(definition)) > MAX_DYNAMIC_RULE_CHARACTERS:
             raise UserError(f"A rule may have {MAX_DYNAMIC_RULE_CHARACTERS:,} characters.")
-        structured, mistakes = structure(definition, CheckedRule)
-        rule: Rule = structured
-        if mistakes:
+        rule, mistakes = _structure_rule(definition)
+        if rule is None:
             said = [f"{'.'.join(map(str, mistake.location)) or 'rule'}: {mistake.message}" for mistake in mistakes]
             raise UserError(f"The rule was not added. {' '.join(said[:5])}")
         self._refuse_if_in_file(rule.id)
         if len(self.active()) >= MAX_RULES:
             raise UserError(f"There are {MAX_RULES:,} rules already, which is the limit.")
         with self._database.writing() as connection:
-            if not rule_tables.add_dynamic_rule(
-                connection, rule.id, json.dumps(unstructure(rule)), author, time.time()
-            ):
+            if not rule_tables.add_dynamic_rule(connection, rule.id, json.dumps(as_written(rule)), author, time.time()):
                 raise UserError(f'There is a rule "{rule.id}" already. Choose another id, or remove that one first.')
         self._notify()
         return rule
@@ -232,3 +228,9 @@ class Rules:
     def _notify(self) -> None:
         """Tells those who watch this process's knowledge, such as the editor."""
         self._on_change()
+
+
+def _structure_rule(definition: object) -> tuple[Rule | None, list[Mistake]]:
+    from synapses.schema.structuring import structure
+
+    return structure(definition, CheckedRule)

@@ -4,10 +4,10 @@ import json
 from collections.abc import Sequence
 
 from synapses.model.errors import UserError
+from synapses.schema.declarations import as_written
 from synapses.settings.document import Document
 from synapses.settings.editing import with_value
 from synapses.settings.rules import Rule
-from synapses.settings.structure import unstructure
 
 
 def with_rules(text: str, rules: Sequence[Rule]) -> str:
@@ -32,7 +32,7 @@ def with_rules(text: str, rules: Sequence[Rule]) -> str:
 def rule_text(rule: Rule, indent: str = "") -> str:
     """A key on each line, and so is each layer."""
     members = []
-    for key, value in unstructure(rule).items():
+    for key, value in as_written(rule).items():
         written = json.dumps(value, ensure_ascii=False)
         if key == "layers":
             written = "[\n" + ",\n".join(f"    {json.dumps(layer, ensure_ascii=False)}" for layer in value) + "\n  ]"

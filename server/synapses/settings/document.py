@@ -8,8 +8,7 @@ import re
 from functools import cached_property
 from typing import Any, NamedTuple
 
-Location = tuple[str | int, ...]
-"""The keys and indexes that lead to a value."""
+from synapses.schema.declarations import Location
 
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
 _COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)")

@@ -5,11 +5,11 @@ import os
 import stat
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from synapses.model.text import decode, normalise_newlines
+from synapses.schema.declarations import Mistake
 from synapses.settings.document import Document, Span
-from synapses.settings.structure import Mistake, structure
 
 T = TypeVar("T")
 MAX_SETTINGS_BYTES = 1_000_000
@@ -81,7 +81,7 @@ class SettingsFile(Generic[T]):
             return self._unusable(self._too_large())
         document = Document(normalise_newlines(text).removeprefix("\ufeff"))
         try:
-            value, mistakes = structure(document.parse(), self._kind)
+            value, mistakes = self._structure(document.parse())
         except json.JSONDecodeError as error:
             reason = error.msg.removesuffix(" at").removesuffix(" starting")
             return self._unusable(f"This is not valid JSON: {reason}.", document.span_of_text(error.pos, error.pos + 1))
@@ -98,6 +98,21 @@ class SettingsFile(Generic[T]):
             for mistake in mistakes
         ]
         return Loaded(self._kind() if value is None else value, tuple(sorted(problems)), document)
+
+    def _structure(self, written: object) -> tuple[Any, list[Mistake]]:
+        """With mistakes, the value holds the top-level keys that have none, or is None."""
+        if written == {}:
+            return self._kind(), []
+        # Most projects have no settings, and need not wait for cattrs to load.
+        from synapses.schema.structuring import structure
+
+        if not isinstance(written, dict):
+            return structure(written, self._kind)
+        written.pop("$schema", None)
+        value, mistakes = structure(written, self._kind)
+        if faulty := {mistake.location[0] for mistake in mistakes}:
+            value, _ = structure({key: item for key, item in written.items() if key not in faulty}, self._kind)
+        return value, mistakes
 
     def _content(self) -> bytes | str:
         """The file's bytes, or why they cannot be had."""

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from synapses.settings.structure import Invalid
+from synapses.schema.declarations import Invalid
 
 MAX_PATTERN_LENGTH = 500
 # Matching backtracks, so its time grows with the power of this number.

@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
+from synapses.schema.declarations import NO_ENTRIES, Between, Mistake, suggestion
 from synapses.settings.file import SettingsFile
 from synapses.settings.patterns import Pattern
 from synapses.settings.rules import CheckedRule, WeightedEdgeType, check_rules
-from synapses.settings.structure import NO_ENTRIES, Between, Mistake, suggestion
 
 PROJECT_SETTINGS_NAME = "synapses.json"
 

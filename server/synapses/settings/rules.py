@@ -4,8 +4,8 @@ import re
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 from synapses.model.edge_kinds import EdgeKind
+from synapses.schema.declarations import Invalid
 from synapses.settings.patterns import NamePatterns, Patterns, as_tuple, check_not_empty
-from synapses.settings.structure import Invalid
 
 MAX_RULES = 1_000
 RULE_ID = r"\w(?:[\w./-]{0,78}\w)?"
@@ -14,7 +14,8 @@ RULE_KINDS = ("forbidden_edge", "layers", "acyclic", "independent", "public_inte
 Severity = Literal["error", "warning", "info"]
 # The choices come from the table of edge kinds, which a type checker cannot read.
 if TYPE_CHECKING:
-    EdgeType = WeightedEdgeType = str
+    EdgeType = str
+    WeightedEdgeType = str
 else:
     EdgeType = Literal[*(kind.name for kind in EdgeKind if kind != EdgeKind.CONTAINS)]
     WeightedEdgeType = Literal[*EdgeKind.__members__]

@@ -5,8 +5,8 @@ import re
 from typing import Annotated, Literal, NamedTuple
 
 from synapses.model.folders import settings_file
+from synapses.schema.declarations import Invalid
 from synapses.settings.file import SettingsFile
-from synapses.settings.structure import Invalid
 
 IntelligenceMode = Literal["optimal", "standard", "full"]
 

@@ -1,7 +1,7 @@
 """The `validate` and `rules` tools."""
 
 from collections import Counter
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import attrs
 
@@ -19,12 +19,16 @@ from synapses.rules.render.markdown import (
     suggestions_markdown,
     validation_markdown,
 )
-from synapses.settings.structure import unstructure
+from synapses.schema.declarations import ShapedLike, as_written
+from synapses.settings.rules import Rule
 from synapses.workspace.operation import Answer, Operation, argument
 from synapses.workspace.workspace import Workspace
 
 _EXPLAINED = 5
 _LOG_ENTRIES = 200
+_RARE_RULE_FIELDS = frozenset(
+    {"from_kind", "to_kind", "from_name_pattern", "edge_type", "exemptions", "include_type_only", "include_deferred"}
+)
 
 
 @attrs.frozen
@@ -41,10 +45,8 @@ class ValidateArguments:
 @attrs.frozen
 class RulesArguments:
     action: Literal["list", "add", "remove", "suggest", "log"] = argument(default="list")
-    rule: dict[str, Any] | None = argument(  # noqa: RUF009
-        "add: {id, description, severity} and one of forbidden_edge {from_file_pattern, to_file_pattern, "
-        "to_name_pattern, to_external, edge_type}, layers [top..bottom], acyclic, independent (globs), "
-        "public_interface {module, through}",
+    rule: Annotated[dict[str, Any] | None, ShapedLike(Rule, _RARE_RULE_FIELDS)] = argument(  # noqa: RUF009
+        "add: as in synapses.json, with globs. One kind; top layer first",
         None,
     )
     id: str = argument("remove", "")
@@ -79,7 +81,7 @@ def rules(workspace: Workspace, caller: Caller, arguments: RulesArguments) -> An
     with workspace.reading() as graph:
         if arguments.action == "suggest":
             suggestions = service.suggest(graph)
-            data = [suggestion._replace(rule=unstructure(suggestion.rule)) for suggestion in suggestions]
+            data = [suggestion._replace(rule=as_written(suggestion.rule)) for suggestion in suggestions]
             return Answer(suggestions_markdown(suggestions), data)
         if arguments.action == "log":
             service.record(graph)
@@ -111,7 +113,7 @@ def _statuses(workspace: Workspace, graph: Graph) -> list[RuleStatus]:
             author,
             broken[rule.id],
             baselined[rule.id],
-            unstructure(rule),
+            as_written(rule),
         )
         for rule, author in workspace.rules.active()
     ]

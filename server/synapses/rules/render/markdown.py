@@ -9,8 +9,8 @@ from synapses.render.text import DEFAULT_CHARACTERS, Page, code, counted, escape
 from synapses.rules.store.tables import LogEntry
 from synapses.rules.validation import Validation
 from synapses.rules.violation import Suggestion, Violation
+from synapses.schema.declarations import as_written
 from synapses.settings.file import SettingsProblem
-from synapses.settings.structure import unstructure
 
 _LONGEST_MESSAGE = 500
 _ROOM_FOR_A_SECTION = 300
@@ -94,7 +94,7 @@ def suggestions_markdown(suggestions: Sequence[Suggestion]) -> str:
         return "Nothing to suggest: the code keeps no boundary between folders that is not a rule already."
     lines = [
         f"- {escape(evidence)} {counted(violations, 'violation') if violations else 'Kept'}.\n"
-        f"  {code(json.dumps(unstructure(rule), ensure_ascii=False))}"
+        f"  {code(json.dumps(as_written(rule), ensure_ascii=False))}"
         for rule, evidence, violations in suggestions
     ]
     return _page("None of these is in force until it is added, or put into synapses.json.", ("Suggested rules", lines))
