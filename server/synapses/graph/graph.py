@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from synapses.graph.file_texts import FileTexts, FoundTexts
 from synapses.languages.catalog import language_named
+from synapses.model.cancellation import stop_if_cancelled
 from synapses.model.facts import NodeRow
 from synapses.model.graph import (
     CALLABLE_KINDS,
@@ -93,6 +94,7 @@ class Graph:
 
     def lines(self, path: str) -> list[str]:
         """The file's text. Of a configuration file only the keys are given, because its values may be secrets."""
+        stop_if_cancelled()
         if path not in self._lines:
             file = self.files[path]
             if language_named(file.language).holds_secrets:
@@ -251,6 +253,7 @@ class Graph:
         return dict(sorted(((self._files[a].path, self._files[b].path), n) for (a, b), n in counts.items() if a != b))
 
     def _merge_nodes(self, stored: list[NodeRow], wanted: Callable[[NodeRow], bool]) -> list[Node]:
+        stop_if_cancelled()
         hidden = self.overlay.hidden_nodes
         rows = [row for row in stored if row[0] >> LOCAL_ID_BITS not in hidden]
         rows += filter(wanted, self.overlay.nodes)
@@ -268,6 +271,7 @@ class Graph:
         return self._merge_edges(self.reader.edges_from(first, last), ())
 
     def _merge_edges(self, stored: list[EdgeRow], overlaid: Iterable[EdgeRow]) -> list[Edge]:
+        stop_if_cancelled()
         hidden, files = self.overlay.hidden_edges, self._files
         rows = [row for row in stored if row[0] >> LOCAL_ID_BITS not in hidden] if hidden else stored
         rows += overlaid

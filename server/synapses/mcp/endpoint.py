@@ -20,7 +20,7 @@ from synapses.workspace.projects import Projects
 if TYPE_CHECKING:
     from starlette.routing import Route
 
-    from synapses.mcp.tools import AfterCall
+    from synapses.mcp.sdk_server import AfterCall
 
 _LOOPBACK_FOR = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 _log = logging.getLogger(__name__)

@@ -15,7 +15,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from synapses import __version__
 from synapses.mcp.addresses import Address
-from synapses.mcp.tools import AfterCall, build_server
+from synapses.mcp.batches import BatchSplitter
+from synapses.mcp.sdk_server import AfterCall, build_server
 from synapses.model.limits import MAX_REQUEST_BYTES
 from synapses.workspace.projects import Projects
 
@@ -34,7 +35,7 @@ def build_app(
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),  # _Gate does it
         custom_starlette_routes=list(routes),
     )
-    return _Gate(app, address, on_loopback)
+    return _Gate(BatchSplitter(app), address, on_loopback)
 
 
 async def serve(app: ASGIApp, listener: socket.socket, stopping: asyncio.Event) -> None:

@@ -23,12 +23,20 @@ CAPABILITIES_KEY = "io.modelcontextprotocol/clientCapabilities"
 
 PARSE_ERROR = -32700
 INVALID_REQUEST = -32600
+METHOD_NOT_FOUND = -32601
 INVALID_PARAMS = -32602
 INTERNAL_ERROR = -32603
+UNSUPPORTED_VERSION = -32022
+
+MAX_BATCH_LENGTH = 100
+UNUSABLE_BATCH = f"A batch must hold from 1 to {MAX_BATCH_LENGTH} messages."
 
 METHODS_ABOUT_A_PROJECT = ("tools/call", "resources/read")
 
 _PROJECT_KEY = "synapses/project"
+_SERVER_KEY = "io.modelcontextprotocol/serverInfo"
+_SERVER = {"name": NAME, "version": __version__}
+_CAPABILITIES: Message = {"tools": {}, "resources": {}}
 _ONLY_IN_STATELESS_RESULTS = ("resultType", "ttlMs", "cacheScope", "_meta")
 
 
@@ -36,10 +44,22 @@ def handshake_result(params: Message) -> Message:
     wanted = params.get("protocolVersion")
     return {
         "protocolVersion": wanted if wanted in HANDSHAKE_VERSIONS else HANDSHAKE_VERSIONS[-1],
-        "capabilities": {"tools": {}, "resources": {}},
-        "serverInfo": {"name": NAME, "version": __version__},
+        "capabilities": _CAPABILITIES,
+        "serverInfo": _SERVER,
         "instructions": SERVER_INSTRUCTIONS,
     }
+
+
+def discovery_result() -> Message:
+    return {
+        "supportedVersions": [STATELESS_VERSION],
+        "capabilities": _CAPABILITIES,
+        "instructions": SERVER_INSTRUCTIONS,
+    }
+
+
+def stateless_response(result: Message) -> Message:
+    return {"result": result | {"resultType": "complete", "_meta": {_SERVER_KEY: _SERVER}}}
 
 
 def is_stateless(request: Message) -> bool:
@@ -80,10 +100,15 @@ def about_project(request: Message, root: Path) -> Message:
     return request | {"params": request["params"] | {part: object_at(request, "params", part) | {key: str(root)}}}
 
 
-def protocol_error(code: int, message: str) -> Message:
-    return {"error": {"code": code, "message": message}}
+def protocol_error(code: int, message: str, data: object = None) -> Message:
+    return {"error": {"code": code, "message": message} | ({} if data is None else {"data": data})}
+
+
+def tool_result(text: str, *, failed: bool = False) -> Message:
+    sendable = text.encode(errors="replace").decode()
+    return {"content": [{"type": "text", "text": sendable}], "isError": failed}
 
 
 def tool_error(text: str) -> Message:
     """A refusal that the model gets to read."""
-    return {"result": {"content": [{"type": "text", "text": text}], "isError": True, "resultType": "complete"}}
+    return stateless_response(tool_result(text, failed=True))

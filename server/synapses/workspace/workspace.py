@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Protocol, TypeVar, cast
 
 from synapses.graph.graph import Graph
 from synapses.index.update import Progress
+from synapses.model.cancellation import stop_if_cancelled
 from synapses.model.graph import Edge
 from synapses.project.project import Project
 
@@ -35,6 +36,7 @@ class Workspace(Project):
         with super().reading(check_disk=check_disk, patience=patience) as graph:
             if self.long_lived:
                 self.brain.notice(graph)
+            stop_if_cancelled()
             yield graph
 
     @property

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from synapses.mcp.messages import Message
-from synapses.mcp.sdk import load_sdk
+from synapses.model.cancellation import Cancellation
 
 if TYPE_CHECKING:
-    from synapses.mcp.relay.in_process import InProcessConnection
+    from synapses.mcp.relay.in_process import InProcessServer
     from synapses.workspace.projects import Projects
 
 
@@ -19,35 +19,34 @@ class LocalServer:
     def __init__(self, notify: Callable[[Message], None]) -> None:
         self._notify = notify
         self._projects: Projects | None = None
-        self._connection: InProcessConnection | None = None
+        self._server: InProcessServer | None = None
         self._loading_projects = threading.RLock()
-        self._loading_sdk = threading.Lock()
+        self._loading_server = threading.Lock()
 
-    def exchange(self, request: Message, root: Path | None) -> Message:
+    def exchange(self, request: Message, root: Path | None, cancel: Cancellation) -> Message:
         if root:
             self.open(root)
-        return self.connection().exchange(request)
+        return self.loaded_server().exchange(request, cancel)
 
     def open(self, root: Path) -> None:
-        """Starts to check the disk, or to build the first index, so that it overlaps the loading of the SDK."""
+        """Starts to check the disk, or to build the first index, so that it overlaps the loading of the tools."""
         with self._loading_projects:
             if root in self._loaded_projects().roots:
                 return
             self._loaded_projects().add(root)
         threading.Thread(target=self._index, args=(root,), daemon=True).start()
 
-    def connection(self) -> "InProcessConnection":
-        with self._loading_sdk:
-            if self._connection is None:
+    def loaded_server(self) -> "InProcessServer":
+        with self._loading_server:
+            if self._server is None:
                 gc.disable()
                 try:
-                    load_sdk()
-                    from synapses.mcp.relay.in_process import InProcessConnection
+                    from synapses.mcp.relay.in_process import InProcessServer
                 finally:
                     gc.freeze()
                     gc.enable()
-                self._connection = InProcessConnection(self._loaded_projects(), self._notify)
-            return self._connection
+                self._server = InProcessServer(self._loaded_projects(), self._notify)
+            return self._server
 
     def release(self, root: Path) -> None:
         """Frees a project's memory once another server has taken it over."""

@@ -3,7 +3,9 @@
 import hmac
 import json
 import os
+import socket
 from collections.abc import Callable
+from contextlib import suppress
 from http.client import HTTPConnection, HTTPException, HTTPResponse
 from typing import Any, Self
 
@@ -39,7 +41,8 @@ class RemoteServer:
             proof = json.loads(self._connection.getresponse().read(_MAX_PROOF_BYTES))["proof"]
             if not hmac.compare_digest(proof, address.proof(challenge)) or self._connection.sock is None:
                 raise ValueError("wrong proof")
-            self._connection.sock.settimeout(None)
+            self._socket: socket.socket = self._connection.sock
+            self._socket.settimeout(None)
         except (OSError, HTTPException, ValueError, KeyError, TypeError) as error:
             self._connection.close()
             raise ServerAbsent from error
@@ -49,6 +52,11 @@ class RemoteServer:
 
     def __exit__(self, *exception: object) -> None:
         self._connection.close()
+
+    def hang_up(self) -> None:
+        """From any thread. It is how a stateless request is cancelled."""
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
 
     def exchange(self, request: Message, notify: Callable[[Message], None]) -> Message:
         """Sends a stateless request, passes on the notifications about it, and returns its response."""
@@ -73,10 +81,10 @@ class RemoteServer:
             raise ServerLost from error
         raise ServerLost
 
-    def manage(self, method: str, path: str) -> Any:
-        """The JSON answer of one of the daemon's own routes."""
+    def manage(self, method: str, path: str, body: object = None) -> Any:
+        """The JSON answer of one of the routes beside the tools."""
         try:
-            return json.loads(self._send(method, path, None, {}).read())
+            return json.loads(self._send(method, path, body, {}).read())
         except (OSError, HTTPException, ValueError) as error:
             raise ServerLost from error
 

@@ -10,6 +10,7 @@ from synapses.mcp.addresses import Address, published_addresses
 from synapses.mcp.messages import Message, about_project, tool_error
 from synapses.mcp.relay.local import LocalServer
 from synapses.mcp.relay.project_finder import ProjectFinder
+from synapses.model.cancellation import Cancellation
 from synapses.model.errors import UserError
 
 if TYPE_CHECKING:
@@ -37,9 +38,11 @@ class Router:
             with suppress(UserError):
                 if root:
                     self._local.open(root)
-            self._local.connection()
+            self._local.loaded_server()
 
-    def ask_about_project(self, request: Message, project: str | None, client_roots: Sequence[Path]) -> Message:
+    def ask_about_project(
+        self, request: Message, project: str | None, client_roots: Sequence[Path], cancel: Cancellation
+    ) -> Message:
         addresses = published_addresses()
         if self._finder.fixed_root is None:
             # A dead editor's folders must not pass for open ones.
@@ -47,30 +50,33 @@ class Router:
         open_roots = list(dict.fromkeys(root for address in addresses for root in address.roots))
         root = self._finder.find(project, client_roots, open_roots)
         request = about_project(request, root)
-        if response := self._forward(request, [address for address in addresses if root in address.roots]):
+        if response := self._forward(request, [address for address in addresses if root in address.roots], cancel):
             self._local.release(root)
             return response
-        return self._local.exchange(request, root)
+        return self._local.exchange(request, root, cancel)
 
-    def ask(self, request: Message) -> Message:
+    def ask(self, request: Message, cancel: Cancellation) -> Message:
         """A request that is about no project, such as the list of tools."""
         addresses = published_addresses()
         root = self._finder.likely_root([root for address in addresses for root in address.roots])
         addresses.sort(key=lambda address: root not in address.roots)
-        return self._forward(request, addresses) or self._local.exchange(request, None)
+        return self._forward(request, addresses, cancel) or self._local.exchange(request, None, cancel)
 
     def close(self) -> None:
         self._local.close()
 
-    def _forward(self, request: Message, addresses: Sequence[Address]) -> Message | None:
+    def _forward(self, request: Message, addresses: Sequence[Address], cancel: Cancellation) -> Message | None:
         for address in addresses:
             if server := self._connect(address):
                 from synapses.mcp.relay.remote import ServerLost
 
                 try:
                     with server:
+                        cancel.raise_if_requested()
+                        cancel.subscribe(server.hang_up)
                         return server.exchange(request, self._notify)
                 except ServerLost:
+                    cancel.raise_if_requested()
                     if not _can_be_repeated(request):
                         return tool_error(_WRITE_IN_DOUBT)
         return None

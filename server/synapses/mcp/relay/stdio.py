@@ -7,18 +7,19 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import BinaryIO, NoReturn
+from typing import BinaryIO, NamedTuple, NoReturn
 
 from synapses.mcp import messages
 from synapses.mcp.messages import Message, protocol_error, tool_error
 from synapses.mcp.relay.project_finder import ProjectFinder
 from synapses.mcp.relay.router import Router
 from synapses.model import oversized
+from synapses.model.cancellation import Cancellation, Cancelled
 from synapses.model.errors import UserError
 from synapses.model.files import take_standard_streams
 from synapses.model.json_values import object_at
@@ -41,6 +42,32 @@ def run_relay(root: Path | None) -> NoReturn:
     os._exit(0)  # threads may be in the middle of an index, which the next start completes
 
 
+_Reply = Callable[[Message | None], None]
+"""Called once for each message that comes, with its response, or None if it has none."""
+
+
+class _Call(NamedTuple):
+    id: str | int
+    cancel: Cancellation
+
+
+class _Batch:
+    """Sends the responses to a batch together, once the last is there."""
+
+    def __init__(self, length: int, write: Callable[[object], None]) -> None:
+        self._awaited = length
+        self._write = write
+        self._responses: list[Message] = []
+        self._lock = threading.Lock()
+
+    def reply(self, response: Message | None) -> None:
+        with self._lock:
+            self._responses += [{"jsonrpc": "2.0", **response}] if response else []
+            self._awaited -= 1
+            if not self._awaited and self._responses:
+                self._write(self._responses)
+
+
 class Relay:
     def __init__(self, finder: ProjectFinder, output: BinaryIO) -> None:
         self._finder = finder
@@ -48,7 +75,7 @@ class Relay:
         self._writing = threading.Lock()
         self._router = Router(finder, self._send)
         self._handshake: Message = {}
-        self._in_progress: dict[str | int, threading.Thread] = {}
+        self._in_progress: dict[threading.Thread, _Call] = {}
         self._client_roots: list[Path] | None = None
         self._asking_for_roots = threading.Lock()
         self._replies: SimpleQueue[Message] = SimpleQueue()
@@ -58,9 +85,16 @@ class Relay:
         """Returns soon after the client closes its end."""
         threading.Thread(target=self._router.warm_up, daemon=True).start()
         for message in self._messages_in(requests):
-            self._receive(message)
+            if not isinstance(message, list):
+                self._receive(message, self._send)
+            elif 0 < len(message) <= messages.MAX_BATCH_LENGTH:
+                batch = _Batch(len(message), self._write)
+                for part in message:
+                    self._receive(part, batch.reply)
+            else:
+                self._send({"id": None, **protocol_error(messages.INVALID_REQUEST, messages.UNUSABLE_BATCH)})
         deadline = time.monotonic() + _SECONDS_TO_FINISH
-        for thread in list(self._in_progress.values()):
+        for thread in self._in_progress.copy():
             thread.join(max(0, deadline - time.monotonic()))
 
     def close(self) -> None:
@@ -79,50 +113,56 @@ class Relay:
                 else:
                     yield parsed
 
-    def _receive(self, message: object) -> None:
+    def _receive(self, message: object, reply: _Reply) -> None:
         if isinstance(message, dict) and "method" not in message and ("result" in message or "error" in message):
             self._replies.put(message)
+            reply(None)
         elif not isinstance(message, dict) or not isinstance(message.get("method"), str) or not _has_valid_id(message):
             request_id = message.get("id") if isinstance(message, dict) and _has_valid_id(message) else None
-            self._send({"id": request_id, **protocol_error(messages.INVALID_REQUEST, "Not a JSON-RPC request.")})
+            reply({"id": request_id, **protocol_error(messages.INVALID_REQUEST, "Not a JSON-RPC request.")})
         elif "id" not in message:
             self._take_notice(message["method"], object_at(message, "params"))
+            reply(None)
         elif message["method"] == "initialize":
             self._handshake = object_at(message, "params")
-            self._send({"id": message["id"], "result": messages.handshake_result(self._handshake)})
+            reply({"id": message["id"], "result": messages.handshake_result(self._handshake)})
         elif message["method"] == "ping":
-            self._send({"id": message["id"], "result": {}})
+            reply({"id": message["id"], "result": {}})
         else:
-            thread = threading.Thread(target=self._respond, args=(message,), daemon=True)
-            self._in_progress[message["id"]] = thread
+            call = _Call(message["id"], Cancellation())
+            thread = threading.Thread(target=self._respond, args=(message, call.cancel, reply), daemon=True)
+            self._in_progress[thread] = call
             thread.start()
 
     def _take_notice(self, method: str, params: Message) -> None:
         if method == "notifications/roots/list_changed":
             self._client_roots = None
-        elif method == "notifications/cancelled" and isinstance(params.get("requestId"), str | int):
-            self._in_progress.pop(params["requestId"], None)
+        elif method == "notifications/cancelled":
+            for call in self._in_progress.copy().values():
+                if call.id == params.get("requestId"):
+                    call.cancel.request()
 
-    def _respond(self, request: Message) -> None:
+    def _respond(self, request: Message, cancel: Cancellation, reply: _Reply) -> None:
         stateless = messages.is_stateless(request)
         try:
             forwarded = request if stateless else messages.as_stateless(request, self._handshake)
             if request["method"] in messages.METHODS_ABOUT_A_PROJECT:
-                response = self._ask_about_project(forwarded, stateless)
+                response = self._ask_about_project(forwarded, stateless, cancel)
             else:
-                response = self._router.ask(forwarded)
+                response = self._router.ask(forwarded, cancel)
+        except Cancelled:
+            response = {}
         except UserError as error:
             is_call = request["method"] == "tools/call"
             response = tool_error(str(error)) if is_call else protocol_error(messages.INVALID_PARAMS, str(error))
         except Exception as error:
             traceback.print_exc()
             response = protocol_error(messages.INTERNAL_ERROR, f"{type(error).__name__}: {error}")
-        if request["id"] in self._in_progress:
-            self._send((response if stateless else messages.for_handshake_client(response)) | {"id": request["id"]})
-            if self._in_progress.get(request["id"]) is threading.current_thread():
-                self._in_progress.pop(request["id"], None)
+        response = response if stateless else messages.for_handshake_client(response)
+        reply(None if cancel.is_requested else response | {"id": request["id"]})
+        del self._in_progress[threading.current_thread()]
 
-    def _ask_about_project(self, request: Message, stateless: bool) -> Message:
+    def _ask_about_project(self, request: Message, stateless: bool, cancel: Cancellation) -> Message:
         params = request["params"]
         if not isinstance(params.get("arguments") or {}, dict):
             return protocol_error(messages.INVALID_PARAMS, "`arguments` must be an object.")
@@ -132,13 +172,14 @@ class Relay:
         capabilities = object_at(params, "_meta", messages.CAPABILITIES_KEY)
         offers_roots = "roots" in (capabilities if stateless else object_at(self._handshake, "capabilities"))
         if not (offers_roots and self._finder.needs_client_roots(project)):
-            return self._router.ask_about_project(request, project, [])
+            return self._router.ask_about_project(request, project, [], cancel)
         if not stateless:
-            return self._router.ask_about_project(request, project, self._ask_for_roots())
+            return self._router.ask_about_project(request, project, self._ask_for_roots(), cancel)
         # A stateless client is not asked in passing: it repeats the call, with its roots.
         if "inputResponses" not in params:
             return {"result": {"resultType": "input_required", "inputRequests": {"roots": _ROOTS_REQUEST}}}
-        return self._router.ask_about_project(request, project, _paths_in(object_at(params, "inputResponses", "roots")))
+        roots = _paths_in(object_at(params, "inputResponses", "roots"))
+        return self._router.ask_about_project(request, project, roots, cancel)
 
     def _ask_for_roots(self) -> list[Path]:
         with self._asking_for_roots:
@@ -152,8 +193,12 @@ class Relay:
                 roots = self._client_roots = _paths_in(object_at(reply, "result"))
             return roots
 
-    def _send(self, message: Message) -> None:
-        line = json.dumps({"jsonrpc": "2.0", **message}, separators=(",", ":")).encode() + b"\n"
+    def _send(self, message: Message | None) -> None:
+        if message:
+            self._write({"jsonrpc": "2.0", **message})
+
+    def _write(self, value: object) -> None:
+        line = json.dumps(value, separators=(",", ":")).encode() + b"\n"
         # A client that has gone also closes our input, which ends the process.
         with self._writing, suppress(OSError):
             self._output.write(line)
