@@ -14,7 +14,13 @@ from support.snapshot import snapshot
 from synapses.languages.catalog import language_for_name, languages
 
 PAGES = Path(__file__).parents[1] / "languages" / "pages"
-LANGUAGES = ["python", "typescript", "go", "java", "rust", "csharp"]
+SEEDS = int(os.environ.get("SYNAPSES_TEST_SEEDS", "2"))
+CASES = [
+    (name, seed)
+    for name, language in languages().items()
+    if language.tier <= 1 and (PAGES / name).is_dir()
+    for seed in range(SEEDS if language.tier == 0 else (SEEDS + 1) // 2)
+]
 STEPS = 14
 
 
@@ -54,12 +60,12 @@ def fresh_snapshot(files, root):
         fresh.close()
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SYNAPSES_TEST_SEEDS", "2"))))
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize(("language", "seed"), CASES)
 def test_incremental_graph_equals_a_fresh_one(project, tmp_path, language, seed):
     chance = random.Random(f"{language}{seed}")
     every = [section for page in sorted((PAGES / language).glob("*.md")) for section in sections(page)]
-    chosen = chance.sample([section for section in every if len(section.files) > 1], 3)
+    suitable = [section for section in every if len(section.files) > 1] or every
+    chosen = chance.sample(suitable, min(3, len(suitable)))
     original = {f"p{n}/{path}": text for n, section in enumerate(chosen) for path, text in section.files.items()}
     files, index = dict(original), project.workspace.index
     project.write({path: text.encode() for path, text in files.items()})

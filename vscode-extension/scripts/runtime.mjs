@@ -6,6 +6,7 @@ import { fileURLToPath } from "node:url";
 import {
   cached,
   condaEnvironment,
+  EXTENSION,
   installWheels,
   python,
   PYTHON_PACKAGE,
@@ -37,13 +38,13 @@ export function assembleRuntime(target, destination) {
   const windows = target.startsWith("win32");
   const library = windows ? "Lib" : `lib/python${PYTHON_VERSION}`;
   const platform = ["--python-platform", TARGETS[target].wheels];
-  const project = join(REPOSITORY, "pyproject.toml");
-  const inputs = [project, fileURLToPath(import.meta.url)].map((file) => readFileSync(file, "utf8"));
+  const requirements = join(EXTENSION, "requirements.txt");
+  const inputs = [requirements, fileURLToPath(import.meta.url)].map((file) => readFileSync(file, "utf8"));
 
   const base = cached(`runtime-${target}`, inputs, (folder) => {
     copyInterpreter(target, library, windows, folder);
     const packages = join(folder, library, "site-packages");
-    installWheels(packages, ...platform, "--only-binary=:all:", "-r", project);
+    installWheels(packages, ...platform, "--only-binary=:all:", "--no-deps", "-r", requirements);
     writeFileSync(join(packages, "sitecustomize.py"), SITE_CUSTOMIZE);
     for (const path of readdirSync(packages, { recursive: true })) {
       if (path === "bin" || basename(path) === "tests") rmSync(join(packages, path), { recursive: true, force: true });
@@ -57,7 +58,21 @@ export function assembleRuntime(target, destination) {
   // These hold paths of the machine that builds.
   const metadata = readdirSync(packages).find((name) => /^synapses-.*dist-info$/.test(name));
   ["bin", `${metadata}/direct_url.json`].forEach((path) => rmSync(join(packages, path), { recursive: true }));
+  removeUnusedGrammars(packages);
   compile(join(packages, "synapses"), destination);
+}
+
+/** The pack has three times as many grammars as we have languages. One stays if the server has its name in quotes. */
+function removeUnusedGrammars(packages) {
+  const server = join(packages, "synapses");
+  const source = readdirSync(server, { recursive: true })
+    .filter((path) => /\.(json|py)$/.test(path))
+    .map((path) => readFileSync(join(server, path), "utf8"))
+    .join("");
+  const grammars = join(packages, "tree_sitter_language_pack", "bindings");
+  for (const file of readdirSync(grammars).filter((name) => /\.(so|pyd)$/.test(name))) {
+    if (!source.includes(`"${file.split(".")[0]}"`)) rmSync(join(grammars, file));
+  }
 }
 
 function copyInterpreter(target, library, windows, destination) {
