@@ -16,7 +16,7 @@ def test_exit_codes_and_json(shop):
     shop.write({"app/web/x.py": BAD})
     shop.rules(BAN)
     done = shop.project.run("check", "--format", "json")
-    message = "app/web/x.py must not import app/db/store.py."
+    message = "Must not import app/db/store.py."
     assert json.loads(done.stdout) == [
         {"rule": "r", "severity": "error", "file": "app/web/x.py", "line": 1, "message": message}
     ]

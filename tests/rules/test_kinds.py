@@ -16,7 +16,7 @@ def test_a_forbidden_import_is_one_violation_on_the_import(shop):
     (found,) = shop.report().violations
     line = (shop.project.root / found.file).read_bytes()
     assert line[found.column : found.column + found.length] == b"app.db.store"
-    assert found.message == "app/web/cart.py must not import app/db/store.py. Go through a service."
+    assert found.message == "Go through a service. Must not import app/db/store.py."
 
 
 def test_an_import_over_several_lines_is_one_violation(shop):

@@ -23,9 +23,14 @@ def test_a_file_as_people_save_it(tmp_path, encoding, newline):
     assert (problems, value.exclude, value.rules[0].acyclic) == ((), ("a//b/*", "/é"), "a/*")
 
 
-@pytest.mark.parametrize("content", [b"", b"\xef\xbb\xbf", b"// nothing yet\n", b'{"$schema": "x"}'])
-def test_an_empty_file_gives_the_defaults(tmp_path, content):
+@pytest.mark.parametrize("content", [b"{}", b"// nothing yet\n", b'{"$schema": "x"}'])
+def test_a_file_that_sets_nothing_gives_the_defaults(tmp_path, content):
     assert load(tmp_path, content)[:2] == (ProjectSettings(), ())
+
+
+@pytest.mark.parametrize("content", [b"", b"\xef\xbb\xbf", b" \n"])
+def test_an_empty_file_is_a_mistake(tmp_path, content):
+    assert "is empty" in load(tmp_path, content).problems[0].message
 
 
 @pytest.mark.parametrize(

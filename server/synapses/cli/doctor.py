@@ -16,7 +16,7 @@ from synapses.cli.index import skipped_lines
 from synapses.cli.parameters import FOLDER
 from synapses.cli.project import open_workspace
 from synapses.clients.configuration import CLIENTS, configured_entry, extension_is_installed
-from synapses.index.git import run_git
+from synapses.index.git import GitFailed, git_output, repository_top
 from synapses.index.jobs import ExtractJob
 from synapses.index.workers import WorkerPool
 from synapses.languages.catalog import languages
@@ -47,7 +47,7 @@ def doctor(folder: Path | None) -> None:
     fails.
     """
     root = (folder or root_around(Path.cwd())).resolve()
-    failures = _run({"install": _install, "git": _git, "folders": _folders, "grammars": _grammars})
+    failures = _run({"install": _install, "git": partial(_git, root), "folders": _folders, "grammars": _grammars})
     if is_too_wide(root):
         _show("project", _Finding("note", f"{root} is not a project. Run `synapses doctor DIR` to check one."))
     else:
@@ -61,10 +61,11 @@ def doctor(folder: Path | None) -> None:
 def _run(checks: dict[str, _Check]) -> int:
     failures = 0
     for name, check in checks.items():
+        findings: list[_Finding] = []
         try:
-            findings = list(check())
+            findings += check()
         except Exception as error:
-            findings = [_Finding("FAIL", str(error) if isinstance(error, UserError) else repr(error))]
+            findings.append(_Finding("FAIL", str(error) if isinstance(error, UserError) else repr(error)))
         for finding in findings:
             _show(name, finding)
             failures += finding.verdict == "FAIL"
@@ -83,11 +84,15 @@ def _install() -> Iterator[_Finding]:
     yield _Finding("ok", f"{versions}, on {platform.system()} {platform.machine()}\n{sys.executable}")
 
 
-def _git() -> Iterator[_Finding]:
-    if version := run_git(Path(sys.prefix), "--version"):
-        yield _Finding("ok", version.decode(errors="replace").strip())
-    else:
-        yield _Finding("note", "Not on PATH. Indexing still obeys .gitignore, but `impact --diff` needs git.")
+def _git(root: Path) -> Iterator[_Finding]:
+    top = repository_top(root)
+    try:
+        yield _Finding("ok", git_output(Path(sys.prefix), "--version").decode(errors="replace").strip())
+        if top:
+            git_output(root, "rev-parse", "--git-dir")
+    except GitFailed as error:
+        consequence = "Indexing still obeys .gitignore, but `validate` and `impact --diff` cannot compare."
+        yield _Finding("FAIL" if top else "note", f"{error}\n{consequence}")
 
 
 def _folders() -> Iterator[_Finding]:
@@ -125,7 +130,8 @@ def _project(workspace: Workspace) -> Iterator[_Finding]:
 
 
 def _settings(workspace: Workspace) -> Iterator[_Finding]:
-    problems = [_Finding("FAIL", str(problem)) for problem in (*workspace.settings_problems, *workspace.links.problems)]
+    mistakes = dict.fromkeys((*workspace.settings_problems, *workspace.rules.problems(), *workspace.links.problems))
+    problems = [_Finding("FAIL", str(mistake)) for mistake in mistakes]
     files = (workspace.root / "synapses.json", settings_file())
     yield from problems or [_Finding("ok", f"{file}{'' if file.exists() else ' (none)'}") for file in files]
 

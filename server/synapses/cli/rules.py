@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from synapses.cli.project import open_workspace
+from synapses.index.source_files import BINARY
 from synapses.model.errors import UserError
 from synapses.model.files import write_atomically
 from synapses.render.text import counted
@@ -31,20 +32,21 @@ _as_json = click.option("--json", "as_json", is_flag=True, help="Print the data 
 def check(folder: Path | None, form: str, strict: bool, no_baseline: bool) -> None:
     """Check the architecture rules, for CI.
 
-    Exits with 0 when they are kept, 1 on a violation of severity error, and 2 when the configuration is bad.
+    Exits with 0 when they are kept, 1 on a violation of severity error, and 2 when the configuration is bad
+    or a source file that a rule applies to could not be read.
     """
     with open_workspace(folder) as workspace:
         if problems := workspace.rules.problems():
             click.echo("\n".join(map(str, problems)), err=True)
             found = [Violation("configuration", "error", *problem) for problem in problems]
             if form != "text":
-                root = workspace.root.as_uri()
+                root = workspace.root
                 click.echo(check_json(found) if form == "json" else check_sarif(found, [], root, lambda *site: ""))
             sys.exit(2)
         with workspace.reading() as graph:
             report = workspace.rules.report(graph, use_baseline=not no_baseline)
             workspace.rules.record(graph)
-            found, active = [*report.violations, *report.notices], [rule for rule, _ in workspace.rules.active()]
+            found, active = list(report.shown), [rule for rule, _ in workspace.rules.active()]
 
             def text_at(file: str, line: int) -> str:
                 return (
@@ -54,16 +56,15 @@ def check(folder: Path | None, form: str, strict: bool, no_baseline: bool) -> No
             if form == "text":
                 output = check_text(report, len(active), len(graph.files), _paint)
             else:
-                output = (
-                    check_json(found)
-                    if form == "json"
-                    else check_sarif(found, active, workspace.root.as_uri(), text_at)
-                )
-            if active and (skipped := sum(reason != "minified" for reason in graph.skipped.values())):
-                click.echo(f"{counted(skipped, 'file')} could not be checked; `synapses index` says why.", err=True)
+                output = check_json(found) if form == "json" else check_sarif(found, active, workspace.root, text_at)
+            binary = [file.path for file in graph.skipped_files if file.problem == BINARY and file.language]
+            if active and binary:
+                click.echo(f"{counted(len(binary), 'file')} left out as binary; `synapses index` lists them.", err=True)
     click.echo(output)
     failing = ("error", "warning") if strict else ("error",)
-    sys.exit(int(any(violation.severity in failing for violation in found)))
+    if any(violation.severity in failing for violation in (*report.violations, *report.notices)):
+        sys.exit(1)
+    sys.exit(2 if any(unchecked.severity in failing for unchecked in report.unchecked) else 0)
 
 
 @click.command()
@@ -72,10 +73,13 @@ def check(folder: Path | None, form: str, strict: bool, no_baseline: bool) -> No
 def validate(folder: Path | None, as_json: bool) -> None:
     """What the uncommitted changes break: rules, and references left dangling.
 
-    Exits with 1 if they bring a violation of severity error, or a dangling reference.
+    Exits with 1 if they bring a violation of severity error or a dangling reference, and with 2 if it could not
+    compare everything with the last commit.
     """
     result = _run("validate", folder, as_json)
-    sys.exit(int(bool(result.dangling) or any(violation.severity == "error" for violation in result.new)))
+    if result.compared and (result.broken or any(violation.severity == "error" for violation in result.new)):
+        sys.exit(1)
+    sys.exit(2 if result.problems else 0)
 
 
 @click.group()
@@ -144,6 +148,8 @@ def baseline(folder: Path | None, prune: bool) -> None:
         _require_good_configuration(workspace)
         with workspace.reading() as graph:
             report: Report = workspace.rules.report(graph)
+        if blind := next((found for found in report.unchecked if found.severity == "error"), None):
+            raise UserError(f"The baseline would be incomplete. {blind.file}: {blind.message}")
         # Rules added at run time are not in other clones, where their entries would match nothing.
         shared = {rule.id for rule in workspace.settings.rules}
         accepted = [v for v in (*report.baselined, *(() if prune else report.violations)) if v.rule in shared]

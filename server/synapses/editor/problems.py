@@ -23,10 +23,10 @@ class Problem(NamedTuple):
 
 
 def problems_by_file(workspace: Workspace, graph: Graph, unsaved_settings: str | None) -> dict[str, list[Problem]]:
-    found = defaultdict(list)
+    found, report = defaultdict(list), workspace.rules.report(graph)
     for problem in (
         *violations_of(workspace, graph),
-        *map(_from_violation, workspace.rules.report(graph).notices),
+        *map(_from_violation, (*report.unchecked, *report.notices)),
         *_settings_mistakes(workspace, unsaved_settings),
         *_annotations(workspace, graph),
     ):

@@ -17,6 +17,7 @@ from synapses.model.graph import Node
 from synapses.query.search.find import search_words
 from synapses.query.search.scope import search_scope
 from synapses.render.text import counted, one_line, shorten
+from synapses.rules.violation import Violation
 from synapses.workspace.workspace import Workspace
 
 MAX_CHILDREN = 200
@@ -96,7 +97,8 @@ def _node_item(node: Node, spot: Spot | None = None) -> Item:
 
 def _violation_items(workspace: Workspace, graph: Graph) -> list[Item]:
     by_rule = defaultdict(list)
-    for found in workspace.rules.report(graph).violations:
+    mistakes = [Violation("settings", "error", *problem) for problem in workspace.rules.problems()]
+    for found in (*mistakes, *workspace.rules.report(graph).shown):
         chain = [
             Item(step.text, f"{basename(step.file)}:{step.line}", "arrow-small-right", spot=Spot(*step[:4]))
             for step in found.chain

@@ -85,9 +85,13 @@ class Graph:
         return dict(sorted(item for item in found if not item[0].startswith("\0")))
 
     @cached_property
+    def skipped_files(self) -> list[SourceFile]:
+        return sorted((file for file in self._files.values() if file.problem), key=lambda file: file.path)
+
+    @cached_property
     def skipped(self) -> dict[str, str]:
         """Why each skipped file was skipped."""
-        return dict(sorted((file.path, file.problem) for file in self._files.values() if file.problem))
+        return {file.path: file.problem for file in self.skipped_files}
 
     def path_of(self, node_id: int) -> str:
         return self._files[node_id >> LOCAL_ID_BITS].path

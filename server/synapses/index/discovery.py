@@ -88,17 +88,27 @@ class Discovery:
         """The language of a file that is not on disk; None if it would not be indexed."""
         return _languages_of(_not_excluded([path], self.scope), self.scope).get(path)
 
+    def nested_repositories(self) -> list[str]:
+        """The folders of the project's submodules and other nested repositories, each with a slash at its end."""
+        listing = self._parts[-1][1]
+        return [top for top in listing.listed_by_git if top and os.path.exists(listing.root / top / ".git")]
+
     def _classify(self) -> None:
         self.languages, self._locations, self._scripts = {}, {}, set()
         self.listed, self.excluded = {}, []
         for prefix, listing, scope in self._parts:
             base = os.path.join(listing.root, "")
-            kept = _not_excluded(listing.files or [], scope)
-            self.listed.update({prefix + path: base + path for path in kept})
+            # A name with undecodable bytes can be neither stored nor sent. It is listed as skipped under another.
+            names = {
+                path if path.isascii() else os.fsencode(path).decode(errors="replace"): path
+                for path in listing.files or []
+            }
+            kept = _not_excluded(list(names), scope)
+            self.listed.update({prefix + path: base + names[path] for path in kept})
             if scope.exclude:
-                self.excluded += [prefix + path for path in listing.files or [] if prefix + path not in self.listed]
+                self.excluded += [prefix + path for path in names if prefix + path not in self.listed]
             for path, language in _languages_of(kept, scope).items():
-                self.languages[prefix + path], self._locations[prefix + path] = language, base + path
+                self.languages[prefix + path], self._locations[prefix + path] = language, base + names[path]
                 if not language and "." not in (name := path.rpartition("/")[2]) and not manifest_readers(name):
                     self._scripts.add(prefix + path)
         self._stamps = Stamps(self._locations)
@@ -117,7 +127,7 @@ def _not_excluded(paths: list[str], scope: Scope) -> list[str]:
 
         excluded = GitIgnoreSpec.from_lines([*scope.exclude, *(f"!{pattern}" for pattern in scope.include)])
         paths = list(excluded.match_files(paths, negate=True))
-    return [path for path in paths if path.isascii() or _is_unicode(path)]
+    return paths
 
 
 def _languages_of(paths: list[str], scope: Scope) -> dict[str, str]:
@@ -137,11 +147,6 @@ def _languages_of(paths: list[str], scope: Scope) -> dict[str, str]:
         if (detected := chosen.get(path) or by_name[name]) is not None:
             found[path] = detected
     return found
-
-
-def _is_unicode(path: str) -> bool:
-    """A name with undecodable bytes can be neither stored nor sent to a client."""
-    return not any("\ud800" <= character <= "\udfff" for character in path)
 
 
 def _interpreter_language(location: str) -> str:

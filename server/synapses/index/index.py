@@ -1,13 +1,15 @@
 """The entry to a project's graph: it takes in edits, and hands out a graph that is never stale."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import apsw
 
 from synapses.graph.graph import Graph
+from synapses.index.buffers import Buffers, Conflict
 from synapses.index.discovery import Discovery, Scope
 from synapses.index.overlays import OverlayBuilder
 from synapses.index.source_files import UnreadableFile, digest_of, read_text
@@ -46,28 +48,31 @@ class Index:
         self._stored = StoredGraph(root, self._workers, progress)
         self._overlays = OverlayBuilder(self._stored, self._workers)
         self._lock = threading.RLock()
-        self._buffers: dict[str, str | None] = {}
-        """Each open file's unsaved text; None if it has none, so that what an agent writes to the file is seen."""
+        self._buffers = Buffers(lambda path: self._discovery.locate(path))
         self._disk_changed = True
         self._graph: Graph | None = None
         self._reading = False
 
     def set_buffer(self, path: str, text: str) -> None:
         """Lays an open file's text over it, if that differs from the disk. The next reader does the work."""
-        self._buffers[path] = normalise_newlines(text).removeprefix("\ufeff")
-        self._release_if_saved(path)
+        text = normalise_newlines(text).removeprefix("\ufeff")
+        if self._buffers.edit(path, text):
+            stored = self._stored.files.get(self._stored.ids.get(path, 0))
+            self._disk_changed |= stored is None or stored.digest != digest_of(stored.language, text)
 
     def drop_buffer(self, path: str) -> None:
-        self._buffers.pop(path, None)
+        self._buffers.close(path)
 
     def open_files(self) -> list[str]:
-        return sorted(self._buffers.copy())
+        return self._buffers.paths()
+
+    def buffer_conflicts(self) -> list[Conflict]:
+        return self._buffers.conflicts()
 
     def notice_disk_change(self) -> None:
         """Makes the next reader check the disk, even one that relies on notifications."""
         self._disk_changed = True
-        for path in self.open_files():
-            self._release_if_saved(path)
+        self._buffers.release_saved()
 
     def take_in_scope(self) -> None:
         """Makes `path_for` know of newly linked projects without waiting for a reader, who also does this."""
@@ -87,12 +92,23 @@ class Index:
         """The graph's name for a place on disk; None if it is outside the project and those linked to it."""
         return self._discovery.path_for(location)
 
+    def nested_repositories(self) -> list[str]:
+        """See `Discovery.nested_repositories`. Call it while reading."""
+        return self._discovery.nested_repositories()
+
+    def shapes_the_graph(self, path: str) -> bool:
+        """Whether it is a manifest that was read, or a file that is gone and would be read. Call it while reading."""
+        if stored := self._stored.files.get(self._stored.ids.get(path, 0)):
+            return not stored.problem
+        return self._discovery.language_if_created(path) is not None and not os.path.lexists(self.locate(path))
+
     @contextmanager
     def reading(self, *, check_disk: bool = True, patience: float | None = None) -> Iterator[Graph]:
         """The graph as the code is now. A nested call gives the same graph.
 
-        An editor that passes on file notifications can do without `check_disk`. With `patience`, in seconds, the
-        call raises IndexBusy rather than wait longer for another thread's update.
+        An editor that passes on file notifications can do without `check_disk`, and then always gets the text that it
+        shows. Others get a file that was written after its unsaved text as it is on disk. With `patience`, in seconds,
+        the call raises IndexBusy rather than wait longer for another thread's update.
         """
         if not self._lock.acquire(timeout=-1 if patience is None else patience):
             raise IndexBusy(f"Synapses is still indexing {self.root.name}.")
@@ -140,6 +156,7 @@ class Index:
     def _enter(self, stack: ExitStack, check_disk: bool) -> Graph:
         self.take_in_scope()
         discovery = self._discovery
+        outdated = {path for path, disk_is_newer in self._buffers.conflicts() if disk_is_newer} if check_disk else set()
         check_disk = check_disk or self._disk_changed or not discovery.has_scanned
         self._disk_changed = False
         try:
@@ -151,25 +168,14 @@ class Index:
         if graph and (graph.reader, graph.generation) != (self._stored.reader, self._stored.generation):
             graph = None
         # A buffer of a file that is ignored, or not yet saved anywhere, stays out of the graph.
-        buffers = {
-            path: text for path, text in self._buffers.copy().items() if text is not None and path in self._stored.ids
-        }
+        unsaved = {path: text for path, text in self._buffers.unsaved_texts().items() if path not in outdated}
+        buffers = {path: text for path, text in unsaved.items() if path in self._stored.ids}
         overlay = self._overlays.build(graph.overlay if graph else Overlay(), buffers, discovery, typed=True)
         if graph is None or overlay is not graph.overlay:
             graph = self._graph = self._new_graph(overlay, self._find_manual_edges)
         graph.forget_manual_edges()
-        graph.unsaved_texts = {
-            path: text for path, text in self._buffers.copy().items() if text is not None and path in discovery.listed
-        }
+        graph.unsaved_texts = {path: text for path, text in unsaved.items() if path in discovery.listed}
         return graph
-
-    def _release_if_saved(self, path: str) -> None:
-        text = self._buffers.get(path)
-        with suppress(UnreadableFile):
-            if text is not None and text == read_text(self._discovery.locate(path)) and self._buffers.get(path) is text:
-                self._buffers[path] = None
-                stored = self._stored.files.get(self._stored.ids.get(path, 0))
-                self._disk_changed |= stored is None or stored.digest != digest_of(stored.language, text)
 
     def _new_graph(self, overlay: Overlay, find_manual_edges: Callable[[Graph], list[Edge]] | None = None) -> Graph:
         stored = self._stored

@@ -3,11 +3,13 @@
 import os
 import re
 import time
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
 from synapses.index.folder_events import FolderEvents
-from synapses.index.git import git_path, run_git, split_paths
+from synapses.index.git import run_git, split_paths
+from synapses.index.repositories import Inventory, git_rule_files
 from synapses.index.source_files import entries_of
 from synapses.index.stamps import Stamps
 
@@ -16,6 +18,8 @@ class Listing:
     def __init__(self, root: Path, include: Iterable[str], watch: bool) -> None:
         self.root = root
         self.files: list[str] | None = None
+        self.listed_by_git: dict[str, bool] = {}
+        """See `Inventory`."""
         self._prefix = os.path.join(root, "")
         self._include = tuple(include)
         self._events = FolderEvents(root) if watch else None
@@ -33,50 +37,43 @@ class Listing:
         started = time.time_ns()
         if self.files is not None and self._events and not self._may_have_changed(self._events):
             return False
-        output = run_git(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        files, folders = split_paths(output), None
-        # A folder that its repository ignores lists nothing, and is then walked as if there were no git.
-        if output is None or not (files or (self.root / ".git").exists()):
-            from synapses.index.walk import walk
-
-            files, folders = walk(self.root, self._include, self._may_hold_included, in_repository=output is None)
-        elif self._include:
-            files += split_paths(
-                run_git(self.root, "ls-files", "-zoi", *(f"--exclude={glob}" for glob in self._include))
-            )
-        self.files = sorted(set(files))
+        inventory = Inventory(self.root, self._include, self._may_hold_included)
+        self.files = sorted(set(inventory.files))
+        if inventory.listed_by_git != self.listed_by_git:
+            # Other ignore rules apply now.
+            self.listed_by_git, self._git_rule_files, self._settled = inventory.listed_by_git, None, set()
         if self._events:
-            folders = folders or self._folders_in_git(files)
+            folders = self._folders_to_watch(inventory)
             self._events.watch(self._prefix + folder for folder in folders if folder not in self._settled)
             self._remember(folders, started)
         return True
 
-    def _folders_in_git(self, files: list[str]) -> list[str]:
+    def _folders_to_watch(self, inventory: Inventory) -> list[str]:
         """Every folder where a new file would be listed. Git names none that is empty, or holds only ignored files."""
-        known = {""}
-        for path in files:
+        known = {*inventory.listed_by_git, *inventory.other_folders}
+        for path in (*inventory.files, *known):
             while (path := path[: path.rfind("/", 0, -1) + 1]) not in known:
                 known.add(path)
-        repositories = {path.rstrip("/") + "/" for path in files}
         known |= self._folders.current.keys() if self._settled else set()
-        unexplored = list(known - self._settled)
+        unexplored = list(known - self._settled - set(inventory.other_folders))
         while unexplored:
-            inside = (
-                f"{folder}{e.name}/"
-                for folder in unexplored
-                for e in entries_of(self._prefix + folder)
-                if e.is_dir(follow_symlinks=False)
-            )
-            new = [
-                path for path in inside if path not in known and path not in repositories and not path.endswith(".git/")
+            new = defaultdict(list)
+            for folder in unexplored:
+                for entry in entries_of(self._prefix + folder):
+                    path = f"{folder}{entry.name}/"
+                    if entry.is_dir(follow_symlinks=False) and path not in known and entry.name != ".git":
+                        new[inventory.repository_of(path)].append(path)
+            unexplored = [
+                path for top, paths in new.items() if self.listed_by_git[top] for path in self._not_ignored(top, paths)
             ]
-            asked = b"".join(os.fsencode(f"./{path[:-1]}\0") for path in new)
-            ignored = (
-                set(split_paths(run_git(self.root, "check-ignore", "-z", "--stdin", stdin=asked))) if new else set()
-            )
-            unexplored = [path for path in new if f"./{path[:-1]}" not in ignored or self._may_hold_included(path)]
             known.update(unexplored)
         return list(known)
+
+    def _not_ignored(self, top: str, folders: list[str]) -> list[str]:
+        asked = {f"./{folder[len(top) : -1]}": folder for folder in folders}
+        stdin = b"".join(os.fsencode(f"{name}\0") for name in asked)
+        ignored = set(split_paths(run_git(self.root / top, "check-ignore", "-z", "--stdin", stdin=stdin)))
+        return [folder for name, folder in asked.items() if name not in ignored or self._may_hold_included(folder)]
 
     def _may_hold_included(self, folder: str) -> bool:
         """Goes by the folders that a pattern spells out before its first wildcard."""
@@ -85,7 +82,8 @@ class Listing:
 
     def _remember(self, folders: list[str], started: int) -> None:
         if self._git_rule_files is None:
-            self._git_rule_files = self._find_git_rule_files()
+            tops = [top for top, by_git in self.listed_by_git.items() if by_git or not top]
+            self._git_rule_files = [file for top in tops for file in git_rule_files(self.root / top)]
         self._folders, before = Stamps({folder: self._prefix + folder for folder in folders}), self._contents
         self._folders.refresh()
         self._contents = {folder: before[folder] if folder in before else self._names(folder) for folder in folders}
@@ -97,16 +95,6 @@ class Listing:
         rules_raced = self._rule_files.changed_since(started)
         self._raced = set(folders) if rules_raced else {f for f, names in recent.items() if before.get(f) != names}
         self._contents.update(recent)
-
-    def _find_git_rule_files(self) -> list[str]:
-        top = git_path(self.root, "--show-toplevel")
-        if top is None:
-            return []
-        configured = os.fsdecode(run_git(self.root, "config", "--path", "core.excludesFile") or b"").strip()
-        default = os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git", "ignore")
-        own = [git_path(self.root, "--git-path", name) for name in ("index", "info/exclude")]
-        above = [folder / ".gitignore" for folder in self.root.parents if folder.is_relative_to(top)]
-        return [configured or default, *map(str, own + above)]
 
     def _may_have_changed(self, events: FolderEvents) -> bool:
         # Saving by renaming a temporary file changes a folder's stamp, but not what is in it.

@@ -7,6 +7,10 @@ from hashlib import blake2b
 from synapses.model.limits import MAX_FILE_BYTES
 from synapses.model.text import decode
 
+BINARY = "binary"
+LINK = "a symbolic link"
+NOT_REGULAR = "not a regular file"
+
 
 class UnreadableFile(Exception):
     pass
@@ -15,17 +19,19 @@ class UnreadableFile(Exception):
 def read_text(location: str) -> str:
     try:
         if leads_through_link(location):
-            raise UnreadableFile("a symbolic link")
+            raise UnreadableFile(LINK)
         status = os.lstat(location)
         if not stat.S_ISREG(status.st_mode):
-            raise UnreadableFile("a symbolic link" if stat.S_ISLNK(status.st_mode) else "not a regular file")
+            raise UnreadableFile(LINK if stat.S_ISLNK(status.st_mode) else NOT_REGULAR)
         refuse_if_large(status.st_size)
         with open(location, "rb") as file:
             return decode(file.read())
     except OSError as error:
+        if isinstance(error, FileNotFoundError) and "\ufffd" in location:
+            raise UnreadableFile("its name is not valid Unicode") from error
         raise UnreadableFile(f"unreadable: {error.strerror}") from error
     except UnicodeError as error:
-        raise UnreadableFile("binary") from error
+        raise UnreadableFile(BINARY) from error
 
 
 def leads_through_link(location: str) -> bool:

@@ -63,6 +63,9 @@ class Stamps:
 def _state_of(location: bytes) -> _State | None:
     try:
         return _STATE(os.lstat(location))
+    except PermissionError:
+        # It may well be there, in a folder that is closed to us. Reading it then fails with a reason.
+        return 0, 0, 0, 0
     except OSError:
         return None
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from synapses.index.git import repository_top
 from synapses.index.source_files import UnreadableFile, entries_of, read_text
 from synapses.model.errors import UserError
 from synapses.model.limits import MAX_FILES
@@ -31,13 +32,17 @@ _Rules = list[tuple[str, GitIgnoreSpec]]
 
 
 def walk(
-    root: Path, include: Sequence[str], may_hold_included: Callable[[str], bool], in_repository: bool
+    root: Path, top: str, include: Sequence[str], may_hold_included: Callable[[str], bool], in_repository: bool
 ) -> tuple[list[str], list[str]]:
-    """The files and the folders. `in_repository` also applies the ignore files above `root`."""
+    """The entries and the folders from `top` down. An entry is a file or, with a slash at its end, a repository.
+
+    `in_repository` also applies the ignore files above `top`.
+    """
     base = root.as_posix().rstrip("/") + "/"
     included, everything = GitIgnoreSpec.from_lines(include), GitIgnoreSpec.from_lines(["*"])
     files, folders = [], []
-    todo = [("", [*(_rules_above(root) if in_repository else ()), (base, GitIgnoreSpec.from_lines(_USUALLY_IGNORED))])]
+    usual = base + top, GitIgnoreSpec.from_lines(_USUALLY_IGNORED)
+    todo = [(top, [*(_rules_above(root / top) if in_repository else ()), usual])]
     while todo:
         folder, rules = todo.pop()
         folders.append(folder)
@@ -51,7 +56,7 @@ def walk(
             ignored = next((verdict for verdict in verdicts if verdict is not None), False)
             if ignored and not included.match_file(path) and not (is_folder and may_hold_included(path)):
                 continue
-            if is_folder:
+            if is_folder and (ignored or not os.path.exists(f"{base}{path}.git")):
                 todo.append((path, [(base + path, everything)] if ignored else rules))
             else:
                 files.append(path)
@@ -61,7 +66,7 @@ def walk(
 
 
 def _rules_above(root: Path) -> _Rules:
-    top = next((folder for folder in (root, *root.parents) if os.path.exists(folder / ".git")), None)
+    top = repository_top(root)
     if top is None:
         return []
     sources = [(folder, folder / ".gitignore") for folder in root.parents if folder.is_relative_to(top)]

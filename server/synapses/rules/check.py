@@ -60,6 +60,9 @@ class Check:
         """What the rule means for those files, in a sentence; empty if nothing."""
         raise NotImplementedError
 
+    def applies_to(self, file: int) -> bool:
+        return file in self.sources and not any(file in sources and to is None for sources, to in self._exemptions)
+
     def excuse(self, code: Code, use: Use) -> Excuse | None:
         file = use[0] >> LOCAL_ID_BITS
         for suppression in code.suppressions(file):
@@ -80,17 +83,22 @@ class Check:
                 # Go imports a folder. Which of its files the edge reaches changes with no change to the import.
                 target = f"{target.rpartition('/')[0] or '.'}/"
             subject = target if use[1] == IMPORTS else f"{name_of(code, use[4] or use[0])} -> {target}"
-        message = f"{message} {rule.description}" if rule.description else message
+        if reason := rule.description.strip():
+            message = f"{reason}{'.' * reason[-1].isalnum()} {message}"
         place = unpack_place(use[3])[:3]
         violation = Violation(rule.id, rule.severity, code.path(use[0]), *place, message, subject, steps)
         return Finding(violation, self.excuse(code, use))
 
     def breach(self, code: Code, chain: list[Use], why: str = "") -> Finding:
-        first, last = name_of(code, chain[0][4] or chain[0][0]), name_of(code, chain[-1][2])
+        user, last = chain[0][4] or chain[0][0], name_of(code, chain[-1][2])
+        # A violation is always shown with its file.
+        first = (
+            "Must" if _is_file(user) and code.path(user) == code.path(chain[0][0]) else f"{name_of(code, user)} must"
+        )
         if len(chain) == 1:
-            return self.finding(code, chain, f"{first} must not {EdgeKind(chain[0][1]).verb} {last}{why}.")
+            return self.finding(code, chain, f"{first} not {EdgeKind(chain[0][1]).verb} {last}{why}.")
         through = route([name_of(code, use[2]) for use in chain])
-        return self.finding(code, chain, f"{first} must not depend on {last}{why}. It does through {through}.")
+        return self.finding(code, chain, f"{first} not depend on {last}{why}. It does through {through}.")
 
     def chains(
         self,

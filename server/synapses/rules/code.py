@@ -53,7 +53,11 @@ class Code:
             self.selection: Selection = previous.selection
             self._carry_over(previous)
         else:
-            self.selection = Selection(ids, lambda path: path[0] != "@" or (root / path).exists())
+            self.selection = Selection(ids, self.is_own)
+
+    def is_own(self, path: str) -> bool:
+        """False for a file of a linked project."""
+        return path[0] != "@" or (self._root / path).exists()
 
     def path(self, node_id: int) -> str:
         return self.selection.paths[node_id >> LOCAL_ID_BITS]

@@ -13,7 +13,8 @@ from synapses.rules.cycles import Acyclic
 from synapses.rules.forbidden import ForbiddenEdge
 from synapses.rules.selection import Selection
 from synapses.rules.suppressions import Suppression
-from synapses.rules.violation import Violation
+from synapses.rules.unread import unread_files
+from synapses.rules.violation import Violation, in_order
 from synapses.schema.declarations import Location, suggestion
 from synapses.settings.patterns import as_tuple
 from synapses.settings.rules import Rule
@@ -75,6 +76,10 @@ class Evaluation:
         return found
 
     @cached_property
+    def unread_files(self) -> list[Violation]:
+        return unread_files(self.code, self.rules, _check_for)
+
+    @cached_property
     def idle_comments(self) -> list[Violation]:
         """Suppression comments that excuse nothing, in the files that a rule applies to."""
         excuses = {rule.id: result.excuses for rule, result in self._results.items()}
@@ -91,7 +96,7 @@ class Evaluation:
         return found
 
     def _result(self, rule: Rule, earlier: _Result | None) -> _Result:
-        check = earlier.check if earlier else _CHECKS[rule.kind](rule, self.code.selection)
+        check = earlier.check if earlier else _check_for(rule, self.code.selection)
         findings = check.update(self.code, earlier.findings if earlier else None)
         if earlier and findings is earlier.findings:
             return earlier
@@ -105,10 +110,8 @@ class Evaluation:
         )
 
 
-def in_order(violations: list[Violation]) -> tuple[Violation, ...]:
-    return tuple(
-        sorted(violations, key=lambda found: (found.file, found.line, found.column, found.rule, found.message))
-    )
+def _check_for(rule: Rule, selection: Selection) -> Check:
+    return _CHECKS[rule.kind](rule, selection)
 
 
 def _file_patterns(rule: Rule) -> Iterator[tuple[Location, str]]:

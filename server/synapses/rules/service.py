@@ -13,11 +13,11 @@ from synapses.model.errors import UserError
 from synapses.model.graph import Node
 from synapses.project.project import Project
 from synapses.rules.baseline import BASELINE_NAME, Baseline, baseline_file, split_known
-from synapses.rules.evaluation import Evaluation, in_order
+from synapses.rules.evaluation import Evaluation
 from synapses.rules.store import tables as rule_tables
 from synapses.rules.store.tables import LogEntry
 from synapses.rules.suppressions import suppression_edit
-from synapses.rules.violation import BoundRule, Report, Suggestion, Violation
+from synapses.rules.violation import BoundRule, Report, Suggestion, Violation, in_order
 from synapses.schema.declarations import Mistake, as_written, suggestion
 from synapses.settings.document import Span
 from synapses.settings.file import Loaded, SettingsProblem
@@ -42,6 +42,8 @@ class Rules:
         self._baseline = baseline_file(project.root)
         self._database = open_database(project.root)
         self._parsed: dict[str, Rule | None] = {}
+        self._unusable: list[str] = []
+        """The ids of stored rules that this version cannot read."""
         self._latest: Evaluation | None = None
         self._other: Evaluation | None = None
         self._reported: tuple[Evaluation, object, object, Report] | None = None
@@ -49,6 +51,7 @@ class Rules:
     def active(self) -> list[ActiveRule]:
         """Where both have an id, the file's rule stands, so that no agent can replace one."""
         found = {rule.id: ActiveRule(rule, None) for rule in self._project.settings.rules}
+        unusable = []
         stored: list[tuple[str, str]] = []
         if self._database.exists():
             stored = self._database.try_read(rule_tables.dynamic_rules, stored)
@@ -57,6 +60,9 @@ class Rules:
                 self._parsed[definition], _ = _structure_rule(json.loads(definition))
             if rule := self._parsed[definition]:
                 found.setdefault(rule.id, ActiveRule(rule, author))
+            else:
+                unusable.append(str(json.loads(definition).get("id")))
+        self._unusable = unusable
         return list(found.values())
 
     def problems(self) -> list[SettingsProblem]:
@@ -74,7 +80,13 @@ class Rules:
         notices = self._doubts(evaluation) + evaluation.idle_comments if evaluation else []
         if baseline:
             notices += self._baseline_notices(baseline, [identity for identity, left in known.items() if left])
-        report = Report(violations, baselined, evaluation.suppressed if evaluation else (), in_order(notices))
+        report = Report(
+            self._with_authors(violations),
+            baselined,
+            evaluation.suppressed if evaluation else (),
+            in_order(notices),
+            in_order([*(evaluation.unread_files if evaluation else ()), *self._unread_rules()]),
+        )
         self._reported = (evaluation, settings, baseline, report) if evaluation else None
         return report
 
@@ -104,8 +116,12 @@ class Rules:
     def location_of(self, rule_id: str, *within: str | int) -> Span | None:
         """Where in synapses.json the rule is; None for one added at run time."""
         settings = self._project.settings_file.load()
-        position = next((at for at, rule in enumerate(settings.value.rules) if rule.id == rule_id), None)
-        return None if position is None else settings.document.span(("rules", position, *(within or ("id",))))
+        if not any(rule.id == rule_id for rule in settings.value.rules):
+            return None
+        # Faulty rules are left out of the value, so its positions need not be the file's.
+        written = enumerate(settings.document.parse()["rules"])
+        position = next(at for at, rule in written if isinstance(rule, dict) and rule.get("id") == rule_id)
+        return settings.document.span(("rules", position, *(within or ("id",))))
 
     def suppression_edit(self, graph: Graph, violation: Violation, reason: str) -> tuple[int, str] | None:
         """The line before which to insert a comment, and its text; None for a notice."""
@@ -136,7 +152,7 @@ class Rules:
 
     def remove(self, rule_id: str) -> None:
         self._refuse_if_in_file(rule_id)
-        added = [active.rule.id for active in self.active() if active.author is not None]
+        added = [active.rule.id for active in self.active() if active.author is not None] + self._unusable
         if rule_id not in added:
             hint = suggestion(rule_id, added) if added else "None has been added at run time."
             raise UserError(self._database.problem or f'There is no rule "{rule_id[:100]}". {hint}')
@@ -207,10 +223,23 @@ class Rules:
             span = self.location_of(rule_id, *within)
             message = message if span else f"{message} The rule was added at run time."
             notices.append(Violation(rule_id, "warning", PROJECT_SETTINGS_NAME, *(span or Span()), message))
-        if self._database.problem:
-            message = f"Rules that were added at run time are not checked. {self._database.problem}"
-            notices.append(Violation("dynamic-rules", "warning", PROJECT_SETTINGS_NAME, *Span(), message))
         return notices
+
+    def _unread_rules(self) -> list[Violation]:
+        reasons = [f'The rule "{rule}" is not checked: this version cannot read it.' for rule in self._unusable]
+        if self._database.problem:
+            reasons.append(f"Rules that were added at run time are not checked. {self._database.problem}")
+        return [Violation("dynamic-rules", "error", PROJECT_SETTINGS_NAME, *Span(), reason) for reason in reasons]
+
+    def _with_authors(self, violations: tuple[Violation, ...]) -> tuple[Violation, ...]:
+        """A rule that is in no file would otherwise seem to come from nowhere."""
+        authors = {rule.id: author for rule, author in self.active() if author is not None}
+        return tuple(
+            found._replace(message=f"{found.message} This rule was added by {authors[found.rule]}.")
+            if found.rule in authors
+            else found
+            for found in violations
+        )
 
     def _baseline_notices(self, baseline: Loaded[Baseline], stale: list[tuple[str, str, str]]) -> list[Violation]:
         notices = [Violation("baseline", "error", *problem) for problem in baseline.problems]

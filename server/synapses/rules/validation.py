@@ -21,7 +21,9 @@ class Validation(NamedTuple):
     newly_suppressed: tuple[Violation, ...]
     notices: tuple[Violation, ...]
     problems: tuple[str, ...]
-    """What kept the check from being complete."""
+    """What kept the check from being complete. With any, an empty result is no all-clear."""
+    compared: bool = True
+    """False if there was no earlier state: then no reference was checked, and every violation counts as new."""
 
 
 def compare(
@@ -35,6 +37,7 @@ def compare(
     _, fixed = split_known(old.violations, left)
     dangling = tuple(dangling_references(old_graph, graph, edited)) if edited else ()
     broken = tuple(broken_use(graph, *reference) for reference in dangling)
+    problems = [*problems, *(f"{found.file}: {found.message}" for found in report.unchecked)]
     return Validation(
         new, dangling, broken, existing, fixed, len(report.baselined), suppressed, report.notices, tuple(problems)
     )

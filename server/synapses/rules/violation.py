@@ -1,8 +1,11 @@
 """What checking the rules gives. Lines count from 1; columns and lengths are in UTF-8 bytes."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from synapses.settings.rules import Rule
+
+SEVERITIES = ("error", "warning", "info")
 
 
 class Step(NamedTuple):
@@ -37,9 +40,23 @@ class Report(NamedTuple):
     violations: tuple[Violation, ...] = ()
     baselined: tuple[Violation, ...] = ()
     suppressed: tuple[Violation, ...] = ()
-    """Excused by a comment or an exemption."""
+    """Allowed by a comment or an exemption."""
     notices: tuple[Violation, ...] = ()
     """Warnings of a pattern, an exemption, a comment or a baseline entry that matches nothing."""
+    unchecked: tuple[Violation, ...] = ()
+    """Files and rules that could not be read, and so may hide violations."""
+
+    @property
+    def shown(self) -> tuple[Violation, ...]:
+        """All that `synapses check` and the editor list."""
+        return in_order([*self.violations, *self.unchecked, *self.notices])
+
+
+def in_order(violations: Iterable[Violation]) -> tuple[Violation, ...]:
+    """Errors first, then by place."""
+    return tuple(
+        sorted(violations, key=lambda v: (SEVERITIES.index(v.severity), v.file, v.line, v.column, v.rule, v.message))
+    )
 
 
 class BoundRule(NamedTuple):

@@ -30,7 +30,7 @@ class SettingsProblem(NamedTuple):
 
 class Loaded(NamedTuple, Generic[T]):
     value: T
-    """The same object until the file changes. If the file has never been good: its keys that have no problem."""
+    """The same object until the file changes. If the file has never been good: its parts that have no problem."""
     problems: tuple[SettingsProblem, ...]
     document: Document
     """The text that `value` came from."""
@@ -53,7 +53,7 @@ class SettingsFile(Generic[T]):
         self.path = path
         self._name = name or str(path)
         self._kind, self._trusted, self._check, self._max_bytes = kind, trusted, check, max_bytes
-        self._seen: tuple[bytes | str, Loaded[T]] | None = None
+        self._seen: tuple[bytes | str | None, Loaded[T]] | None = None
         self._last_good: Loaded[T] | None = None
 
     def load(self) -> Loaded[T]:
@@ -67,8 +67,10 @@ class SettingsFile(Generic[T]):
             )
         except UnicodeError as error:
             loaded = self._unusable(f"The file cannot be read: {error}.")
+        if not self._trusted and not loaded.problems and not loaded.document.text.strip() and content is not None:
+            # It was cut short, or is being saved. Taking it for no settings would turn every rule off.
+            loaded = self._unusable("The file is empty. Delete it, or write {} in it.")
         if not loaded.problems:
-            # A file is empty for a moment while it is being saved.
             self._last_good = loaded if content else self._last_good
         elif self._last_good:
             loaded = self._last_good._replace(problems=loaded.problems)
@@ -100,7 +102,7 @@ class SettingsFile(Generic[T]):
         return Loaded(self._kind() if value is None else value, tuple(sorted(problems)), document)
 
     def _structure(self, written: object) -> tuple[Any, list[Mistake]]:
-        """With mistakes, the value holds the top-level keys that have none, or is None."""
+        """With mistakes, the value holds the top-level keys and list items that have none, or is None."""
         if written == {}:
             return self._kind(), []
         # Most projects have no settings, and need not wait for cattrs to load.
@@ -110,19 +112,21 @@ class SettingsFile(Generic[T]):
             return structure(written, self._kind)
         written.pop("$schema", None)
         value, mistakes = structure(written, self._kind)
-        if faulty := {mistake.location[0] for mistake in mistakes}:
-            value, _ = structure({key: item for key, item in written.items() if key not in faulty}, self._kind)
+        left = mistakes
+        while left and (sound := _without(written, left)) != written:
+            written = sound
+            value, left = structure(written, self._kind)
         return value, mistakes
 
-    def _content(self) -> bytes | str:
-        """The file's bytes, or why they cannot be had."""
+    def _content(self) -> bytes | str | None:
+        """The file's bytes, or why they cannot be had; None if there is no such file."""
         try:
             status = os.stat(self.path, follow_symlinks=self._trusted)
             if not stat.S_ISREG(status.st_mode):
                 return "This must be a regular file, not a link or a folder."
             return self._too_large() if status.st_size > self._max_bytes else self.path.read_bytes()
         except (FileNotFoundError, NotADirectoryError):
-            return b""
+            return None
         except OSError as error:
             return f"The file cannot be read: {error.strerror}."
 
@@ -131,3 +135,14 @@ class SettingsFile(Generic[T]):
 
     def _unusable(self, message: str, span: Span | None = None) -> Loaded[T]:
         return Loaded(self._kind(), (SettingsProblem(self._name, *(span or Span()), message),), Document(""))
+
+
+def _without(written: dict[str, object], mistakes: list[Mistake]) -> dict[str, object]:
+    """A list loses only its faulty items, so that a mistake in one rule leaves the others in force."""
+    faulty = {mistake.location[:2] for mistake in mistakes}
+    lost = {place[0] for place in faulty if place and not isinstance(place[-1], int)}
+    return {
+        key: [item for at, item in enumerate(value) if (key, at) not in faulty] if isinstance(value, list) else value
+        for key, value in written.items()
+        if key not in lost
+    }

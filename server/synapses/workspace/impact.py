@@ -47,15 +47,20 @@ def get_impact(workspace: "Workspace", caller: Caller, arguments: ImpactArgument
 
 
 def _of_diff(workspace: "Workspace", graph: Graph, revision: str, characters: int) -> Answer:
-    texts = texts_at(graph, workspace.root, revision)
+    texts, not_compared = texts_at(graph, workspace.index, revision)
     changes = changes_between(workspace.index.with_edits(graph, texts), graph, texts)
     since = code(shorten(revision, 60))
+    gaps = shorten(", ".join(f"{code(path)} ({reason})" for path, reason in not_compared.items()), characters // 4)
+    gaps = gaps and f"\n\nChanged, but not compared: {gaps}"
+    characters -= len(gaps)
     if not changes:
-        return Answer(shorten(f"No indexed code has changed since {since}.", characters), {"changes": []})
+        markdown = shorten(f"No indexed code has changed since {since}.", characters)
+        return Answer(markdown + gaps, {"changes": []} | ({"not_compared": not_compared} if gaps else {}))
     impact = impact_of(graph, _affected(graph, changes))
     title = f"{counted(len(changes), 'change')} since {since}"
     markdown = render_impact(graph, title, impact, characters, changes)
-    return Answer(markdown, {"changes": list(map(_change_data, changes))} | _impact_data(impact))
+    data = {"changes": list(map(_change_data, changes)), "not_compared": not_compared}
+    return Answer(markdown + gaps, data | _impact_data(impact))
 
 
 def _affected(graph: Graph, changes: list[Change]) -> list[Node]:

@@ -79,12 +79,14 @@ class Projects:
 
     def run(self, operation: "Operation[Any]", caller: "Caller", arguments: Mapping[str, Any]) -> "Answer":
         """Runs an operation with a request's raw arguments, `project` among them. It blocks."""
+        from synapses.workspace.conflicts import with_conflict_notes
         from synapses.workspace.conversion import structure
 
         root = self.choose(arguments.get("project"))
         structured = structure(operation, {name: value for name, value in arguments.items() if name != "project"})
         with self.using(root) as workspace:
-            return operation.run(workspace, caller, structured)
+            answer = operation.run(workspace, caller, structured)
+            return with_conflict_notes(workspace, answer) if operation.read_only else answer
 
     @contextmanager
     def using(self, root: Path) -> Iterator[Workspace]:

@@ -87,8 +87,8 @@ def rules(workspace: Workspace, caller: Caller, arguments: RulesArguments) -> An
             service.record(graph)
             entries = [entry for entry in service.log() if arguments.id in ("", entry.rule)]
             return Answer(log_markdown(entries), entries[:_LOG_ENTRIES])
-        statuses, notices = _statuses(workspace, graph), service.report(graph).notices
-    return Answer(rules_markdown(statuses, notices, workspace.settings_file.load().problems), statuses)
+        statuses, report = _statuses(workspace, graph), service.report(graph)
+    return Answer(rules_markdown(statuses, report, workspace.settings_file.load().problems), statuses)
 
 
 def _add(workspace: Workspace, caller: Caller, arguments: RulesArguments) -> Answer:
@@ -97,7 +97,9 @@ def _add(workspace: Workspace, caller: Caller, arguments: RulesArguments) -> Ans
     rule = workspace.rules.add(({"id": arguments.id} if arguments.id else {}) | arguments.rule, caller.name)
     with workspace.reading() as graph:
         report = workspace.rules.report(graph)
-    violations, notices = ([v for v in found if v.rule == rule.id] for found in (report.violations, report.notices))
+    violations, notices = (
+        [v for v in found if v.rule == rule.id] for found in (report.violations, report.unchecked + report.notices)
+    )
     return Answer(added_markdown(rule.id, violations, notices), {"added": rule.id, "violations": violations})
 
 

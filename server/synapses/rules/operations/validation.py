@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from synapses.graph.graph import Graph
 from synapses.model.errors import UserError
 from synapses.model.limits import MAX_FILE_BYTES
-from synapses.query.revision import texts_at
+from synapses.query.revision import NoCommit, texts_at
 from synapses.rules.validation import Validation, compare
 from synapses.settings.project import PROJECT_SETTINGS_NAME
 from synapses.workspace.workspace import Workspace
@@ -18,10 +18,14 @@ def validate_working_tree(workspace: Workspace, graph: Graph) -> tuple[Validatio
     rules, problems = workspace.rules, _problems(workspace)
     rules.record(graph)
     try:
-        texts = texts_at(graph, workspace.root, "HEAD")
-    except UserError:
-        report = rules.report(graph)
-        return compare((graph, report._replace(violations=())), (graph, report), (), problems), graph
+        texts, not_compared = texts_at(graph, workspace.index, "HEAD")
+    except NoCommit:
+        return _without_history(workspace, graph, problems), graph
+    except UserError as error:
+        problems.append(f"Nothing was compared with the last commit. {error}")
+        return _without_history(workspace, graph, problems)._replace(compared=False), graph
+    unchecked = {found.file for found in rules.report(graph).unchecked}
+    problems += [f"{path} was not compared: {why}." for path, why in not_compared.items() if path not in unchecked]
     committed = workspace.index.with_edits(graph, texts)
     before = committed, rules.report(committed)
     return compare(before, (graph, rules.report(graph)), texts, problems), graph
@@ -49,8 +53,13 @@ def validate_edits(workspace: Workspace, graph: Graph, edits: Mapping[str, str |
     return compare(before, (proposed, workspace.rules.report(proposed)), texts, problems), proposed
 
 
+def _without_history(workspace: Workspace, graph: Graph, problems: list[str]) -> Validation:
+    report = workspace.rules.report(graph)
+    return compare((graph, report._replace(violations=())), (graph, report), (), problems)
+
+
 def _problems(workspace: Workspace) -> list[str]:
-    return [f"{problem} The last good rules apply, if any." for problem in workspace.settings_file.load().problems]
+    return [f"{problem} Meanwhile only the last good rules apply." for problem in workspace.rules.problems()]
 
 
 def _path_of(workspace: Workspace, file: str) -> str:

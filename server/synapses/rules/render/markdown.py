@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from synapses.render.text import DEFAULT_CHARACTERS, Page, code, counted, escape, shorten
 from synapses.rules.store.tables import LogEntry
 from synapses.rules.validation import Validation
-from synapses.rules.violation import Suggestion, Violation
+from synapses.rules.violation import Report, Suggestion, Violation
 from synapses.schema.declarations import as_written
 from synapses.settings.file import SettingsProblem
 
@@ -40,8 +40,13 @@ def validation_markdown(
     subject = "These edits would bring" if is_proposal else "The working tree has"
     counts = ((len(result.existing), "older"), (result.baselined, "in the baseline"), (len(result.fixed), "fixed"))
     others = ", ".join(f"{count:,} {what}" for count, what in counts if count)
+    verdict = f"{subject} {' and '.join(found) or 'no new violations and no dangling references'}."
+    if not result.compared:
+        verdict = f"References could not be checked. {subject} {counted(len(result.new), 'violation')}, new or old."
+    elif result.problems:
+        verdict = f"The check is incomplete. {verdict if found else 'Nothing is broken in the part that was checked.'}"
     heading = [
-        f"{subject} {' and '.join(found) or 'no new violations and no dangling references'}.",
+        verdict,
         f"Checked {counted(rule_count, 'rule')}." if rule_count else "The project has no rules.",
         f"Other violations: {others}." if others else "",
     ]
@@ -50,7 +55,10 @@ def validation_markdown(
         older.append(f"… and {len(result.existing) - len(older)} more; `synapses check` lists them all")
     return _page(
         " ".join(filter(None, heading)),
-        ("New violations", [_line(violation, explanations) for violation in result.new]),
+        (
+            "New violations" if result.compared else "Violations",
+            [_line(violation, explanations) for violation in result.new],
+        ),
         ("Dangling references", [f"- {_place(d.file, d.line)} {code(d.message)}" for d in result.dangling]),
         ("Not checked", [f"- {code(problem)}" for problem in result.problems]),
         ("Newly suppressed", [_line(violation) for violation in result.newly_suppressed]),
@@ -59,9 +67,7 @@ def validation_markdown(
     )
 
 
-def rules_markdown(
-    statuses: Sequence[RuleStatus], notices: Sequence[Violation], problems: Sequence[SettingsProblem]
-) -> str:
+def rules_markdown(statuses: Sequence[RuleStatus], report: Report, problems: Sequence[SettingsProblem]) -> str:
     lines = []
     for status in statuses:
         facts = [
@@ -73,11 +79,13 @@ def rules_markdown(
         summary, description = (shorten(text, _LONGEST_MESSAGE) for text in (status.summary, status.description))
         meaning = f"{code(summary)} {escape(description)}".strip()
         lines.append(f"- {code(status.id)} ({', '.join(facts)}): {meaning}")
+    is_empty = not (statuses or problems or report.unchecked)
     return _page(
-        f"{counted(len(statuses), 'rule')}." if statuses else "No rules yet. `suggest` proposes some from the code.",
+        "No rules yet. `suggest` proposes some from the code." if is_empty else f"{counted(len(statuses), 'rule')}.",
         ("synapses.json is broken; the last good rules apply", [f"- {code(str(problem))}" for problem in problems]),
         ("Rules", lines),
-        ("Matches nothing", [_line(notice) for notice in notices]),
+        ("Not checked", [_line(found) for found in report.unchecked]),
+        ("Matches nothing", [_line(notice) for notice in report.notices]),
     )
 
 

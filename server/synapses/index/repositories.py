@@ -1,0 +1,112 @@
+"""Lists a project's files repository by repository: its own, its submodules and the others nested in it."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from synapses.index.git import git_path, repository_top, run_git, split_paths
+
+_SUBMODULE_MODE = "160000"
+
+
+class Inventory:
+    """Paths count from the root. A folder's path ends in a slash, and the root's is empty."""
+
+    def __init__(self, root: Path, include: Sequence[str], may_hold_included: Callable[[str], bool]) -> None:
+        self.files: list[str] = []
+        self.listed_by_git: dict[str, bool] = {}
+        """The root and the top of each repository below it. Those that git cannot list were walked."""
+        self.other_folders: list[str] = []
+        """Those that were walked, and the tops of other worktrees, which are left out."""
+        self._root = root
+        self._include = include
+        self._may_hold_included = may_hold_included
+        self._add("")
+
+    def repository_of(self, path: str) -> str:
+        """The innermost of `listed_by_git` that holds it."""
+        return max((top for top in self.listed_by_git if path.startswith(top)), key=len)
+
+    def _add(self, top: str) -> None:
+        folder = self._root / top
+        has_git = os.path.exists(folder / ".git")
+        # A submodule that has lost its `.git` is still passed over by the repository around it.
+        entries = _entries_in_git(folder) if has_git or not top else None
+        # A folder that its repository ignores lists nothing, and is then walked as if there were no git.
+        self.listed_by_git[top] = entries is not None and bool(entries or has_git)
+        if not self.listed_by_git[top]:
+            from synapses.index.walk import walk
+
+            found, folders = walk(self._root, top, self._include, self._may_hold_included, entries is None)
+            self.other_folders += folders
+        else:
+            found = [top + entry for entry in entries or ()] + (self._included(top) if self._include else [])
+        for path in found:
+            if not path.endswith("/"):
+                self.files.append(path)
+            elif path in self.listed_by_git or os.path.islink(self._root / path):
+                continue
+            elif is_other_worktree(self._root / path):
+                self.other_folders.append(path)
+            else:
+                self._add(path)
+
+    def _included(self, top: str) -> list[str]:
+        if not top:
+            return split_paths(run_git(self._root, "ls-files", "-zoi", *(f"--exclude={g}" for g in self._include)))
+        from pathspec import GitIgnoreSpec
+
+        # The patterns count from the root, which a nested repository's git knows nothing of.
+        untracked = (top + path for path in split_paths(run_git(self._root / top, "ls-files", "-zo")))
+        return list(GitIgnoreSpec.from_lines(self._include).match_files(untracked))
+
+
+def is_other_worktree(folder: Path) -> bool:
+    """Whether it is another checkout of a repository around it, and so holds the same code again."""
+    if not os.path.exists(folder / ".git"):
+        return False
+    common, outer = _common_git_folder(folder), folder
+    while outer != outer.parent and (top := repository_top(outer.parent)):
+        if _common_git_folder(outer := top) == common:
+            return True
+    return False
+
+
+def git_rule_files(folder: Path) -> list[str]:
+    """The files, other than each folder's own `.gitignore`, that decide what git lists there."""
+    top = git_path(folder, "--show-toplevel")
+    if top is None:
+        return []
+    configured = os.fsdecode(run_git(folder, "config", "--path", "core.excludesFile") or b"").strip()
+    default = os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git", "ignore")
+    own = [git_path(folder, "--git-path", name) for name in ("index", "info/exclude")]
+    above = [parent / ".gitignore" for parent in folder.parents if parent.is_relative_to(top)]
+    return [configured or default, *map(str, own + above)]
+
+
+def _entries_in_git(folder: Path) -> list[str] | None:
+    """Files and, with a slash at the end, repositories. None if git cannot say."""
+    output = run_git(folder, "ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard")
+    if output is None:
+        return None
+    # An entry is "? path" or "H mode object stage<tab>path".
+    return [
+        entry[2:] if entry[0] == "?" else entry.partition("\t")[2] + "/" * entry.startswith(_SUBMODULE_MODE, 2)
+        for entry in split_paths(output)
+    ]
+
+
+def _common_git_folder(top: Path) -> Path:
+    """Read from git's own files, because this must hold where git is missing or refuses the folder."""
+    folder = top / ".git"
+    if folder.is_file():
+        folder = top / _first_line(folder).removeprefix("gitdir: ")
+    return (folder / _first_line(folder / "commondir")).resolve()
+
+
+def _first_line(file: Path) -> str:
+    try:
+        with open(file, "rb") as pointer:
+            return os.fsdecode(pointer.readline(4096)).strip().replace("\0", "")
+    except OSError:
+        return ""
