@@ -1,12 +1,16 @@
 import json
 import os
 import random
+import shutil
 import subprocess
+import tomllib
+from types import SimpleNamespace
 
 import pytest
 
 from support.servers import Agent
-from synapses.clients.launcher import refresh_launcher
+from synapses.clients import launcher
+from synapses.clients.catalog import CLIENTS
 from synapses.settings.document import Document
 from synapses.settings.editing import with_value, without_value
 
@@ -19,6 +23,8 @@ def home(tmp_path, monkeypatch):
     (tmp_path / "home").mkdir()
     for variable in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(variable, str(tmp_path / "home"))
+    for variable in ("XDG_CONFIG_HOME", "CLINE_DIR", "CLINE_DATA_DIR", "CLINE_MCP_SETTINGS_PATH"):
+        monkeypatch.delenv(variable, raising=False)
     return tmp_path / "home"
 
 
@@ -37,22 +43,22 @@ def test_connecting_can_be_undone(shop, client):
     assert shop.run("connect", client, "--instructions").returncode == 0
     assert shop.git("status", "--porcelain", "-uall").count("\n") == 2
     assert entry_in(shop.root / FILES[client])["args"][-1] == str(shop.root)
-    assert shop.run("connect", client, "--undo").stdout.count("Removed") == 2
-    assert shop.git("status", "--porcelain") + shop.git("clean", "-nd") == ""
+    assert shop.run("connect", client, "--undo").stdout.count("Removed") == 3
+    assert shop.git("status", "--porcelain") + shop.git("clean", "-ndx") == ""
 
 
 def test_the_entry_opens_the_right_project_from_nowhere_and_after_an_update(shop, start, synapses_home):
     shop.write({".gitignore": "*.gen.py\n", "tracked.gen.py": "def known_to_git_alone(): pass\n"})
     shop.git("add", "-f", "tracked.gen.py")
     shop.run("connect", "claude")
-    (launcher,) = (synapses_home / "data/bin").iterdir()
-    launcher.write_text("#!/bin/sh\nexec /an/install/that/is/gone\n")
-    refresh_launcher()
+    (script,) = (synapses_home / "data/bin").iterdir()
+    script.write_text("#!/bin/sh\nexec /an/install/that/is/gone\n")
+    launcher.refresh_launcher()
     agent = start_as_configured(start, entry_in(shop.root / ".mcp.json"))
     assert "tracked.gen.py" in agent.call("get_context", target="known_to_git_alone")
 
     shop.write({"click.py": "raise SystemExit('the project was imported')\n"})
-    assert subprocess.run([launcher, "--version"], cwd=shop.root, capture_output=True).returncode == 0
+    assert subprocess.run([script, "--version"], cwd=shop.root, capture_output=True).returncode == 0
 
 
 def test_one_cline_entry_serves_every_project(shop, library, start, home):
@@ -132,3 +138,119 @@ def test_instructions_in_a_legacy_encoding_keep_their_bytes(project):
     assert (project.root / "CLAUDE.md").read_bytes().startswith(original)
     project.run("connect", "claude", "--undo", check=True)
     assert (project.root / "CLAUDE.md").read_bytes() == original
+
+
+THEIR_HOOK = '{"hooks": [{"type": "command", "command": "lint"}]}'
+THEIR_FILES = {
+    ".mcp.json": b'{"mcpServers":{"db":{"command":"db","env":{"TOKEN":"CANARY"}}}}',
+    ".claude/settings.local.json": f'{{ "hooks": {{"PostToolUse": [ {THEIR_HOOK} ]}} }}\r\n'.encode(),
+    ".codex/config.toml": b'# Ours\nmodel = "m"\n[mcp_servers.db]  # why\ncommand = "db"\n[tui]\nx = 1',
+    ".codex/hooks.json": b"",
+    ".cursor/hooks.json": b'{"version": 1, "hooks": {"postToolUse": [{"command": "lint"}]}}',
+    ".cursor/mcp.json": b'{"mcpServers": {}}',
+    ".gemini/settings.json": '{"ui": {"theme": "é"}}'.encode("utf-16"),
+    ".vscode/mcp.json": b"{\n}\n",
+    "opencode.jsonc": b'// Ours\n{"mcp": null,}',
+    ".zed/settings.json": b"// only a comment",
+    ".devin/hooks.v1.json": f'{{"PostToolUse": [{THEIR_HOOK}]}}'.encode(),
+    ".clinerules": b"Be brief.",
+    "AGENTS.md": b"# Ours\r\nmixed\nendings",
+}
+
+
+def files_of(project):
+    paths = [path for path in project.root.rglob("*") if ".git" not in path.parts or path.name == "exclude"]
+    return {str(path.relative_to(project.root)): path.is_file() and path.read_bytes() for path in paths}
+
+
+def connect_all(project):
+    for client in CLIENTS:
+        project.run("connect", client, "--instructions", check=True)
+
+
+@pytest.mark.parametrize("files", [{}, THEIR_FILES], ids=["none", "theirs"])
+def test_undo_restores_every_byte_for_every_client(shop, files, synapses_home):
+    before = files_of(shop.write(files))
+    connect_all(shop)
+    assert all(content != before.get(name) for name, content in files_of(shop).items() if name in files)
+    journals = b"".join(file.read_bytes() for file in (synapses_home / "data/connections").iterdir())
+    assert b"CANARY".hex().encode() not in journals
+    shop.run("connect", "--undo", check=True)
+    assert files_of(shop) == before
+
+
+def test_undo_after_other_edits_takes_only_our_parts(shop):
+    connect_all(shop.write(THEIR_FILES))
+    for name in (".codex/config.toml", ".claude/settings.local.json", ".cursor/hooks.json", ".gemini/settings.json"):
+        file = shop.root / name
+        file.write_bytes((b"# later\n" if name.endswith("toml") else b"// later\n") + file.read_bytes())
+    edited = files_of(shop)
+    for client in ("codex", "claude", "cursor", "gemini"):
+        assert "already" in shop.run("connect", client).stdout
+    assert files_of(shop) == edited
+    shop.run("connect", "codex", "--undo", check=True)
+    assert "synapses:start" in (shop.root / "AGENTS.md").read_text(), "OpenCode reads it too"
+    shop.run("connect", "--undo", check=True)
+    assert not [name for name, content in files_of(shop).items() if content and b"synapses" in content]
+    toml = (shop.root / ".codex/config.toml").read_text()
+    assert tomllib.loads(toml) == tomllib.loads(THEIR_FILES[".codex/config.toml"].decode())
+    assert toml.count("#") == 3
+    for name in (".claude/settings.local.json", ".cursor/hooks.json", ".gemini/settings.json"):
+        text = (shop.root / name).read_text()
+        assert (text.startswith("// later"), Document(text).parse()) == (True, json.loads(THEIR_FILES[name]))
+
+
+@pytest.mark.parametrize(
+    ("client", "name", "text"),
+    [
+        ("claude", ".mcp.json", '{"mcpServers": {"synapses": {"command": "synapses", "args": ["mcp"]}}}'),
+        ("claude", ".mcp.json", '{"mcpServers": {"synapses": {"url": "http://localhost:7457/mcp"}}}'),
+        ("cursor", ".cursor/mcp.json", '{"mcpServers": {"synapses": {"command": "/home/x/synapses/bin/synapses"}}}'),
+        ("codex", ".codex/config.toml", 'mcp_servers.synapses = {command = "uvx", args = ["synapses", "mcp"]}'),
+        ("cline", ".clinerules/hooks/PostToolUse", "#!/bin/sh\nlint\n"),
+    ],
+)
+def test_what_a_team_wrote_is_neither_replaced_nor_removed(shop, client, name, text):
+    shop.write({name: text}).commit()
+    assert "of its own" in shop.run("connect", client, check=True).stdout
+    assert (shop.root / name).read_text() == text
+    shop.run("connect", client, "--undo", check=True)
+    assert shop.git("status", "--porcelain") == ""
+
+
+def test_an_entry_of_ours_is_repaired_after_the_data_folder_moves(shop, synapses_home):
+    entry = {"command": "/gone/data/bin/synapses", "args": ["mcp"], "env": {"A": "1"}}
+    shop.write({".mcp.json": json.dumps({"mcpServers": {"synapses": entry}})}).run("connect", "claude", check=True)
+    repaired = entry_in(shop.root / ".mcp.json")
+    assert (repaired["command"], repaired["env"]) == (str(synapses_home / "data/bin/synapses"), {"A": "1"})
+
+
+def test_with_no_client_those_that_are_found_are_connected(shop, home):
+    environment = os.environ | {"PATH": str(home)}
+    (home / "git").symlink_to(shutil.which("git"))
+    assert "No agent was found" in shop.run("connect", env=environment).stderr
+    older_cline = home / ".vscode-server/data/User/globalStorage/saoudrizwan.claude-dev"
+    for folder in (home / ".codex", home / ".cursor", older_cline):
+        folder.mkdir(parents=True)
+    shop.commit().write({".codex/config.toml": "[broken"})
+    done = shop.run("connect", env=environment | {"CLINE_DIR": str(home / "moved")})
+    assert (done.returncode, "config.toml was left as it is" in done.stderr) == (2, True)
+    for file in (older_cline, home / "moved/data"):
+        assert entry_in(file / "settings/cline_mcp_settings.json")["args"] == ["mcp"]
+    to_commit = [line[3:] for line in shop.git("status", "--porcelain", "-uall").splitlines()]
+    assert to_commit == [".clinerules/synapses.md", ".codex/config.toml", ".cursor/mcp.json"]
+
+
+def test_hooks_can_be_left_out_and_taken_out(shop):
+    shop.run("connect", "claude", "--no-hooks", check=True)
+    assert not (shop.root / ".claude").exists()
+    shop.run("connect", "claude", check=True)
+    assert "Removed the hooks" in shop.run("connect", "claude", "--no-hooks").stdout
+    assert (entry_in(shop.root / ".mcp.json")["type"], (shop.root / ".claude").exists()) == ("stdio", False)
+
+
+def test_windows_gets_a_launcher_that_git_bash_finds(monkeypatch, synapses_home):
+    monkeypatch.setattr(launcher, "os", SimpleNamespace(name="nt", sep="\\", environ=os.environ, path=os.path))
+    assert launcher.launcher_command()[-1].endswith("synapses.cmd")
+    found = subprocess.run(["/bin/sh", "-c", "synapses --version"], env={"PATH": str(synapses_home / "data/bin")})
+    assert found.returncode == 0

@@ -13,6 +13,12 @@ const CLIENTS = [
   { label: "Cline", description: "One entry serves every project", client: "cline" },
   { label: "Claude Code", client: "claude" },
   { label: "Cursor", client: "cursor" },
+  { label: "Codex", client: "codex" },
+  { label: "Gemini CLI", client: "gemini" },
+  { label: "OpenCode", client: "opencode" },
+  { label: "Windsurf", client: "windsurf" },
+  { label: "Zed", client: "zed" },
+  { label: "Copilot", description: "Adds the hooks that tell it what its edits break", client: "copilot" },
 ];
 
 export function registerAgentSupport(
@@ -83,7 +89,7 @@ async function connect(server: Server): Promise<void> {
   if (!project) return;
   const agent = await vscode.window.showQuickPick(CLIENTS, {
     title: "Connect an agent to Synapses",
-    placeHolder: "Copilot is connected already",
+    placeHolder: "Copilot has the tools already",
   });
   if (!agent) return;
   const run = (...options: string[]) =>

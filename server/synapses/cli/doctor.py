@@ -15,7 +15,8 @@ from synapses import __version__
 from synapses.cli.index import skipped_lines
 from synapses.cli.parameters import FOLDER
 from synapses.cli.project import open_workspace
-from synapses.clients.configuration import CLIENTS, configured_entry, extension_is_installed
+from synapses.clients.catalog import CLIENTS, extension_is_installed
+from synapses.clients.server_entries import configured_command
 from synapses.index.git import GitFailed, git_output, repository_top
 from synapses.index.jobs import ExtractJob
 from synapses.index.workers import WorkerPool
@@ -164,12 +165,14 @@ def _servers() -> Iterator[_Finding]:
 def _agents(root: Path) -> Iterator[_Finding]:
     findings = [_Finding("ok", "Copilot, through the VS Code extension")] if extension_is_installed() else []
     for name, client in CLIENTS.items():
-        if (entry := configured_entry(client, root)) is not None:
-            command = str(entry.get("command", ""))
+        for file in client.server_files(root):
+            if (words := configured_command(file, root)) is None:
+                continue
+            command = "".join(words[:1])
             is_lost = os.path.isabs(command) and not os.path.exists(command)
             findings.append(
                 _Finding("FAIL", f"{client.title} starts {command}, which is missing. Run `synapses connect {name}`.")
                 if is_lost
-                else _Finding("ok", f"{client.title}, in {client.settings_file}")
+                else _Finding("ok", f"{client.title}, in {file.path}")
             )
-    yield from findings or [_Finding("note", f"None is connected. Run `synapses connect {'|'.join(CLIENTS)}`.")]
+    yield from findings or [_Finding("note", "None is connected. Run `synapses connect`.")]

@@ -23,6 +23,7 @@ _COMMANDS = {
     "knowledge": "knowledge:knowledge",
     "export": "export:export",
     "connect": "connect:connect",
+    "hook": "servers:hook",
     "mcp": "servers:mcp",
     "lsp": "servers:lsp",
     "serve": "daemon:serve",

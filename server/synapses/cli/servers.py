@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from synapses.cli.parameters import FOLDER
+from synapses.clients.hooks.events import REPLY_FORMATS
 
 
 @click.command()
@@ -36,3 +37,17 @@ def mcp(folder: Path | None, any_worktree: bool) -> None:
 
     root = folder.resolve() if folder and not is_too_wide(folder.resolve()) else None
     run_relay(in_this_worktree(root) if root and any_worktree else root)
+
+
+@click.command()
+@click.argument("client", metavar="CLIENT", type=click.Choice(list(REPLY_FORMATS), case_sensitive=False))
+@click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), required=False)
+def hook(client: str, folder: Path | None) -> None:
+    """Tell an agent what its edit broke. Your agent starts this.
+
+    It reads the client's hook event on stdin, and answers in that client's format. It prints nothing when there is
+    nothing to say, and exits with 0. `synapses connect` installs it.
+    """
+    from synapses.cli.hook import run_hook
+
+    run_hook(client, folder and folder.absolute())

@@ -16,11 +16,14 @@ _FOLDER_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME
 
 def launcher_command() -> list[str]:
     """Writes the launcher, and gives the command that starts it."""
-    file = _launcher_file()
-    script = (_batch_script() if os.name == "nt" else _shell_script()).encode(errors="surrogateescape")
-    if not file.exists() or file.read_bytes() != script:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(file, script, mode=0o700)
+    file = launcher_file()
+    # Git Bash does not find a batch file by its bare name, so Windows gets both.
+    scripts = {file.with_suffix(""): _shell_script()} | ({file: _batch_script()} if os.name == "nt" else {})
+    for target, script in scripts.items():
+        data = script.encode(errors="surrogateescape")
+        if not target.exists() or target.read_bytes() != data:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(target, data, mode=0o700)
     # Node, in which most clients are written, cannot start a batch file by itself.
     return [os.environ.get("COMSPEC", "cmd.exe"), "/d", "/c", "call", str(file)] if os.name == "nt" else [str(file)]
 
@@ -28,11 +31,11 @@ def launcher_command() -> list[str]:
 def refresh_launcher() -> None:
     """Points the launcher at this install, if `synapses connect` has ever made one."""
     with suppress(OSError):
-        if _launcher_file().exists():
+        if launcher_file().exists():
             launcher_command()
 
 
-def _launcher_file() -> Path:
+def launcher_file() -> Path:
     return data_folder() / "bin" / ("synapses.cmd" if os.name == "nt" else "synapses")
 
 
@@ -49,9 +52,11 @@ def _environment() -> dict[str, str]:
 def _shell_script() -> str:
     lines = ["#!/bin/sh", "# Written by Synapses, and rewritten when it moves."]
     lines += [f'[ -n "${name}" ] || export {name}={shlex.quote(value)}' for name, value in _environment().items()]
-    if git := shutil.which("git"):
+    # Git Bash has git already, and its PATH cannot hold a drive's colon.
+    if os.name != "nt" and (git := shutil.which("git")):
         lines.append(f'export PATH="${{PATH:+$PATH:}}"{shlex.quote(os.path.dirname(git))}')
-    return "\n".join([*lines, f'exec {shlex.join(_python())} "$@"', ""])
+    python, *options = _python()
+    return "\n".join([*lines, f'exec {shlex.join([python.replace(os.sep, "/"), *options])} "$@"', ""])
 
 
 def _batch_script() -> str:

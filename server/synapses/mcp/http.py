@@ -16,6 +16,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from synapses import __version__
 from synapses.mcp.addresses import Address
 from synapses.mcp.batches import BatchSplitter
+from synapses.mcp.hook_route import hook_route
 from synapses.mcp.sdk_server import AfterCall, build_server
 from synapses.model.limits import MAX_REQUEST_BYTES
 from synapses.workspace.projects import Projects
@@ -33,7 +34,7 @@ def build_app(
         max_request_body_size=MAX_REQUEST_BYTES,
         session_idle_timeout=_SESSION_IDLE_SECONDS,
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),  # _Gate does it
-        custom_starlette_routes=list(routes),
+        custom_starlette_routes=[hook_route(projects), *routes],
     )
     return _Gate(BatchSplitter(app), address, on_loopback)
 
