@@ -3,18 +3,11 @@ import re
 from contextlib import closing
 
 import pytest
-from click.testing import CliRunner
 
-from support.knowledge import SHOP, Client, fill
+from support.knowledge import SHOP, Client, fill, run
 from support.project import Project
-from synapses.cli.main import synapses
 from synapses.knowledge.store.transfer import TABLES
-
-
-def run(project, command, *arguments, status=0):
-    result = CliRunner().invoke(synapses, ["knowledge", command, "--root", str(project.root), *map(str, arguments)])
-    assert result.exit_code == status, result.output
-    return result.output
+from synapses.rules.store.tables import add_dynamic_rule, dynamic_rules
 
 
 @pytest.fixture
@@ -68,6 +61,38 @@ def test_a_bad_import_changes_nothing(shop, ask, other, tmp_path, spoil, complai
     (tmp_path / "bad.jsonl").write_text(spoil(run(shop, "export")), encoding="utf-8")
     assert complaint in run(other, "import", tmp_path / "bad.jsonl", status=2)
     assert json.loads(run(other, "list", "--json")) == []
+
+
+def test_a_shareable_export_holds_records_only_as_they_are_now(shop, ask, other, tmp_path):
+    ask.save("The token is CANARY", "send_receipt")
+    ask("memory", action="edit", id=1, content="The token is in the vault", anchors=["Cart"])
+    ask("memory", action="forget", id=ask.save("CANARY again"))
+    ask("tasks", action="create_plan", title="Keys", tasks=[{"title": "Rotate CANARY"}])
+    ask("tasks", action="update", id=3, status="in_progress")
+    ask("end_session")
+    ask("tasks", action="delete", id=4)
+    run(shop, "export", "--shareable", "-o", tmp_path / "shared.jsonl")
+    assert not re.search("CANARY|send_receipt", (tmp_path / "shared.jsonl").read_text(encoding="utf-8"))
+    run(other, "import", tmp_path / "shared.jsonl")
+    assert re.search("in the vault.*Cart", run(other, "list"))
+
+
+def test_an_import_keeps_both_rules_of_one_id_and_erases_nothing(shop, ask, other, tmp_path):
+    ask.save("Shared")
+    for project, folder in ((shop, "shop/*"), (other, "tests/*")):
+        with project.workspace.knowledge.database.writing() as connection:
+            add_dynamic_rule(connection, "cycles", json.dumps({"id": "cycles", "acyclic": folder}), "ann", len(folder))
+    run(shop, "export", "-o", tmp_path / "first.jsonl")
+    assert 'is now "cycles-2"' in run(other, "import", tmp_path / "first.jsonl")
+    run(shop, "erase", 1)
+    run(shop, "export", "-o", tmp_path / "second.jsonl")
+    assert "cycles" not in run(other, "import", tmp_path / "second.jsonl").partition(": ")[2]
+    assert [json.loads(rule) for rule, _ in other.workspace.knowledge.database.try_read(dynamic_rules)] == [
+        {"id": "cycles-2", "acyclic": "shop/*"},
+        {"id": "cycles", "acyclic": "tests/*"},
+    ]
+    assert "Shared" in run(other, "list")
+    assert "Left out 1 erased record" in run(shop, "import", tmp_path / "first.jsonl")
 
 
 def test_decisions_go_to_markdown_and_back(shop, ask, other, tmp_path):

@@ -1,5 +1,8 @@
 """Calls the tools as an adapter does, and a small project for them to know about."""
 
+from click.testing import CliRunner
+
+from synapses.cli.main import synapses
 from synapses.knowledge.operations import coordination, memory, sessions, tasks
 from synapses.project.caller import Caller
 from synapses.workspace import context, search
@@ -60,6 +63,12 @@ class Client:
 
     def claim(self, agent, scope, **more):
         return self("coordinate", action="claim", agent_id=agent, scope=scope, **more).data
+
+
+def run(project, command, *arguments, status=0):
+    result = CliRunner().invoke(synapses, ["knowledge", command, "--root", str(project.root), *map(str, arguments)])
+    assert result.exit_code == status, result.output
+    return result.output
 
 
 def fill(ask):

@@ -1,6 +1,7 @@
 """`synapses knowledge`: lets a person read, back up, share and restore what agents have learned."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from synapses.knowledge.operations import files as knowledge_files
 from synapses.knowledge.operations import memory
 from synapses.knowledge.operations import patterns as knowledge_patterns
 from synapses.knowledge.render.records import record_in_full, record_line
+from synapses.knowledge.render.recovery import merged_line
 from synapses.knowledge.store.model import RECORD_KINDS
 from synapses.knowledge.transfer import export_lines
 from synapses.model.errors import UserError
@@ -21,6 +23,7 @@ from synapses.render.text import counted
 from synapses.workspace.conversion import unstructure
 
 _PERSON = "you"
+_NOT_A_DECISION = re.compile(r"readme|index|(adr-|0+-)?template", re.IGNORECASE)
 _root = click.option("--root", type=FOLDER, metavar="DIR", help="The project. Default: the one around this folder.")
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -47,6 +50,8 @@ def list_records(root: Path | None, kinds: tuple[str, ...], only: str | None, as
     """List records, newest first."""
     with open_workspace(root) as workspace:
         found = memory.listed(workspace, kinds or RECORD_KINDS, only, -1)
+        for notice in workspace.knowledge.notices():
+            click.echo(f"Note: {notice}", err=True)
     if as_json:
         click.echo(json.dumps(unstructure(list(map(memory.record_data, found))), ensure_ascii=False, indent=1))
     else:
@@ -65,7 +70,7 @@ def show(root: Path | None, number: int) -> None:
 @knowledge.command()
 @_root
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Default: standard output.")
-@click.option("--shareable", is_flag=True, help="Only records and rules: no agents, requests, events or local paths.")
+@click.option("--shareable", is_flag=True, help="Only records and rules, as they are now: no history or local paths.")
 @click.option("--decisions", type=click.Path(file_okay=False, path_type=Path), help="Write decisions here as Markdown.")
 def export(root: Path | None, output: Path | None, shareable: bool, decisions: Path | None) -> None:
     """Print everything as JSON Lines, or write the decisions as Markdown files."""
@@ -73,7 +78,7 @@ def export(root: Path | None, output: Path | None, shareable: bool, decisions: P
         database = workspace.knowledge.database
         try:
             if decisions:
-                written, kept = write_decisions(database, decisions)
+                written, kept = write_decisions(database, workspace.root, decisions)
                 click.echo(f"Wrote {counted(len(written), 'decision')} to {decisions}.")
                 for path in kept:
                     click.echo(f"Left {path} alone: it has edits. Import it first, or delete it.", err=True)
@@ -90,14 +95,13 @@ def export(root: Path | None, output: Path | None, shareable: bool, decisions: P
 @_root
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 def import_files(root: Path | None, paths: tuple[Path, ...]) -> None:
-    """Merge in exports, decisions in Markdown, or folders of those decisions. Nothing is overwritten."""
-    files = [file for path in paths for file in (sorted(path.glob("*.md")) if path.is_dir() else [path])]
+    """Merge in exports, snapshots, decisions in Markdown, or folders of those decisions. Nothing is overwritten."""
+    files = [file for path in paths for file in (_decision_files_in(path) if path.is_dir() else [path])]
     if not files:
-        raise UserError(f"There is no Markdown file in {paths[0]}.")
+        raise UserError(f"There is no Markdown file of a decision in {paths[0]}.")
     with open_workspace(root) as workspace:
         for file in files:
-            added, updated = knowledge_files.import_file(workspace, file, _PERSON)
-            click.echo(f"{file}: added {counted(added, 'record')}, updated {updated:,}.")
+            click.echo(f"{file}: {merged_line(knowledge_files.import_file(workspace, file, _PERSON))}")
 
 
 @knowledge.command()
@@ -106,7 +110,7 @@ def import_files(root: Path | None, paths: tuple[Path, ...]) -> None:
 def restore(root: Path | None, snapshot: Path | None) -> None:
     """Go back to the latest snapshot, or to the one named. The present database is moved aside, not deleted."""
     with open_workspace(root) as workspace:
-        source, aside = knowledge_files.restore(workspace, snapshot)
+        source, aside = workspace.knowledge.database.restore(snapshot)
     click.echo(f"Restored from {source}." + (f" The previous database is now {aside}." if aside else ""))
 
 
@@ -138,6 +142,10 @@ def patterns(root: Path | None, reset: bool) -> None:
             click.echo(knowledge_patterns.reset_patterns(workspace, _PERSON).markdown)
         else:
             click.echo(knowledge_patterns.patterns(workspace, 50).markdown)
+
+
+def _decision_files_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("*.md") if not _NOT_A_DECISION.fullmatch(path.stem))
 
 
 def _write_whole(path: Path, text: str) -> None:

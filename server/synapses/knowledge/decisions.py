@@ -1,110 +1,157 @@
-"""Decision records as Markdown files, which people can commit, review and edit, and which can be read back."""
+"""Decisions as files, which people can commit, review and edit, and which can be read back.
+
+The database remembers what each file last held. So an edit of the file is told from a file that is only out of date.
+"""
 
 import json
+import os
 import re
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import apsw
 
 from synapses.knowledge import records
+from synapses.knowledge.decision_markdown import decision_markdown, parse_decision
+from synapses.knowledge.paths import short_hash
+from synapses.knowledge.store import erasures, patterns
 from synapses.knowledge.store import records as stored
 from synapses.knowledge.store.database import KnowledgeDatabase
 from synapses.knowledge.store.model import Record, Sighting
+from synapses.knowledge.store.transfer import Merged
+from synapses.model.files import write_atomically
 from synapses.model.text import decode
 
-_FRONT_MATTER = re.compile(r"---\n(.*?)\n---\n", re.DOTALL)
-_HEADING = re.compile(r"\s*#(?: (.*))?$", re.MULTILINE)
+_FIELDS = ("title", "content", "status", "tags", "targets")
+_FILE_FACT = "decision file "
+_MOSTLY_THE_SAME = 0.6
 
 
-def write_decisions(database: KnowledgeDatabase, folder: Path) -> tuple[list[Path], list[Path]]:
-    """Returns the files written, and those left alone because they hold edits that have not been imported."""
+class _LastSeen(NamedTuple):
+    """A file when it was last written or imported."""
+
+    record_uid: str
+    uid_in_file: str
+    hashes: dict[str, str]
+
+
+def write_decisions(database: KnowledgeDatabase, root: Path, folder: Path) -> tuple[list[Path], list[Path]]:
+    """Returns the files that are current, and those left alone because they hold edits that have not been imported."""
     with database.reading() as connection:
         decisions = {record: stored.versions(connection, record) for record in stored.newest(connection, ("decision",))}
+        seen = _files_seen(connection)
     folder.mkdir(parents=True, exist_ok=True)
     present = {}
-    for path in folder.glob("*.md"):
+    for path in sorted(folder.glob("*.md"), key=lambda path: _fact_name(root, path) in seen):
         with suppress(UnicodeError):
-            found = parse(text := decode(path.read_bytes()))
-            present[found.uid] = path, found, text
-    written, kept = [], []
+            found = parse_decision(text := decode(path.read_bytes()))
+            last = _last_seen(seen, root, path, found)
+            present[last.record_uid if last else found.uid] = path, found, text, last
+    written, kept = {}, []
     for record, versions in sorted(decisions.items()):
         slug = "-".join(re.findall(r"[^\W_]+", record.headline.lower()))[:60]
-        path, on_disk, text = present.get(record.uid, (folder / f"{record.id:04}-{slug}.md", None, ""))
-        if path.is_symlink() or (path.exists() and not (on_disk and _is_among(on_disk, versions))):
+        path, on_disk, text, last = present.get(record.uid, (folder / f"{record.id:04}-{slug}.md", None, "", None))
+        if path.is_symlink() or (path.exists() and (not on_disk or _edits(on_disk, last, versions))):
             kept.append(path)
-        else:
-            path.write_text(_markdown(record, text), encoding="utf-8", newline="\n")
-            written.append(path)
-    return written, kept
+            continue
+        if not on_disk or _differences(on_disk, record):
+            write_atomically(path, (text := decision_markdown(record, text)).encode())
+        written[path] = record.uid, parse_decision(text)
+    if written:
+        with database.writing() as connection:
+            for path, (uid, found) in written.items():
+                _remember(connection, _fact_name(root, path), uid, found)
+    return list(written), kept
 
 
 def import_decision(
-    connection: apsw.Connection, found: Record, editor: str, anchors: Callable[[Sequence[str]], list[Sighting]]
-) -> tuple[int, int]:
-    """Returns whether it was added, and whether it was updated. A file with no uid is known by its title."""
-    own = stored.with_uids(connection, [found.uid]).get(found.uid)
-    if not found.uid and found.title:
-        own = next((each for each in stored.newest(connection, ("decision",)) if each.title == found.title), None)
+    connection: apsw.Connection,
+    root: Path,
+    path: Path,
+    found: Record,
+    editor: str,
+    anchors: Callable[[Sequence[str]], list[Sighting]],
+) -> Merged:
+    """Only the fields that were edited in the file are changed, so an edit of another one here stays."""
+    seen = _files_seen(connection)
+    last = _last_seen(seen, root, path, found)
+    if (last.record_uid if last else found.uid) in erasures.erased_uids(connection):
+        return Merged(still_erased=1)
+    own = _record_of(connection, found, last, {each.record_uid for each in seen.values()})
     if own is None:
-        records.create(connection, found._replace(author=found.author or editor), anchors(found.targets))
-        return 1, 0
-    if _is_among(found, stored.versions(connection, own)):
-        return 0, 0
-    new_anchors = anchors(found.targets) if found.targets and found.targets != own.targets else None
-    changes = {"title": found.title, "content": found.content, "status": found.status, "tags": found.tags}
-    records.revise(connection, own, editor, new_anchors, **changes)
-    return 0, 1
+        uid = "" if stored.with_uids(connection, [found.uid]) else found.uid
+        own = records.create(connection, found._replace(uid=uid, author=found.author or editor), anchors(found.targets))
+        merged = Merged(added=1)
+    elif edits := _edits(found, last, stored.versions(connection, own)):
+        changes = {field: getattr(found, field) for field in edits - {"targets"}}
+        records.revise(connection, own, editor, anchors(found.targets) if "targets" in edits else None, **changes)
+        merged = Merged(updated=1)
+    else:
+        merged = Merged()
+    _remember(connection, _fact_name(root, path), own.uid, found)
+    return merged
 
 
-def parse(text: str) -> Record:
-    """Front matter and a heading are both optional."""
-    fields = {}
-    if front := _FRONT_MATTER.match(text):
-        fields = {name: value.strip() for name, _, value in (line.partition(":") for line in front[1].split("\n"))}
-        text = text[front.end() :]
-    heading = _HEADING.match(text)
-    return Record(
-        uid="".join(_values(fields.get("uid", ""))),
-        kind="decision",
-        title=(heading[1] or "").strip() if heading else "",
-        content=text[heading.end() if heading else 0 :].strip(),
-        status="".join(_values(fields.get("status", ""))).lower() or "accepted",
-        author="".join(_values(fields.get("author", ""))),
-        tags=_values(fields.get("tags", "")),
-        targets=_values(fields.get("anchors", "")),
+def _record_of(connection: apsw.Connection, found: Record, last: _LastSeen | None, filed: set[str]) -> Record | None:
+    """`filed` has the uids of the records that are known to have a file."""
+    uid = last.record_uid if last else found.uid
+    if own := stored.with_uids(connection, [uid]).get(uid):
+        # Else it is a new decision: in a copy of another's file, or under the name of a file that was deleted.
+        is_own_file = bool(found.uid) and (last is not None or uid not in filed)
+        is_alike = any(
+            each.title == found.title or _share_words(each, found) for each in stored.versions(connection, own)
+        )
+        return own if is_own_file or is_alike else None
+    if found.uid:
+        return None
+    namesakes = (each for each in stored.newest(connection, ("decision",)) if each.title == found.title)
+    alike = (
+        each
+        for each in namesakes
+        if each.content == found.content or (each.uid not in filed and _share_words(each, found))
     )
+    return next(alike, None)
 
 
-def _markdown(record: Record, replaced: str) -> str:
-    """Keeps the front matter that people added to the text that it replaces."""
-    fields = {
-        "status": record.status,
-        "date": time.strftime("%Y-%m-%d", time.gmtime(record.created)),
-        "author": record.author,
-        "tags": record.tags,
-        "anchors": record.targets,
-        "uid": record.uid,
-    }
-    # JSON is also YAML, and needs no thought about which characters to quote.
-    front = "".join(f"{name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in fields.items() if value)
-    if earlier := _FRONT_MATTER.match(replaced):
-        entries = re.split(r"\n(?![\s-])", earlier[1])
-        front += "".join(f"{entry}\n" for entry in entries if entry.partition(":")[0] not in fields)
-    return f"---\n{front}---\n\n# {record.title}\n\n{record.content}\n"
+def _edits(found: Record, last: _LastSeen | None, versions: Sequence[Record]) -> set[str]:
+    """The fields that someone changed in the file, and that the record lacks."""
+    differences = _differences(found, versions[-1])
+    if last:
+        return {field for field in differences if _hashes(found)[field] != last.hashes[field]}
+    return differences if all(_differences(found, version) for version in versions) else set()
 
 
-def _values(text: str) -> tuple[str, ...]:
-    with suppress(ValueError, RecursionError):
-        value = json.loads(text)
-        return tuple(map(str, value)) if isinstance(value, list) else (str(value),)
-    return tuple(filter(None, (item.strip(" '\"") for item in text.strip("[]").split(","))))
+def _differences(found: Record, record: Record) -> set[str]:
+    """Only an exported file is expected to say everything."""
+    said = ("title", "content", "tags", "targets") if found.uid else ("title", "content")
+    given = (field for field in _FIELDS if field in said or getattr(found, field))
+    return {field for field in given if getattr(found, field) != getattr(record, field)}
 
 
-def _is_among(found: Record, versions: Sequence[Record]) -> bool:
-    def visible(record: Record) -> tuple[object, ...]:
-        return record.title, record.content, record.status, record.tags, record.targets
+def _share_words(record: Record, other: Record) -> bool:
+    ours, theirs = set(record.content.split()), set(other.content.split())
+    return len(ours & theirs) > _MOSTLY_THE_SAME * len(ours | theirs)
 
-    return visible(found) in map(visible, versions)
+
+def _last_seen(seen: dict[str, _LastSeen], root: Path, path: Path, found: Record) -> _LastSeen | None:
+    last = seen.get(_fact_name(root, path))
+    return last if last and found.uid in (last.uid_in_file, last.record_uid) else None
+
+
+def _files_seen(connection: apsw.Connection) -> dict[str, _LastSeen]:
+    return {name: _LastSeen(*json.loads(value)) for name, value in patterns.facts_under(connection, _FILE_FACT).items()}
+
+
+def _remember(connection: apsw.Connection, fact_name: str, uid: str, found: Record) -> None:
+    patterns.put_fact(connection, fact_name, json.dumps(_LastSeen(uid, found.uid, _hashes(found))))
+
+
+def _hashes(found: Record) -> dict[str, str]:
+    return {field: short_hash(json.dumps(getattr(found, field))) for field in _FIELDS}
+
+
+def _fact_name(root: Path, path: Path) -> str:
+    path = path.resolve()
+    return _FILE_FACT + short_hash(os.path.normcase(path.relative_to(root) if path.is_relative_to(root) else path))

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from synapses.index.git import run_git, split_paths
+from synapses.knowledge.paths import short_hash
 from synapses.knowledge.repository import Repository, file_stamp
-from synapses.knowledge.snapshots import short_hash
 from synapses.model.files import write_atomically
 from synapses.model.folders import cache_folder
 
@@ -58,6 +58,9 @@ class GitHistory:
 
     def branch(self) -> str:
         return self._repository.branch() if self._repository else ""
+
+    def head_stamp(self) -> str:
+        return self._repository.head_stamp() if self._repository else ""
 
     def commits(self) -> list[Commit]:
         """Newest first."""

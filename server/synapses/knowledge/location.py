@@ -1,26 +1,121 @@
-"""Where a project's knowledge lives: in git's common folder, so that worktrees share it and it moves with the clone."""
+"""The knowledge database of a project, wherever it is by now: the folder can change under a running server."""
 
-import os
+import logging
+import threading
+from contextlib import closing
 from pathlib import Path
 
-from synapses.knowledge.repository import find_repository
-from synapses.knowledge.snapshots import Snapshots, short_hash
+from synapses.knowledge.paths import inode_of, locate_database, location_stamp
+from synapses.knowledge.recovery.keeper import Keeper, Offer
+from synapses.knowledge.repository import file_stamp
 from synapses.knowledge.store.database import KnowledgeDatabase
-from synapses.model.folders import data_folder
+from synapses.model.errors import UserError
+
+_COPIED_AT_ONCE_BYTES = 1_000_000
+_DELAY_SECONDS = 5
 
 
-def open_database(root: Path) -> KnowledgeDatabase:
+def open_database(root: Path) -> "ProjectDatabase":
     """Touches nothing until it is used."""
-    snapshots = snapshots_of(root)
-    return KnowledgeDatabase(snapshots.database, snapshots)
+    return ProjectDatabase(root)
 
 
-def snapshots_of(root: Path) -> Snapshots:
-    repository = find_repository(root)
-    private = data_folder() / "knowledge" / f"{short_hash(os.path.normcase(root))}.sqlite"
-    if repository is None:
-        return Snapshots(root, None, private, None)
-    name = f"knowledge-{short_hash(repository.subfolder)}" if repository.subfolder else "knowledge"
-    shared = repository.common_folder / "synapses" / f"{name}.sqlite"
-    writable = os.access(next(path for path in (shared, *shared.parents) if os.path.exists(path)), os.W_OK)
-    return Snapshots(root, repository, shared, private) if writable else Snapshots(root, repository, private, shared)
+class ProjectDatabase(KnowledgeDatabase):
+    def __init__(self, root: Path) -> None:
+        self.location = locate_database(root)
+        super().__init__(self.location.database)
+        self.snapshot_problem = ""
+        """Why the latest snapshot could not be taken. The database itself works."""
+        self.recovery_problem = ""
+        """Why the database may lack something that a snapshot holds."""
+        self._keeper: Keeper | None = None
+        self._stamp: object = None
+        self._state: object = None
+        self._settling = threading.RLock()
+        self._timer_lock = threading.Lock()
+        self._timer: threading.Timer | None = None
+
+    def offers(self) -> list[Offer]:
+        return self._settled_keeper().offers()
+
+    def spread_erasures(self) -> None:
+        self.flush()
+        self.empty_log()
+        self._settled_keeper().spread_erasures()
+
+    def restore(self, snapshot: Path | None) -> tuple[Path, Path | None]:
+        """Returns the snapshot that was used, and where the database that it replaced now is."""
+        with self._settling, closing(KnowledgeDatabase(self.path)) as database:
+            self.close()
+            restored = Keeper(self.location).restore(database, snapshot)
+            self._stamp = self._state = None
+        self.settle()
+        return restored
+
+    def settle(self, *, writing: bool = False) -> None:
+        root = self.location.root
+        stamp = location_stamp(root)
+        if not writing and self._stamp == (stamp, inode_of(self.path)):
+            return
+        with self._settling:
+            self.location = locate_database(root)
+            self.path = self.location.database
+            if self._state != self._present_state() or (writing and not self.path.exists()):
+                self._catch_up()
+                self._state = self._present_state()
+            self._stamp = stamp, inode_of(self.path)
+
+    def has_moved(self) -> bool:
+        return locate_database(self.location.root).database != self.path
+
+    def written(self) -> None:
+        """A small database is copied at once. A large one is copied shortly, once for a whole burst of writes."""
+        if (stamp := file_stamp(self.path)) and stamp[1] < _COPIED_AT_ONCE_BYTES:
+            self._take_snapshot()
+            return
+        with self._timer_lock:
+            if self._timer is None:
+                self._timer = threading.Timer(_DELAY_SECONDS, self.flush)
+                self._timer.daemon = True
+                self._timer.start()
+
+    def flush(self) -> None:
+        with self._timer_lock:
+            timer, self._timer = self._timer, None
+            if timer:
+                timer.cancel()
+                self._take_snapshot()
+
+    def close(self) -> None:
+        self.flush()
+        super().close()
+
+    def _present_state(self) -> object:
+        """All that bears on which snapshots are this project's."""
+        repository = self.location.repository
+        git = repository and (repository.head_stamp(), file_stamp(repository.common_folder / "config"))
+        return self.path, inode_of(self.path), inode_of(self.location.root), git
+
+    def _catch_up(self) -> None:
+        self._keeper = Keeper(self.location)
+        try:
+            self._keeper.catch_up()
+            self.recovery_problem = ""
+        except UserError as error:
+            # With no database, going on would look like a project that has no knowledge.
+            if not self.path.exists():
+                raise
+            self.recovery_problem = f"Knowledge and its snapshots are out of step. {error}"
+
+    def _settled_keeper(self) -> Keeper:
+        self.settle()
+        return self._keeper or Keeper(self.location)
+
+    def _take_snapshot(self) -> None:
+        try:
+            (self._keeper or Keeper(self.location)).take_snapshot()
+        except UserError as error:
+            self.snapshot_problem = f"No snapshot could be taken, so deleting this folder would lose knowledge. {error}"
+            logging.getLogger(__name__).warning("%s", self.snapshot_problem)
+        else:
+            self.snapshot_problem = ""

@@ -16,7 +16,8 @@ from synapses.knowledge.git_history import Companion, GitHistory
 from synapses.knowledge.learning import Learner
 from synapses.knowledge.limits import MAX_NAME, require_at_most
 from synapses.knowledge.location import open_database
-from synapses.knowledge.repository import find_repository
+from synapses.knowledge.render.recovery import offer_line
+from synapses.knowledge.repository import Repository
 from synapses.knowledge.store import patterns, team
 from synapses.knowledge.store import records as stored
 from synapses.knowledge.store.model import KNOWLEDGE_KINDS, AgentView, Claim, Located, PlanView, TaskView
@@ -30,6 +31,7 @@ Lint = tuple[int, str, str, str]
 
 CO_CHANGE_RESET = "co-change reset"
 """The fact that holds the time before which commits teach nothing."""
+_OFFERS_SHOWN = 3
 
 
 class Knowledge:
@@ -37,17 +39,34 @@ class Knowledge:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._repository = find_repository(project.root)
         self.database = open_database(project.root)
         self.activity = Activity(self.database)
         self.learner = Learner(self.database)
-        self.history = GitHistory(project.root, self._repository)
+        self._histories: dict[Repository | None, GitHistory] = {}
         self.coverage = Coverage(project.root)
         self.lint: dict[str, Sequence[Lint]] = {}
 
     @property
     def problem(self) -> str:
         return self.database.problem
+
+    @property
+    def history(self) -> GitHistory:
+        """Of the repository that is there now, which may have been made since the server started."""
+        self.database.exists()
+        repository = self.database.location.repository
+        if repository not in self._histories:
+            self._histories[repository] = GitHistory(self._project.root, repository)
+        return self._histories[repository]
+
+    def notices(self, *, offers: bool = True) -> list[str]:
+        """What a working database may lack: trouble with snapshots, and `offers` of those that may be its own."""
+        try:
+            found = list(map(offer_line, self.database.offers()[:_OFFERS_SHOWN])) if offers else []
+        except UserError as error:
+            found = [str(error)]
+        problems = (self.database.recovery_problem, self.database.snapshot_problem)
+        return [] if self.problem else [*filter(None, problems), *found]
 
     def records_on(self, graph: Graph, node: Node, limit: int = 50) -> list[Located]:
         return records.anchored_to(self.database, graph, [node], KNOWLEDGE_KINDS, limit)
@@ -106,11 +125,11 @@ class Knowledge:
         """Remembers what an agent was shown, to see later which of it gets edited."""
         self.settle(graph)
         if caller.is_agent:
-            self.learner.observe(graph, node, intent, shown, self._head())
+            self.learner.observe(graph, node, intent, shown, self.history.head_stamp())
 
     def settle(self, graph: Graph) -> None:
         if self.learner.is_watching:
-            self.learner.settle(graph, self._head())
+            self.learner.settle(graph, self.history.head_stamp())
 
     def record_request(self, caller: Caller, tool: str, arguments: Mapping[str, Any]) -> None:
         if not caller.is_agent:
@@ -141,9 +160,6 @@ class Knowledge:
         self.database.listeners.clear()
         self.activity.flush()
         self.database.close()
-
-    def _head(self) -> str:
-        return self._repository.head_stamp() if self._repository else ""
 
 
 def agent_name(caller: Caller, agent_id: str) -> str:

@@ -1,13 +1,15 @@
-"""What a person does with a project's knowledge as a whole: import it, restore it, or erase a record for good."""
+"""What a person does with a project's knowledge as a whole: import it, or erase a record for good."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from synapses.knowledge import decisions, records, transfer
 from synapses.knowledge.anchors import sight
-from synapses.knowledge.location import snapshots_of
-from synapses.knowledge.store import records as stored
+from synapses.knowledge.decision_markdown import parse_decision
+from synapses.knowledge.store.erasures import erase_record
 from synapses.knowledge.store.model import Sighting
+from synapses.knowledge.store.transfer import Merged
 from synapses.model.errors import UserError
 from synapses.model.text import decode
 from synapses.query.targets import find_target
@@ -16,38 +18,33 @@ from synapses.workspace.workspace import Workspace
 MAX_IMPORT_BYTES = 1_000_000_000
 
 
-def import_file(workspace: Workspace, path: Path, editor: str) -> tuple[int, int]:
-    """An export, or a decision in Markdown. Returns how many records were added, and how many updated."""
+def import_file(workspace: Workspace, path: Path, editor: str) -> Merged:
+    """An export, a snapshot, or a decision in Markdown."""
     try:
+        if path.suffix.lower() == ".sqlite":
+            return transfer.import_snapshot(workspace.knowledge.database, path)
         if path.stat().st_size > MAX_IMPORT_BYTES:
             raise UserError(f"It is over {MAX_IMPORT_BYTES // 1_000_000:,} MB.")
         text = decode(path.read_bytes())
         if path.suffix.lower() != ".md":
             return transfer.import_text(workspace.knowledge.database, text)
         with workspace.reading(), workspace.knowledge.database.writing() as connection:
-            found = decisions.parse(text)
-            return decisions.import_decision(connection, found, editor, lambda keys: _anchors(workspace, keys))
+            anchors = partial(_anchors, workspace)
+            return decisions.import_decision(connection, workspace.root, path, parse_decision(text), editor, anchors)
     except (UserError, OSError, UnicodeError) as error:
         raise UserError(f"Nothing of {path} was imported. {error}") from error
 
 
-def restore(workspace: Workspace, source: Path | None) -> tuple[Path, Path | None]:
-    """Returns the snapshot that was used, and where the database that it replaced now is."""
-    database, snapshots = workspace.knowledge.database, snapshots_of(workspace.root)
-    source = source or next((each.path for each in snapshots.of_this_project()), None)
-    if source is None:
-        others = "".join(f"\n  {each.path} (of {each.origin.root})" for each in snapshots.all()[:20])
-        raise UserError(
-            f"This project has no snapshot. To start afresh, move {database.path} away."
-            + (f" To use another project's, name it:{others}" if others else "")
-        )
-    return source, database.replace_with(source)
-
-
 def erase(workspace: Workspace, number: int) -> None:
-    with workspace.knowledge.database.writing() as connection:
-        stored.erase(connection, records.require(connection, number, even_forgotten=True))
-    workspace.knowledge.database.empty_log()
+    database = workspace.knowledge.database
+    with database.writing() as connection:
+        erase_record(connection, records.require(connection, number, even_forgotten=True))
+    try:
+        database.spread_erasures()
+    except UserError as error:
+        raise UserError(f"#{number} was erased here, but a snapshot may still hold it. {error}") from error
+    if database.snapshot_problem:
+        raise UserError(f"#{number} was erased here, but its snapshot still holds it. {database.snapshot_problem}")
 
 
 def _anchors(workspace: Workspace, keys: Sequence[str]) -> list[Sighting]:

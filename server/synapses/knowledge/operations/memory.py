@@ -222,7 +222,10 @@ def _list(workspace: "Workspace", caller: Caller, arguments: MemoryArguments) ->
     else:
         found = listed(workspace, kinds, arguments.only, limit + 1)
     lines = [record_line(each) for each in found[:limit]] + ["… and more: raise `limit`"] * (len(found) > limit)
-    return Answer(listing("Records, newest first", lines, "There are no such records."), _data(found[:limit]))
+    return Answer(
+        listing("Records, newest first", lines, "") or _nothing(workspace, "There are no such records."),
+        _data(found[:limit]),
+    )
 
 
 def _search(workspace: "Workspace", caller: Caller, arguments: MemoryArguments) -> Answer:
@@ -246,7 +249,13 @@ def _search(workspace: "Workspace", caller: Caller, arguments: MemoryArguments) 
         data["records"] += [record._asdict() | {"project": name} for record in theirs]
     if not data["records"]:
         workspace.knowledge.record_miss(query, caller)
-    return Answer(page.text() or "Nothing is known about that yet. Save what you find out.", data)
+    return Answer(page.text() or _nothing(workspace, "Nothing is known about that yet. Save what you find out."), data)
+
+
+def _nothing(workspace: "Workspace", text: str) -> str:
+    """An empty answer says what it may be missing."""
+    is_empty = not workspace.knowledge.database.try_read(stored.counts)
+    return "\n".join([text, *map(escape, workspace.knowledge.notices(offers=is_empty))])
 
 
 def _search_linked(

@@ -84,7 +84,12 @@ def session_init(workspace: "Workspace", caller: Caller, arguments: SessionInitA
             knowledge.claims(),
             _stale_in(workspace, graph, [*(changes.files if changes else ()), *modified]) if counts else [],
             {kind: counts[kind] for kind in KNOWLEDGE_KINDS if kind in counts},
-            [*problems, *map(str, workspace.settings_problems), *workspace.links.problems],
+            [
+                *problems,
+                *knowledge.notices(offers=not counts),
+                *map(str, workspace.settings_problems),
+                *workspace.links.problems,
+            ],
         )
     page = answer_page()
     add_briefing(page, briefing, size_of([inbox.text()]))
@@ -168,8 +173,9 @@ def _stale_in(workspace: "Workspace", graph: Graph, paths: Sequence[str]) -> lis
 
 
 def _episode_text(summary: str, changes: Changes | None, done: Sequence[str], held: Sequence[Record]) -> str:
+    """Tasks are named but not quoted, so that editing or erasing one leaves no copy."""
     facts = {
-        "Left unfinished": [f"#{task.id} {task.title} ({task.status})" for task in held],
+        "Left unfinished": [f"task #{task.id} ({task.status})" for task in held],
         "Files changed meanwhile": changes.files if changes else [],
         "Commits meanwhile": [commit.subject for commit in changes.commits] if changes else [],
         "Did": done,

@@ -5,57 +5,69 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import NamedTuple, TypeVar
 
 import apsw
 
+from synapses.knowledge.store.files import (
+    copy_database,
+    exclusive_draft,
+    is_on_a_share,
+    move_aside,
+    name_aside,
+    open_read_only,
+)
 from synapses.knowledge.store.schema import APPLICATION_ID, MIGRATIONS
 from synapses.model.errors import UserError
-from synapses.store.database import BUSY_MILLISECONDS, remove_database, transaction
+from synapses.store.database import BUSY_MILLISECONDS, transaction
 
 T = TypeVar("T")
 
 _BOOKKEEPING_MILLISECONDS = 50
-
-
-class Backups(Protocol):
-    def seed(self) -> Path | None:
-        """A database to start from when there is none."""
-
-    def written(self) -> None:
-        """Called after each durable write."""
-
-    def flush(self) -> None: ...
+_DAMAGE = (apsw.CorruptError, apsw.NotADBError, apsw.SQLError, UnicodeDecodeError)
 
 
 class KnowledgeDatabase:
     """Safe to use from any thread. Readers have their own connection, so that they never wait for a writer."""
 
-    def __init__(self, path: Path, backups: Backups | None = None) -> None:
+    def __init__(self, path: Path) -> None:
         self.path = path
         self.problem = ""
         """Why the latest read gave nothing; empty if it worked."""
         self.listeners: list[Callable[[], None]] = []
-        self._backups = backups
         self._reader = _Connection(self._open_reader)
         self._writer = _Connection(self._open_writer)
+        self._writing_thread: int | None = None
+
+    def settle(self, *, writing: bool = False) -> None:
+        """Called before each transaction. A subclass may change `path`, or put a database there."""
+
+    def has_moved(self) -> bool:
+        """Whether `settle` would change `path`."""
+        return False
+
+    def written(self) -> None:
+        """Called after each durable write."""
 
     def exists(self) -> bool:
-        """Whether there is anything to read, here or in a snapshot."""
-        return self._identity() is not None or bool(self._backups and self._backups.seed())
+        """Whether there is anything to read. True after a failure too, so that reading reports it."""
+        try:
+            self._settle_outside_a_write()
+            return self._file() is not None
+        except (UserError, OSError):
+            return True
 
     @contextmanager
     def reading(self) -> Iterator[apsw.Connection]:
         """One consistent state. With no database, that of an empty one."""
+        self._settle_outside_a_write()
         with self._explaining_failures(), self._reader.lock:
-            if self._identity() is None and self.exists():
-                self._create()
-            connection = self._reader.to(self._identity())
+            connection = self._reader.to(self._file())
             if connection.in_transaction:
                 yield connection
                 return
             with transaction(connection, write=False):
-                self._refuse_newer(connection)
+                _refuse_newer(connection, self.path)
                 yield connection
 
     def try_read(self, read: Callable[[apsw.Connection], T], otherwise: T | None = None) -> T:
@@ -74,27 +86,32 @@ class KnowledgeDatabase:
     @contextmanager
     def writing(self, *, durable: bool = True, patience: int = BUSY_MILLISECONDS) -> Iterator[apsw.Connection]:
         """One transaction. Any commit survives a killed process; a durable one also a power cut and a lost clone."""
+        self.settle(writing=True)
         with self._explaining_failures():
             if not self._writer.lock.acquire(timeout=patience / 1000):
                 raise apsw.BusyError
             try:
-                if self._identity() is None:
-                    self._create()
-                connection = self._writer.to(self._identity())
+                if self._file() is None:
+                    self.start_from(None)
+                connection = self._writer.to(file := self._file())
                 connection.set_busy_timeout(patience)
                 connection.pragma("synchronous", "full" if durable else "normal")
                 with transaction(connection):
-                    self._refuse_newer(connection)
+                    self._writing_thread = threading.get_ident()
+                    _refuse_newer(connection, self.path)
                     yield connection
+                    if self.has_moved() or self._file() != file:
+                        raise UserError("The project's folder changed during the write. Nothing was saved; try again.")
             finally:
+                self._writing_thread = None
                 self._writer.lock.release()
-        if durable and self._backups:
-            self._backups.written()
+        if durable:
+            self.written()
         self.notify()
 
     def try_write(self, write: Callable[[apsw.Connection], object], *, create: bool = False) -> bool:
         """For bookkeeping, which must neither fail an answer nor hold it up. Says whether it was written."""
-        if not create and self._identity() is None:
+        if not create and not self.exists():
             return False
         try:
             with self.writing(durable=False, patience=_BOOKKEEPING_MILLISECONDS) as connection:
@@ -106,7 +123,7 @@ class KnowledgeDatabase:
     def empty_log(self) -> None:
         """The log holds old pages, and so deleted text, for as long as any process has the database open."""
         with self._explaining_failures(), self._writer.lock:
-            self._writer.to(self._identity()).pragma("wal_checkpoint", "truncate")
+            self._writer.to(self._file()).pragma("wal_checkpoint", "truncate")
 
     def notify(self) -> None:
         for listener in self.listeners:
@@ -114,173 +131,166 @@ class KnowledgeDatabase:
 
     def revision(self) -> object:
         """A value that differs after any process has written."""
-        return self._identity(), self.try_read(lambda connection: connection.pragma("data_version"))
+        return self.try_read(lambda connection: (self._file(), connection.pragma("data_version")))
 
     def check(self) -> str:
         """Reads every page. Says what is wrong and what to do; nothing if all is well."""
         self.try_read(_require_intact)
         return self.problem
 
+    def start_from(self, source: Path | None) -> None:
+        """Makes the database, unless there is one. It is built elsewhere, so a file in its place is always whole."""
+        with self._explaining_failures(), exclusive_draft(self.path) as draft:
+            if self._file() is None:
+                _build(draft, source)
+                move_aside(self.path)
+                os.replace(draft, self.path)
+
     def replace_with(self, source: Path) -> Path | None:
-        """Starts again from a copy of `source`. The present database is moved aside, and its new path returned."""
-        with self._explaining_failures(), self._reader.lock, self._writer.lock:
-            self._reader.close()
-            self._writer.close()
-            return self._create(source)
+        """Starts again from a copy of `source`. Returns where the present database has been put."""
+        is_sound = self._file() is not None and not self.check()
+        with self._explaining_failures(), self._writer.lock, exclusive_draft(self.path) as draft:
+            if not is_sound:
+                _build(draft, source)
+                self._close_connections()
+                aside = _move_damaged_aside(self.path)
+                os.replace(draft, self.path)
+                return aside
+            # Written in place, because Windows cannot rename a file that another process has open.
+            connection = self._writer.to(self._file())
+            _build(draft, source, connection.pragma("page_size"))
+            copy_database(self.path, kept := name_aside(self.path))
+            with closing(apsw.Connection(str(draft))) as fresh, connection.backup("main", fresh, "main") as backup:
+                backup.step()
+            return kept
 
     def close(self) -> None:
-        if self._backups:
-            self._backups.flush()
+        self._close_connections()
+
+    def _close_connections(self) -> None:
         # The writer goes last, because only it can fold the log into the file.
         self._reader.close()
         self._writer.close()
 
-    def _identity(self) -> int | None:
-        """Tells this file from another that has taken its place."""
+    def _settle_outside_a_write(self) -> None:
+        """Settling may write, and would wait for this thread's own transaction."""
+        if self._writing_thread != threading.get_ident():
+            self.settle()
+
+    def _file(self) -> "_File | None":
+        """A file that cannot be looked at is an error, and not a missing one."""
         try:
-            return os.stat(self.path).st_ino
-        except OSError:
+            return _File(self.path, os.stat(self.path).st_ino)
+        except (FileNotFoundError, NotADirectoryError):
             return None
 
-    def _create(self, source: Path | None = None) -> Path | None:
-        """Builds the file elsewhere and renames it, so that a file in its place is always a whole database."""
-        with exclusive_draft(self.path) as draft:
-            if source is None and self._identity() is not None:
-                return None
-            if seed := source or (self._backups and self._backups.seed()):
-                try:
-                    copy_database(seed, draft)
-                except (apsw.CorruptError, apsw.NotADBError) as error:
-                    raise UserError(
-                        f"Knowledge cannot be restored from {seed}: it is damaged, or is not a knowledge database. "
-                        "Nothing was changed. Move it away to go on without it."
-                    ) from error
-            with closing(apsw.Connection(str(draft))) as connection:
-                _migrate(connection)
-                connection.pragma("journal_mode", "wal")
-            aside = self._move_aside()
-            os.replace(draft, self.path)
-            return aside
-
-    def _move_aside(self) -> Path | None:
-        """The log goes with its database: left behind, it would be applied to the new one."""
-        present = [suffix for suffix in ("", "-wal", "-shm") if os.path.exists(f"{self.path}{suffix}")]
-        aside = self.path.with_name(f"{self.path.stem}.replaced-{os.urandom(4).hex()}.sqlite")
-        for suffix in present:
-            os.replace(f"{self.path}{suffix}", f"{aside}{suffix}")
-        return aside if "" in present else None
-
-    def _open_reader(self, identity: int | None) -> apsw.Connection:
-        if identity is None:
+    def _open_reader(self, file: "_File | None") -> apsw.Connection:
+        if file is None:
             connection = apsw.Connection(":memory:")
             _migrate(connection)
             return connection
-        if self._version() < len(MIGRATIONS):
+        if _version(file.path) < len(MIGRATIONS):
             with self._writer.lock:
-                self._writer.to(identity)
-        return open_read_only(self.path)
+                self._writer.to(file)
+        return open_read_only(file.path)
 
-    def _open_writer(self, identity: int | None) -> apsw.Connection:
-        version = self._version(thorough=True)
+    def _open_writer(self, file: "_File | None") -> apsw.Connection:
+        path = file.path if file else self.path
+        version = _version(path, thorough=True)
         if version < len(MIGRATIONS):
-            with exclusive_draft(self.path) as draft:
-                if not (kept := self.path.with_name(f"{self.path.stem}.version-{version}.sqlite")).exists():
-                    copy_database(self.path, draft)
+            with exclusive_draft(path) as draft:
+                if not (kept := path.with_name(f"{path.stem}.version-{version}.sqlite")).exists():
+                    copy_database(path, draft)
                     os.replace(draft, kept)
-        connection = apsw.Connection(str(self.path), flags=apsw.SQLITE_OPEN_READWRITE)
+        connection = apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READWRITE)
         connection.set_busy_timeout(BUSY_MILLISECONDS)
-        connection.pragma("journal_mode", "wal")
         connection.pragma("secure_delete", "on")
+        if is_on_a_share(path):
+            # That needs the database to itself, and is tried again by the next process.
+            with suppress(apsw.BusyError):
+                connection.pragma("journal_mode", "delete")
         if version < len(MIGRATIONS):
             _migrate(connection)
         return connection
 
-    def _version(self, *, thorough: bool = False) -> int:
-        """Looks without the power to write, so that a file that is refused stays as it was."""
-        with closing(open_read_only(self.path)) as connection:
-            if connection.pragma("application_id") != APPLICATION_ID:
-                raise apsw.NotADBError("it is empty, or is not a knowledge database")
-            self._refuse_newer(connection)
-            if thorough:
-                _require_intact(connection)
-            return int(connection.pragma("user_version"))
-
-    def _refuse_newer(self, connection: apsw.Connection) -> None:
-        if (version := connection.pragma("user_version")) > len(MIGRATIONS):
-            raise UserError(
-                f"The knowledge database {self.path} was written by a newer Synapses (schema {version}; this one "
-                f"reads up to {len(MIGRATIONS)}). It has not been changed. Upgrade Synapses."
-            )
-
     @contextmanager
     def _explaining_failures(self) -> Iterator[None]:
-        try:
-            yield
-        except (apsw.CorruptError, apsw.NotADBError, apsw.SQLError, UnicodeDecodeError) as error:
-            raise UserError(
-                f"The knowledge database {self.path} is damaged ({error}). It has not been changed. "
-                "Run `synapses knowledge restore` to move it aside and go on from the latest snapshot."
-            ) from error
-        except apsw.BusyError as error:
-            raise UserError(f"Another process keeps {self.path} locked. Nothing was saved; try again.") from error
-        except (apsw.FullError, apsw.IOError, apsw.CantOpenError, apsw.ReadOnlyError, OSError) as error:
-            raise UserError(
-                f"Cannot use the knowledge database {self.path}: {error}. Nothing was saved, and what it held is "
-                "intact. Free some disk space or check the folder's permissions, then try again."
-            ) from error
-        except UnicodeEncodeError as error:
-            raise UserError("The text holds half of a surrogate pair, so it is not valid Unicode.") from error
-
-
-def open_read_only(path: Path) -> apsw.Connection:
-    # A reader of a WAL database makes files beside it. Where it cannot, nobody of ours is writing either.
-    frozen = not os.access(path.parent, os.W_OK) and not os.path.exists(f"{path}-wal")
-    uri = path.absolute().as_uri() + "?immutable=1" * frozen
-    connection = apsw.Connection(uri, flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
-    connection.set_busy_timeout(BUSY_MILLISECONDS)
-    return connection
-
-
-def copy_database(source: Path, destination: Path) -> None:
-    """A consistent copy, on disk when this returns. It reads every row, so a damaged source fails."""
-    with closing(open_read_only(source)) as connection:
-        if connection.pragma("application_id") != APPLICATION_ID:
-            raise apsw.NotADBError
-        connection.execute("VACUUM INTO ?", (str(destination.absolute()),))
-    with open(destination, "rb+") as file:
-        os.fsync(file.fileno())
+        with explaining_failures(self.path):
+            try:
+                yield
+            except _DAMAGE:
+                # On Windows an open file could not be moved aside.
+                self._reader.close_if_idle()
+                self._writer.close_if_idle()
+                raise
 
 
 @contextmanager
-def exclusive_draft(path: Path) -> Iterator[Path]:
-    """A free name beside `path`, for one process at a time. What a killed holder left there is cleared away."""
-    from filelock import FileLock
+def explaining_failures(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise UserError(
+            f"The knowledge database {path} is damaged ({error}). It has not been changed. "
+            "Run `synapses knowledge restore` to move it aside and go on from the latest snapshot."
+        ) from error
+    except apsw.BusyError as error:
+        raise UserError(f"Another process keeps {path} locked. Nothing was saved; try again.") from error
+    except (apsw.FullError, apsw.IOError, apsw.CantOpenError, apsw.ReadOnlyError, OSError) as error:
+        raise UserError(
+            f"Cannot use the knowledge database {path}: {error}. Nothing was saved, and what it held is "
+            "intact. Free some disk space or check the folder's permissions, then try again."
+        ) from error
+    except UnicodeEncodeError as error:
+        raise UserError("The text holds half of a surrogate pair, so it is not valid Unicode.") from error
 
-    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    draft = path.with_suffix(".draft")
 
-    with FileLock(path.with_suffix(".lock"), timeout=BUSY_MILLISECONDS / 1000):
-        remove_database(draft)
+@contextmanager
+def reading_copy(path: Path) -> Iterator[apsw.Connection]:
+    """Reads a snapshot, or another database, without changing it."""
+    with _explaining_a_bad_copy(path), closing(open_read_only(path)) as connection:
+        if _checked_version(connection, path) < len(MIGRATIONS):
+            with closing(apsw.Connection(":memory:")) as migrated:
+                with migrated.backup("main", connection, "main") as backup:
+                    backup.step()
+                _migrate(migrated)
+                yield migrated
+            return
+        with transaction(connection, write=False):
+            yield connection
+
+
+@contextmanager
+def _explaining_a_bad_copy(path: Path) -> Iterator[None]:
+    with explaining_failures(path):
         try:
-            yield draft
-        finally:
-            with suppress(OSError):
-                remove_database(draft)
+            yield
+        except _DAMAGE as error:
+            raise UserError(
+                f"Knowledge cannot be restored from {path}: it is damaged, or is not a knowledge database. "
+                "Nothing was changed. Move it away to go on without it."
+            ) from error
+
+
+class _File(NamedTuple):
+    path: Path
+    inode: int
+    """Tells it from another file that has taken its place."""
 
 
 class _Connection:
     """A connection that is opened when it is needed, and again when the file has been replaced."""
 
-    def __init__(self, open_connection: Callable[[int | None], apsw.Connection]) -> None:
+    def __init__(self, open_connection: Callable[[_File | None], apsw.Connection]) -> None:
         self.lock = threading.RLock()
         self._open = open_connection
         self._connection: apsw.Connection | None = None
-        self._identity: int | None = None
+        self._file: _File | None = None
 
-    def to(self, identity: int | None) -> apsw.Connection:
-        if self._connection is None or (identity != self._identity and not self._connection.in_transaction):
+    def to(self, file: _File | None) -> apsw.Connection:
+        if self._connection is None or (file != self._file and not self._connection.in_transaction):
             self.close()
-            self._connection, self._identity = self._open(identity), identity
+            self._connection, self._file = self._open(file), file
         return self._connection
 
     def close(self) -> None:
@@ -288,6 +298,62 @@ class _Connection:
             if self._connection:
                 self._connection.close(force=True)
             self._connection = None
+
+    def close_if_idle(self) -> None:
+        if self.lock.acquire(blocking=False):
+            try:
+                if self._connection and not self._connection.in_transaction:
+                    self.close()
+            finally:
+                self.lock.release()
+
+
+def _build(draft: Path, source: Path | None, page_size: int | None = None) -> None:
+    if source:
+        with _explaining_a_bad_copy(source):
+            _version(source)
+            copy_database(source, draft)
+    with closing(apsw.Connection(str(draft))) as connection:
+        _migrate(connection)
+        if page_size:
+            connection.pragma("page_size", page_size)
+            connection.execute("VACUUM")
+        elif not is_on_a_share(draft):
+            connection.pragma("journal_mode", "wal")
+
+
+def _move_damaged_aside(path: Path) -> Path | None:
+    try:
+        return move_aside(path)
+    except PermissionError as error:
+        raise UserError(
+            f"Cannot move {path} aside: {error.strerror}. If an editor or an agent has this project open, close it "
+            "and try again."
+        ) from error
+
+
+def _version(path: Path, *, thorough: bool = False) -> int:
+    """Looks without the power to write, so that a file that is refused stays as it was."""
+    with closing(open_read_only(path)) as connection:
+        version = _checked_version(connection, path)
+        if thorough:
+            _require_intact(connection)
+        return version
+
+
+def _checked_version(connection: apsw.Connection, path: Path) -> int:
+    if connection.pragma("application_id") != APPLICATION_ID:
+        raise apsw.NotADBError("it is empty, or is not a knowledge database")
+    _refuse_newer(connection, path)
+    return int(connection.pragma("user_version"))
+
+
+def _refuse_newer(connection: apsw.Connection, path: Path) -> None:
+    if (version := connection.pragma("user_version")) > len(MIGRATIONS):
+        raise UserError(
+            f"The knowledge database {path} was written by a newer Synapses (schema {version}; this one "
+            f"reads up to {len(MIGRATIONS)}). It has not been changed. Upgrade Synapses."
+        )
 
 
 def _migrate(connection: apsw.Connection) -> None:

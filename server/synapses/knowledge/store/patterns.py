@@ -38,5 +38,13 @@ def fact(connection: apsw.Connection, name: str) -> str:
     return str(connection.execute("SELECT value FROM facts WHERE name = ?", (name,)).get or "")
 
 
+def has_fact(connection: apsw.Connection, name: str) -> bool:
+    return bool(connection.execute("SELECT 1 FROM facts WHERE name = ?", (name,)).get)
+
+
+def facts_under(connection: apsw.Connection, prefix: str) -> dict[str, str]:
+    return dict(connection.execute("SELECT name, value FROM facts WHERE name GLOB ?", (f"{prefix}*",)))
+
+
 def put_fact(connection: apsw.Connection, name: str, value: str) -> None:
     connection.execute("REPLACE INTO facts VALUES (?, ?)", (name, value))

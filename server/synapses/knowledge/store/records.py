@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 import apsw
@@ -22,6 +22,22 @@ def put(connection: apsw.Connection, record: Record) -> Record:
     connection.execute("INSERT OR IGNORE INTO record_history SELECT * FROM records WHERE uid = ?", (record.uid,))
     connection.execute(f"REPLACE INTO records VALUES ({_SLOTS})", (record.id or None, *to_row(record)[1:]))
     record = record._replace(id=connection.last_insert_rowid())
+    _index(connection, record)
+    return record
+
+
+def rewrite_content(connection: apsw.Connection, kind: str, rewritten: Callable[[str], str]) -> None:
+    """Changes every version in place, and keeps nothing of what it said before."""
+    for table in ("record_history", "records"):
+        for record in map(from_row, connection.execute(f"SELECT * FROM {table} WHERE kind = ?", (kind,)).fetchall()):
+            if (content := rewritten(record.content)) != record.content:
+                query = f"UPDATE {table} SET content = ? WHERE uid = ? AND updated = ?"
+                connection.execute(query, (content, record.uid, record.updated))
+                if table == "records":
+                    _index(connection, record._replace(content=content))
+
+
+def _index(connection: apsw.Connection, record: Record) -> None:
     connection.execute("DELETE FROM record_search WHERE rowid = ?", (record.id,))
     if not record.forgotten:
         fields = (record.title, record.content, " ".join(record.tags + record.targets))
@@ -29,14 +45,13 @@ def put(connection: apsw.Connection, record: Record) -> Record:
             "INSERT INTO record_search(rowid, title, content, labels, kind) VALUES (?, ?, ?, ?, ?)",
             (record.id, *map(with_words_split, fields), record.kind),
         )
-    return record
 
 
 def put_earlier_version(connection: apsw.Connection, record: Record) -> None:
     connection.execute(f"INSERT OR IGNORE INTO record_history VALUES ({_SLOTS})", to_row(record))
 
 
-def erase(connection: apsw.Connection, record: Record) -> None:
+def delete(connection: apsw.Connection, record: Record) -> None:
     for table in ("records", "record_history", "anchors"):
         connection.execute(f"DELETE FROM {table} WHERE uid = ?", (record.uid,))
     connection.execute("DELETE FROM record_search WHERE rowid = ?", (record.id,))

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import apsw
 
+from synapses.knowledge.store.erasures import note_rule_removal
+
 FIXED_ENTRIES_KEPT = 10_000
 
 
@@ -31,6 +33,7 @@ def add_dynamic_rule(connection: apsw.Connection, rule_id: str, definition: str,
 
 
 def remove_dynamic_rule(connection: apsw.Connection, rule_id: str) -> bool:
+    note_rule_removal(connection, rule_id)
     connection.execute("DELETE FROM dynamic_rules WHERE id = ?", (rule_id,))
     return connection.changes() > 0
 
