@@ -29,6 +29,27 @@ async def test_a_violation_follows_typing_and_can_be_suppressed(editor, shop):
     await editor.until(lambda: not editor.problems("web/views.py"))
 
 
+@pytest.mark.parametrize(
+    ("line", "left"),
+    [
+        ("# synapses: ignore[no-db-in-web] why\n", ""),
+        ("import os  # synapses: ignore[no-db-in-web] why\n", "import os\n"),
+        (
+            "from db import orders  # synapses: ignore[old, no-db-in-web]\n",
+            BANNED[:-1] + "  # synapses: ignore[no-db-in-web]\n",
+        ),
+    ],
+)
+async def test_an_unused_suppression_can_be_removed(editor, line, left):
+    editor.open("web/views.py", line)
+    [problem] = await editor.until(lambda: editor.problems("web/views.py"))
+    [remove] = await editor.client.text_document_code_action_async(
+        types.CodeActionParams(editor.document("web/views.py"), problem.range, types.CodeActionContext([problem]))
+    )
+    [edit] = remove.edit.changes[editor.uri("web/views.py")]
+    assert (edit.range.start.line, edit.range.end.line, edit.new_text) == (0, 1, left)
+
+
 async def test_closed_files_follow_the_disk_and_chains_are_related_information(editor, shop):
     await editor.until(lambda: editor.received[types.CLIENT_REGISTER_CAPABILITY])
     edge = {"from_file_pattern": "web/**", "to_file_pattern": "db/**", "edge_type": "IMPORTS"}

@@ -134,3 +134,78 @@ def test_the_newer_of_a_buffer_and_its_file_wins(shop):
     shop.write({path: "def by_person_again(): ...\n"})
     assert ("by_person_at_last" in found(), "differs" in found()) == (True, False)
     projects.close()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "subjects"),
+    [
+        ("x.py", "from app.db.gen_pb2 import (\n    X,\n    Y,\n)\n", ["app/db/gen_pb2.py"]),
+        ("x.py", "import app.db.made.rows\n", ["app/db/made/rows.py"]),
+        ("x.py", "from ..db.gen import X\n", ["app/db/gen.py"]),
+        ("x.py", "from app.db import nothing\n", ["app/db/__init__.py"]),
+        ("x.py", "from app.db.store import nothing\n", ["app/db/store.py"]),
+        ("x.py", "from app.services.gen import X\n", []),
+        ("x.ts", "import { a } from '../db/gen';\n", ["app/db/gen.ts"]),
+        ("x.go", 'package web\nimport "x.org/m/app/db/gen"\n', ["app/db/gen/"]),
+    ],
+)
+def test_importing_a_file_that_is_not_in_the_graph_breaks_a_rule(shop, name, text, subjects):
+    shop.rules(NO_DB)
+    shop.write({f"app/web/{name}": "", "go.mod": "module x.org/m\n"})
+    assert shop.sites() == []
+    shop.project.workspace.index.set_buffer(f"app/web/{name}", text)
+    assert [found.subject for found in shop.report().violations] == subjects
+    shop.project.workspace.index.drop_buffer(f"app/web/{name}")
+    assert shop.sites() == []
+    shop.write({f"app/web/{name}": text})
+    assert [found.subject for found in shop.report().violations] == subjects
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after", "new"),
+    [
+        ("x.py", "from app.db.store import save\n", "from app.db.store import (\n  save,\n  Session)\n", "Session"),
+        ("x.py", "from subprocess import run\n", "from subprocess import run, Popen\n", "Popen"),
+        ("x.ts", "import { a } from '../db/t';\n", "import {\n  a,\n  b,\n} from '../db/t';\n", "b"),
+    ],
+)
+def test_a_baseline_does_not_accept_new_names(shop, name, before, after, new):
+    shop.rules({"forbidden_edge": NO_DB["forbidden_edge"] | {"to_external": "subprocess"}})
+    shop.write({f"app/web/{name}": before, "app/db/t.ts": "export const a = 1;\nexport const b = 2;\n"})
+    shop.project.run("rules", "baseline")
+    assert shop.report().shown == ()
+    shop.write({f"app/web/{name}": after})
+    shop.project.run("rules", "baseline", "--prune")
+    (found,) = shop.report().shown
+    assert found.message.endswith(f"The baseline does not accept {new}.")
+    without_names = {"version": 1, "violations": {"r": {found.file: [found.subject]}}}
+    shop.write({"synapses-baseline.json": json.dumps(without_names)})
+    assert shop.report().shown == ()
+
+
+@pytest.mark.parametrize(
+    ("library", "is_own"),
+    [("app", True), ("app.db", True), ("app.db.store.save", True), ("app.db.*", True), ("db", False), ("store", False)],
+)
+def test_a_ban_on_the_projects_own_package_as_a_library_is_warned_of(shop, library, is_own):
+    shop.rules({"forbidden_edge": {"from_file_pattern": "app/web/**", "to_external": library}})
+    assert ["to_file_pattern" in message for _, message in shop.notices()] == [True] * is_own
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "line"),
+    [
+        ("x.py", "import os\nfrom app.db import (\n    store,\n)\n", 2),
+        ("x.ts", "import 'fs';\nimport {\n  a,\n} from '../db/t';\n", 2),
+        ("x.go", 'package web\nimport (\n\t"os"\n\t"x.org/m/app/db"\n)\n', 4),
+    ],
+)
+def test_the_quick_fix_goes_above_a_whole_import(shop, name, text, line):
+    shop.rules(NO_DB)
+    shop.write({"app/db/t.ts": "export const a = 1;\n", "app/db/d.go": "package db\n", "go.mod": "module x.org/m\n"})
+    shop.write({f"app/web/{name}": text})
+    with shop.project.workspace.reading() as graph:
+        at, comment = shop.project.workspace.rules.suppression_edit(graph, shop.report().violations[0], "why")
+    lines = text.splitlines(keepends=True)
+    shop.write({f"app/web/{name}": "".join([*lines[: at - 1], comment, *lines[at - 1 :]])})
+    assert (at, shop.report().shown) == (line, ())

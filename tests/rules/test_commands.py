@@ -56,10 +56,14 @@ def test_a_baseline_fails_only_new_violations(shop):
 
 
 def test_suggested_rules_are_kept_and_catch_a_regression(shop):
-    shop.write({"synapses.json": "// mine\n{}\n"})
+    assert shop.tool("rules", action="suggest")[1] == [], "two imports show no intent"
+    shop.write({"synapses.json": "// mine\n{}\n", "app/web/cart.py": "import app.services.orders\n"})
     assert shop.project.run("rules", "suggest", "--write").returncode == 0
     assert (shop.project.root / "synapses.json").read_text().startswith("// mine\n")
-    assert shop.project.workspace.settings.rules[0].layers == ("app/web/**", "app/services/**", "app/db/**")
+    (rule,) = shop.project.workspace.settings.rules
+    assert rule.layers == ("app/web/**", "app/services/**", "app/db/**")
+    assert rule.description == "Imports in app/ point down: web > services > db."
+    shop.rules({"layers": ["app/web/", "app/services/", "app/db/"]})
     assert (shop.sites(), shop.notices(), shop.tool("rules", action="suggest")[1]) == ([], [], [])
     shop.write({"app/db/x.py": "import app.web.views\n"})
     assert "app/db/x.py:1" in shop.sites()
@@ -67,6 +71,7 @@ def test_suggested_rules_are_kept_and_catch_a_regression(shop):
 
 def test_a_folder_of_test_helpers_is_not_suggested_as_a_layer(shop):
     uses_web = "import app.web.views\n"
+    shop.write({"app/web/cart.py": "import app.services.orders\n"})
     shop.write({"app/testing/fixtures.py": uses_web, "app/testing/test_views.py": uses_web})
     assert shop.project.run("rules", "suggest", "--write").returncode == 0
     layers = shop.project.workspace.settings.rules[0].layers

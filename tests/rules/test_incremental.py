@@ -52,7 +52,7 @@ def test_incremental_equals_fresh(shop, seed):
         with workspace.reading() as graph:
             report, fresh = workspace.rules.report(graph), Evaluation(graph, workspace.root, workspace.settings.rules)
             assert (report.violations, report.suppressed) == (fresh.violations, fresh.suppressed)
-            assert {notice for notice in report.notices if notice.file in FILES} == set(fresh.idle_comments)
+            assert {notice for notice in report.notices if notice.file in FILES} == set(fresh.unused_suppressions)
             if seed % 2:
                 # As `validate` does with an untracked file: a second line of states, each without it.
                 edited = rng.choice(FILES[1:])

@@ -12,9 +12,9 @@ from synapses.index.source_files import BINARY
 from synapses.model.errors import UserError
 from synapses.model.files import write_atomically
 from synapses.render.text import counted
-from synapses.rules.baseline import BASELINE_NAME, baseline_text
+from synapses.rules.baseline import BASELINE_NAME
 from synapses.rules.render.check_output import check_json, check_sarif, check_text
-from synapses.rules.violation import Report, Violation
+from synapses.rules.violation import Violation
 from synapses.workspace.workspace import Workspace
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
@@ -147,17 +147,12 @@ def baseline(folder: Path | None, prune: bool) -> None:
     with open_workspace(folder) as workspace:
         _require_good_configuration(workspace)
         with workspace.reading() as graph:
-            report: Report = workspace.rules.report(graph)
-        if blind := next((found for found in report.unchecked if found.severity == "error"), None):
-            raise UserError(f"The baseline would be incomplete. {blind.file}: {blind.message}")
-        # Rules added at run time are not in other clones, where their entries would match nothing.
-        shared = {rule.id for rule in workspace.settings.rules}
-        accepted = [v for v in (*report.baselined, *(() if prune else report.violations)) if v.rule in shared]
+            text, accepted = workspace.rules.baseline_text(graph, only_prune=prune)
         try:
-            write_atomically(workspace.root / BASELINE_NAME, baseline_text(accepted).encode())
+            write_atomically(workspace.root / BASELINE_NAME, text.encode())
         except OSError as error:
             raise UserError(f"Cannot write {BASELINE_NAME}: {error.strerror}.") from error
-    click.echo(f"{BASELINE_NAME} holds {counted(len(accepted), 'violation')}. Commit it.")
+    click.echo(f"{BASELINE_NAME} holds {counted(accepted, 'violation')}. Commit it.")
 
 
 @rules.command()

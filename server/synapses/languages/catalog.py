@@ -39,6 +39,18 @@ class Language(NamedTuple):
     """A file in the folder that declares, in the language itself, what standard types yield."""
     holds_secrets: bool = False
     """Whether only keys may be indexed or shown."""
+    comment: str = "// {}"
+    """How to write a comment of one line. Empty for prose, which only talks about such comments."""
+    must_import: bool = False
+    """Whether a file can use another only by importing it. If not, rules take its first use for an import."""
+    imports_folders: bool = False
+    """Whether an import names a folder, and not one of its files."""
+    barrels: tuple[str, ...] = ()
+    """Names of files that stand for their folder, and mostly export again what is in it."""
+    before_child_module: str = ""
+    """A regular expression for the text before a name that only says where a file belongs, and imports nothing."""
+    library_prefix: str = ""
+    """What may be written before the name of a standard module. The graph leaves it out."""
 
     def load(self, module: str) -> Any:
         """A module of the language's folder, or None if it has no such module."""
@@ -86,10 +98,18 @@ def language_of_text(language: Language, path: str, text: str) -> Language:
 
 
 def language_for_shebang(first_line: str) -> str:
-    words = re.findall(r"[a-z-]+", first_line) if first_line.startswith("#!") else []
-    return next(
-        (language.name for word in words for language in languages().values() if word in language.interpreters), ""
-    )
+    """Goes by the programs' own names: a folder on the way to one may be called `node`."""
+    words = first_line[2:].split() if first_line.startswith("#!") else []
+    programs = [re.sub(r"[\d.]*(\.exe)?$", "", re.split(r"[/\\=]", word)[-1].removeprefix("-S")) for word in words]
+    by_program = {program: language.name for language in languages().values() for program in language.interpreters}
+    return next((by_program[program] for program in programs if program in by_program), "")
+
+
+def library_name(written: str) -> str:
+    """A library's name as the graph spells it: with dots, and with no prefix."""
+    for language in languages().values():
+        written = written.removeprefix(language.library_prefix)
+    return written.replace("::", ".")
 
 
 def manifest_readers(file_name: str) -> list[Language]:

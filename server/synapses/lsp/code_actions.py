@@ -1,4 +1,4 @@
-"""Quick fixes for a violation: suppress it here with a reason, and open its rule."""
+"""Quick fixes for a violation: suppress it here with a reason, and open its rule. Also removes a suppression."""
 
 from collections.abc import Iterator
 
@@ -11,6 +11,7 @@ from synapses.lsp.actions import show_locations
 from synapses.lsp.diagnostics import as_diagnostic
 from synapses.lsp.folder import Folder
 from synapses.lsp.server import Server
+from synapses.rules.suppressions import removal_of
 from synapses.settings.project import PROJECT_SETTINGS_NAME
 
 _REASON = "why this is allowed"
@@ -26,7 +27,9 @@ def register(server: Server) -> None:
             return []
         folder, path = located
         lines = range(params.range.start.line + 1, params.range.end.line + 2)
-        return await folder.ask(lambda graph: list(_fixes(server, folder, graph, path, lines)))
+        return await folder.ask(
+            lambda graph: [*_fixes(server, folder, graph, path, lines), *_removals(server, folder, graph, path, lines)]
+        )
 
 
 def _fixes(server: Server, folder: Folder, graph: Graph, path: str, lines: range) -> Iterator[types.CodeAction]:
@@ -46,6 +49,19 @@ def _fixes(server: Server, folder: Folder, graph: Graph, path: str, lines: range
         if span := rules.location_of(violation.rule):
             title, rule = f"Open the rule {violation.rule}", positions.location(Spot(PROJECT_SETTINGS_NAME, *span))
             yield types.CodeAction(title, kind, diagnostics, command=show_locations(title, uri, None, [rule]))
+
+
+def _removals(server: Server, folder: Folder, graph: Graph, path: str, lines: range) -> Iterator[types.CodeAction]:
+    """The only notice in a source file is that of a comment which suppresses nothing."""
+    uri = server.positions(folder).uri(path)
+    for notice in folder.workspace.rules.report(graph).notices:
+        if notice.file == path and notice.line in lines and path in graph.files:
+            text = removal_of(graph, path, notice.line, notice.rule)
+            if text != graph.lines(path)[notice.line - 1]:
+                whole_line = types.Range(types.Position(notice.line - 1, 0), types.Position(notice.line, 0))
+                edit = types.WorkspaceEdit(changes={uri: [types.TextEdit(whole_line, f"{text}\n" if text else "")]})
+                title = f"Remove this unused suppression of {notice.rule}"
+                yield types.CodeAction(title, types.CodeActionKind.QuickFix, edit=edit)
 
 
 def _insertion(server: Server, uri: str, line: int, text: str) -> types.WorkspaceEdit:

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -28,6 +28,11 @@ class Baseline(NamedTuple):
     version: Annotated[int, _check_version] = BASELINE_VERSION
     violations: Mapping[str, Mapping[str, tuple[str, ...]]] = NO_ENTRIES
     """By rule and by file, the subject of each violation."""
+    names: Mapping[str, Mapping[str, Mapping[str, tuple[str, ...]]]] = NO_ENTRIES
+    """By rule, file and subject, the names that the accepted imports take. An import without any accepts all."""
+
+    def accepted_names(self, violation: Violation) -> tuple[str, ...]:
+        return self.names.get(violation.rule, {}).get(violation.file, {}).get(violation.subject, ())
 
     def counts(self) -> Counter[Identity]:
         return Counter(
@@ -42,12 +47,18 @@ def baseline_file(root: Path) -> SettingsFile[Baseline]:
     return SettingsFile(root / BASELINE_NAME, Baseline, name=BASELINE_NAME, max_bytes=MAX_BASELINE_BYTES)
 
 
-def baseline_text(violations: Iterable[Violation]) -> str:
+def baseline_text(violations: Iterable[Violation], names_of: Callable[[Violation], Iterable[str]]) -> str:
     """Sorted, with an entry on each line, so that branches merge."""
     entries: dict[str, dict[str, list[str]]] = {}
-    for rule, file, subject in sorted(violation.identity for violation in violations):
+    names: dict[str, dict[str, dict[str, list[str]]]] = {}
+    for violation in sorted(violations, key=lambda violation: violation.identity):
+        rule, file, subject = violation.identity
         entries.setdefault(rule, {}).setdefault(file, []).append(subject)
-    return json.dumps({"version": BASELINE_VERSION, "violations": entries}, indent=2, ensure_ascii=False) + "\n"
+        if taken := set(names_of(violation)):
+            by_subject = names.setdefault(rule, {}).setdefault(file, {})
+            by_subject[subject] = sorted(taken.union(by_subject.get(subject, ())))
+    content = {"version": BASELINE_VERSION, "violations": entries} | ({"names": names} if names else {})
+    return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
 
 
 def split_known(

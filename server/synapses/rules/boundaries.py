@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
-from synapses.model.graph import LOCAL_ID_BITS, file_node_id
+from synapses.model.graph import file_node_id
 from synapses.rules.check import Check, Findings, listed, one_per_site
-from synapses.rules.code import Code, Use
+from synapses.rules.code import Code
 from synapses.rules.selection import Selection
+from synapses.rules.use import Use
 from synapses.schema.declarations import Location
 from synapses.settings.rules import Rule
 
@@ -17,33 +18,33 @@ Group = TypeVar("Group", int, str)
 class _Boundaries(Check, Generic[Group]):
     groups: dict[int, Group]
 
-    def objection(self, source: int, target: int) -> str:
+    def reason_forbidden(self, source: int, target: int) -> str:
         """Why the one file may not import the other, which is in a group; empty if it may."""
         raise NotImplementedError
 
     def update(self, code: Code, before: Findings | None) -> Findings:
         if before is not None and not code.imports_changed:
             return before
-        cut: Findings = {}
+        allowed_midway: Findings = {}
         if self.rule.transitive:
-            before, files, chains = None, self.sources, self._indirect(code, cut)
+            before, files, chains = None, self.sources, self._indirect(code, allowed_midway)
         else:
             files = self.sources if before is None else self.sources & code.imports_changed
-            groups, unseen = self.groups, self.unseen_flags
+            groups, ignored = self.groups, self.ignored_flags
             chains = (
                 [use]
                 for file in files
                 for use in code.imports[file]
-                if use[2] >> LOCAL_ID_BITS in groups and not use[3] & unseen
+                if use.target_file in groups and not use.place & ignored
             )
-        broken = one_per_site(code, filter(self._objection_to, chains))
-        found = self.per_file(before, files, (self.breach(code, c, self._objection_to(c)) for c in broken))
-        return found | cut if cut else found
+        broken = one_per_site(code, filter(self._reason_against, chains))
+        found = self.per_file(before, files, (self.forbidden_use(code, c, self._reason_against(c)) for c in broken))
+        return found | allowed_midway if allowed_midway else found
 
-    def _objection_to(self, chain: list[Use]) -> str:
-        return self.objection(chain[0][0] >> LOCAL_ID_BITS, chain[-1][2] >> LOCAL_ID_BITS)
+    def _reason_against(self, chain: list[Use]) -> str:
+        return self.reason_forbidden(chain[0].source_file, chain[-1].target_file)
 
-    def _indirect(self, code: Code, cut: Findings) -> Iterator[list[Use]]:
+    def _indirect(self, code: Code, allowed_midway: Findings) -> Iterator[list[Use]]:
         """Chains that pass only through files of no group: a step into a group is that group's business."""
         members = defaultdict(list)
         for file in sorted(self.groups, key=self.selection.ranks.__getitem__):
@@ -54,8 +55,8 @@ class _Boundaries(Check, Generic[Group]):
                 code,
                 self.importers(code, members[group]),
                 lambda nodes: self.importers(code, nodes),
-                lambda use: use[0] >> LOCAL_ID_BITS in self.groups,
-                cut,
+                lambda use: use.source_file in self.groups,
+                allowed_midway,
                 visits,
             )
 
@@ -71,11 +72,11 @@ class Layers(_Boundaries[int]):
             self.groups.update(dict.fromkeys(self._layers[position], position))
         self.sources = selection.own.intersection(self.groups)
 
-    def objection(self, source: int, target: int) -> str:
+    def reason_forbidden(self, source: int, target: int) -> str:
         higher = self.groups[target] < self.groups[source]
         return f", which is in a higher layer ({self._names[self.groups[target]]})" if higher else ""
 
-    def doubts(self, code: Code) -> Iterator[tuple[Location, str]]:
+    def ineffective_parts(self, code: Code) -> Iterator[tuple[Location, str]]:
         for position in set(range(len(self._layers))) - set(self.groups.values()):
             if self._layers[position]:
                 yield ("layers", position), "Every file of this layer belongs to another layer."
@@ -98,11 +99,11 @@ class Independent(_Boundaries[str]):
         self.groups = selection.modules(rule.independent)
         self.sources = selection.own.intersection(self.groups)
 
-    def objection(self, source: int, target: int) -> str:
+    def reason_forbidden(self, source: int, target: int) -> str:
         one, other = self.groups[source], self.groups[target]
         return f", because {one} and {other} are independent" if one != other else ""
 
-    def doubts(self, code: Code) -> Iterator[tuple[Location, str]]:
+    def ineffective_parts(self, code: Code) -> Iterator[tuple[Location, str]]:
         if len(modules := set(self.groups.values())) == 1:
             yield ("independent",), f'This names only one module, {(one := modules.pop())}. Did you mean "{one}/*"?'
 
@@ -119,14 +120,16 @@ class PublicInterface(_Boundaries[str]):
         self._public = selection.files(self._interface.through).intersection(self.groups)
         self.sources = selection.own
 
-    def objection(self, source: int, target: int) -> str:
+    def reason_forbidden(self, source: int, target: int) -> str:
         module = self.groups[target]
         if target in self._public or self.groups.get(source) == module:
             return ""
-        doors = sorted((self.selection.paths[f] for f in self._public if self.groups[f] == module), key=len)
-        return f", which is private to {module}" + (f"; go through {', '.join(doors[:3])}" if doors else "")
+        public_files = sorted((self.selection.paths[f] for f in self._public if self.groups[f] == module), key=len)
+        return f", which is private to {module}" + (
+            f"; go through {', '.join(public_files[:3])}" if public_files else ""
+        )
 
-    def doubts(self, code: Code) -> Iterator[tuple[Location, str]]:
+    def ineffective_parts(self, code: Code) -> Iterator[tuple[Location, str]]:
         if self.groups and not self._public and self.selection.files(self._interface.through):
             yield ("public_interface", "through"), "None of these files is in the module."
 

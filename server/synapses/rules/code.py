@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
+from itertools import count, starmap
 from pathlib import Path
-from typing import Any
 
 from synapses.graph.graph import Graph
-from synapses.languages.catalog import language_named
+from synapses.languages.catalog import Language, language_named
 from synapses.model.graph import (
     CONSTRUCTOR,
     DEFERRED,
@@ -18,21 +18,22 @@ from synapses.model.graph import (
     POSSIBLE,
     TYPE_ONLY,
     EdgeKind,
+    EdgeRow,
+    LooseEndRow,
     Outcome,
+    file_node_id,
+    loose_end_from_row,
     unpack_place,
 )
+from synapses.rules.missing_files import MissingFiles
 from synapses.rules.selection import Selection, name_matcher
+from synapses.rules.statements import statement_around
 from synapses.rules.store.edges import RuleEdges
 from synapses.rules.suppressions import Suppression, suppressions_in
-
-Use = tuple[int, int, Any, int, int]
-"""A resolved edge's row: source, kind, target, place, origin. The target is a node's id or a library's dotted name."""
+from synapses.rules.use import Use
 
 IMPORTS = int(EdgeKind.IMPORTS)
 BANNED_BY_DEFAULT = frozenset(kind for kind in EdgeKind if kind.is_banned_by_default)
-# In other languages a file can use another with no import, so its first use stands for one.
-_FAMILIES_THAT_MUST_IMPORT = frozenset({"python", "typescript", "go"})
-_MOD_KEYWORD = re.compile(rb"\bmod\s+(?:r#)?$")
 
 
 class Code:
@@ -48,12 +49,24 @@ class Code:
         """The files whose edges may differ from before; None if nothing is known of before."""
         self.imports_changed: frozenset[int] = frozenset()
         """Those of them whose imports or suppression comments do differ."""
-        ids = {path: file.id for path, file in graph.files.items()}
-        if previous and previous.graph.reader is graph.reader and previous.selection.ids == ids:
+        self._names_imported: dict[int, dict[tuple[int, str], frozenset[str]]] = {}
+        self._ids: dict[str, int] = {path: file.id for path, file in graph.files.items()}
+        if previous and (previous.graph.reader is not graph.reader or previous._ids != self._ids):
+            previous = None
+        changed = _files_resolved_again(previous.graph, graph) if previous else set(self._ids.values())
+        self._missing_files: MissingFiles = previous._missing_files if previous else MissingFiles(self._ids)
+        kept = previous._missing_imports if previous else {}
+        self._missing_imports: dict[int, list[tuple[int, str]]] = {f: kept[f] for f in kept.keys() - changed}
+        """By file, the place and the would-be path of each import of a file that is not in the graph."""
+        self._find_missing_imports(changed)
+        missing = sorted({path for imports in self._missing_imports.values() for _, path in imports})
+        # No file has a negative id.
+        ids = dict(sorted([*self._ids.items(), *zip(missing, count(-1, -1))])) if missing else self._ids
+        if previous and previous.selection.ids == ids:
             self.selection: Selection = previous.selection
-            self._carry_over(previous)
+            self._carry_over(previous, changed)
         else:
-            self.selection = Selection(ids, self.is_own)
+            self.selection = Selection(ids, lambda path: ids[path] >= 0 and self.is_own(path))
 
     def is_own(self, path: str) -> bool:
         """False for a file of a linked project."""
@@ -61,6 +74,9 @@ class Code:
 
     def path(self, node_id: int) -> str:
         return self.selection.paths[node_id >> LOCAL_ID_BITS]
+
+    def language_of(self, file: int) -> Language:
+        return language_named(self.graph.files[self.selection.paths[file]].language)
 
     @property
     def imports(self) -> dict[int, list[Use]]:
@@ -75,34 +91,47 @@ class Code:
         found = defaultdict(list)
         for uses in self.imports.values():
             for use in uses:
-                found[use[2]].append(use)
+                found[use.target].append(use)
         return found
 
     def uses_from(self, files: Collection[int], kinds: Collection[int]) -> list[Use]:
         stored = self._stored.from_files(files, kinds) if kinds else []
-        return self._merged(stored, kinds, lambda use: use[0] >> LOCAL_ID_BITS in files)
+        return self._merged(stored, kinds, lambda use: use.source_file in files)
 
     def uses_from_nodes(self, nodes: Collection[int], kinds: Collection[int]) -> list[Use]:
-        return self._merged(self._stored.from_nodes(nodes, kinds), kinds, lambda use: use[0] in nodes) if kinds else []
+        return (
+            self._merged(self._stored.from_nodes(nodes, kinds), kinds, lambda use: use.source in nodes) if kinds else []
+        )
 
     def uses_of_files(self, files: Collection[int], kinds: Collection[int]) -> list[Use]:
-        return self._merged(self._stored.to_files(files, kinds), kinds, lambda use: use[2] >> LOCAL_ID_BITS in files)
+        return self._merged(self._stored.to_files(files, kinds), kinds, lambda use: use.target_file in files)
 
     def uses_of_nodes(self, nodes: Collection[int], kinds: Collection[int]) -> list[Use]:
-        return self._merged(self._stored.to_nodes(nodes, kinds), kinds, lambda use: use[2] in nodes)
+        return self._merged(self._stored.to_nodes(nodes, kinds), kinds, lambda use: use.target in nodes)
 
     def external_uses(self, files: Collection[int], kinds: Collection[int], patterns: Collection[str]) -> list[Use]:
-        overlay = self.graph.overlay
-        uses = self._stored.external([file for file in files if file not in overlay.hidden_edges], kinds, patterns)
-        uses += [
-            (source, kind, name, place, 0)
-            for file, resolution in overlay.resolutions.items()
-            if file in files
-            for source, place, kind, outcome, name, _ in resolution.loose_ends
-            if outcome == Outcome.EXTERNAL and kind in kinds
-        ]
+        rows = self._loose_ends(files, lambda saved: self._stored.external(saved, kinds, patterns))
         matches = name_matcher(patterns, with_members=True)
-        return sorted((use for use in uses if matches(use[2])), key=lambda use: (self.path(use[0]), use[3], use[2]))
+        uses = [
+            Use(source, kind, 0, place, library=name)
+            for source, place, kind, outcome, name, _ in rows
+            if outcome == Outcome.EXTERNAL and kind in kinds and matches(name)
+        ]
+        return sorted(uses, key=lambda use: (self.path(use.source), use.place, use.library))
+
+    def names_imported(self, path: str, line: int, module: str) -> frozenset[str]:
+        """The names that the import on that line takes from the module, which is a file or a library's member."""
+        known = self._names_imported.setdefault(self._ids[path], {})
+        if (line, module) not in known:
+            lines = self.graph.lines(path)
+            statement = statement_around(lines, line) if line <= len(lines) else range(0)
+            edges = (edge for edge in self.graph.edges_in(path) if edge.line in statement and not edge.possible)
+            names = {self.graph.node(edge.target).name for edge in edges if edge.kind == EdgeKind.REFERENCES}
+            library = module.rpartition(".")[0]
+            ends = (end for end in self.graph.loose_ends_in(path) if end.line in statement and end.kind == IMPORTS)
+            names.update(end.name.rpartition(".")[2] for end in ends if end.name.startswith(f"{library}."))
+            known[line, module] = frozenset(names)
+        return known[line, module]
 
     def nodes(self, files: Collection[int], kinds: Collection[str], patterns: Collection[str]) -> set[int]:
         """The files' nodes of those kinds and names. A type brings its constructors, which is where calls of it go."""
@@ -118,12 +147,29 @@ class Code:
             self._suppressions[file] = suppressions_in(self.graph, self._root, self.selection.paths[file])
         return self._suppressions[file]
 
-    def _carry_over(self, previous: "Code") -> None:
-        graph, before = self.graph, previous.graph
-        now, then = graph.overlay.resolutions, before.overlay.resolutions
-        changed = {file for file in now.keys() | then.keys() if now.get(file) is not then.get(file)}
-        if graph.generation != before.generation:
-            changed.update(graph.reader.files_resolved_since(before.generation))
+    def _loose_ends(
+        self, files: Collection[int], stored: Callable[[list[int]], list[LooseEndRow]]
+    ) -> list[LooseEndRow]:
+        """Those that `stored` picks from the saved files, and all those of the others."""
+        overlay = self.graph.overlay
+        unsaved = (resolution for file, resolution in overlay.resolutions.items() if file in files)
+        rows = stored([file for file in files if file not in overlay.hidden_edges])
+        return rows + [row for resolution in unsaved for row in resolution.loose_ends]
+
+    def _find_missing_imports(self, files: Collection[int]) -> None:
+        for row in self._loose_ends(files, self._stored.unknown_imports):
+            source, place, kind, outcome, *_ = row
+            if kind != IMPORTS or outcome != Outcome.UNKNOWN:
+                continue
+            end, importer = loose_end_from_row(row), self.graph.files[self.graph.path_of(source)]
+            language = language_named(importer.language)
+            if language.tier < 2 and (
+                path := self._missing_files.path_of(end.name, end.length, importer.path, language)
+            ):
+                self._missing_imports.setdefault(importer.id, []).append((place, path))
+
+    def _carry_over(self, previous: "Code", changed: set[int]) -> None:
+        self._names_imported = {file: names for file, names in previous._names_imported.items() if file not in changed}
         self.changed = frozenset(changed & self.selection.paths.keys())
         self._suppressions = {file: found for file, found in previous._suppressions.items() if file not in changed}
         differing = {
@@ -141,42 +187,58 @@ class Code:
         selection = self.selection
         found: dict[int, list[Use]] = {file: [] for file in sorted(files, key=selection.ranks.__getitem__)}
         stored = self._stored.imports() if files is selection.own else self._stored.from_files(files, [IMPORTS])
-        for source, _, target, place, _ in self._merged(stored, [IMPORTS], lambda use: True):
-            if (file := source >> LOCAL_ID_BITS) in found and file != target >> LOCAL_ID_BITS:
-                found[file].append((source & ~LOCAL_ID_MASK, IMPORTS, target & ~LOCAL_ID_MASK, place, 0))
+        for use in self._merged(stored, [IMPORTS], lambda use: True):
+            source, target = use.source >> LOCAL_ID_BITS, use.target >> LOCAL_ID_BITS
+            if source in found and source != target:
+                is_between_files = not (use.source | use.target) & LOCAL_ID_MASK
+                found[source].append(use if is_between_files else _import(source, target, use.place))
+        for file in found.keys() & self._missing_imports.keys():
+            found[file] += (_import(file, selection.ids[path], place) for place, path in self._missing_imports[file])
+            found[file].sort(key=lambda use: use.place)
+        implicit = set()
         for file, imports in found.items():
-            if imports and self.graph.files[selection.paths[file]].language == "rust":
-                found[file] = [use for use in imports if not self._declares_a_module(use)]
-        families = {name: language_named(name).family for name in {file.language for file in self.graph.files.values()}}
-        implicit = {
-            file
-            for file in files
-            if families[self.graph.files[selection.paths[file]].language] not in _FAMILIES_THAT_MUST_IMPORT
-        }
+            language = self.language_of(file)
+            if language.before_child_module:
+                found[file] = [use for use in imports if not self._declares_a_module(use, language)]
+            if not language.must_import:
+                implicit.add(file)
         if implicit:
-            linked = {(use[0], use[2]) for file in implicit for use in found[file]}
+            linked = {(file, use.target_file) for file in implicit for use in found[file]}
             uses = self._stored.first_uses(implicit, BANNED_BY_DEFAULT)
-            for source, _, target, place, _ in self._merged(
-                uses, BANNED_BY_DEFAULT, lambda u: u[0] >> LOCAL_ID_BITS in implicit
-            ):
-                source, target = source & ~LOCAL_ID_MASK, target & ~LOCAL_ID_MASK
-                if source != target and (source, target) not in linked and not place & IMPLIED:
+            for use in self._merged(uses, BANNED_BY_DEFAULT, lambda use: use.source_file in implicit):
+                source, target = use.source_file, use.target_file
+                if source != target and (source, target) not in linked and not use.place & IMPLIED:
                     linked.add((source, target))
-                    found[source >> LOCAL_ID_BITS].append((source, IMPORTS, target, place & ~(TYPE_ONLY | DEFERRED), 0))
+                    found[source].append(_import(source, target, use.place & ~(TYPE_ONLY | DEFERRED)))
         return found
 
-    def _declares_a_module(self, use: Use) -> bool:
-        """Rust's `mod child;` says where a file belongs, and depends on nothing in it."""
-        path, (line, column, _, _) = self.path(use[0]), unpack_place(use[3])
-        if not self.path(use[2]).startswith(path.rpartition("/")[0]):
+    def _declares_a_module(self, use: Use, language: Language) -> bool:
+        """Such a declaration says where a file belongs, and depends on nothing in it."""
+        path, (line, column, _, _) = self.path(use.source), unpack_place(use.place)
+        if not self.path(use.target).startswith(path.rpartition("/")[0]):
             return False
-        return any(_MOD_KEYWORD.search(text.encode()[:column]) for text in self.graph.lines(path)[line - 1 : line])
+        before = language.before_child_module.encode()
+        return any(re.search(before, text.encode()[:column]) for text in self.graph.lines(path)[line - 1 : line])
 
-    def _merged(self, stored: Iterable[Use], kinds: Collection[int], wanted: Callable[[Use], bool]) -> list[Use]:
+    def _merged(self, stored: Iterable[EdgeRow], kinds: Collection[int], wanted: Callable[[Use], bool]) -> list[Use]:
         """The stored uses with the unsaved ones laid over them, in an order that depends only on the code."""
         overlay, ranks = self.graph.overlay, self.selection.ranks
-        uses = [use for use in stored if use[0] >> LOCAL_ID_BITS not in overlay.hidden_edges]
-        uses += [use for use in overlay.edges if use[1] in kinds and not use[3] & POSSIBLE and wanted(use)]
-        uses = [use for use in uses if use[2] >> LOCAL_ID_BITS in ranks and use[0] >> LOCAL_ID_BITS in ranks]
-        uses.sort(key=lambda use: (ranks[use[0] >> LOCAL_ID_BITS], use[3], use[1], ranks[use[2] >> LOCAL_ID_BITS]))
+        hidden = overlay.hidden_edges
+        uses = [use for use in starmap(Use, stored) if use.source >> LOCAL_ID_BITS not in hidden]
+        unsaved = starmap(Use, overlay.edges)
+        uses += [use for use in unsaved if use.kind in kinds and not use.place & POSSIBLE and wanted(use)]
+        uses = [use for use in uses if use.target >> LOCAL_ID_BITS in ranks and use.source >> LOCAL_ID_BITS in ranks]
+        uses.sort(key=lambda u: (ranks[u.source >> LOCAL_ID_BITS], u.place, u.kind, ranks[u.target >> LOCAL_ID_BITS]))
         return uses
+
+
+def _import(source_file: int, target_file: int, place: int) -> Use:
+    return Use(file_node_id(source_file), IMPORTS, file_node_id(target_file), place)
+
+
+def _files_resolved_again(before: Graph, graph: Graph) -> set[int]:
+    now, then = graph.overlay.resolutions, before.overlay.resolutions
+    changed = {file for file in now.keys() | then.keys() if now.get(file) is not then.get(file)}
+    if graph.generation != before.generation:
+        changed.update(graph.reader.files_resolved_since(before.generation))
+    return changed

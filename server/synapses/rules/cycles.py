@@ -1,22 +1,20 @@
 """The `acyclic` rule. networkx would take longer to import than `synapses check` has in all."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from itertools import chain, pairwise
 
-from synapses.model.graph import LOCAL_ID_BITS
-from synapses.rules.check import Check, Excuse, Finding, Findings, listed, route
-from synapses.rules.code import Code, Use
+from synapses.languages.catalog import languages
+from synapses.rules.check import Check, Finding, Findings, SuppressionOrExemption, arrows_between, listed
+from synapses.rules.code import Code
 from synapses.rules.selection import Selection
+from synapses.rules.use import Use
 from synapses.schema.declarations import Location
 from synapses.settings.rules import Rule
 
 Weights = dict[str, dict[str, int]]
 """From a unit, to a unit: how many files import it."""
 Pair = tuple[str, str]
-
-_BARREL = re.compile(r"(?:^|/)(?:index\.[cm]?[jt]sx?|__init__\.pyi?|mod\.rs)$")
 
 
 class Acyclic(Check):
@@ -28,11 +26,11 @@ class Acyclic(Check):
     def __init__(self, rule: Rule, selection: Selection) -> None:
         super().__init__(rule, selection)
         self._units = selection.cycle_units(rule.acyclic)
-        self.sources = frozenset(self._units)
+        self.groups, self.sources = self._units, frozenset(self._units)
         self._kept: dict[Pair, dict[int, Use]] = {}
         """For each link between units, the first import of each file that makes it."""
         self._pairs: dict[int, list[Pair]] = {}
-        self._excused: dict[int, list[tuple[Pair, Excuse]]] = {}
+        self._allowed: dict[int, list[tuple[Pair, SuppressionOrExemption]]] = {}
         self._last: tuple[Weights, dict[Pair, list[str]]] = {}, {}
         self._known: dict[tuple[Use, ...], Finding] = {}
 
@@ -41,13 +39,13 @@ class Acyclic(Check):
             return before
         files = self.sources if before is None else self.sources & code.imports_changed
         self._replace_links(code, sorted(files, key=self.selection.ranks.__getitem__))
-        kept, found = self._kept, self._excuses_that_break_a_cycle()
+        kept, found = self._kept, self._allowances_that_break_a_cycle()
         weights = _weights(kept)
-        tangle = tangles(weights)
+        component = cyclic_components(weights)
         weights = {
-            source: {target: weight for target, weight in targets.items() if tangle.get(target) == tangle[source]}
+            source: {target: weight for target, weight in targets.items() if component.get(target) == component[source]}
             for source, targets in weights.items()
-            if source in tangle
+            if source in component
         }
         # Most edits move lines but change no link.
         if weights != self._last[0]:
@@ -60,10 +58,10 @@ class Acyclic(Check):
             for use in kept[pair].values():
                 steps = (use, *way_back)
                 self._known[steps] = known.get(steps) or self.finding(code, list(steps), _message(cycle), pair[1])
-                found[use[0] >> LOCAL_ID_BITS].append(self._known[steps])
+                found[use.source_file].append(self._known[steps])
         return dict(found)
 
-    def doubts(self, code: Code) -> Iterator[tuple[Location, str]]:
+    def ineffective_parts(self, code: Code) -> Iterator[tuple[Location, str]]:
         if len(units := set(self._units.values())) == 1:
             yield ("acyclic",), f"This matches only {units.pop()}, so it can find no cycle."
 
@@ -75,32 +73,32 @@ class Acyclic(Check):
         for file in files:
             for pair in self._pairs.pop(file, ()):
                 del self._kept[pair][file]
-            self._excused.pop(file, None)
+            self._allowed.pop(file, None)
             for use in code.imports[file]:
-                pair = units[file], units.get(use[2] >> LOCAL_ID_BITS, units[file])
-                if pair[0] == pair[1] or use[3] & self.unseen_flags:
+                pair = units[file], units.get(use.target_file, units[file])
+                if pair[0] == pair[1] or use.place & self.ignored_flags:
                     continue
-                if (excuse := self.excuse(code, use)) is not None:
-                    self._excused.setdefault(file, []).append((pair, excuse))
+                if (allowance := self.allowed_by(code, use)) is not None:
+                    self._allowed.setdefault(file, []).append((pair, allowance))
                 elif file not in self._kept.setdefault(pair, {}):
                     self._kept[pair][file] = use
                     self._pairs.setdefault(file, []).append(pair)
 
-    def _excuses_that_break_a_cycle(self) -> Findings:
+    def _allowances_that_break_a_cycle(self) -> Findings:
         found: Findings = defaultdict(list)
-        if self._excused:
+        if self._allowed:
             links = _weights(self._kept)
-            for (source, target), _ in chain.from_iterable(self._excused.values()):
+            for (source, target), _ in chain.from_iterable(self._allowed.values()):
                 links.setdefault(source, {})[target] = 1
-            tangle = tangles(links)
-            for file, excused in self._excused.items():
-                for (source, target), excuse in excused:
-                    if source in tangle and tangle[source] == tangle.get(target):
-                        found[file].append(Finding(None, excuse))
+            component = cyclic_components(links)
+            for file, allowed in self._allowed.items():
+                for (source, target), allowance in allowed:
+                    if source in component and component[source] == component.get(target):
+                        found[file].append(Finding(None, allowance))
         return found
 
 
-def tangles(successors: Mapping[str, Iterable[str]]) -> dict[str, str]:
+def cyclic_components(successors: Mapping[str, Iterable[str]]) -> dict[str, str]:
     """For each unit that is on a cycle, a name for its strongly connected component (Kosaraju's algorithm)."""
     finished, seen = [], set()
     predecessors = defaultdict(list)
@@ -153,7 +151,7 @@ def _weakest_links(forward: Weights) -> dict[Pair, list[str]]:
 
 
 def _shortest_path(forward: Weights, backward: Weights, start: str, end: str, least_weight: int) -> list[str]:
-    """Searches from both ends, which in a tangle of thousands of files visits a few dozen."""
+    """Searches from both ends, which in a cycle of thousands of files visits a few dozen."""
     came_from, frontiers = ({start: ""}, {end: ""}), [[start], [end]]
     while frontiers[0] and frontiers[1]:
         side = int(len(frontiers[1]) < len(frontiers[0]))
@@ -177,5 +175,8 @@ def _trail(came_from: dict[str, str], unit: str) -> list[str]:
 
 
 def _message(cycle: list[str]) -> str:
-    barrel = next(filter(_BARREL.search, cycle), "")
-    return f"Import cycle: {route(cycle)}." + (f" It passes through the barrel file {barrel}." if barrel else "")
+    barrels = {name for language in languages().values() for name in language.barrels}
+    barrel = next((unit for unit in cycle if unit.rpartition("/")[2] in barrels), "")
+    return f"Import cycle: {arrows_between(cycle)}." + (
+        f" It passes through the barrel file {barrel}." if barrel else ""
+    )

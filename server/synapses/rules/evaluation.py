@@ -28,7 +28,7 @@ _CHECKS: dict[str, Callable[[Rule, Selection], Check]] = {
 }
 
 
-class Doubt(NamedTuple):
+class IneffectivePart(NamedTuple):
     """A part of a rule that has no effect."""
 
     rule: str
@@ -41,7 +41,7 @@ class _Result(NamedTuple):
     findings: Findings
     violations: list[Violation]
     suppressed: list[Violation]
-    excuses: set[Suppression | int]
+    allowances: set[Suppression | int]
 
 
 class Evaluation:
@@ -61,7 +61,7 @@ class Evaluation:
         return [result.check for result in self._results.values()]
 
     @cached_property
-    def doubts(self) -> list[Doubt]:
+    def ineffective_parts(self) -> list[IneffectivePart]:
         found = []
         for rule, result in self._results.items():
             unmatched = {
@@ -69,26 +69,29 @@ class Evaluation:
                 for within, pattern in _file_patterns(rule)
                 if not self.code.selection.matches(pattern.removeprefix("!"))
             }
-            for position in set(range(len(rule.exemptions))) - result.excuses:
+            for position in set(range(len(rule.exemptions))) - result.allowances:
                 if not any(within[:2] == ("exemptions", position) for within in unmatched):
                     unmatched["exemptions", position] = "This exemption matches no violation."
-            found += [Doubt(rule.id, *doubt) for doubt in (*unmatched.items(), *result.check.doubts(self.code))]
+            found += [
+                IneffectivePart(rule.id, *part)
+                for part in (*unmatched.items(), *result.check.ineffective_parts(self.code))
+            ]
         return found
 
     @cached_property
     def unread_files(self) -> list[Violation]:
-        return unread_files(self.code, self.rules, _check_for)
+        return unread_files(self.code, self.rules, check_for)
 
     @cached_property
-    def idle_comments(self) -> list[Violation]:
-        """Suppression comments that excuse nothing, in the files that a rule applies to."""
-        excuses = {rule.id: result.excuses for rule, result in self._results.items()}
+    def unused_suppressions(self) -> list[Violation]:
+        """Suppression comments that allow nothing, in the files that a rule applies to."""
+        allowances = {rule.id: result.allowances for rule, result in self._results.items()}
         found = []
         for file in frozenset[int]().union(*{result.check.sources for result in self._results.values()}):
             for comment in self.code.suppressions(file):
-                if comment.rule not in excuses:
-                    message = f'There is no rule "{comment.rule}". {suggestion(comment.rule, excuses)}'
-                elif comment not in excuses[comment.rule]:
+                if comment.rule not in allowances:
+                    message = f'There is no rule "{comment.rule}". {suggestion(comment.rule, allowances)}'
+                elif comment not in allowances[comment.rule]:
                     message = f'This comment suppresses no violation of "{comment.rule}".'
                 else:
                     continue
@@ -96,7 +99,7 @@ class Evaluation:
         return found
 
     def _result(self, rule: Rule, earlier: _Result | None) -> _Result:
-        check = earlier.check if earlier else _check_for(rule, self.code.selection)
+        check = earlier.check if earlier else check_for(rule, self.code.selection)
         findings = check.update(self.code, earlier.findings if earlier else None)
         if earlier and findings is earlier.findings:
             return earlier
@@ -104,13 +107,13 @@ class Evaluation:
         return _Result(
             check,
             findings,
-            [violation for violation, excuse in every if violation and excuse is None],
-            [violation for violation, excuse in every if violation and excuse is not None],
-            {excuse for _, excuse in every if excuse is not None},
+            [violation for violation, allowance in every if violation and allowance is None],
+            [violation for violation, allowance in every if violation and allowance is not None],
+            {allowance for _, allowance in every if allowance is not None},
         )
 
 
-def _check_for(rule: Rule, selection: Selection) -> Check:
+def check_for(rule: Rule, selection: Selection) -> Check:
     return _CHECKS[rule.kind](rule, selection)
 
 

@@ -2,10 +2,13 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
+from synapses.languages.catalog import library_name
 from synapses.model.graph import IMPLIED, LOCAL_ID_BITS, LOCAL_ID_MASK, EdgeKind, file_node_id
 from synapses.rules.check import Check, Findings, listed, one_per_site
-from synapses.rules.code import BANNED_BY_DEFAULT, IMPORTS, Code, Use
+from synapses.rules.code import BANNED_BY_DEFAULT, IMPORTS, Code
+from synapses.rules.own_packages import files_named_like, own_file_imported_as
 from synapses.rules.selection import Selection, name_matcher
+from synapses.rules.use import Use
 from synapses.schema.declarations import Location
 from synapses.settings.patterns import as_tuple
 from synapses.settings.rules import Rule
@@ -33,7 +36,8 @@ class ForbiddenEdge(Check):
         # Data flows at a site that may be in neither the file that makes it nor the one that takes it.
         self.sources = selection.own if EdgeKind.DATA_FLOWS in self._kinds else self._from_files
         self._within_reach: frozenset[int] = frozenset()
-        self._witnesses: dict[object, set[int]] = {}
+        self._last_matches: dict[object, set[int]] = {}
+        self._own_namesakes: dict[str, list[int]] = {}
         self._source_named = name_matcher(as_tuple(ban.from_name_pattern) or ["*"])
 
     def update(self, code: Code, before: Findings | None) -> Findings:
@@ -42,27 +46,33 @@ class ForbiddenEdge(Check):
             if before is not None and not files:
                 return before
             uses = (use for use in self._banned(code, files) if self._starts(code, use))
-            return self.per_file(before, files, (self.breach(code, c) for c in one_per_site(code, ([u] for u in uses))))
+            return self.per_file(
+                before, files, (self.forbidden_use(code, c) for c in one_per_site(code, ([u] for u in uses)))
+            )
         only_imports = not self._use_kinds and not self._ban.to_external
         if before is not None and self._within_reach.isdisjoint(
             code.imports_changed if only_imports else code.changed or ()
         ):
             return before
-        cut: Findings = {}
+        allowed_midway: Findings = {}
         incoming = self._reach(code)
         chains = self.chains(
             code,
-            [use for use in self._banned(code, self._within_reach) if use[0] in incoming or self._starts(code, use)],
+            [
+                use
+                for use in self._banned(code, self._within_reach)
+                if use.source in incoming or self._starts(code, use)
+            ],
             lambda nodes: [use for node in nodes for use in incoming.get(node, ())],
             lambda use: self._starts(code, use),
-            cut,
+            allowed_midway,
         )
-        found = self.per_file(None, (), (self.breach(code, chain) for chain in one_per_site(code, chains)))
-        for file, findings in cut.items():
+        found = self.per_file(None, (), (self.forbidden_use(code, chain) for chain in one_per_site(code, chains)))
+        for file, findings in allowed_midway.items():
             found.setdefault(file, []).extend(findings)
         return found
 
-    def doubts(self, code: Code) -> Iterator[tuple[Location, str]]:
+    def ineffective_parts(self, code: Code) -> Iterator[tuple[Location, str]]:
         ban = self._ban
         for side, files, kinds, patterns in (
             ("from", self._from_files, ban.from_kind, ban.from_name_pattern),
@@ -72,6 +82,14 @@ class ForbiddenEdge(Check):
                 key = f"{side}_name_pattern" if patterns else f"{side}_kind"
                 hint = ' For a library or a builtin, use "to_external".' if side == "to" and patterns else ""
                 yield ("forbidden_edge", key), f'"{listed(patterns or kinds)}" matches no definition.{hint}'
+        for pattern in as_tuple(ban.to_external):
+            if pattern not in self._own_namesakes:
+                self._own_namesakes[pattern] = files_named_like(code, pattern)
+            if (files := frozenset(self._own_namesakes[pattern])) and (
+                path := own_file_imported_as(code, pattern, files)
+            ):
+                message = f'"{pattern}" is the project\'s own code ({path}), not a library. Use "to_file_pattern".'
+                yield ("forbidden_edge", "to_external"), message
 
     def summary(self, files: frozenset[int]) -> str:
         ban = self._ban
@@ -89,9 +107,9 @@ class ForbiddenEdge(Check):
 
     def _is_defined(self, code: Code, files: frozenset[int], kinds: tuple[str, ...], names: tuple[str, ...]) -> bool:
         """The file that had a match last time nearly always has one still."""
-        witness = self._witnesses.get((files, kinds, names))
-        found = (witness and code.nodes(witness, kinds, names)) or code.nodes(files, kinds, names)
-        self._witnesses[files, kinds, names] = {min(found) >> LOCAL_ID_BITS} if found else set()
+        last_match = self._last_matches.get((files, kinds, names))
+        found = (last_match and code.nodes(last_match, kinds, names)) or code.nodes(files, kinds, names)
+        self._last_matches[files, kinds, names] = {min(found) >> LOCAL_ID_BITS} if found else set()
         return bool(found)
 
     def _banned(self, code: Code, files: Collection[int]) -> list[Use]:
@@ -103,13 +121,13 @@ class ForbiddenEdge(Check):
                 for file, imports in code.imports.items()
                 if file in files
                 for use in imports
-                if use[2] >> LOCAL_ID_BITS in targets
+                if use.target_file in targets
             ]
         if targets and (self._use_kinds or self._names_targets):
             uses += self._uses_of_definitions(code, files)
         if ban.to_external:
             uses += self._external_uses(code, files)
-        return self._seen(uses)
+        return self._counted(uses)
 
     def _uses_of_definitions(self, code: Code, files: Collection[int]) -> list[Use]:
         ban, targets, kinds = self._ban, self._targets, set(self._use_kinds)
@@ -117,39 +135,34 @@ class ForbiddenEdge(Check):
         if imports_a_name:
             kinds.add(EdgeKind.REFERENCES)
         if len(files) <= _FEW_FILES or (len(files) < len(targets) and not self._names_targets):
-            uses = [use for use in code.uses_from(files, kinds) if use[2] >> LOCAL_ID_BITS in targets]
+            uses = [use for use in code.uses_from(files, kinds) if use.target_file in targets]
             if self._names_targets:
-                used = {use[2] >> LOCAL_ID_BITS for use in uses}
+                used = {use.target_file for use in uses}
                 nodes = code.nodes(used, as_tuple(ban.to_kind), as_tuple(ban.to_name_pattern))
-                uses = [use for use in uses if use[2] in nodes]
+                uses = [use for use in uses if use.target in nodes]
         elif self._names_targets:
             uses = code.uses_of_nodes(code.nodes(targets, as_tuple(ban.to_kind), as_tuple(ban.to_name_pattern)), kinds)
         else:
             uses = code.uses_of_files(targets, kinds)
-        uses = [use for use in uses if use[0] >> LOCAL_ID_BITS in files]
+        uses = [use for use in uses if use.source_file in files]
         if imports_a_name and EdgeKind.REFERENCES not in self._kinds:
             # The import of a name is a reference to it. One for each file stands for the import.
-            first = {
-                (u[0] >> LOCAL_ID_BITS, u[2]): u
-                for u in reversed(uses)
-                if u[0] >> LOCAL_ID_BITS != u[2] >> LOCAL_ID_BITS
-            }
-            named = [(use[0] & ~LOCAL_ID_MASK, IMPORTS, *use[2:]) for use in reversed(first.values())]
-            return named + [use for use in uses if use[1] in self._use_kinds]
+            first = {(u.source_file, u.target): u for u in reversed(uses) if u.source_file != u.target_file}
+            named = [use.from_its_file()._replace(kind=IMPORTS) for use in reversed(first.values())]
+            return named + [use for use in uses if use.kind in self._use_kinds]
         return uses
 
     def _external_uses(self, code: Code, files: Collection[int]) -> list[Use]:
-        # The graph spells `node:fs` as `fs`, and `std::fs` as `std.fs`.
-        patterns = [name.removeprefix("node:").replace("::", ".") for name in as_tuple(self._ban.to_external)]
+        patterns = list(map(library_name, as_tuple(self._ban.to_external)))
         if self._ban.edge_type or self._use_kinds:
             return code.external_uses(files, self._kinds, patterns)
         # A banned member can be called with no import of its own: `import os`, then `os.system(…)`.
-        uses = self._seen(code.external_uses(files, [IMPORTS, EdgeKind.CALLS], patterns))
+        uses = self._counted(code.external_uses(files, [IMPORTS, EdgeKind.CALLS], patterns))
         for pattern in patterns:
-            matches = name_matcher([pattern.removeprefix("node:")], with_members=True)
-            importing = {use[0] >> LOCAL_ID_BITS for use in uses if use[1] == IMPORTS and matches(use[2])}
-            uses = [u for u in uses if u[1] == IMPORTS or u[0] >> LOCAL_ID_BITS not in importing or not matches(u[2])]
-        return [(use[0] & ~LOCAL_ID_MASK, *use[1:]) for use in uses] if self.rule.transitive else uses
+            matches = name_matcher([pattern], with_members=True)
+            importing = {use.source_file for use in uses if use.kind == IMPORTS and matches(use.library)}
+            uses = [u for u in uses if u.kind == IMPORTS or u.source_file not in importing or not matches(u.library)]
+        return [use.from_its_file() for use in uses] if self.rule.transitive else uses
 
     def _reach(self, code: Code) -> dict[int, list[Use]]:
         """All that the banned side leads to, each with the uses of it. An edit anywhere else changes nothing."""
@@ -161,27 +174,27 @@ class ForbiddenEdge(Check):
             if IMPORTS in self._kinds:
                 uses += [u for n in nodes if not n & LOCAL_ID_MASK for u in code.imports.get(n >> LOCAL_ID_BITS, ())]
             nodes = []
-            for use in self._seen(uses):
-                if use[2] not in incoming and use[2] >> LOCAL_ID_BITS not in ends:
-                    nodes.append(use[2])
-                incoming.setdefault(use[2], []).append(use)
+            for use in self._counted(uses):
+                if use.target not in incoming and use.target_file not in ends:
+                    nodes.append(use.target)
+                incoming.setdefault(use.target, []).append(use)
             uses = code.uses_from_nodes(set(nodes), self._use_kinds)
         passed = {node >> LOCAL_ID_BITS for node in incoming} - ends
         self._within_reach = self._from_files | (passed & self.selection.own)
         return incoming
 
-    def _seen(self, uses: Iterable[Use]) -> list[Use]:
+    def _counted(self, uses: Iterable[Use]) -> list[Use]:
         """Without the imports, of modules or of names, that the rule does not count.
 
         An interface that a type merely fits is no use of it, unless the rule asks for that kind of edge.
         """
-        unseen = self.unseen_flags
+        ignored = self.ignored_flags
         if not self._ban.edge_type:
-            uses = (use for use in uses if not use[3] & IMPLIED)
-        return [use for use in uses if not use[3] & unseen or use[1] not in (IMPORTS, EdgeKind.REFERENCES)]
+            uses = (use for use in uses if not use.place & IMPLIED)
+        return [use for use in uses if not use.place & ignored or use.kind not in (IMPORTS, EdgeKind.REFERENCES)]
 
     def _starts(self, code: Code, use: Use) -> bool:
-        node_id = use[4] or use[0]
+        node_id = use.user
         if node_id >> LOCAL_ID_BITS not in self._from_files:
             return False
         kinds = as_tuple(self._ban.from_kind)

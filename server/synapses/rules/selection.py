@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterator
 from functools import cache
 
+from synapses.languages.catalog import languages
 from synapses.settings.patterns import as_tuple
 
 AnyPatterns = str | tuple[str, ...] | None
@@ -95,4 +96,5 @@ def _expression(pattern: str) -> re.Pattern[str] | None:
 def name_matcher(patterns: Collection[str], *, with_members: bool = False) -> Callable[[str], object]:
     """Only `*` and `?` are wildcards. With members, `os` also matches `os.path`, `os/exec` and `os::unix`."""
     choices = "|".join(re.escape(pattern).replace(r"\*", ".*").replace(r"\?", ".") for pattern in patterns)
-    return re.compile(f"(?:node:)?(?:{choices})(?:[./:].*)?" if with_members else choices).fullmatch
+    prefixes = "|".join({re.escape(language.library_prefix) for language in languages().values()})
+    return re.compile(f"(?:{prefixes})?(?:{choices})(?:[./:].*)?" if with_members else choices).fullmatch

@@ -2,8 +2,9 @@
 
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import starmap
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
@@ -12,7 +13,7 @@ from synapses.knowledge.location import open_database
 from synapses.model.errors import UserError
 from synapses.model.graph import Node
 from synapses.project.project import Project
-from synapses.rules.baseline import BASELINE_NAME, Baseline, baseline_file, split_known
+from synapses.rules.baseline import BASELINE_NAME, Baseline, baseline_file, baseline_text, split_known
 from synapses.rules.evaluation import Evaluation
 from synapses.rules.store import tables as rule_tables
 from synapses.rules.store.tables import LogEntry
@@ -77,7 +78,11 @@ class Rules:
             return last[3]
         known = (baseline.value if baseline else Baseline()).counts()
         violations, baselined = split_known(evaluation.violations if evaluation else (), known)
-        notices = self._doubts(evaluation) + evaluation.idle_comments if evaluation else []
+        if evaluation and baseline and baseline.value.names:
+            grown = {found: new for found in baselined if (new := _new_names(evaluation, baseline.value, found))}
+            baselined = tuple(found for found in baselined if found not in grown)
+            violations = in_order([*violations, *starmap(_naming_what_is_new, grown.items())])
+        notices = self._ineffective_parts(evaluation) + evaluation.unused_suppressions if evaluation else []
         if baseline:
             notices += self._baseline_notices(baseline, [identity for identity, left in known.items() if left])
         report = Report(
@@ -89,6 +94,23 @@ class Rules:
         )
         self._reported = (evaluation, settings, baseline, report) if evaluation else None
         return report
+
+    def baseline_text(self, graph: Graph, *, only_prune: bool) -> tuple[str, int]:
+        """A baseline that accepts the present violations or, of those, only the ones accepted now; and their number."""
+        evaluation, baseline = self._evaluation(graph), self._baseline.load().value
+        if blind := next((found for found in self.report(graph).unchecked if found.severity == "error"), None):
+            raise UserError(f"The baseline would be incomplete. {blind.file}: {blind.message}")
+        # Rules added at run time are not in other clones, where their entries would match nothing.
+        shared = {rule.id for rule in self._project.settings.rules}
+        present = [found for found in (evaluation.violations if evaluation else ()) if found.rule in shared]
+        accepted = split_known(present, baseline.counts())[1] if only_prune else present
+
+        def names_of(violation: Violation) -> Iterable[str]:
+            assert evaluation
+            names, before = _names_imported(evaluation, violation), baseline.accepted_names(violation)
+            return (names.intersection(before) or before) if only_prune else names
+
+        return baseline_text(accepted, names_of), len(accepted)
 
     def violations_in(self, graph: Graph, path: str) -> list[Violation]:
         return [violation for violation in self.report(graph).violations if violation.file == path]
@@ -217,9 +239,9 @@ class Rules:
             self._latest = Evaluation(graph, self._project.root, rules, latest)
         return self._latest
 
-    def _doubts(self, evaluation: Evaluation) -> list[Violation]:
+    def _ineffective_parts(self, evaluation: Evaluation) -> list[Violation]:
         notices = []
-        for rule_id, within, message in evaluation.doubts:
+        for rule_id, within, message in evaluation.ineffective_parts:
             span = self.location_of(rule_id, *within)
             message = message if span else f"{message} The rule was added at run time."
             notices.append(Violation(rule_id, "warning", PROJECT_SETTINGS_NAME, *(span or Span()), message))
@@ -263,3 +285,20 @@ def _structure_rule(definition: object) -> tuple[Rule | None, list[Mistake]]:
     from synapses.schema.structuring import structure
 
     return structure(definition, CheckedRule)
+
+
+def _names_imported(evaluation: Evaluation, violation: Violation) -> frozenset[str]:
+    """Empty for a violation that is no import statement: the subject of any other use names what is used."""
+    code = evaluation.code
+    if " -> " in violation.subject or not code.language_of(code.selection.ids[violation.file]).must_import:
+        return frozenset()
+    return code.names_imported(violation.file, violation.line, violation.subject)
+
+
+def _new_names(evaluation: Evaluation, baseline: Baseline, violation: Violation) -> frozenset[str]:
+    accepted = baseline.accepted_names(violation)
+    return _names_imported(evaluation, violation).difference(accepted) if accepted else frozenset()
+
+
+def _naming_what_is_new(violation: Violation, names: frozenset[str]) -> Violation:
+    return violation._replace(message=f"{violation.message} The baseline does not accept {', '.join(sorted(names))}.")

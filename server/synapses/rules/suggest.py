@@ -6,20 +6,23 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from synapses.graph.graph import Graph
-from synapses.model.graph import LOCAL_ID_BITS, TYPE_ONLY
+from synapses.model.graph import TYPE_ONLY
 from synapses.query.tests import test_file_ids
+from synapses.rules.check import Check
 from synapses.rules.code import Code
-from synapses.rules.cycles import tangles
-from synapses.rules.evaluation import Evaluation
+from synapses.rules.cycles import cyclic_components
+from synapses.rules.evaluation import Evaluation, check_for
 from synapses.rules.violation import Suggestion
 from synapses.settings.rules import Exemption, ForbiddenEdge, PublicInterface, Rule
 
 MAX_SUGGESTIONS = 12
 _TOLERANCE = 0.05
 """A boundary is nearly kept when no more than this share of the imports across it go the wrong way."""
-_LEAST_IMPORTS = 2
+_LEAST_IMPORTS = 3
+_COVERED_SHARE = 0.9
 _MOST_LAYERED_FOLDERS = 40
 _MOST_OF_ONE_KIND = 4
+_NAMES_SHOWN = 5
 
 _Import = tuple[str, str]
 _Proposal = tuple[int, Rule, str]
@@ -35,20 +38,24 @@ def suggest(graph: Graph, root: Path, existing: Sequence[Rule]) -> list[Suggesti
     test_folders = set(map(_test_folder, tests)) - {""}
     tests |= {path for path in paths.values() if _test_folder(path) in test_folders}
     every = {
-        (paths[file], code.path(use[2]))
+        (paths[file], code.path(use.target))
         for file, uses in code.imports.items()
         for use in uses
-        if not use[3] & TYPE_ONLY and use[2] >> LOCAL_ID_BITS in code.selection.own
+        if not use.place & TYPE_ONLY and use.target_file in code.selection.own
     }
     tests &= {path for pair in every for path in pair}
     imports = sorted(pair for pair in every if tests.isdisjoint(pair))
     proposals = sorted(_proposals(imports, every, tests), key=lambda proposal: (-proposal[0], proposal[1].id))
     taken, meanings, kinds = {rule.id for rule in existing}, {_meaning(rule) for rule in existing}, Counter[str]()
-    chosen = {}
+    chosen, in_force = {}, [check_for(rule, code.selection) for rule in existing]
     for _, rule, evidence in proposals:
-        kinds[rule.kind] += 1
-        if kinds[rule.kind] <= _MOST_OF_ONE_KIND and rule.id not in taken and _meaning(rule) not in meanings:
+        if kinds[rule.kind] >= _MOST_OF_ONE_KIND or rule.id in taken or _meaning(rule) in meanings:
+            continue
+        check = check_for(rule, code.selection)
+        if not any(_repeats(check, other) for other in in_force):
+            kinds[rule.kind] += 1
             taken.add(rule.id)
+            in_force.append(check)
             chosen[rule] = evidence
     rules = list(chosen)[:MAX_SUGGESTIONS]
     broken = Counter(violation.rule for violation in Evaluation(graph, root, rules).violations)
@@ -56,6 +63,16 @@ def suggest(graph: Graph, root: Path, existing: Sequence[Rule]) -> list[Suggesti
         Suggestion(rule._replace(severity="warning") if broken[rule.id] else rule, chosen[rule], broken[rule.id])
         for rule in rules
     ]
+
+
+def _repeats(check: Check, other: Check) -> bool:
+    """Whether the other rule already keeps the same groups of files apart. Layers leave no room for a cycle."""
+    if other.rule.kind != check.rule.kind and (other.rule.kind, check.rule.kind) != ("layers", "acyclic"):
+        return False
+    shared = [other.groups[file] for file in check.groups if file in other.groups]
+    if not shared or len(shared) < _COVERED_SHARE * len(check.groups):
+        return False
+    return len(shared) >= _COVERED_SHARE * len(other.groups) if check.rule.public_interface else len(set(shared)) > 1
 
 
 def _proposals(imports: list[_Import], every: set[_Import], tests: set[str]) -> Iterator[_Proposal]:
@@ -84,11 +101,13 @@ def _proposals(imports: list[_Import], every: set[_Import], tests: set[str]) -> 
         between = Counter({pair: n for pair, n in crossings[folder].items() if pair[0][-1] == pair[1][-1] == "/"})
         yield from _layers(folder, between, patterns)
         if len(children) >= 3 and not between and len(files) >= 2 * len(children) and folder:
-            rule = Rule(_id(folder, "independent"), independent=patterns(folder, f"{_literal(folder)}*/"))
-            yield len(files) // 4, rule, f"None of the {len(children)} folders in {folder} imports another."
+            description = f"The folders in {folder} must not import each other."
+            rule = Rule(_id(folder, "independent"), description, independent=patterns(folder, f"{_literal(folder)}*/"))
+            yield len(files) // 4, rule, f"None of {_names(children)} in {folder} imports another."
         elif len(children) >= 3 and between.total() >= _LEAST_IMPORTS and not _has_cycle(between):
-            rule = Rule(_id(folder, "no-cycles"), acyclic=patterns(folder, f"{_literal(folder)}*/"))
-            yield between.total() // 2, rule, f"The {len(children)} folders in {folder or 'the root'} form no cycle."
+            description = f"The folders in {folder or 'the root'} must not import each other in a circle."
+            rule = Rule(_id(folder, "no-cycles"), description, acyclic=patterns(folder, f"{_literal(folder)}*/"))
+            yield between.total() // 2, rule, f"{_names(children)} in {folder or 'the root'} form no cycle."
         yield from _interface(folder, files, entries[folder], test_imports)
     yield from _tests_stay_out(every, tests, contents)
 
@@ -115,8 +134,13 @@ def _layers(
                 level[unit] = 1 + max((n for o, n in level.items() if between[unit, o] or between[o, unit]), default=0)
             tiers = [[unit for unit in units if level[unit] == n] for n in range(max(level.values()), 0, -1)]
             layers = tuple(patterns(folder, *(f"{_literal(unit)}**" for unit in tier)) for tier in tiers)
-            evidence = f"{total - wrong} of the {total} imports between these folders point down."
-            yield total, Rule(_id(folder, "layers"), layers=layers), evidence
+            downwards, within = " > ".join(map(_names, tiers)), folder or "the root"
+            evidence = f"{total - wrong} of the {total} imports between folders in {within} point down: {downwards}."
+            yield (
+                total,
+                Rule(_id(folder, "layers"), f"Imports in {within} point down: {downwards}.", layers=layers),
+                evidence,
+            )
             return
         units.remove(max(units, key=lambda unit: sum(n for pair, n in upward.items() if unit in pair) / traffic[unit]))
 
@@ -136,23 +160,37 @@ def _order(units: list[str], between: Counter[_Import]) -> list[str]:
 def _interface(
     folder: str, files: list[str], entries: Counter[str], test_imports: list[_Import]
 ) -> Iterator[_Proposal]:
-    total, doors = (
+    total, public_files = (
         entries.total(),
         sorted(path for path, n in entries.most_common(2) if n > _TOLERANCE * entries.total()),
     )
-    through = sum(entries[door] for door in doors)
-    if total >= 3 and len(files) >= len(doors) + 3 and through >= (1 - _TOLERANCE) * total:
-        interface = PublicInterface(f"{_literal(folder)}**", tuple(map(_literal, doors)))
-        evidence = f"{through} of the {total} imports into {folder} use {len(doors)} of its {len(files)} files."
-        prying = {s for s, t in test_imports if t.startswith(folder) and t not in doors and not s.startswith(folder)}
-        free = tuple(pattern[1:] for pattern in _test_patterns("", prying))
+    through = sum(entries[public_file] for public_file in public_files)
+    if (
+        total >= _LEAST_IMPORTS * len(public_files) > 0
+        and len(files) >= len(public_files) + 3
+        and through >= (1 - _TOLERANCE) * total
+    ):
+        interface = PublicInterface(f"{_literal(folder)}**", tuple(map(_literal, public_files)))
+        through_names = " or ".join(path[len(folder) :] for path in public_files)
+        evidence = f"{through} of the {total} imports into {folder} use {through_names}, of its {len(files)} files."
+        tests_inside = {
+            s for s, t in test_imports if t.startswith(folder) and t not in public_files and not s.startswith(folder)
+        }
+        free = tuple(pattern[1:] for pattern in _test_patterns("", tests_inside))
         exemptions = (Exemption(free, reason="Tests may look inside."),) if free else ()
-        yield total, Rule(_id(folder, "interface"), public_interface=interface, exemptions=exemptions), evidence
+        description = f"From outside, import {folder} only through {through_names}."
+        rule = Rule(_id(folder, "interface"), description, public_interface=interface, exemptions=exemptions)
+        yield total, rule, evidence
 
 
 def _tests_stay_out(every: set[_Import], tests: set[str], contents: dict[str, list[str]]) -> Iterator[_Proposal]:
     found = _test_patterns("", tests)
-    if found and contents and not any(target in tests and source not in tests for source, target in every):
+    if (
+        found
+        and contents
+        and len(tests) >= _LEAST_IMPORTS
+        and not any(target in tests and source not in tests for source, target in every)
+    ):
         ban = ForbiddenEdge(to_file_pattern=tuple(pattern[1:] for pattern in found))
         rule = Rule("no-tests-in-code", "Only tests may import test code.", forbidden_edge=ban)
         yield _LEAST_IMPORTS, rule, f"Nothing else imports any of the {len(tests)} test files."
@@ -163,7 +201,7 @@ def _test_patterns(folder: str, tests: set[str]) -> list[str]:
     found = set()
     for path in (path for path in tests if path.startswith(folder)):
         named = _test_folder(path)
-        affix = re.search(r"^test_|^conftest\.py|(?:[._](?:test|spec)|Tests?)\.\w+$", path.rpartition("/")[2])
+        affix = re.search(r"^test_|^conftest\.\w+|(?:[._](?:test|spec)|Tests?)\.\w+$", path.rpartition("/")[2])
         if named:
             found.add(f"!{named}/")
         elif affix:
@@ -179,7 +217,7 @@ def _has_cycle(between: Counter[_Import]) -> bool:
     successors = defaultdict(list)
     for source, target in between:
         successors[source].append(target)
-    return bool(tangles(successors))
+    return bool(cyclic_components(successors))
 
 
 def _folders(path: str) -> list[str]:
@@ -190,6 +228,11 @@ def _folders(path: str) -> list[str]:
 def _child(folder: str, path: str) -> str:
     name, slash, _ = path[len(folder) :].partition("/")
     return folder + name + slash
+
+
+def _names(folders: Sequence[str]) -> str:
+    names = [folder.rstrip("/").rpartition("/")[2] for folder in folders]
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {len(names) - _NAMES_SHOWN} more" if names[_NAMES_SHOWN:] else "")
 
 
 def _literal(path: str) -> str:

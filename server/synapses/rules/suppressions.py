@@ -1,4 +1,4 @@
-"""Comments that excuse an import or a call from a rule: `# synapses: ignore[rule-id] the reason`."""
+"""Comments that let one import or call break a rule: `# synapses: ignore[rule-id] the reason`."""
 
 import os
 import re
@@ -7,23 +7,12 @@ from typing import NamedTuple
 
 from synapses.graph.graph import Graph
 from synapses.languages.catalog import language_named
+from synapses.rules.statements import STRING, statement_around, statement_from
 
 _LEADER = r"(?:#|//|--|/\*|;|%|\(\*|<!--)"
 _COMMENT = re.compile(rf"{_LEADER}+\s*(synapses:\s*ignore(-file)?\s*\[([^\]\n]*)\])")
+_CLOSING = re.compile(r"\*/|\*\)|-->")
 _COMMENT_LINE = re.compile(rf"\s*(?:{_LEADER}(?!\s*(?:include|import)\b)|$)")
-_STRING = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`)""")
-_IMPORT = re.compile(r"\s*(?:(?:import|from|(?:pub\S*\s+)?use)\b|export\s+(?:type\s+)?\{)")
-_LONGEST_IMPORT_LINES = 500
-_PROSE = frozenset({"markdown", "rst", "latex", "org"})
-_COMMENT_FORMS = {
-    "# {}": "python ruby bash fish perl r julia elixir powershell nim hcl terraform starlark cmake make nix gdscript",
-    "-- {}": "lua haskell sql elm ada purescript",
-    "; {}": "clojure commonlisp scheme racket elisp",
-    "% {}": "erlang matlab",
-    "(* {} *)": "ocaml",
-    "/* {} */": "css",
-    "<!-- {} -->": "html xml",
-}
 
 
 class Suppression(NamedTuple):
@@ -39,7 +28,8 @@ class Suppression(NamedTuple):
 
 def suppressions_in(graph: Graph, root: Path, path: str) -> list[Suppression]:
     file = graph.files[path]
-    if file.language in _PROSE or language_named(file.language).holds_secrets:
+    language = language_named(file.language)
+    if not language.comment or language.holds_secrets:
         return []
     overlaid = graph.overlay.files.get(file.id)
     if not ("synapses:" in overlaid.text if overlaid else _may_hold_one(os.path.join(root, path))):
@@ -56,14 +46,24 @@ def suppressions_in(graph: Graph, root: Path, path: str) -> list[Suppression]:
 def suppression_edit(graph: Graph, path: str, line: int, rule: str, reason: str) -> tuple[int, str]:
     """The line before which to insert, and the text."""
     lines, language = graph.lines(path), graph.files[path].language
-    line = min(line, len(lines))
-    while line > 1 and lines[line - 2].endswith("\\"):
-        line -= 1
+    line = statement_around(lines, min(line, len(lines))).start
     indent = lines[line - 1][: len(lines[line - 1]) - len(lines[line - 1].lstrip())]
-    form = next((form for form, names in _COMMENT_FORMS.items() if language in names.split()), "// {}")
+    form = language_named(language).comment or "{}"
     # Nothing in the reason may end the comment, or carry it on to the next line.
     reason = " ".join(re.sub(r"\*/|\*\)|-->|\?>|\\", " ", reason).split())
     return line, indent + form.format(f"synapses: ignore[{rule}] {reason}".rstrip()) + "\n"
+
+
+def removal_of(graph: Graph, path: str, line: int, rule: str) -> str | None:
+    """The line without its suppression of that rule; None if nothing would be left of it."""
+    text = graph.lines(path)[line - 1]
+    match = _comment_in(text)
+    if not match:
+        return text
+    if others := [name.strip() for name in match[3].split(",") if name.strip() != rule]:
+        return text[: match.start(3)] + ", ".join(others) + text[match.end(3) :]
+    closing = _CLOSING.search(text, match.end()) if match[0].startswith(("/*", "(*", "<!--")) else None
+    return (text[: match.start()] + (text[closing.end() :] if closing else "")).rstrip() or None
 
 
 def _may_hold_one(location: str) -> bool:
@@ -78,18 +78,13 @@ def _may_hold_one(location: str) -> bool:
 
 def _comment_in(line: str) -> re.Match[str] | None:
     match = _COMMENT.search(line)
-    quoted = match and any(text.start() < match.start() < text.end() for text in _STRING.finditer(line))
+    quoted = match and any(text.start() < match.start() < text.end() for text in STRING.finditer(line))
     return None if quoted and not _COMMENT_LINE.match(line) else match
 
 
 def _statement_for(lines: list[str], index: int) -> range:
-    """The comment's own line if it has code, else the next that does; and the rest of an import that starts there."""
+    """The comment's own line if it has code, else the next that does; and an import that starts or ends there."""
     while index + 1 < len(lines) and _COMMENT_LINE.match(lines[index]):
         index += 1
-    last, depth, is_import = index, 0, _IMPORT.match(lines[index])
-    for last in range(index, min(len(lines), index + _LONGEST_IMPORT_LINES)):
-        code = re.split(r"#|//", _STRING.sub("", lines[last]))[0]
-        depth += sum(map(code.count, "({")) - sum(map(code.count, ")}"))
-        if not lines[last].endswith("\\") and (depth <= 0 or not is_import):
-            break
-    return range(index + 1, last + 2)
+    around = statement_around(lines, index + 1)
+    return around if lines[index].lstrip().startswith((")", "}")) else statement_from(lines, index + 1)

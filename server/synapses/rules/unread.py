@@ -15,7 +15,7 @@ def unread_files(code: Code, rules: Sequence[Rule], check_for: Callable[[Rule, S
     unread = {path: reason for path, reason in unread_sources(code.graph).items() if code.is_own(path)}
     if not unread:
         return []
-    ids = {path: position for position, path in enumerate(sorted({*code.selection.ids, *unread}))}
+    ids = {path: position for position, path in enumerate(sorted({*code.graph.files, *unread}))}
     selection = Selection(ids, code.is_own)
     checks = [check_for(rule, selection) for rule in sorted(rules, key=lambda rule: SEVERITIES.index(rule.severity))]
     found = []

@@ -14,11 +14,14 @@ from synapses.model.graph import (
     POSSIBLE,
     EdgeKind,
     EdgeRow,
+    LooseEndRow,
     Outcome,
 )
 
 _IN_FILE = f"BETWEEN listed.value << {LOCAL_ID_BITS} AND (listed.value << {LOCAL_ID_BITS}) + {LOCAL_ID_MASK}"
 _EDGES = "SELECT source, kind, target, place, origin FROM json_each(?) AS listed CROSS JOIN edges"
+_LOOSE_ENDS = f"""SELECT source, place, kind, outcome, name, arguments FROM json_each(?) AS listed
+                  CROSS JOIN loose_ends ON source {_IN_FILE}"""
 _RESOLVED = f"place & {POSSIBLE} = 0"
 
 
@@ -52,12 +55,14 @@ class RuleEdges:
                     GROUP BY listed.value, target >> {LOCAL_ID_BITS}"""
         return self._rows(query, file_ids)
 
-    def external(self, file_ids: Iterable[int], kinds: Collection[int], patterns: Collection[str]) -> list[Any]:
-        """Rows like an edge's, with a library's dotted name as the target. It holds one of the patterns."""
-        query = f"""SELECT source, kind, name, place, 0 FROM json_each(?) AS listed CROSS JOIN loose_ends
-                    ON source {_IN_FILE} WHERE outcome = {Outcome.EXTERNAL:d} AND {_of(kinds)}
+    def external(self, file_ids: Iterable[int], kinds: Collection[int], patterns: Collection[str]) -> list[LooseEndRow]:
+        """Uses of libraries whose dotted name holds one of the patterns."""
+        query = f"""{_LOOSE_ENDS} WHERE outcome = {Outcome.EXTERNAL:d} AND {_of(kinds)}
                     AND ({" OR ".join(["name GLOB ?"] * len(patterns))})"""
         return self._rows(query, file_ids, *(f"*{_glob(pattern)}*" for pattern in patterns))
+
+    def unknown_imports(self, file_ids: Iterable[int]) -> list[LooseEndRow]:
+        return self._rows(f"{_LOOSE_ENDS} WHERE +outcome = {Outcome.UNKNOWN:d} AND {_of([EdgeKind.IMPORTS])}", file_ids)
 
     def nodes(self, file_ids: Iterable[int], kinds: Collection[str], patterns: Collection[str]) -> list[int]:
         """The files' nodes of those kinds and with such a name or qualified name. No kinds or patterns means any."""
