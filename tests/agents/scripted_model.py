@@ -41,11 +41,22 @@ def codex_events(request):
     ]
 
 
+def opencode_events(request):
+    is_first = request.get("tools") and all(message["role"] != "tool" for message in request["messages"])
+    edit = {"name": "edit", "arguments": json.dumps({"filePath": "stock.py", "oldString": OLD, "newString": NEW})}
+    call = {"index": 0, "id": "edit", "type": "function", "function": edit}
+    delta, reason = ({"tool_calls": [call]}, "tool_calls") if is_first else ({"content": "Done."}, "stop")
+    return [{"choices": [{"index": 0, "delta": delta, "finish_reason": reason}]}]
+
+
+EVENTS_BY_KEY_OF_REQUEST = {"contents": gemini_events, "input": codex_events, "messages": opencode_events}
+
+
 class Model(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
-        events = gemini_events(request) if "contents" in request else codex_events(request)
+        events = next(script(request) for key, script in EVENTS_BY_KEY_OF_REQUEST.items() if key in request)
         self.send_response_only(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()

@@ -1,4 +1,4 @@
-"""Gemini CLI and Codex read what `connect` wrote, and hand our report to a scripted model.
+"""Gemini CLI, Codex and OpenCode read what `connect` wrote, and hand our report to a scripted model.
 
 Each runs with an empty environment and a scratch home, in a network namespace that has only loopback.
 """
@@ -17,12 +17,14 @@ from support.project import Project
 from synapses.workspace.catalog import TOOL_NAMES
 
 HERE = Path(__file__).parent
+PACKAGES = HERE / "node_modules"
+OPENCODE = PACKAGES / "opencode-linux-x64/bin/opencode"
 MODEL = f"http://127.0.0.1:{runpy.run_path(str(HERE / 'scripted_model.py'))['PORT']}"
 NODE = os.environ.get("SYNAPSES_TEST_NODE") or shutil.which("node")
 ISOLATED = [shutil.which("unshare"), "--map-root-user", "--net"]
 
 pytestmark = pytest.mark.skipif(
-    not (NODE and ISOLATED[0] and (HERE / "node_modules/@openai").exists()),
+    not (NODE and ISOLATED[0] and (PACKAGES / "@openai").exists()),
     reason="needs Linux, Node, and `npm install` in tests/agents",
 )
 
@@ -43,8 +45,8 @@ def store(project):
     return project.write(files).commit().write({"draft.py": ""})
 
 
-def requests_of(store, home, script, *arguments, **variables):
-    command = [*ISOLATED, sys.executable, "-I", HERE / "scripted_model.py", NODE, HERE / "node_modules" / script]
+def requests_of(store, home, *arguments, **variables):
+    command = [*ISOLATED, sys.executable, "-I", HERE / "scripted_model.py"]
     environment = {"HOME": str(home.root), "PATH": os.defpath, **variables}
     done = subprocess.run([*command, *arguments], cwd=store.root, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
@@ -69,7 +71,9 @@ def test_gemini(store, home):
     home.write({".gemini/settings.json": json.dumps(settings), ".gemini/trustedFolders.json": json.dumps(trusted)})
     arguments = ["--model", "gemini-2.5-flash", "--approval-mode", "yolo", "--prompt", "Rename count"]
     variables = {"GEMINI_API_KEY": "none", "GOOGLE_GEMINI_BASE_URL": MODEL, "GEMINI_CLI_NO_RELAUNCH": "true"}
-    first, *_ = requests_of(store, home, "@google/gemini-cli/bundle/gemini.js", *arguments, **variables)
+    first, *_ = requests_of(
+        store, home, NODE, PACKAGES / "@google/gemini-cli/bundle/gemini.js", *arguments, **variables
+    )
     declared = {tool["name"] for tool in json.loads(first)["tools"][0]["functionDeclarations"]}
     assert declared >= {f"mcp_synapses_{name}" for name in TOOL_NAMES}
 
@@ -90,7 +94,21 @@ def test_codex(store, home):
     home.write({".codex/config.toml": settings})
     # The flag stands in for a person's approval of the hooks that `connect` has just written.
     arguments = ["exec", "--sandbox", "workspace-write", "--dangerously-bypass-hook-trust", "Rename count"]
-    *_, last = requests_of(store, home, "@openai/codex/bin/codex.js", *arguments)
+    *_, last = requests_of(store, home, NODE, PACKAGES / "@openai/codex/bin/codex.js", *arguments)
     outputs = {item["call_id"]: json.dumps(item["output"]) for item in json.loads(last)["input"] if "output" in item}
     assert "report.py" in outputs["search"]
     assert "#1" in outputs["memory"], "a tool that writes needed approval"
+
+
+@pytest.mark.skipif(not OPENCODE.exists(), reason="needs Linux on x64")
+def test_opencode(store, home):
+    store.run("connect", "opencode", check=True)
+    provider = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": MODEL}, "models": {"script": {}}}
+    settings = {"autoupdate": False, "share": "disabled", "model": "local/script", "provider": {"local": provider}}
+    home.write({".config/opencode/opencode.json": json.dumps(settings)})
+    switches = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
+    # It would fetch type definitions for plugins, which ours does not import.
+    variables = {f"OPENCODE_DISABLE_{switch}": "true" for switch in switches} | {"npm_config_offline": "true"}
+    first, *_ = requests_of(store, home, OPENCODE, "run", "--title", "Rename", "Rename count", **variables)
+    declared = {tool["function"]["name"] for tool in json.loads(first)["tools"]}
+    assert declared >= {f"synapses_{name}" for name in TOOL_NAMES}

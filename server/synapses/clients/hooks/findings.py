@@ -25,7 +25,7 @@ def outcome_of(workspace: Workspace, question: HookQuestion) -> HookOutcome:
     operation, since = tool_named("validate"), question["briefing_since"]
     try:
         validation = operation.run(workspace, Caller("hook", is_agent=False), operation.arguments()).data
-        outcome = HookOutcome(_findings_in(validation))
+        outcome = HookOutcome(_findings_in(validation), was_checked=validation.compared)
     except UserError as error:
         outcome = unchecked(escape(shorten(str(error), _MAX_MESSAGE)))
     return outcome if since is None else outcome._replace(briefing=_briefing(workspace, since))
