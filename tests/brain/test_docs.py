@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import socket
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -52,6 +53,10 @@ class Handler(BaseHTTPRequestHandler):
             self.wfile.write(body)
             while self.path == "/drip" and not self.server.closing.wait(0.02):
                 self.wfile.write(b"x")
+
+    def do_CONNECT(self):
+        self.server.seen.append((self.headers["Proxy-Authorization"], self.path))
+        self.send_error(403)
 
     def log_message(self, *arguments):
         pass
@@ -163,6 +168,40 @@ def test_bad_addresses_and_pages_get_a_clear_refusal(project, site, look_up):
     ]:
         with pytest.raises(UserError, match=message):
             look_up(address)
+
+
+@pytest.fixture
+def proxy(monkeypatch):
+    """It forwards nothing, and no name reaches a real resolver."""
+    server, resolve = Site(), socket.getaddrinfo
+
+    def resolve_only_loopback(host, *arguments, **options):
+        if host not in ("127.0.0.1", "inside.example"):
+            raise socket.gaierror("unknown name")
+        return resolve("127.0.0.1", *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve_only_loopback)
+    for name in ("http_proxy", "https_proxy", "no_proxy"):
+        monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv(name.upper(), "direct.example" if name == "no_proxy" else f"http://ann:s%40@{server.host}")
+    yield server
+    server.close()
+
+
+def test_the_proxy_is_used_for_what_would_be_fetched_and_for_nothing_else(proxy, site, look_up):
+    proxy.pages["http://docs.example/"] = proxy.pages["/"]
+    assert "Timeouts" in look_up("http://docs.example/")
+    assert "Timeouts" in look_up("/")
+    for address, message in [
+        ("https://docs.example/", "through the proxy.*403"),
+        ("https://direct.example/", "unknown name"),
+        ("http://inside.example/", "not a public address"),
+        ("http://wiki/", "not a public address"),
+        ("http://wiki.internal/", "not a public address"),
+    ]:
+        with pytest.raises(UserError, match=message):
+            look_up(address)
+    assert proxy.seen == [("docs.example", "http://docs.example/"), ("Basic YW5uOnNA", "docs.example:443")]
 
 
 def test_a_page_that_never_ends_is_given_up(site, look_up, monkeypatch):

@@ -15,6 +15,8 @@ class StandIn:
 
     def __init__(self, fault=None):
         self.models = {"writer": "completion", "embedder": "embedding", "other-embedder": "embedding"}
+        self.remote_models = set()
+        self.thinking_tokens = 0
         self.requests = []
         self.gate = threading.Event()
         self.gate.set()
@@ -57,7 +59,7 @@ class StandIn:
         if self.fault == "not json":
             return 200, b"<html>\xff"
         if path == "/api/tags":
-            return 200, {"models": [{"model": f"{name}:latest", "digest": name} for name in self.models]}
+            return 200, {"models": list(map(self._listed, self.models))}
         if body["model"] not in self.models:
             return 404, {"error": "not found"}
         if path == "/api/show":
@@ -67,7 +69,13 @@ class StandIn:
         if not body.get("prompt"):
             return 200, {"response": "", "done_reason": "load"}
         self.gate.wait()
+        if body["options"]["num_predict"] < self.thinking_tokens:
+            return 200, {"response": "", "thinking": "Let me see", "done_reason": "length"}
         return 200, {"response": "[1, 2" if self.fault == "wrong shape" else json.dumps(self._reply(body))}
+
+    def _listed(self, name):
+        remote = {"remote_host": "https://models.example"} if name in self.remote_models else {}
+        return {"model": name if ":" in name else f"{name}:latest", "digest": name} | remote
 
     def _reply(self, body):
         facts = json.loads(body["prompt"])

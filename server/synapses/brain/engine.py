@@ -137,9 +137,12 @@ class Engine:
             how = " ".join(self.status().problems) or how
             raise UserError(f"No symbols have been embedded with {self._profile.embedding_model} yet. {how}")
         try:
-            return QueryVector(self._profile.embedding_model, self._queries.required(text))
+            query = QueryVector(self._profile.embedding_model, self._queries.required(text))
         except OllamaFault as fault:
             raise UserError(f"Semantic search is unavailable. {fault}") from fault
+        if not self._with_vectors(query, lambda vectors: True):
+            raise UserError(f"{query.model} has changed since the symbols were embedded. Run `synapses brain run`.")
+        return query
 
     def nearest(self, graph: Graph, query: QueryVector, limit: int) -> list[Node]:
         found = []

@@ -9,7 +9,16 @@ class OllamaTimeout(OllamaFault):
     pass
 
 
-class ModelMissing(OllamaFault):
+class ModelUnusable(OllamaFault):
+    """Only the user can put it right, and no job is to blame."""
+
     @classmethod
-    def named(cls, model: str) -> "ModelMissing":
+    def missing(cls, model: str) -> "ModelUnusable":
         return cls(f"Ollama does not have the model {model}. Run `ollama pull {model}`.")
+
+    @classmethod
+    def in_the_cloud(cls, model: str) -> "ModelUnusable":
+        return cls(
+            f"Ollama runs {model} on another machine, so no code is sent to it. Choose a local model, or add "
+            f'"{model}" to `brain.allowed_cloud_models` in your settings.'
+        )

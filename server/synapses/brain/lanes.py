@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from synapses.brain.faults import ModelMissing, OllamaFault, OllamaTimeout
+from synapses.brain.faults import ModelUnusable, OllamaFault, OllamaTimeout
 from synapses.brain.health import CircuitBreaker, Pulse
 from synapses.brain.jobs import Job, SymbolsJob, TextsJob
 from synapses.brain.ollama_server import OllamaServer
@@ -63,11 +63,11 @@ class EmbeddingLane(Lane):
 
     def prepare(self, cache: OpenCache) -> None:
         if cache.vectors is None:
-            raise ModelMissing(NO_VECTORS)
+            raise ModelUnusable(NO_VECTORS)
         model = self._profile.embedding_model
         digest = self._server.model_digest(model, "embedding", CHECK_SECONDS)
         (probe,) = self._server.embed(["warm"], self.pulse.patience)
-        self._embedder = Embedder(model, digest, len(probe))
+        self._embedder = Embedder(model, f"{digest} {self._profile.prefixes[1]}", len(probe))
         cache.vectors.use_embedder(self._embedder)
         self._on_warm()
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,12 +11,15 @@ from typing import Any
 import httpx
 import ollama
 
-from synapses.brain.faults import ModelMissing, OllamaFault, OllamaTimeout
+from synapses.brain.faults import ModelUnusable, OllamaFault, OllamaTimeout
 from synapses.brain.profile import Profile
 from synapses.brain.questions import Question
 
 CONTEXT_TOKENS = 4096
+THINKING_TOKENS = 2048
 MAX_DIMENSIONS = 8192
+
+_CLOUD_NAME = re.compile(r"[:-]cloud(:latest)?$")
 
 
 class OllamaServer:
@@ -23,46 +27,40 @@ class OllamaServer:
         self._url = url
         self._profile = profile
         self._transport = httpx.HTTPTransport()
+        self._found_local: set[str] = set()
+        self._thinking_tokens = 0
+        """Room that is added once the model has been seen to think although it was told not to."""
 
     def model_digest(self, model: str, capability: str, seconds: float) -> str:
         """Identifies the weights. Ollama would embed with a chat model too, badly, so the capability is checked."""
         with self._client(seconds, model) as client:
-            names = (model.lower(), f"{model.lower()}:latest")
-            entry = next((entry for entry in client.list().models if (entry.model or "").lower() in names), None)
-            if entry is None:
-                raise ModelMissing.named(model)
+            digest = self._require_local(model, seconds)
             capabilities = client.show(model).capabilities
             if capabilities and capability not in capabilities:
                 setting = "embedding_model" if capability == "embedding" else "model"
-                raise ModelMissing(f"{model} is not a model for {capability}. Change `brain.{setting}`.")
-            return entry.digest or ""
+                raise ModelUnusable(f"{model} is not a model for {capability}. Change `brain.{setting}`.")
+            return digest
 
     def warm(self, seconds: float) -> None:
         with self._client(seconds, self._profile.model) as client:
-            options = {"num_ctx": CONTEXT_TOKENS}
+            options = {"num_ctx": CONTEXT_TOKENS + self._thinking_tokens}
             client.generate(self._profile.model, keep_alive=self._profile.keep_warm, options=options)
 
     def answer(self, question: Question, attempt: int, seconds: float) -> dict[str, Any]:
         """The model's reply; empty if it ran on past its length. A later attempt is given more freedom."""
-        options = {
-            "num_ctx": CONTEXT_TOKENS,
-            "num_predict": question.max_tokens,
-            "temperature": 0.6 if attempt else 0,
-            "seed": attempt,
-        }
-        with self._client(seconds, self._profile.model) as client:
-            response = client.generate(
-                self._profile.model,
-                question.prompt,
-                system=question.system,
-                format=question.schema,
-                think=False,
-                options=options,
-                keep_alive=self._profile.keep_warm,
-            )
+        model = self._profile.model
+        with self._client(seconds, model) as client:
+            self._require_local(model, seconds)
+            response = self._generate(client, question, attempt)
+            if response.thinking and response.done_reason == "length" and not self._thinking_tokens:
+                self._thinking_tokens = THINKING_TOKENS
+                response = self._generate(client, question, attempt)
             if response.done_reason == "length":
+                if response.thinking and not response.response:
+                    raise OllamaFault(f"{model} uses up its replies on thinking. Choose another `brain.model`.")
                 return {}
-            reply = json.loads(response.response or "")
+            # The schema can keep a model from ever ending its thinking, which is then the reply.
+            reply = json.loads(response.response or response.thinking or "")
             if not isinstance(reply, dict):
                 raise ValueError("not an object")
             return reply
@@ -70,12 +68,52 @@ class OllamaServer:
     def embed(self, texts: Sequence[str], seconds: float, *, query: bool = False) -> list[bytes]:
         prefix = self._profile.prefixes[0 if query else 1]
         with self._client(seconds, self._profile.embedding_model) as client:
+            # A query holds no code, and somebody is waiting for it.
+            if not query or self._profile.embedding_model not in self._found_local:
+                self._require_local(self._profile.embedding_model, seconds)
             vectors = client.embed(
                 self._profile.embedding_model, [prefix + text for text in texts], keep_alive=self._profile.keep_warm
             ).embeddings
             if len(vectors) != len(texts):
                 raise ValueError("the wrong number of vectors")
             return list(map(quantised, vectors))
+
+    def _generate(self, client: ollama.Client, question: Question, attempt: int) -> ollama.GenerateResponse:
+        options = {
+            "num_ctx": CONTEXT_TOKENS + self._thinking_tokens,
+            "num_predict": question.max_tokens + self._thinking_tokens,
+            "temperature": 0.6 if attempt else 0,
+            "seed": attempt,
+        }
+        return client.generate(
+            self._profile.model,
+            question.prompt,
+            system=question.system,
+            format=question.schema,
+            # This family cannot stop thinking, and takes only a level.
+            think="low" if "gpt-oss" in self._profile.model.lower() else False,
+            options=options,
+            keep_alive=self._profile.keep_warm,
+        )
+
+    def _require_local(self, model: str, seconds: float) -> str:
+        """Returns its digest. A copy of a cloud model can have any name, so Ollama is asked too, and each time."""
+        is_allowed = _plain_name(model) in map(_plain_name, self._profile.allowed_cloud_models)
+        self._found_local.discard(model)
+        if _CLOUD_NAME.search(model.lower()) and not is_allowed:
+            raise ModelUnusable.in_the_cloud(model)
+        # The client library drops the fields that tell of a remote model.
+        http = httpx.Client(base_url=self._url, timeout=seconds, transport=self._transport, trust_env=False)
+        if not (listing := http.get("/api/tags")).is_success:
+            raise ollama.ResponseError(listing.text, listing.status_code)
+        models = listing.json().get("models") or ()
+        entry = next((entry for entry in models if _plain_name(entry.get("model", "")) == _plain_name(model)), None)
+        if entry is None:
+            raise ModelUnusable.missing(model)
+        if (entry.get("remote_host") or entry.get("remote_model")) and not is_allowed:
+            raise ModelUnusable.in_the_cloud(model)
+        self._found_local.add(model)
+        return str(entry.get("digest", ""))
 
     @contextmanager
     def _client(self, seconds: float, model: str) -> Iterator[ollama.Client]:
@@ -92,12 +130,16 @@ class OllamaServer:
             raise OllamaFault(f"{where} cannot be reached. Start it with `ollama serve`.") from error
         except ollama.ResponseError as error:
             if error.status_code == 404:
-                raise ModelMissing.named(model) from error
+                raise ModelUnusable.missing(model) from error
             said = " ".join(str(error.error).split())[:160]
             what = "is overloaded" if error.status_code in (429, 503) else f"failed with {error.status_code}: {said}"
             raise OllamaFault(f"{where} {what}.") from error
         except (ValueError, TypeError, AttributeError, RecursionError) as error:
             raise OllamaFault(f"{where} sent a reply that makes no sense.") from error
+
+
+def _plain_name(model: str) -> str:
+    return model.lower().removesuffix(":latest")
 
 
 def quantised(vector: Sequence[float]) -> bytes:

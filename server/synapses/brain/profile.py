@@ -24,10 +24,11 @@ class Profile(NamedTuple):
     """How many of the most important are given an insight unasked, if they are complex."""
     background_packages: int
     embedding_model: str = DEFAULT_EMBEDDING_MODEL
+    allowed_cloud_models: tuple[str, ...] = ()
 
     @property
     def prefixes(self) -> tuple[str, str]:
-        return next((pair for family, pair in _PREFIXES.items() if family in self.embedding_model), ("", ""))
+        return next((pair for family, pair in _PREFIXES.items() if family in self.embedding_model.lower()), ("", ""))
 
 
 _MODES = {
@@ -40,5 +41,7 @@ _MODES = {
 def profile_for(settings: BrainSettings) -> Profile:
     mode = _MODES[settings.intelligence_mode]
     return mode._replace(
-        model=settings.model or mode.model, embedding_model=settings.embedding_model or mode.embedding_model
+        model=settings.model or mode.model,
+        embedding_model=settings.embedding_model or mode.embedding_model,
+        allowed_cloud_models=settings.allowed_cloud_models,
     )

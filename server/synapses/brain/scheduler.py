@@ -8,7 +8,7 @@ from typing import Any, Literal
 import apsw
 
 from synapses.brain import storage
-from synapses.brain.faults import ModelMissing, OllamaFault
+from synapses.brain.faults import ModelUnusable, OllamaFault
 from synapses.brain.jobs import Job, JobQueue, NoteJob, Priority
 from synapses.brain.lanes import EmbeddingLane, Lane, WritingLane
 from synapses.brain.leases import BACKGROUND, Leases
@@ -214,7 +214,7 @@ class Scheduler:
                 self._call_model(ledger, job, question)
         except OllamaFault as fault:
             lane.fail(fault)
-            self._faults[job.key] += not isinstance(fault, ModelMissing)
+            self._faults[job.key] += not isinstance(fault, ModelUnusable)
             if self._faults[job.key] < MAX_FAULTS_OF_A_JOB:
                 return "failed"
             # The job itself may be the cause, and must not hold up the rest.

@@ -3,7 +3,7 @@
 import time
 from typing import TYPE_CHECKING
 
-from synapses.brain.faults import ModelMissing, OllamaFault
+from synapses.brain.faults import ModelUnusable, OllamaFault
 from synapses.brain.notes import BrainStatus
 from synapses.brain.profile import Profile
 from synapses.brain.storage import NO_VECTORS, CacheReader, OpenCache
@@ -49,8 +49,8 @@ def diagnosis(settings: BrainSettings, profile: Profile, server: "OllamaServer",
         for model, capability in ((profile.model, "completion"), (profile.embedding_model, "embedding")):
             try:
                 server.model_digest(model, capability, DIAGNOSIS_SECONDS)
-            except ModelMissing as missing:
-                problems.append(str(missing))
+            except ModelUnusable as unusable:
+                problems.append(str(unusable))
         details.append(f"Ollama at {settings.ollama_url} answered in {(time.monotonic() - started) * 1000:.0f} ms")
     except OllamaFault as fault:
         problems.append(str(fault))

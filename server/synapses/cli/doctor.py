@@ -141,6 +141,7 @@ def _knowledge(workspace: Workspace) -> Iterator[_Finding]:
     database = workspace.knowledge.database
     problem = database.check()
     yield _Finding("FAIL", problem) if problem else _Finding("ok", str(database.path))
+    yield from (_Finding("note", notice) for notice in workspace.knowledge.notices())
 
 
 def _brain(workspace: Workspace) -> Iterator[_Finding]:

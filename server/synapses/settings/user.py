@@ -30,6 +30,7 @@ class BrainSettings(NamedTuple):
     intelligence_mode: Annotated[IntelligenceMode, "Chooses the models, and how much they do."] = "optimal"
     model: Annotated[str, "The model that writes. Default: that of the mode."] = ""
     embedding_model: Annotated[str, "The model for semantic search. Default: that of the mode."] = ""
+    allowed_cloud_models: Annotated[tuple[str, ...], "Models that may be sent code although they run elsewhere."] = ()
 
 
 class DocsSettings(NamedTuple):

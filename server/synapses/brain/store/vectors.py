@@ -22,6 +22,7 @@ class Embedder(NamedTuple):
 
     model: str
     digest: str
+    """Of the weights, followed by the prefix that each text is given."""
     dimensions: int
 
 
