@@ -6,6 +6,7 @@ import pytest
 
 from support.project import Project
 from support.snapshot import callers
+from synapses.languages.catalog import language_for_shebang
 from synapses.model.text import decode
 
 
@@ -96,3 +97,18 @@ def test_text_is_read_in_the_encoding_that_it_was_saved_in(text, encoding):
 def test_a_name_that_is_not_unicode_is_listed_as_skipped(project):
     with project.write({os.fsdecode(b"caf\xe9.py"): "x = 1\n"}).workspace.reading() as graph:
         assert graph.skipped == {"caf\ufffd.py": "its name is not valid Unicode"}
+
+
+@pytest.mark.parametrize(
+    ("shebang", "language"),
+    [
+        ("/usr/bin/env -S uv run --script", "python"),
+        ("/home/node/.venv/bin/python3.12 -u", "python"),
+        ("/opt/python/bin/node", "javascript"),
+        (" /usr/bin/env Rscript", "r"),
+        ("/usr/bin/env -Sperl -w", "perl"),
+        ("/home/ruby/bin/awk -f", ""),
+    ],
+)
+def test_a_shebang_is_told_by_its_program(shebang, language):
+    assert language_for_shebang(f"#!{shebang}\r\n") == language

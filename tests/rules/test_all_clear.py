@@ -2,10 +2,11 @@
 
 import json
 import os
+import subprocess
 
 import pytest
 
-from support.project import Project
+from support.project import SYNAPSES, Project
 from synapses.editor.views import PROJECT_VIEWS
 from synapses.model.limits import MAX_FILE_BYTES
 from synapses.project.caller import Caller
@@ -209,3 +210,11 @@ def test_the_quick_fix_goes_above_a_whole_import(shop, name, text, line):
     lines = text.splitlines(keepends=True)
     shop.write({f"app/web/{name}": "".join([*lines[: at - 1], comment, *lines[at - 1 :]])})
     assert (at, shop.report().shown) == (line, ())
+
+
+def test_a_closed_pipe_is_no_pass(shop):
+    shop.rules({"forbidden_edge": {"to_file_pattern": "app/db/**"}})
+    reader, writer = os.pipe()
+    os.close(reader)
+    assert subprocess.run([SYNAPSES, "check"], cwd=shop.project.root, stdout=writer).returncode != 0
+    os.close(writer)

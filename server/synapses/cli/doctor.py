@@ -90,7 +90,7 @@ def _git(root: Path) -> Iterator[_Finding]:
     try:
         yield _Finding("ok", git_output(Path(sys.prefix), "--version").decode(errors="replace").strip())
         if top:
-            git_output(root, "rev-parse", "--git-dir")
+            git_output(root, "ls-files", "--", "synapses.json")
     except GitFailed as error:
         consequence = "Indexing still obeys .gitignore, but `validate` and `impact --diff` cannot compare."
         yield _Finding("FAIL" if top else "note", f"{error}\n{consequence}")

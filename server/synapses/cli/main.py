@@ -63,9 +63,9 @@ class _LazyGroup(click.Group):
             click.echo(f"Error: {error}", err=True)
             ctx.exit(2)
         except BrokenPipeError:
-            # The reader, such as `head`, has all that it wants.
+            # The reader, such as `head`, has all that it wants. A verdict that was cut short must not read as a pass.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(0)
+            ctx.exit(2 if ctx.invoked_subcommand in ("check", "validate", "doctor") else 0)
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

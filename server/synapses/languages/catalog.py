@@ -85,6 +85,9 @@ def language_for_name(file_name: str) -> str:
     by_name, by_extension = _names_and_extensions()
     if file_name in by_name:
         return by_name[file_name]
+    if file_name.lower().startswith(".env."):
+        # `.env.sh` and its like hold secrets, whatever they are written in.
+        return ""
     extension = file_name[file_name.rfind(".") :]
     # `Dockerfile.prod` is a Dockerfile, but `Gemfile.lock` is no Gemfile.
     variant_of = "" if extension in (".lock", ".txt") else by_name.get(file_name.partition(".")[0], "")

@@ -1,0 +1,21 @@
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "keys"),
+    [
+        (
+            "pip.ini",
+            "[g]\nurl =\n    https://u:CANARY@x/?a=1\n\n    CANARY==\n  [CANARY]\nnext = 1\n",
+            ["g", "url", "next"],
+        ),
+        ("a.cfg", "[g]\nurl: https://u:CANARY@x/?a=1\nb = x\\\nCANARY=1\n", ["g", "url", "b"]),
+        ("php.ini", '[g]\n  a = "x\nCANARY==\n"\n  b = 1\n', ["g", "a", "b"]),
+        ("a.properties", "a = \\\n  CANARY=x\\\n  #CANARY\\ \n CANARY:y\nb=C:\\\\\nc=1\n", ["a", "b", "c"]),
+        (".env.sh", "export TOKEN=CANARY\n", None),
+    ],
+)
+def test_no_part_of_a_value_is_taken_for_a_key(project, synapses_home, name, text, keys):
+    with project.write({name: text.encode()}).workspace.reading() as graph:
+        assert ([node.name for node in graph.nodes_in(name)[1:]] if name in graph.files else None) == keys
+    assert not any(b"canary" in file.read_bytes().lower() for file in synapses_home.rglob("*") if file.is_file())
