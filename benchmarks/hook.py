@@ -52,7 +52,8 @@ def one_edit(command: str, root: Path, path: str, name: str, server: Server | No
     answer = hook()
     wall, own, served = (1000 * (end - start) for start, end in zip(before, clocks(), strict=True))
     assert b"newly broken" in answer, answer
-    (root / path).write_text(original)
+    # Were it the committed text again, git would rewrite its index, and the next run would list every file anew.
+    (root / path).write_text(f"{original}# edited\n")
     assert not hook()
     return wall, own, served
 

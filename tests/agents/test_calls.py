@@ -4,6 +4,7 @@ import asyncio
 import json
 import sys
 import threading
+from contextlib import closing
 
 import attrs
 import httpx
@@ -17,6 +18,7 @@ from synapses.model.cancellation import Cancellation, Cancelled
 from synapses.project.caller import Caller
 from synapses.workspace.catalog import tool_named
 from synapses.workspace.projects import Projects
+from synapses.workspace.workspace import Workspace
 
 SEARCH = {"name": "search", "arguments": {"query": "Cart"}}
 BATCH = [
@@ -81,20 +83,46 @@ def test_the_relay_answers_as_the_sdk_does_without_loading_it(shop, start, tmp_p
         assert (hints["destructiveHint"], hints["openWorldHint"]) == (False, tool["name"] == "lookup_docs")
 
 
-@pytest.mark.parametrize("tool", ["search", "get_context", "get_impact"])
-def test_a_cancelled_question_stops_and_leaves_the_graph_whole(shop, tool):
-    projects, cancel = Projects(), Cancellation()
-    projects.add(shop.root)
-    projects.progress_listeners.append(lambda *_: cancel.request())
-    operation, caller = tool_named(tool), Caller("tester")
-    arguments = {"query" if tool == "search" else "target": "total"}
-    try:
-        with pytest.raises(Cancelled), cancel.in_force():
-            projects.run(operation, caller, arguments)
-        projects.progress_listeners.append(lambda *_: pytest.fail("the index was cancelled too"))
-        assert "shop/c" in projects.run(operation, caller, arguments).markdown
-    finally:
-        projects.close()
+class CancelledAfter(Cancellation):
+    """Counts as requested once it has been looked at so many times."""
+
+    def __init__(self, looks):
+        self._looks = looks
+
+    @property
+    def is_requested(self):
+        self._looks -= 1
+        return self._looks < 0
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("search", {"query": "price of the cart"}),
+        ("get_context", {"target": "Cart.total"}),
+        ("get_impact", {"diff": "HEAD"}),
+        ("validate", {}),
+    ],
+)
+def test_a_question_that_is_cancelled_at_any_point_spoils_no_later_answer(shop, tool, arguments):
+    rule = {"id": "leaf", "forbidden_edge": {"from_file_pattern": "shop/new*", "to_file_pattern": "shop/cart.py"}}
+    shop.write({"synapses.json": json.dumps({"rules": [rule]})}).commit()
+    operation = tool_named(tool)
+
+    def answer(workspace):
+        return operation.run(workspace, Caller("tester", is_agent=False), operation.arguments(**arguments)).markdown
+
+    cancelled = 0
+    for looks in (0, 1, 2, 3, 5, 8, 13, 21, 34):
+        shop.write({"shop/new.py": f"from shop.cart import Cart\ndef price{looks}(cart: Cart): cart.total()\n"})
+        try:
+            with CancelledAfter(looks).in_force():
+                answer(shop.workspace)
+        except Cancelled:
+            cancelled += 1
+        with closing(Workspace(shop.root)) as fresh:
+            assert answer(shop.workspace) == answer(fresh)
+    assert cancelled >= 2
 
 
 async def test_cancelling_reaches_the_work_in_an_editor(shop, start, monkeypatch):

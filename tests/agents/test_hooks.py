@@ -53,7 +53,7 @@ def test_a_broken_rule_is_told_and_many_are_counted(store):
     rule = {"id": "leaf", "forbidden_edge": {"from_file_pattern": "lib/**", "to_file_pattern": "report.py"}}
     store.write({"synapses.json": json.dumps({"rules": [rule]})}).commit()
     text = told(store.write({f"lib/m{n}.py": "import report\n" for n in range(9)}))
-    assert text.startswith("Synapses: 9 newly broken architecture rules.\n- `lib/m0.py:1` leaf (error)")
+    assert text.startswith("Synapses: 9 newly broken architecture rules.\n- `lib/m0.py:1` `leaf (error)")
     assert text.endswith("… and 3 more: `validate` lists them.")
 
 

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shlex
-import subprocess
 from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
@@ -38,7 +37,11 @@ def add_hooks(client: Client, hooks: HookFile, file: Path, root: Path) -> Additi
     def with_script(text: str) -> str:
         nonlocal is_theirs
         is_theirs = bool(text) and _SIGNATURE not in text
-        return text if is_theirs else _plugin(command) if hooks.shape == "plugin" else _script(command)
+        if is_theirs:
+            return text
+        # Without the mark, Windows PowerShell reads a script in the legacy code page. A file that has one keeps it.
+        mark = "\ufeff" if file.suffix == ".ps1" and not text else ""
+        return _plugin(command) if hooks.shape == "plugin" else mark + _script(command)
 
     def with_handlers(text: str) -> str:
         nonlocal is_theirs
@@ -114,7 +117,8 @@ def _list_item(client: Client, hooks: HookFile, tools: str, command: list[str]) 
 
 def _shell_line(command: list[str]) -> str:
     if os.name == "nt":
-        return subprocess.list2cmdline(["cmd.exe", *command[1:]])  # both cmd and PowerShell read this
+        # Both cmd and PowerShell read this. No path on Windows holds a double quote.
+        return " ".join(["cmd.exe", *(f'"{word}"' if os.sep in word else word for word in command[1:])])
     # Where Synapses has been removed, or on a colleague's machine, the agent must not see a failure.
     return f"{shlex.join(command)} 2>/dev/null || true"
 
@@ -123,8 +127,7 @@ def _script(command: list[str]) -> str:
     if os.name != "nt":
         return f"#!/bin/sh\n# {_SIGNATURE}\n{_shell_line(command)}\n"
     words = " ".join("'" + word.replace("'", "''") + "'" for word in command)
-    # Without the mark, Windows PowerShell reads a script in the legacy code page.
-    return f"{'' if words.isascii() else chr(0xFEFF)}# {_SIGNATURE}\n& {words}\nexit 0\n"
+    return f"# {_SIGNATURE}\n& {words}\nexit 0\n"
 
 
 def _plugin(command: list[str]) -> str:

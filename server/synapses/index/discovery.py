@@ -93,6 +93,10 @@ class Discovery:
         listing = self._parts[-1][1]
         return [top for top in listing.listed_by_git if top and os.path.exists(listing.root / top / ".git")]
 
+    def untracked_files(self, top: str) -> list[str] | None:
+        """Those of the repository at `top`, as of the last scan. None if git did not list it."""
+        return self._parts[-1][1].untracked.get(top)
+
     def _classify(self) -> None:
         self.languages, self._locations, self._scripts = {}, {}, set()
         self.listed, self.excluded = {}, []

@@ -96,6 +96,10 @@ class Index:
         """See `Discovery.nested_repositories`. Call it while reading."""
         return self._discovery.nested_repositories()
 
+    def untracked_files(self, top: str) -> list[str] | None:
+        """See `Discovery.untracked_files`. Call it while reading."""
+        return self._discovery.untracked_files(top)
+
     def shapes_the_graph(self, path: str) -> bool:
         """Whether it is a manifest that was read, or a file that is gone and would be read. Call it while reading."""
         if stored := self._stored.files.get(self._stored.ids.get(path, 0)):

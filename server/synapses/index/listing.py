@@ -19,7 +19,8 @@ class Listing:
         self.root = root
         self.files: list[str] | None = None
         self.listed_by_git: dict[str, bool] = {}
-        """See `Inventory`."""
+        self.untracked: dict[str, list[str]] = {}
+        """See `Inventory` for both."""
         self._prefix = os.path.join(root, "")
         self._include = tuple(include)
         self._events = FolderEvents(root) if watch else None
@@ -38,7 +39,7 @@ class Listing:
         if self.files is not None and self._events and not self._may_have_changed(self._events):
             return False
         inventory = Inventory(self.root, self._include, self._may_hold_included)
-        self.files = sorted(set(inventory.files))
+        self.files, self.untracked = sorted(set(inventory.files)), inventory.untracked
         if inventory.listed_by_git != self.listed_by_git:
             # Other ignore rules apply now.
             self.listed_by_git, self._git_rule_files, self._settled = inventory.listed_by_git, None, set()

@@ -18,6 +18,8 @@ class Inventory:
         """The root and the top of each repository below it. Those that git cannot list were walked."""
         self.other_folders: list[str] = []
         """Those that were walked, and the tops of other worktrees, which are left out."""
+        self.untracked: dict[str, list[str]] = {}
+        """By the top of each repository that git could list, its untracked files, counted from that top."""
         self._root = root
         self._include = include
         self._may_hold_included = may_hold_included
@@ -32,6 +34,8 @@ class Inventory:
         has_git = os.path.exists(folder / ".git")
         # A submodule that has lost its `.git` is still passed over by the repository around it.
         entries = _entries_in_git(folder) if has_git or not top else None
+        if entries is not None:
+            self.untracked[top] = [path for path, tracked in entries.items() if not tracked and path[-1] != "/"]
         # A folder that its repository ignores lists nothing, and is then walked as if there were no git.
         self.listed_by_git[top] = entries is not None and bool(entries or has_git)
         if not self.listed_by_git[top]:
@@ -84,16 +88,18 @@ def git_rule_files(folder: Path) -> list[str]:
     return [configured or default, *map(str, own + above)]
 
 
-def _entries_in_git(folder: Path) -> list[str] | None:
-    """Files and, with a slash at the end, repositories. None if git cannot say."""
+def _entries_in_git(folder: Path) -> dict[str, bool] | None:
+    """Files and, with a slash at the end, repositories, each with whether it is tracked. None if git cannot say."""
     output = run_git(folder, "ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard")
     if output is None:
         return None
     # An entry is "? path" or "H mode object stage<tab>path".
-    return [
-        entry[2:] if entry[0] == "?" else entry.partition("\t")[2] + "/" * entry.startswith(_SUBMODULE_MODE, 2)
+    return dict(
+        (entry[2:], False)
+        if entry[0] == "?"
+        else (entry.partition("\t")[2] + "/" * entry.startswith(_SUBMODULE_MODE, 2), True)
         for entry in split_paths(output)
-    ]
+    )
 
 
 def _common_git_folder(top: Path) -> Path:

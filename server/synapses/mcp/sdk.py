@@ -1,4 +1,4 @@
-"""Loads the MCP SDK, which is the larger part of a server's start-up."""
+"""Loads the MCP SDK, which is the larger part of an HTTP server's start-up."""
 
 from importlib import import_module
 

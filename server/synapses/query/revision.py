@@ -40,7 +40,7 @@ def texts_at(graph: Graph, index: Index, revision: str) -> EarlierTexts:
     changed: dict[str, dict[str, bool]] = {}
     not_compared, unread = {}, unread_sources(graph)
     for top, commit in commits.items():
-        existed = dict(_changed_files(index.root / top, commit))
+        existed = dict(_changed_files(index.root / top, commit, index.untracked_files(top)))
         existed = {path[len(top) :]: False for path in unsaved if path.startswith(top)} | existed
         changed[top] = {}
         for path in sorted(existed):
@@ -86,12 +86,13 @@ def _commits(index: Index, revision: str) -> dict[str, str]:
     return commits
 
 
-def _changed_files(folder: Path, commit: str) -> Iterator[tuple[str, bool]]:
-    """Each with whether the commit has it."""
+def _changed_files(folder: Path, commit: str, untracked: list[str] | None) -> Iterator[tuple[str, bool]]:
+    """Each with whether the commit has it. To find the untracked files again would take longer than the diff."""
     options = ("--name-status", "-z", "--no-renames", "--relative", "--no-ext-diff", "--ignore-submodules")
     try:
         differing = split_paths(git_output(folder, "diff", *options, commit, "--"))
-        untracked = split_paths(git_output(folder, "ls-files", "-z", "--others", "--exclude-standard"))
+        if untracked is None:
+            untracked = split_paths(git_output(folder, "ls-files", "-z", "--others", "--exclude-standard"))
     except GitFailed as error:
         raise GitFailed(f"{folder.name} cannot be compared with {commit[:10]}. {error}") from error
     yield from ((path, False) for path in untracked if not path.endswith("/"))

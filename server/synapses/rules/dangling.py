@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import cache, partial
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
@@ -50,10 +51,11 @@ def _in_edited_file(before: Graph, after: Graph, path: str, edited: Collection[s
     """Its sites have moved, so they are told by their text."""
     was_there = path in before.files
     old_lines, lines = before.lines(path) if was_there else [], after.lines(path)
+    is_gone = cache(partial(_is_gone, after))
     lost = [
         (edge, target)
         for edge in (_named_edges(before, path) if was_there else ())
-        if (target := before.node(edge.target)).file in edited and _is_gone(after, target)
+        if before.path_of(edge.target) in edited and is_gone(target := before.node(edge.target))
     ]
     linked = {(edge.line, after.node(edge.target).name) for edge in _named_edges(after, path)} if lost else set()
     ends = after.loose_ends_in(path)

@@ -27,13 +27,13 @@ def outcome_of(workspace: Workspace, question: HookQuestion) -> HookOutcome:
         validation = operation.run(workspace, Caller("hook", is_agent=False), operation.arguments()).data
         outcome = HookOutcome(_findings_in(validation), was_checked=validation.compared)
     except UserError as error:
-        outcome = unchecked(escape(shorten(str(error), _MAX_MESSAGE)))
+        outcome = unchecked(_prose(str(error)))
     return outcome if since is None else outcome._replace(briefing=_briefing(workspace, since))
 
 
 def _findings_in(validation: Validation) -> list[Finding]:
     def line(file: str, number: int, message: str) -> str:
-        return f"{code(f'{file}:{number}')} {_prose(message)}"
+        return f"{code(f'{file}:{number}')} {code(shorten(message, _MAX_MESSAGE))}"
 
     uses = [
         Finding(
