@@ -8,7 +8,6 @@ from typing import Any
 import click
 
 from synapses.cli.project import open_workspace
-from synapses.index.source_files import BINARY
 from synapses.model.errors import UserError
 from synapses.model.files import write_atomically
 from synapses.render.text import counted
@@ -57,9 +56,6 @@ def check(folder: Path | None, form: str, strict: bool, no_baseline: bool) -> No
                 output = check_text(report, len(active), len(graph.files), _paint)
             else:
                 output = check_json(found) if form == "json" else check_sarif(found, active, workspace.root, text_at)
-            binary = [file.path for file in graph.skipped_files if file.problem == BINARY and file.language]
-            if active and binary:
-                click.echo(f"{counted(len(binary), 'file')} left out as binary; `synapses index` lists them.", err=True)
     click.echo(output)
     failing = ("error", "warning") if strict else ("error",)
     if any(violation.severity in failing for violation in (*report.violations, *report.notices)):

@@ -1,10 +1,10 @@
 """Tells the skipped files that leave a hole in the graph from those that hold no code of the project's own."""
 
 from synapses.graph.graph import Graph
-from synapses.index.source_files import BINARY, LINK, NOT_REGULAR
+from synapses.index.source_files import LINK, NOT_REGULAR
 from synapses.languages.catalog import language_named
 
-_NOT_SOURCE = frozenset({"minified", BINARY, LINK, NOT_REGULAR})
+_NOT_SOURCE = frozenset({"minified", LINK, NOT_REGULAR})
 
 
 def unread_sources(graph: Graph) -> dict[str, str]:

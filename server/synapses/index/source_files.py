@@ -7,7 +7,6 @@ from hashlib import blake2b
 from synapses.model.limits import MAX_FILE_BYTES
 from synapses.model.text import decode
 
-BINARY = "binary"
 LINK = "a symbolic link"
 NOT_REGULAR = "not a regular file"
 
@@ -31,7 +30,7 @@ def read_text(location: str) -> str:
             raise UnreadableFile("its name is not valid Unicode") from error
         raise UnreadableFile(f"unreadable: {error.strerror}") from error
     except UnicodeError as error:
-        raise UnreadableFile(BINARY) from error
+        raise UnreadableFile("binary") from error
 
 
 def leads_through_link(location: str) -> bool:
