@@ -3,15 +3,19 @@
 They are worked out when asked for, not stored: one new method would otherwise change edges all over the project.
 """
 
+import re
 from collections import Counter
+from posixpath import dirname
 
 from synapses.graph.graph import Graph
 from synapses.languages.catalog import language_named
-from synapses.model.graph import POSSIBLE, TEST, Edge, EdgeKind, LooseEnd, Node, Outcome
+from synapses.model.edge_kinds import EdgeFamily
+from synapses.model.graph import POSSIBLE, TEST, Edge, EdgeKind, LooseEnd, Node, Outcome, file_id_of
 from synapses.model.paths import project_of, shared_folders
 
 MAX_TARGETS = 5
 _METHOD_KINDS = ("method",)
+_PRIVATE = re.compile(r"\bprivate\b(?! protected)")
 
 
 def possible_callers(graph: Graph, node: Node) -> list[Edge]:
@@ -51,12 +55,56 @@ def call_counts(graph: Graph) -> dict[str, int]:
     return dict(counts)
 
 
-def _could_reach(graph: Graph, call: LooseEnd, node: Node) -> bool:
-    caller = graph.files[graph.path_of(call.source)]
-    if call.outcome < Outcome.UNTYPED or language_named(caller.language).family != language_named(node.language).family:
+def is_private(member: Node) -> bool:
+    """Whether the language keeps code outside the member's class from naming it."""
+    if member.name.startswith(("#", "__")):
+        return member.name.startswith("#") or (member.language == "python" and not member.name.endswith("__"))
+    return not member.exported and bool(_PRIVATE.search(member.signature.partition(f" {member.name}")[0]))
+
+
+def is_visible_from(graph: Graph, member: Node, user_id: int) -> bool:
+    """Whether that code could name the member: it is in a language that can, and has access."""
+    path = graph.path_of(user_id)
+    family = language_named(member.language).family
+    if language_named(graph.files[path].language).family != family:
         return False
-    projects = project_of(caller.path), project_of(node.file)
-    return projects[0] == projects[1] or (not node.is_test and projects in graph.derived(_project_imports))
+    projects = project_of(path), project_of(member.file)
+    if projects[0] != projects[1] and (member.is_test or projects not in graph.derived(_project_imports)):
+        return False
+    if family == "go":
+        return member.name[:1].isupper() or dirname(path) == dirname(member.file)
+    # Nested classes share their private members, and the parts of a partial class have one name.
+    return not is_private(member) or _outermost_name(graph.node(user_id)) == _outermost_name(member)
+
+
+def _could_reach(graph: Graph, call: LooseEnd, node: Node) -> bool:
+    if call.outcome < Outcome.UNTYPED or not is_visible_from(graph, node, call.source):
+        return False
+    # A library gives back one of the project's objects where it is handed the class, as in `find(User, id)`.
+    return call.outcome != Outcome.OPAQUE or file_id_of(call.source) in _files_naming(graph, node.parent)
+
+
+def _files_naming(graph: Graph, type_id: int) -> set[int]:
+    """The files that use the type or one that extends it, other than by defining their members."""
+    known = graph.derived(_no_types_yet)
+    if type_id not in known:
+        types, files = [type_id], set()
+        for each in types:
+            for edge in graph.incoming(each):
+                if edge.kind.family == EdgeFamily.INHERITANCE:
+                    types += [edge.source] * (edge.source not in types)
+                elif edge.kind.is_use:
+                    files.add(file_id_of(edge.source))
+        known[type_id] = files
+    return known[type_id]
+
+
+def _no_types_yet(graph: Graph) -> dict[int, set[int]]:
+    return {}
+
+
+def _outermost_name(node: Node) -> str:
+    return node.qualified_name.partition(".")[0]
 
 
 def _project_imports(graph: Graph) -> set[tuple[str, str]]:

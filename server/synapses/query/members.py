@@ -2,9 +2,11 @@
 
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Sequence
 from operator import attrgetter
 
 from synapses.graph.graph import Graph
+from synapses.model.edge_kinds import EdgeFamily
 from synapses.model.graph import CALLABLE_KINDS, TYPE_KINDS, EdgeKind, Node, file_node_id
 from synapses.query.folders import files_under
 
@@ -25,6 +27,15 @@ def with_members(graph: Graph, node: Node) -> list[Node]:
     if node.kind in TYPE_KINDS:
         found |= graph.nodes(edge.source for edge in graph.incoming(node.id) if edge.kind == EdgeKind.RECEIVES)
     return list(found.values())
+
+
+def with_bases(graph: Graph, types: Sequence[Node]) -> list[int]:
+    """Those of the nodes that are types, then all that they inherit from, nearest first."""
+    found = [node.id for node in types if node.kind in TYPE_KINDS]
+    for type_id in found:
+        bases = (edge.target for edge in graph.outgoing(type_id) if edge.kind.family == EdgeFamily.INHERITANCE)
+        found += [base for base in dict.fromkeys(bases) if base not in found]
+    return found
 
 
 def own_lines(graph: Graph, node: Node) -> list[int]:

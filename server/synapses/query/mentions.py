@@ -1,0 +1,170 @@
+"""Accounts for every line of the project that holds a name: as a use of one definition, of another, or as a mention.
+
+A mention is a line that the graph does not explain. Mentions are found when asked for, in files of every type.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from synapses.graph.graph import Graph
+from synapses.graph.name_sites import loose_imports_and_calls, targets_by_line
+from synapses.graph.possible import possible_callers
+from synapses.model.graph import CONSTRUCTOR, OUTLINE_KINDS, Edge, EdgeKind, Node, Outcome, file_id_of
+from synapses.query.dependants import uses_of
+from synapses.query.line_sorts import LineSort, shown_line, sort_of_file, sort_of_match
+from synapses.query.possible_reads import possible_read
+from synapses.query.text_lines import FileMatches, Match, lines_with_word
+
+_LEAD = 60
+_SEVERAL_WORDS = re.compile(r"[A-Za-z0-9]_+[A-Za-z0-9]|[a-z0-9][A-Z]|^_|[?!]$")
+_AS_MEMBER = re.compile(r"(?:[\w)\]?!]\.|^\s*\.|->|::|[\w)]\||\w#|[\s(\[]:)$")
+_RECEIVER = re.compile(r"(?<![\w.)\]])(\w+)(?:\.|::)$")
+_NAME_PARTS = re.compile(r"[./:\\]+")
+_QUOTES = "\"'`"
+
+
+class Mention(NamedTuple):
+    path: str
+    match: Match
+    sort: LineSort
+    reads_as_code: bool
+    """It is written as a member, a call or a quoted name, or the name is not an ordinary word. Never in prose."""
+    file_text: str
+
+    @property
+    def line(self) -> int:
+        return self.match.line
+
+    def shown(self, graph: Graph) -> str:
+        """The line as an answer may show it: short, and without the values of configuration."""
+        return shown_line(graph, self.path, self.file_text, self.match)
+
+
+class NameAccount(NamedTuple):
+    """Each line is counted once, under the first of these that fits."""
+
+    name: str
+    definitions: int
+    uses: int
+    """Imports included."""
+    possible: int
+    namesakes: list[tuple[Node, int]]
+    """The project's other definitions of the name, each with the lines that define or use it; most first."""
+    library: int
+    mentions: list[Mention]
+    """Those that read as code first, and code and templates before comments and documents."""
+    possible_reads: list[Edge]
+    """Those of the possible uses that are not calls, and so are found only here."""
+    unsearched: dict[str, str]
+    """Why each file that was not looked at was not. While there are any, "nothing mentions it" cannot be said."""
+
+    @property
+    def total(self) -> int:
+        of_namesakes = sum(count for _, count in self.namesakes)
+        return self.definitions + self.uses + self.possible + of_namesakes + self.library + len(self.mentions)
+
+
+def account_for(graph: Graph, meant: Sequence[Node]) -> NameAccount:
+    """For a definition and its overloads. A constructor goes by the name of its class."""
+    if meant[0].flags & CONSTRUCTOR and (owner := graph.node(meant[0].parent)).parent:
+        return _account(graph, owner.name, [owner, *meant])
+    return _account(graph, meant[0].name, meant)
+
+
+def mentions_of(graph: Graph, name: str) -> NameAccount:
+    """For a name that no definition need have, as after a rename. All that still define it are namesakes."""
+    return _account(graph, name, ())
+
+
+def _account(graph: Graph, name: str, meant: Sequence[Node]) -> NameAccount:
+    files, unsearched = lines_with_word(graph, name)
+    own = {node.id for node in meant}
+    # A heading or a key is not another definition: it is as likely to be about this one.
+    others = {
+        node.id: node
+        for node in graph.nodes_named(name)
+        if node.parent and node.id not in own and node.kind not in OUTLINE_KINDS
+    }
+    defined = {(file_id_of(node.id), node.line) for node in meant}
+    edges = [edge for node in meant for edge in uses_of(graph, node) if not edge.manual]
+    used = {(file_id_of(edge.source), edge.line) for edge in edges if not edge.possible}
+    edges += possible_callers(graph, meant[0]) if meant else []
+    guessed = {(file_id_of(edge.source), edge.line) for edge in edges if edge.possible}
+    of_namesakes = targets_by_line(graph, others.keys())
+    of_namesakes.update(((file_id_of(node.id), node.line), node.id) for node in others.values())
+
+    definitions = uses = possible = 0
+    namesakes: Counter[int] = Counter()
+    unexplained: dict[str, FileMatches] = {}
+    for path, (text, matches) in files.items():
+        file_id, left = graph.files[path].id if path in graph.files else -1, []
+        for match in matches:
+            place = file_id, match.line
+            if place in defined:
+                definitions += 1
+            elif place in used:
+                uses += 1
+            elif place in guessed:
+                possible += 1
+            elif place in of_namesakes:
+                namesakes[of_namesakes[place]] += 1
+            else:
+                left.append(match)
+        if left:
+            unexplained[path] = FileMatches(text, left)
+
+    mentions, reads = [], []
+    not_of_libraries = list(_not_of_libraries(graph, name, unexplained))
+    for mention in not_of_libraries:
+        is_code = meant and mention.sort == LineSort.CODE and mention.path in graph.files
+        if is_code and (read := possible_read(graph, meant[0], mention.path, mention.file_text, mention.match)):
+            reads.append(read)
+        else:
+            mentions.append(mention)
+    mentions.sort(key=lambda mention: (not mention.reads_as_code, mention.sort))
+    return NameAccount(
+        name,
+        definitions,
+        uses,
+        possible + len(reads),
+        [(others[node_id], count) for node_id, count in namesakes.most_common()],
+        sum(len(found.matches) for found in unexplained.values()) - len(not_of_libraries),
+        mentions,
+        reads,
+        unsearched,
+    )
+
+
+def _not_of_libraries(graph: Graph, name: str, files: dict[str, FileMatches]) -> Iterator[Mention]:
+    """Leaves out a library's calls and imports, and the reads of a name that the file has from a library."""
+    file_ids = {graph.files[path].id for path in files if path in graph.files}
+    external_lines, imported = set(), defaultdict(set)
+    for end in loose_imports_and_calls(graph, file_ids, name):
+        if end.outcome == Outcome.EXTERNAL:
+            last_part = _NAME_PARTS.split(end.name)[-1]
+            if last_part == name:
+                external_lines.add((file_id_of(end.source), end.line))
+            if end.kind == EdgeKind.IMPORTS:
+                imported[file_id_of(end.source)].add(last_part)
+    is_distinctive = bool(_SEVERAL_WORDS.search(name))
+    for path, (text, matches) in files.items():
+        file_id, file_sort = graph.files[path].id if path in graph.files else -1, sort_of_file(graph, path)
+        from_libraries = imported.get(file_id, ())
+        for match in matches:
+            if (file_id, match.line) in external_lines:
+                continue
+            sort = sort_of_match(file_sort, text, match.offset)
+            if sort >= LineSort.COMMENT:
+                yield Mention(path, match, sort, False, text)
+                continue
+            lead = text[max(match.offset - _LEAD, 0) : match.offset].rpartition("\n")[2]
+            is_member = bool(_AS_MEMBER.search(lead[-3:] if lead.strip(" \t.") else lead))
+            if sort == LineSort.CODE and from_libraries:
+                receiver = _RECEIVER.search(lead) if is_member else None
+                if (receiver[1] if receiver else "" if is_member else name) in from_libraries:
+                    continue
+            after = text[match.offset + len(name) : match.offset + len(name) + 1]
+            is_quoted = bool(after) and after in _QUOTES and lead.endswith(after)
+            yield Mention(path, match, sort, is_distinctive or is_member or is_quoted or after == "(", text)

@@ -1,0 +1,92 @@
+"""The lines that hold a piece of text, in any file of the project, as grep finds them."""
+
+import re
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from synapses.extract.search_terms import whole_terms
+from synapses.graph.graph import Graph
+from synapses.languages.catalog import language_named
+from synapses.model.graph import LOCAL_ID_BITS
+from synapses.query.text_index import TextIndex
+
+_MOST_TERMS = 8
+_WORD_CHARACTER = "[A-Za-z0-9_]"
+
+
+class Match(NamedTuple):
+    line: int
+    offset: int
+    """Where in the file's text the line's first match starts."""
+
+
+class FileMatches(NamedTuple):
+    text: str
+    """The whole file. It may hold secrets, so an answer shows only what `shown_line` gives."""
+    matches: list[Match]
+
+
+class FoundLines(NamedTuple):
+    files: dict[str, FileMatches]
+    unsearched: dict[str, str]
+    """Why each file that was not looked at was not."""
+
+
+def lines_with_word(graph: Graph, word: str) -> FoundLines:
+    """As `git grep --word-regexp --fixed-strings`."""
+    return _found(graph, word, word_pattern(word), _files_that_may_have(graph, word))
+
+
+def lines_with_text(graph: Graph, text: str, among: Collection[str] | None = None) -> FoundLines:
+    """As `git grep --fixed-strings`. Text of several lines is found at its first."""
+    indexed = graph.files if among is None else graph.files.keys() & among
+    files, unsearched = _found(graph, text, re.compile(re.escape(text)), indexed)
+    if among is None:
+        return FoundLines(files, unsearched)
+    return FoundLines({path: found for path, found in files.items() if path in among}, unsearched)
+
+
+def word_pattern(word: str) -> re.Pattern[str]:
+    """The text comes first, because only then does the engine skip ahead to it."""
+    written = re.escape(word)
+    before = f"(?<!{_WORD_CHARACTER}{written})" if re.match(_WORD_CHARACTER, word) else ""
+    after = f"(?!{_WORD_CHARACTER})" if re.match(_WORD_CHARACTER, word[-1:]) else ""
+    return re.compile(written + before + after)
+
+
+def line_around(text: str, offset: int) -> tuple[str, int]:
+    """The line that holds the offset, and the offset within it."""
+    start, end = text.rfind("\n", 0, offset) + 1, text.find("\n", offset)
+    return text[start : end if end >= 0 else None], offset - start
+
+
+def _found(graph: Graph, text: str, pattern: re.Pattern[str], candidates: Iterable[str]) -> FoundLines:
+    texts, unsearched = graph.texts_holding(text, candidates)
+    files = {}
+    for path, content in texts.items():
+        matches: list[Match] = []
+        line, position = 1, 0
+        for match in pattern.finditer(content):
+            start = match.start()
+            breaks = content.count("\n", position, start)
+            line, position = line + breaks, start
+            if breaks or not matches:
+                matches.append(Match(line, start))
+        if matches:
+            files[path] = FileMatches(content, matches)
+    return FoundLines(files, unsearched)
+
+
+def _files_that_may_have(graph: Graph, word: str) -> Iterable[str]:
+    """The search index has every line of code, but neither the commonest words nor all of the descriptive files."""
+    terms = list(whole_terms(word))[:_MOST_TERMS] if word.isascii() else []
+    if not terms:
+        return graph.files
+    file_ids = {node_id >> LOCAL_ID_BITS for node_id in graph.derived(TextIndex).holders_of_all(terms)}
+    return {graph.path_of(file_id << LOCAL_ID_BITS) for file_id in file_ids}.union(graph.derived(_descriptive_files))
+
+
+def _descriptive_files(graph: Graph) -> list[str]:
+    names = {file.language for file in graph.files.values()}
+    descriptive = {name for name in names if language_named(name).tier == 2 or language_named(name).holds_secrets}
+    return [path for path, file in graph.files.items() if file.language in descriptive]

@@ -1,0 +1,171 @@
+"""Why a definition may run although nothing in the project calls it."""
+
+import re
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from synapses.graph.graph import Graph
+from synapses.graph.possible import is_private
+from synapses.languages.catalog import language_named
+from synapses.model.edge_kinds import EdgeFamily
+from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, STATIC, TYPE_KINDS, Node
+from synapses.query.decorators import decorators_of
+from synapses.query.dependants import overridden_by
+from synapses.query.members import with_bases
+
+
+class Cause(StrEnum):
+    TEST = "test"
+    ENTRY_POINT = "entry_point"
+    SPECIAL_METHOD = "special_method"
+    DECORATED = "decorated"
+    OVERRIDES_LIBRARY = "overrides_library"
+    """The code says that it overrides or implements something, and that is not in the project."""
+    LIBRARY_BASE = "library_base"
+    """It is, or is a member of, a type with a base outside the project, whose methods are not known."""
+    DECORATED_OWNER = "decorated_owner"
+    COMPUTED_NAME = "computed_name"
+    EXPORTED = "exported"
+
+
+class Reason(NamedTuple):
+    cause: Cause
+    detail: str = ""
+    """As the code has it: the decorator, the library's types, or the string from which names are made."""
+
+
+# They change how a definition is called or checked, but hand it to nobody.
+_INERT_DECORATOR = re.compile(
+    r"\W+(?:\w+\.)*(staticmethod|classmethod|property|setter|getter|deleter|cached_property|abstractmethod|overload"
+    r"|final|override|Override|cache|lru_cache|wraps|contextmanager|asynccontextmanager|dataclass|Deprecated|Obsolete"
+    r"|SuppressWarnings|SafeVarargs|Nullable|NotNull|NonNull|inline|allow|must_use|cfg|cfg_attr|doc|deprecated|cold)\b"
+)
+_INERT_BASES = frozenset({"object", "Object", "ABC", "ABCMeta", "Generic", "Protocol", "Sized", "Send", "Sync"})
+_ENTRY_POINTS = frozenset({"main", "Main", "TestMain", "WinMain", "wmain", "DllMain", "lambda_handler"})
+_SPECIAL_NAME = re.compile(r"__\w+__$|operator\b|~|\[Symbol\.")
+_SPECIAL_METHODS = {
+    "typescript": {"toString", "toJSON", "valueOf", "then", "next", "return", "throw", "handleEvent"},
+    "jvm": {"toString", "equals", "hashCode", "finalize", "clone", "readObject", "writeObject", "readResolve"},
+    "csharp": {"Dispose", "DisposeAsync", "GetEnumerator", "GetAwaiter", "Deconstruct", "this"},
+    "go": {"String", "Error", "Unwrap", "ServeHTTP", "MarshalJSON", "UnmarshalJSON", "MarshalText", "UnmarshalText"},
+    "ruby": {"to_s", "to_str", "to_proc", "inspect", "each", "hash", "eql?", "method_missing", "included", "inherited"},
+    "php": {"__toString", "__get", "__set", "__isset", "__unset", "__call", "__callStatic", "__invoke", "__destruct"},
+}
+# Everything is public in these unless it says otherwise, so being public tells nothing.
+_PUBLIC_BY_DEFAULT = frozenset({"python", "ruby", "bash", "lua", "perl", "r"})
+_SAYS_OVERRIDE = re.compile(r"\boverride\b", re.IGNORECASE)
+_TRAIT_IMPLEMENTATION = re.compile(r"\s*(?:unsafe )?impl\b(?:<.*?>(?= ))?\s*(?:([\w:]+).* for )?")
+_BRACKETED = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\w+\s*=\s*[\w.]+|(?<=\w)\([^()]*\)|\bwhere\b.*|\bpermits\b.*")
+_OPENS_BASES = re.compile(r"\s*(?:\([^()]*\)\s*(?=:|extends|implements))?(?:\(|:|<|extends\b|implements\b)(.*)")
+_BASE_NAME = re.compile(r"[A-Za-z_][\w.\\]*(?:::\w+)*")
+_NOT_BASES = frozenset({"extends", "implements", "with", "public", "private", "protected", "virtual", "by"})
+_NAME_PREFIX = re.compile(r"_*[a-z]+(?:_|(?=[A-Z]))")
+
+
+def reasons_to_run(graph: Graph, node: Node) -> list[Reason]:
+    """The likeliest first. With none, no user and no mention (query/mentions.py), the definition is unused."""
+    return list(_reasons(graph, node)) if node.parent else []
+
+
+def library_bases(graph: Graph, type_node: Node) -> list[str]:
+    """The bases, at any remove, that are not in the project, as their subtypes spell them."""
+    found = []
+    for each in graph.nodes(with_bases(graph, [type_node])).values():
+        edges = [edge for edge in graph.outgoing(each.id) if edge.kind.family == EdgeFamily.INHERITANCE]
+        known = {base.name for base in graph.nodes(edge.target for edge in edges).values()} | _INERT_BASES
+        written = _written_bases(each)
+        if len(written) > len(edges):
+            found += [base for base in written if re.split(r"\W", base)[-1] not in known]
+    return list(dict.fromkeys(found))
+
+
+def _reasons(graph: Graph, node: Node) -> Iterator[Reason]:
+    owner, family = graph.node(node.parent), _family(node)
+    is_member = owner.kind in TYPE_KINDS and node.kind not in TYPE_KINDS
+    decorators = decorators_of(graph, node)
+    if node.is_test and node.name.lower().startswith(("test", "benchmark", "example", "fuzz")):
+        yield Reason(Cause.TEST)
+        return
+    if node.kind in CALLABLE_KINDS and (node.name in _ENTRY_POINTS or (family, node.name) == ("go", "init")):
+        yield Reason(Cause.ENTRY_POINT)
+    is_special = _SPECIAL_NAME.match(node.name) or (is_member and node.name in _SPECIAL_METHODS.get(family, ()))
+    if is_special or node.flags & CONSTRUCTOR:
+        yield Reason(Cause.SPECIAL_METHOD)
+    yield from (Reason(Cause.DECORATED, each) for each in decorators if not _INERT_DECORATOR.match(each))
+    is_open_member = is_member and not is_private(node)
+    bases = library_bases(graph, owner) if is_open_member else library_bases(graph, node)
+    if node.kind == "method" and not overridden_by(graph, node) and (trait := _implemented_trait(graph, node)):
+        yield Reason(Cause.OVERRIDES_LIBRARY, trait)
+    elif node.kind == "method" and _overrides_something_outside(graph, node):
+        yield Reason(Cause.OVERRIDES_LIBRARY, ", ".join(bases))
+    elif bases and not (node.flags & STATIC and family not in _PUBLIC_BY_DEFAULT):
+        yield Reason(Cause.LIBRARY_BASE, ", ".join(bases))
+    if is_open_member or (is_member and node.kind not in CALLABLE_KINDS):
+        active = (each for each in decorators_of(graph, owner) if not _INERT_DECORATOR.match(each))
+        yield from (Reason(Cause.DECORATED_OWNER, each) for each in active)
+    if node.kind in CALLABLE_KINDS and (prefix := _prefix_of_computed_names(graph, node, owner)):
+        yield Reason(Cause.COMPUTED_NAME, prefix)
+    if _is_exported(graph, node, owner):
+        yield Reason(Cause.EXPORTED)
+
+
+def _family(node: Node) -> str:
+    return language_named(node.language).family
+
+
+def _written_bases(type_node: Node) -> list[str]:
+    if type_node.kind not in TYPE_KINDS or type_node.kind == "type":
+        return []
+    after_name = re.split(
+        rf"\b{re.escape(type_node.name)}\b(?!\()|\b{re.escape(type_node.name)}(?=\()", type_node.signature, maxsplit=1
+    )[-1]
+    while (plainer := _BRACKETED.sub("", after_name)) != after_name:
+        after_name = plainer
+    opened = _OPENS_BASES.match(after_name)
+    # Only in Python do parentheses hold bases; elsewhere they hold a primary constructor's parameters.
+    if not opened or (_family(type_node) != "python" and opened[0].lstrip().startswith("(") and ")" in opened[1]):
+        return []
+    return [name for name in _BASE_NAME.findall(opened[1]) if name not in _NOT_BASES]
+
+
+def _overrides_something_outside(graph: Graph, method: Node) -> bool:
+    """Whether the topmost of the methods that it overrides, or itself, says that it overrides one more."""
+    tops = [
+        each for each in (method, *graph.nodes(overridden_by(graph, method)).values()) if not overridden_by(graph, each)
+    ]
+    return any(
+        _SAYS_OVERRIDE.search(" ".join([top.signature.partition(f"{top.name}(")[0], *decorators_of(graph, top)]))
+        for top in tops
+    )
+
+
+def _implemented_trait(graph: Graph, method: Node) -> str:
+    if _family(method) != "rust":
+        return ""
+    above = reversed(graph.lines(method.file)[: method.line])
+    block = next(filter(None, map(_TRAIT_IMPLEMENTATION.match, above)), None)
+    return (block[1] or "") if block and graph.node(method.parent).kind != "trait" else ""
+
+
+def _prefix_of_computed_names(graph: Graph, node: Node, owner: Node) -> str:
+    """As in `getattr(self, "visit_" + kind)`, in the definition's file or in those of its bases."""
+    prefix = _NAME_PREFIX.match(node.name)
+    if not prefix or prefix[0] == node.name:
+        return ""
+    pattern = re.compile(rf"""["'`]{prefix[0]}(?:["'`]\s*[+.]|%s|[$#]?\{{)""")
+    paths = {node.file, *map(graph.path_of, with_bases(graph, [owner]))}
+    return prefix[0] if any(pattern.search("\n".join(graph.lines(path))) for path in paths) else ""
+
+
+def _is_exported(graph: Graph, node: Node, owner: Node) -> bool:
+    if not node.exported or node.is_test or owner.kind in CALLABLE_KINDS:
+        return False
+    if _family(node) not in _PUBLIC_BY_DEFAULT:
+        return owner.exported
+    listing = next((each for each in graph.nodes_in(node.file) if each.name == "__all__"), None)
+    lines = graph.lines(node.file)[listing.line - 1 : listing.end_line] if listing and not owner.parent else []
+    offering = (graph.path_of(edge.source) for edge in graph.incoming(node.id) if not graph.node(edge.source).parent)
+    return any(re.search(rf"\b{re.escape(node.name)}\b", line) for line in lines) or any(
+        path.endswith("__init__.py") and path != node.file for path in offering
+    )
