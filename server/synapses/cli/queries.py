@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,8 @@ from synapses.workspace.conversion import input_schema, structure, unstructure
 _TARGETS = """\b
 A TARGET is one of:
   total  Cart.total  shop.cart.Cart.total
-  shop/cart.py::Cart.total  shop/cart.py:120  shop/cart.py  shop"""
+  shop/cart.py::Cart.total  shop/cart.py:120  shop/cart.py  shop
+Give several at once, or a stack trace; - reads one from standard input."""
 
 
 def _options_of(tool: str, **help_texts: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -40,7 +42,7 @@ def _options_of(tool: str, **help_texts: str) -> Callable[[Callable[..., None]],
 
 
 @click.command(epilog=_TARGETS)
-@click.argument("target", required=False)
+@click.argument("target", nargs=-1)
 @_options_of(
     "get_context",
     intent="What you are about to do. It decides which code matters.",
@@ -85,7 +87,7 @@ def search(words: tuple[str, ...], root: Path | None, as_json: bool, **arguments
 
 
 @click.command(epilog=_TARGETS)
-@click.argument("target", required=False)
+@click.argument("target", nargs=-1)
 @_options_of(
     "get_impact",
     diff="In place of a TARGET: all that has changed since this git revision.",
@@ -104,9 +106,14 @@ def impact(root: Path | None, as_json: bool, **arguments: Any) -> None:
 
 def _print_answer(tool: str, root: Path | None, as_json: bool, arguments: dict[str, Any]) -> None:
     operation = tool_named(tool)
+    targets = [sys.stdin.read() if text == "-" else text for text in arguments.get("target", ())]
     with open_workspace(root) as workspace:
-        for name in arguments.keys() & {"target", "to", "path"} if root is None else ():
-            arguments[name] = _as_seen_from(workspace.root, arguments[name])
+        if root is None:
+            targets = [_as_seen_from(workspace.root, text) or "" for text in targets]
+            for name in arguments.keys() & {"to", "path"}:
+                arguments[name] = _as_seen_from(workspace.root, arguments[name])
+        if "target" in arguments:
+            arguments["target"] = targets[0] if len(targets) == 1 else targets
         answer = operation.run(workspace, Caller("cli", is_agent=False), structure(operation, arguments))
     if as_json:
         click.echo(json.dumps({"markdown": answer.markdown, "data": unstructure(answer.data)}, indent=2))

@@ -1,6 +1,6 @@
 """What a graph needs in order to look for text in every file of its project, indexed or not."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple, Protocol
 
 from synapses.model.graph import SourceFile
@@ -11,6 +11,7 @@ class FoundTexts(NamedTuple):
     """The whole text of each file that has the fragment. Secrets are in it: show it through query/text_lines.py."""
     unsearched: dict[str, str]
     """Why each file that may hold text was not looked at."""
+    searched: Collection[str]
 
 
 class FileTexts(Protocol):

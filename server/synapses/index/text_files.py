@@ -68,7 +68,7 @@ class TextFiles:
                     texts[path] = content.text
             if content.problem:
                 unsearched[path] = content.problem
-        return FoundTexts(dict(sorted(texts.items())), unsearched)
+        return FoundTexts(dict(sorted(texts.items())), unsearched, versions.keys())
 
     def _stamps_of_others(self, indexed: Mapping[str, SourceFile]) -> dict[str, int]:
         """The check before each answer covers only the indexed files."""

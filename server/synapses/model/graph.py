@@ -35,7 +35,8 @@ DEFERRED = 8  # an import inside a function
 ERROR_PATH = 16  # inside a raise, a throw or an error handler
 MANUAL = 32
 IMPLIED = 64  # true of the source, but its file does not name the target, and so does not depend on it
-PUBLIC_EDGE_FLAGS = 127
+IN_IMPORT = 128  # a reference made by importing the name
+PUBLIC_EDGE_FLAGS = 255
 
 
 class Outcome(IntEnum):
@@ -103,6 +104,11 @@ class Edge(NamedTuple):
     @property
     def possible(self) -> bool:
         return bool(self.flags & POSSIBLE)
+
+    @property
+    def is_import(self) -> bool:
+        """Of a file, or of one of its names."""
+        return self.kind == EdgeKind.IMPORTS or bool(self.flags & IN_IMPORT)
 
     @property
     def manual(self) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
-from synapses.graph.possible import possible_callers
 from synapses.model.graph import CALLABLE_KINDS, Edge, EdgeKind, Node
 
 
@@ -61,14 +60,13 @@ def uses_of(graph: Graph, node: Node) -> list[Edge]:
     return found
 
 
-def possible_dependants(graph: Graph, start: Sequence[Node], known: Iterable[int]) -> list[Dependant]:
-    """The callers that match only by name, apart from those already known."""
-    skipped = {*known, *(node.id for node in start)}
+def possible_dependants(graph: Graph, guesses: Iterable[Edge], known: Iterable[int]) -> list[Dependant]:
+    """The users that match only by name, apart from those already known."""
+    skipped = set(known)
     sites: dict[int, list[Edge]] = defaultdict(list)
-    for node in {node.name: node for node in start if node.kind in CALLABLE_KINDS}.values():
-        for edge in possible_callers(graph, node):
-            if edge.source not in skipped:
-                sites[edge.source].append(edge)
+    for edge in guesses:
+        if edge.source not in skipped:
+            sites[edge.source].append(edge)
     return [Dependant(node, 1, tuple(sites[i])) for i, node in graph.nodes(sites).items()]
 
 

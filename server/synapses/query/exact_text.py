@@ -1,60 +1,84 @@
-"""Search for exact text: what grep does, but with each match placed in its definition."""
+"""Search for exact text: what grep does, in every text file, with each match placed in its definition."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from synapses.extract.search_terms import whole_terms
 from synapses.graph.graph import Graph
-from synapses.model.graph import GENERATED, TEST, Node
+from synapses.model.graph import GENERATED, OUTLINE_KINDS, Node, file_node_id
+from synapses.query.line_sorts import LineSort, sort_of_file
+from synapses.query.path_filter import paths_matching
 from synapses.query.search.find import exact_names
 from synapses.query.search.hits import Hit, Results
-from synapses.query.search.question import MAX_TERMS
-from synapses.query.search.scope import SearchScope
-from synapses.query.text_index import TextIndex
-
-MAX_MATCHES = 5000
+from synapses.query.search.scope import SearchScope, search_scope
+from synapses.query.text_lines import FileMatches, Match, lines_with_text, matches_in, word_pattern
 
 
-def search_exact(graph: Graph, query: str, limit: int, scope: SearchScope) -> Results:
-    """Definitions of that name, then those that hold the text: as whole words or, failing that, anywhere."""
-    hits = {node.id: Hit(node, "exact name") for node in exact_names(graph, query, scope)}
-    text = query.strip().replace("\r\n", "\n")
-    before, after = (r"\b" if re.match(r"\w", end) else "" for end in (text[:1], text[-1:]))
-    matches = _matches(graph, _files_with_words(graph, text), text, f"{before}{re.escape(text)}{after}", scope)
-    if not matches and not hits and (before or after):
-        # Only the first and the last word can be part of a longer one.
-        inner_words = re.sub(r"^\w+|\b\w+$", "", text) if text.isascii() else ""
-        matches = _matches(graph, _files_with_words(graph, inner_words), text, re.escape(text), scope)
-    for node in sorted(matches, key=lambda node: node.flags & (TEST | GENERATED)):
-        lines = tuple(line for line in matches[node] if node.id not in hits or line != node.line)
-        hits[node.id] = Hit(node, "exact name" if node.id in hits else "exact text", lines=lines)
+class ExactMatches(NamedTuple):
+    definitions: list[Node]
+    """Those that have the text as their name."""
+    whole: dict[str, FileMatches]
+    """The lines that have it as whole words. Product code comes first, and documents last."""
+    partial: dict[str, FileMatches]
+    """The other lines, which have it as part of a longer word."""
+    unsearched: dict[str, str]
+
+
+def search_exact(graph: Graph, query: str, path: str = "", kind: str = "", language: str = "") -> ExactMatches:
+    text, scope = query.strip().replace("\r\n", "\n"), search_scope(graph, "", kind, language)
+    found = lines_with_text(graph, text)
+    wanted = set(paths_matching(graph, path, [*found.searched, *found.unsearched])) if path else None
+    whole, partial = {}, {}
+    for file in _in_order(graph, [file for file in found.files if wanted is None or file in wanted]):
+        content, matches = found.files[file]
+        matches = _admitted(graph, scope, file, matches)
+        as_words = {match.line: match for match in matches_in(content, word_pattern(text))}
+        if lines := [as_words[match.line] for match in matches if match.line in as_words]:
+            whole[file] = FileMatches(content, lines)
+        if lines := [match for match in matches if match.line not in as_words]:
+            partial[file] = FileMatches(content, lines)
+    definitions = [node for node in exact_names(graph, query, scope) if wanted is None or node.file in wanted]
+    unsearched = {file: why for file, why in found.unsearched.items() if wanted is None or file in wanted}
+    return ExactMatches(definitions, whole, partial, unsearched)
+
+
+def as_hits(graph: Graph, found: ExactMatches, limit: int) -> Results:
+    """The first definitions that hold a match, or have the name."""
+    hits = {node.id: Hit(node, "exact name") for node in found.definitions}
+    for node, line in _holders(graph, found):
+        if len(hits) > limit and node.id not in hits:
+            break
+        hit = hits.get(node.id, Hit(node, "exact text"))
+        is_its_name = hit.reason == "exact name" and line == node.line
+        hits[node.id] = hit if is_its_name else hit._replace(lines=(*hit.lines, line))
     return Results(list(hits.values())[:limit], max(len(hits) - limit, 0))
 
 
-def _files_with_words(graph: Graph, text: str) -> Iterable[str]:
-    """Every line is in some document, so the index knows which files can have the text as whole words."""
-    required = list(whole_terms(max(text.split("\n"), key=len)))[:MAX_TERMS] if text.isascii() else []
-    if not required:
-        return graph.files
-    return sorted({graph.path_of(node_id) for node_id in graph.derived(TextIndex).holders_of_all(required)})
+def holder_of(graph: Graph, path: str, line: int) -> Node | None:
+    """The definition in code that a line is in."""
+    node = graph.node_at(path, line) if path in graph.files else None
+    return node if node and node.parent and node.kind not in OUTLINE_KINDS else None
 
 
-def _matches(graph: Graph, paths: Iterable[str], text: str, pattern: str, scope: SearchScope) -> dict[Node, list[int]]:
-    found: dict[Node, list[int]] = defaultdict(list)
-    count = 0
-    for path in paths:
-        if scope.files is not None and graph.files[path].id not in scope.files:
-            continue
-        content = "\n".join(graph.lines(path))
-        if text not in content:
-            continue
-        line, position = 1, 0
-        for match in re.finditer(pattern, content):
-            line, position = line + content.count("\n", position, match.start()), match.start()
-            node = graph.node_at(path, line)
-            if scope.admits(node) and line not in found[node][-1:]:
-                found[node].append(line)
-            if (count := count + 1) >= MAX_MATCHES:
-                return found
-    return found
+def _holders(graph: Graph, found: ExactMatches) -> Iterator[tuple[Node, int]]:
+    for path, (_, matches) in (found.whole or ({} if found.definitions else found.partial)).items():
+        if path in graph.files:
+            yield from ((graph.node_at(path, match.line), match.line) for match in matches)
+
+
+def _admitted(graph: Graph, scope: SearchScope, path: str, matches: list[Match]) -> list[Match]:
+    if scope.files is None and not scope.kinds:
+        return matches
+    if path not in graph.files or (scope.files is not None and graph.files[path].id not in scope.files):
+        return []
+    return [match for match in matches if not scope.kinds or graph.node_at(path, match.line).kind in scope.kinds]
+
+
+def _in_order(graph: Graph, paths: list[str]) -> list[str]:
+    indexed = graph.nodes(file_node_id(graph.files[path].id) for path in paths if path in graph.files)
+    nodes = {node.file: node for node in indexed.values()}
+
+    def rank(path: str) -> tuple[bool, bool, bool, LineSort]:
+        sort, node = sort_of_file(graph, path), nodes.get(path)
+        return sort >= LineSort.DOCUMENT, bool(node and node.flags & GENERATED), bool(node and node.is_test), sort
+
+    return sorted(paths, key=rank)

@@ -1,10 +1,11 @@
 """Folders as nodes. The graph stores only files, so a package is made up when it is asked for."""
 
 from bisect import bisect_left
+from collections.abc import Iterable
 from posixpath import basename, dirname
 
 from synapses.graph.graph import Graph
-from synapses.model.graph import EXPORTED, Node
+from synapses.model.graph import EXPORTED, Node, file_node_id
 
 ROOT = "."
 
@@ -20,6 +21,12 @@ def files_under(graph: Graph, folder: str) -> list[str]:
         return list(paths)
     # "0" is the character after "/".
     return paths[bisect_left(paths, f"{folder}/") : bisect_left(paths, f"{folder}0")]
+
+
+def files_of_tests(graph: Graph, paths: Iterable[str]) -> set[str]:
+    """Those of the files that are indexed and hold tests."""
+    ids = (file_node_id(graph.files[path].id) for path in paths if path in graph.files)
+    return {node.file for node in graph.nodes(ids).values() if node.is_test}
 
 
 def folder_of(path: str) -> str:

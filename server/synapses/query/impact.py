@@ -1,6 +1,5 @@
 """What a change to some definitions can affect."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
@@ -14,6 +13,7 @@ from synapses.query.dependants import (
     overriders_of,
     possible_dependants,
 )
+from synapses.query.usage import Usage
 
 DEFAULT_DEPTH = 3
 NODE_LIMIT = 3000
@@ -31,11 +31,12 @@ class Impact(NamedTuple):
     stopped_early: bool
 
 
-def impact_of(graph: Graph, changed: Sequence[Node], depth: int = DEFAULT_DEPTH) -> Impact:
-    furthest = max(depth, tests.DEPTH)
+def impact_of(graph: Graph, usage: Usage, depth: int = DEFAULT_DEPTH) -> Impact:
+    changed, furthest = usage.inside, max(depth, tests.DEPTH)
     rings = list(dependants_by_distance(graph, changed, depth=furthest, limit=NODE_LIMIT))
     reached = [found for ring, _ in rings for found in sorted(ring, key=lambda found: found.dispatched)]
-    possible = possible_dependants(graph, changed, (found.node.id for found in reached if found.distance == 1))
+    known = [*(found.node.id for found in reached if found.distance == 1), *(node.id for node in changed)]
+    possible = possible_dependants(graph, usage.uses.possible, known)
     tests_to_run = tests.tests_among(graph, reached + possible)
     listed = {found.node.id for found in tests_to_run}
     own = {node.id for node in changed}
@@ -47,6 +48,7 @@ def impact_of(graph: Graph, changed: Sequence[Node], depth: int = DEFAULT_DEPTH)
             found
             for found in reached
             if found.distance <= depth
+            and not all(edge.is_import for edge in found.edges)
             and (not found.node.is_test or (found.distance == 1 and found.node.id not in listed))
         ],
         possible=[found for found in possible if found.node.id not in listed],

@@ -45,10 +45,13 @@ class LineSort(IntEnum):
     CONFIGURATION = 3
     COMMENT = 4
     DOCUMENT = 5
+    MINIFIED = 6
 
 
 def sort_of_file(graph: Graph, path: str) -> LineSort:
     file = graph.files.get(path)
+    if not file and graph.skipped.get(path) == "minified":
+        return LineSort.MINIFIED
     return _sort_of_name(basename(path), file.language if file else "")
 
 

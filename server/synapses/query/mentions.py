@@ -11,6 +11,7 @@ from typing import NamedTuple
 from synapses.graph.graph import Graph
 from synapses.graph.name_sites import loose_imports_and_calls, targets_by_line
 from synapses.graph.possible import possible_callers
+from synapses.languages.catalog import language_named
 from synapses.model.graph import CONSTRUCTOR, OUTLINE_KINDS, Edge, EdgeKind, Node, Outcome, file_id_of
 from synapses.query.dependants import uses_of
 from synapses.query.line_sorts import LineSort, shown_line, sort_of_file, sort_of_match
@@ -22,7 +23,11 @@ _SEVERAL_WORDS = re.compile(r"[A-Za-z0-9]_+[A-Za-z0-9]|[a-z0-9][A-Z]|^_|[?!]$")
 _AS_MEMBER = re.compile(r"(?:[\w)\]?!]\.|^\s*\.|->|::|[\w)]\||\w#|[\s(\[]:)$")
 _RECEIVER = re.compile(r"(?<![\w.)\]])(\w+)(?:\.|::)$")
 _NAME_PARTS = re.compile(r"[./:\\]+")
-_QUOTES = "\"'`"
+_QUOTES = ('"', "'", "`")
+_OPENS_AN_IMPORT = re.compile(r"\s*(?:from|import|use|using|package)\s")
+_NAMES_A_MODULE = re.compile(r"[./\\'\"]|::| import\b")
+_MEMBER_KINDS = ("method", "field", "property")
+_MOST_STRINGS_THAT_NAME_CODE = 8
 
 
 class Mention(NamedTuple):
@@ -78,8 +83,13 @@ def mentions_of(graph: Graph, name: str) -> NameAccount:
     return _account(graph, name, ())
 
 
+def is_distinctive(name: str) -> bool:
+    """Whether it is made of several words, and so is unlikely to be written by chance."""
+    return bool(_SEVERAL_WORDS.search(name))
+
+
 def _account(graph: Graph, name: str, meant: Sequence[Node]) -> NameAccount:
-    files, unsearched = lines_with_word(graph, name)
+    files, unsearched, _ = lines_with_word(graph, name)
     own = {node.id for node in meant}
     # A heading or a key is not another definition: it is as likely to be about this one.
     others = {
@@ -116,13 +126,14 @@ def _account(graph: Graph, name: str, meant: Sequence[Node]) -> NameAccount:
             unexplained[path] = FileMatches(text, left)
 
     mentions, reads = [], []
-    not_of_libraries = list(_not_of_libraries(graph, name, unexplained))
+    not_of_libraries = list(_not_of_libraries(graph, name, unexplained, meant[0] if meant else None))
     for mention in not_of_libraries:
         is_code = meant and mention.sort == LineSort.CODE and mention.path in graph.files
         if is_code and (read := possible_read(graph, meant[0], mention.path, mention.file_text, mention.match)):
             reads.append(read)
         else:
             mentions.append(mention)
+    mentions = _without_a_crowd_of_strings(name, mentions)
     mentions.sort(key=lambda mention: (not mention.reads_as_code, mention.sort))
     return NameAccount(
         name,
@@ -137,7 +148,7 @@ def _account(graph: Graph, name: str, meant: Sequence[Node]) -> NameAccount:
     )
 
 
-def _not_of_libraries(graph: Graph, name: str, files: dict[str, FileMatches]) -> Iterator[Mention]:
+def _not_of_libraries(graph: Graph, name: str, files: dict[str, FileMatches], meant: Node | None) -> Iterator[Mention]:
     """Leaves out a library's calls and imports, and the reads of a name that the file has from a library."""
     file_ids = {graph.files[path].id for path in files if path in graph.files}
     external_lines, imported = set(), defaultdict(set)
@@ -148,10 +159,12 @@ def _not_of_libraries(graph: Graph, name: str, files: dict[str, FileMatches]) ->
                 external_lines.add((file_id_of(end.source), end.line))
             if end.kind == EdgeKind.IMPORTS:
                 imported[file_id_of(end.source)].add(last_part)
-    is_distinctive = bool(_SEVERAL_WORDS.search(name))
+    is_no_word = is_distinctive(name)
     for path, (text, matches) in files.items():
         file_id, file_sort = graph.files[path].id if path in graph.files else -1, sort_of_file(graph, path)
         from_libraries = imported.get(file_id, ())
+        is_code = meant and file_sort == LineSort.CODE and path in graph.files
+        is_foreign = meant and is_code and _family(graph.files[path].language) != _family(meant.language)
         for match in matches:
             if (file_id, match.line) in external_lines:
                 continue
@@ -165,6 +178,27 @@ def _not_of_libraries(graph: Graph, name: str, files: dict[str, FileMatches]) ->
                 receiver = _RECEIVER.search(lead) if is_member else None
                 if (receiver[1] if receiver else "" if is_member else name) in from_libraries:
                     continue
-            after = text[match.offset + len(name) : match.offset + len(name) + 1]
-            is_quoted = bool(after) and after in _QUOTES and lead.endswith(after)
-            yield Mention(path, match, sort, is_distinctive or is_member or is_quoted or after == "(", text)
+            after = text[match.offset + len(name) : match.offset + len(name) + 8]
+            if _NAMES_A_MODULE.match(after) and _OPENS_AN_IMPORT.match(lead):
+                reads_as_code = False
+            elif sort == LineSort.CODE and not is_member and not after.startswith(("(", ":")):
+                # A member cannot be meant by a bare word that the resolver could not place: that is a local.
+                reads_as_code = is_no_word and not (meant and meant.kind in _MEMBER_KINDS)
+            elif is_no_word:
+                reads_as_code = True
+            else:
+                is_quoted = after[:1] in _QUOTES and lead.endswith(after[:1])
+                reads_as_code = is_quoted or (not is_foreign and (is_member or after.startswith("(")))
+            yield Mention(path, match, sort, reads_as_code, text)
+
+
+def _without_a_crowd_of_strings(name: str, mentions: list[Mention]) -> list[Mention]:
+    """An ordinary word that is quoted all over the project is a word of its data."""
+    quoted = sum(mention.reads_as_code and mention.sort == LineSort.STRING for mention in mentions)
+    if is_distinctive(name) or quoted <= _MOST_STRINGS_THAT_NAME_CODE:
+        return mentions
+    return [each._replace(reads_as_code=False) if each.sort == LineSort.STRING else each for each in mentions]
+
+
+def _family(language: str) -> str:
+    return language_named(language).family

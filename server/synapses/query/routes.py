@@ -1,8 +1,9 @@
-"""How one piece of code reaches another."""
+"""How one piece of code reaches another. The shortest route is often the wrong branch, so others are found too."""
 
-from collections import deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
-from itertools import islice
+from heapq import heappop, heappush
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
@@ -11,11 +12,20 @@ from synapses.model.graph import Edge, EdgeKind, Node, Outcome
 from synapses.query.members import with_members
 
 MAX_NODES_VISITED = 30_000
+MAX_ROUTES = 3
 _VISITED_BEFORE_WALKING_BACK = 200
 _MOST_ANCESTORS = 1_000
 _BATCH = 200
+# How far the search goes on after it has arrived: in hops, and in definitions whose steps are read.
+_LONGEST_DETOUR = 5
+_VISITED_FOR_OTHER_ROUTES = 600
+# What a step costs, in hops, for each earlier route that took it.
+_COST_OF_REUSE = 3
 # Each is tried only if those before it find nothing, so a proven chain of calls wins over a shorter guess.
 _CALLS, _ANY_USE, _GUESSES = range(3)
+
+_Steps = dict[int, dict[int, Edge]]
+"""From each node that was visited, the first edge to each node that follows it."""
 
 
 class Hop(NamedTuple):
@@ -24,32 +34,35 @@ class Hop(NamedTuple):
     """What leads on from the node; None at the end. OVERRIDES stands for dispatch, and so is followed backwards."""
 
 
-class Route(NamedTuple):
-    hops: list[Hop]
-    """Empty if none was found."""
+class Routes(NamedTuple):
+    found: list[list[Hop]]
+    """A shortest first. Each of the others shares as little with those before it as a short detour allows."""
     exhaustive: bool = True
+    """Where none was found, whether all was searched."""
 
 
-def find_route(graph: Graph, start: Node, end: Node) -> Route:
-    """A shortest route from anything in `start` to anything in `end`."""
+def find_routes(graph: Graph, start: Node, end: Node) -> Routes:
+    """From anything in `start` to anything in `end`."""
     ends = {node.id for node in with_members(graph, end)}
     starts = [node.id for node in with_members(graph, start) if node.id not in ends] or [start.id]
-    exhaustive = True
+    starts, exhaustive = [node_id for node_id in starts if node_id], True
     for reach in (_CALLS, _ANY_USE, _GUESSES):
-        route = _breadth_first(graph, starts, ends, reach)
-        if route.hops:
-            return route
-        exhaustive = exhaustive and route.exhaustive
-    return Route([], exhaustive)
+        steps, arrived, searched_all = _breadth_first(graph, starts, ends, reach)
+        if arrived:
+            return Routes([_hops(graph, steps, ids) for ids in _different_routes(steps, starts, ends)])
+        exhaustive = exhaustive and searched_all
+    return Routes([], exhaustive)
 
 
-def _breadth_first(graph: Graph, starts: list[int], ends: set[int], reach: int) -> Route:
+def _breadth_first(graph: Graph, starts: list[int], ends: set[int], reach: int) -> tuple[_Steps, bool, bool]:
+    """The steps that were seen, whether one arrives, and whether nothing was left to visit."""
     ancestors, walked_back = None, False
-    came_from: dict[int, tuple[int, Edge] | None] = dict.fromkeys(starts)
-    queue = deque(node_id for node_id in starts if node_id)
+    steps: _Steps = defaultdict(dict)
+    distances, queue = dict.fromkeys(starts, 0), deque(starts)
     fetched: dict[int, Node] = {}
-    while queue and len(came_from) < MAX_NODES_VISITED:
-        if not walked_back and len(came_from) > _VISITED_BEFORE_WALKING_BACK:
+    shortest, visits_left = 0, _VISITED_FOR_OTHER_ROUTES
+    while queue and len(distances) < MAX_NODES_VISITED and visits_left:
+        if not walked_back and len(distances) > _VISITED_BEFORE_WALKING_BACK:
             walked_back = True
             if ancestors := _ancestors(graph, ends, reach):
                 queue = deque(node_id for node_id in queue if node_id in ancestors)
@@ -57,16 +70,50 @@ def _breadth_first(graph: Graph, starts: list[int], ends: set[int], reach: int) 
         if queue[0] not in fetched:
             fetched = graph.nodes(islice(queue, _BATCH))
         current = queue.popleft()
+        if shortest and distances[current] >= shortest + _LONGEST_DETOUR:
+            break
+        visits_left -= bool(shortest)
         for following, edge in _steps(graph, current, reach):
+            steps[current].setdefault(following, edge)
             if following in ends:
-                hops = [Hop(graph.node(following), None), Hop(graph.node(current), edge)]
-                while step := came_from[hops[-1].node.id]:
-                    hops.append(Hop(graph.node(step[0]), step[1]))
-                return Route(hops[::-1])
-            if following not in came_from and (ancestors is None or following in ancestors):
-                came_from[following] = current, edge
+                shortest = shortest or distances[current] + 1
+            elif following not in distances and (ancestors is None or following in ancestors):
+                distances[following] = distances[current] + 1
                 queue.append(following)
-    return Route([], not queue)
+    return steps, bool(shortest), not queue
+
+
+def _different_routes(steps: _Steps, starts: list[int], ends: set[int]) -> list[tuple[int, ...]]:
+    taken: Counter[tuple[int, int]] = Counter()
+    routes: list[tuple[int, ...]] = []
+    for _ in range(MAX_ROUTES + 2):
+        route = _cheapest(steps, starts, ends, taken)
+        taken.update(pairwise(route))
+        if route not in routes and len(routes) < MAX_ROUTES:
+            routes.append(route)
+    return routes
+
+
+def _cheapest(steps: _Steps, starts: list[int], ends: set[int], taken: Counter[tuple[int, int]]) -> tuple[int, ...]:
+    """Dijkstra's. Of equal routes, the first in the code wins."""
+    heap: list[tuple[int, int, tuple[int, ...]]] = [(0, order, (start,)) for order, start in enumerate(starts)]
+    order, settled = len(heap), set()
+    while True:
+        cost, _, route = heappop(heap)
+        if len(route) > 1 and route[-1] in ends:
+            return route
+        if route[-1] not in settled:
+            settled.add(route[-1])
+            for following in steps.get(route[-1], ()):
+                if following in ends or (following in steps and following not in settled):
+                    order += 1
+                    heappush(
+                        heap, (cost + 1 + _COST_OF_REUSE * taken[route[-1], following], order, (*route, following))
+                    )
+
+
+def _hops(graph: Graph, steps: _Steps, ids: tuple[int, ...]) -> list[Hop]:
+    return [*(Hop(graph.node(one), steps[one][other]) for one, other in pairwise(ids)), Hop(graph.node(ids[-1]), None)]
 
 
 def _ancestors(graph: Graph, ends: set[int], reach: int) -> set[int] | None:

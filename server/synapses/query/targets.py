@@ -1,5 +1,6 @@
 """Finds the node that a TARGET names. One that is absent or ambiguous is never swapped for a guess."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
@@ -9,8 +10,9 @@ from urllib.parse import unquote
 
 from synapses.graph.graph import Graph
 from synapses.model.errors import UserError
-from synapses.model.graph import CONSTRUCTOR, DATA_KINDS, GENERATED, OUTLINE_KINDS, TEST, TYPE_KINDS, EdgeKind, Node
+from synapses.model.graph import CONSTRUCTOR, DATA_KINDS, GENERATED, OUTLINE_KINDS, TEST, TYPE_KINDS, Node
 from synapses.query.folders import ROOT, all_folders, files_under, package_node
+from synapses.query.members import with_bases
 
 MAX_TARGET_LENGTH = 2000
 _CANDIDATES_SHOWN = 20
@@ -26,6 +28,8 @@ _NOT_IN_NAMES = re.compile(r"^crate::|(?<=\w)<[\w\s,']+>(?=$|[.:])")
 _NAMESPACE = re.compile(r"\s*(?:namespace|package)\s+([\w.\\]+)")
 _PARAMETERS = re.compile(r"(?<=[\w>])\([^()]*\)$")
 _PHP_GLOBAL_PREFIX = re.compile(r"^\\(?=[A-Z][\w\\:]*(?:\(|$))")
+_AFTER_PATH = re.compile(r"::.*|(?::|#L)\d{1,9}(?:[:-]L?\d+)?$")
+_OWNER_AND_MEMBER = re.compile(r"(.*\w)(?:\.|::|#)([\w$]+[?!=]?)")
 _NUMBERED_ID = re.compile(r"(.+)#([1-9]\d{0,5})")
 # Files that stand for their folder.
 _INDEX_FILES = ("__init__", "index", "mod", "lib")
@@ -37,21 +41,27 @@ class TargetNotFound(UserError):
 
 def find_target(graph: Graph, text: str) -> Node:
     """Raises UserError with the candidates if there are several, and with suggestions if there is none."""
-    if len(text) > MAX_TARGET_LENGTH:
-        raise UserError(f"The target is longer than {MAX_TARGET_LENGTH} characters. {_FORMS}")
-    text = text.encode(errors="replace").decode().strip().strip("\"'").replace("`", "").removesuffix("()")
-    text = text if text in graph.files else _PHP_GLOBAL_PREFIX.sub("", " ".join(text.splitlines()))
-    if not text:
-        raise UserError(f"The target is empty. {_FORMS}")
-    candidates = _one_per_key(_candidates(graph, text))
-    if not candidates and _PARAMETERS.search(text):
-        return find_target(graph, _PARAMETERS.sub("", text))
-    if len(candidates) == 1:
-        return candidates[0]
-    if not candidates:
-        raise _absent(graph, text)
-    candidates.sort(key=lambda node: node.flags & (TEST | GENERATED))
-    raise UserError(f"`{text}` is ambiguous. Pass one of these {len(candidates)}:\n{_listed(candidates)}")
+    text, candidates = _read(graph, text)
+    if len(candidates) > 1:
+        raise _ambiguous(text, candidates)
+    return candidates[0]
+
+
+def find_target_among_doubles(graph: Graph, text: str) -> tuple[Node, list[Node]]:
+    """As `find_target`, but the one candidate in product code wins over those in tests, which are given with it."""
+    text, candidates = _read(graph, text)
+    real = [node for node in candidates if not node.is_test]
+    if len(candidates) > 1 and len(real) != 1:
+        raise _ambiguous(text, candidates)
+    meant = (real or candidates)[0]
+    return meant, [node for node in candidates if node is not meant]
+
+
+def folder_named(graph: Graph, text: str) -> Node | None:
+    """The folder at that path, or the only one whose path ends with it, whatever else has the name."""
+    path = posixpath.normpath(text.strip().replace("\\", "/"))
+    folders = [folder for folder in graph.derived(all_folders) if f"/{folder}".endswith(f"/{path}")]
+    return package_node(path if path in folders else folders[0]) if path in folders or len(folders) == 1 else None
 
 
 def definitions_named(graph: Graph, name: str) -> list[Node]:
@@ -99,6 +109,57 @@ def project_path(graph: Graph, text: str) -> str:
     if inside is None or inside.split("/")[0] == "..":
         raise UserError(f"{text} is outside the project. Give a path inside it, relative to its root.")
     return inside or ROOT
+
+
+def _read(graph: Graph, text: str) -> tuple[str, list[Node]]:
+    """The text without what surrounds a name, and what it could mean: at least one thing."""
+    if len(text) > MAX_TARGET_LENGTH:
+        raise UserError(f"The target is longer than {MAX_TARGET_LENGTH} characters. {_FORMS}")
+    text = text.encode(errors="replace").decode().strip().strip("\"'").replace("`", "").removesuffix("()")
+    text = text if text in graph.files else _PHP_GLOBAL_PREFIX.sub("", " ".join(text.splitlines()))
+    if not text:
+        raise UserError(f"The target is empty. {_FORMS}")
+    text = _from_another_machine(graph, text) or text
+    candidates = _one_per_key(_candidates(graph, text) or _inherited(graph, text))
+    if not candidates and _PARAMETERS.search(text):
+        return _read(graph, _PARAMETERS.sub("", text))
+    if not candidates:
+        raise _absent(graph, text)
+    return text, candidates
+
+
+def _ambiguous(text: str, candidates: list[Node]) -> UserError:
+    ordered = sorted(candidates, key=lambda node: node.flags & (TEST | GENERATED))
+    return UserError(f"`{text}` is ambiguous. Pass one or more of these {len(ordered)}:\n{_listed(ordered)}")
+
+
+def _from_another_machine(graph: Graph, text: str) -> str:
+    """The target with the project's own path, if it has an absolute one that is not on this machine; else empty."""
+    rest = found[0] if (found := _AFTER_PATH.search(text)) else ""
+    written = text.removesuffix(rest)
+    path = written.replace("\\", "/")
+    if not _ABSOLUTE.match(path) or "\0" in path or os.path.lexists(written):
+        return ""
+    if Path(path).is_absolute() and graph.path_for(Path(path)) is not None:
+        return ""
+    from synapses.query.stack_traces import files_ending_like
+
+    files, shared = files_ending_like(graph, path)
+    # A file's name alone could be a library's.
+    files = [file for file in files if shared > 1 or "/" not in file]
+    whole = [file for file in files if path.endswith(f"/{file}")] or files
+    return whole[0] + rest if len(whole) == 1 else ""
+
+
+def _inherited(graph: Graph, text: str) -> list[Node]:
+    """`User.full_name` for a method that `User` has from a base: that of the nearest base which has one."""
+    match = _OWNER_AND_MEMBER.fullmatch(text)
+    members = graph.nodes_named(match[2]) if match else []
+    found = []
+    for owner in _candidates(graph, match[1])[:_CANDIDATES_SHOWN] if match and members else ():
+        of_bases = ([node for node in members if node.parent == base] for base in with_bases(graph, [owner]))
+        found += next(filter(None, of_bases), [])
+    return found
 
 
 def _candidates(graph: Graph, text: str) -> list[Node]:
@@ -244,16 +305,8 @@ def _similar_definitions(graph: Graph, parts: list[str]) -> list[Node]:
     names = [parts[-1], *(near[name] for name in get_close_matches(wanted, near, 4, 0.7))]
     names += sorted((name for name in graph.names if wanted in name.lower()), key=len)[:4]
     nodes = [node for name in dict.fromkeys(names) for node in graph.nodes_named(name) if node.parent]
-    owners = _with_bases(graph, graph.nodes_named(parts[-2])) if len(parts) > 1 else set()
+    owners = with_bases(graph, graph.nodes_named(parts[-2])[:_CANDIDATES_SHOWN]) if len(parts) > 1 else []
     return _one_per_key(sorted(nodes, key=lambda node: (node.parent not in owners, node.is_test)))
-
-
-def _with_bases(graph: Graph, types: Sequence[Node]) -> set[int]:
-    found = [node.id for node in types[:_CANDIDATES_SHOWN] if node.kind in TYPE_KINDS]
-    for type_id in found:
-        inherited = (EdgeKind.EXTENDS, EdgeKind.IMPLEMENTS, EdgeKind.EMBEDS)
-        found += {edge.target for edge in graph.outgoing(type_id) if edge.kind in inherited}.difference(found)
-    return set(found)
 
 
 def _listed(nodes: Sequence[Node]) -> str:

@@ -30,6 +30,7 @@ class FoundLines(NamedTuple):
     files: dict[str, FileMatches]
     unsearched: dict[str, str]
     """Why each file that was not looked at was not."""
+    searched: Collection[str]
 
 
 def lines_with_word(graph: Graph, word: str) -> FoundLines:
@@ -37,13 +38,21 @@ def lines_with_word(graph: Graph, word: str) -> FoundLines:
     return _found(graph, word, word_pattern(word), _files_that_may_have(graph, word))
 
 
-def lines_with_text(graph: Graph, text: str, among: Collection[str] | None = None) -> FoundLines:
+def lines_with_text(graph: Graph, text: str) -> FoundLines:
     """As `git grep --fixed-strings`. Text of several lines is found at its first."""
-    indexed = graph.files if among is None else graph.files.keys() & among
-    files, unsearched = _found(graph, text, re.compile(re.escape(text)), indexed)
-    if among is None:
-        return FoundLines(files, unsearched)
-    return FoundLines({path: found for path, found in files.items() if path in among}, unsearched)
+    return _found(graph, text, re.compile(re.escape(text)), graph.files)
+
+
+def matches_in(text: str, pattern: re.Pattern[str]) -> list[Match]:
+    matches: list[Match] = []
+    line, position = 1, 0
+    for match in pattern.finditer(text):
+        start = match.start()
+        breaks = text.count("\n", position, start)
+        line, position = line + breaks, start
+        if breaks or not matches:
+            matches.append(Match(line, start))
+    return matches
 
 
 def word_pattern(word: str) -> re.Pattern[str]:
@@ -61,20 +70,9 @@ def line_around(text: str, offset: int) -> tuple[str, int]:
 
 
 def _found(graph: Graph, text: str, pattern: re.Pattern[str], candidates: Iterable[str]) -> FoundLines:
-    texts, unsearched = graph.texts_holding(text, candidates)
-    files = {}
-    for path, content in texts.items():
-        matches: list[Match] = []
-        line, position = 1, 0
-        for match in pattern.finditer(content):
-            start = match.start()
-            breaks = content.count("\n", position, start)
-            line, position = line + breaks, start
-            if breaks or not matches:
-                matches.append(Match(line, start))
-        if matches:
-            files[path] = FileMatches(content, matches)
-    return FoundLines(files, unsearched)
+    texts, unsearched, searched = graph.texts_holding(text, candidates)
+    found = ((path, FileMatches(content, matches_in(content, pattern))) for path, content in texts.items())
+    return FoundLines({path: each for path, each in found if each.matches}, unsearched, searched)
 
 
 def _files_that_may_have(graph: Graph, word: str) -> Iterable[str]:

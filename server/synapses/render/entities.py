@@ -7,7 +7,7 @@ from typing import Any
 from synapses.graph.graph import Graph
 from synapses.model.graph import Node
 from synapses.query.sites import on_one_line, statement_at
-from synapses.render.text import code, counted, escape, fence, listed, shorten, size_of
+from synapses.render.text import code, counted, escape, fence, shorten, size_of
 
 _NAME_LENGTH = 160
 _CODE_LENGTH = 140
@@ -18,7 +18,6 @@ _DOCSTRING_SHARE = 0.4
 _GAP = "…"
 _QUOTES = '"""'
 _DOCSTRING_OPENING = re.compile(rf"\s*r?{_QUOTES}(?!.*{_QUOTES}).*")
-_SITES_NUMBERED = 20
 
 
 def name_and_line(node: Node, line: int = 0) -> str:
@@ -58,15 +57,12 @@ def summary_text(summary: str) -> str:
     return escape(shorten(text, _SUMMARY_LENGTH) + mark)
 
 
+def code_at(graph: Graph, path: str, line: int) -> str:
+    return code(shorten(statement_at(graph, path, line), _CODE_LENGTH))
+
+
 def site(graph: Graph, path: str, line: int) -> str:
-    return f"{line}: {code(shorten(statement_at(graph, path, line), _CODE_LENGTH))}"
-
-
-def with_sites(graph: Graph, node: Node, lines: list[int]) -> str:
-    """The node, the code at the first of those lines, and the numbers of the others."""
-    first, *others = dict.fromkeys(lines)
-    also = f" (also {listed([str(line) for line in others], _SITES_NUMBERED)})" if others else ""
-    return f"{name_and_line(node)} at {site(graph, node.file, first)}{also}"
+    return f"{line}: {code_at(graph, path, line)}"
 
 
 def source(graph: Graph, node: Node, characters: float = inf, focus: int = 0) -> str:

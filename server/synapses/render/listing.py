@@ -13,6 +13,10 @@ class _Entry(NamedTuple):
     text: str
     brief: bool
 
+    @property
+    def size(self) -> int:
+        return len(self.text) + len(", " if self.brief else "  - \n")
+
 
 class Listing:
     """Put every node in by name first, then put the best in again with more detail while there is room."""
@@ -21,45 +25,33 @@ class Listing:
         self.room = characters
         self._sections: dict[str, dict[str, dict[int, _Entry]]] = {title: {} for title in sections}
 
-    def put_name(self, section: str, node: Node, note: str = "", *, keep: int = 0) -> bool:
-        """Names share a line."""
-        return self._put(section, _Entry(node, name_and_line(node) + note, True), keep)
+    def put_name(self, section: str, node: Node, note: str = "") -> bool:
+        """Names share the line of their file."""
+        return self._put(section, _Entry(node, name_and_line(node) + note, True), 0)
 
     def put(self, section: str, node: Node, text: str, *, keep: int = 0) -> bool:
         """Gives the node a line of its own, in place of what it had. Says whether there was room."""
         return self._put(section, _Entry(node, text, False), keep)
-
-    def has(self, section: str, node: Node) -> bool:
-        return node.id in self._sections[section].get(node.file, ())
-
-    def is_brief(self, section: str, node: Node) -> bool:
-        return self._sections[section][node.file][node.id].brief
 
     def lines(self) -> list[str]:
         lines = []
         for title, files in self._sections.items():
             lines += [f"## {title}"] if files else []
             for path, entries in files.items():
-                lines.append(_file_heading(path))
                 ordered = sorted(entries.values(), key=lambda entry: entry.node.line)
-                lines += [f"- {entry.text}" for entry in ordered if not entry.brief]
-                if names := [entry.text for entry in ordered if entry.brief]:
-                    lines.append(f"- {', '.join(names)}")
+                lines.append(f"- {code(path)} {', '.join(entry.text for entry in ordered if entry.brief)}".rstrip())
+                lines += [f"  - {entry.text}" for entry in ordered if not entry.brief]
         return lines
 
     def _put(self, section: str, entry: _Entry, keep: int) -> bool:
         files, node = self._sections[section], entry.node
-        cost = len(entry.text) + len("- \n")
+        cost = entry.size
         if earlier := files.get(node.file, {}).get(node.id):
-            cost -= len(earlier.text) + len("- \n")
+            cost -= earlier.size
         if node.file not in files:
-            cost += len(_file_heading(node.file)) + 1 + (0 if files else len(f"## {section}\n"))
+            cost += len(f"- {code(node.file)}\n") + (0 if files else len(f"## {section}\n"))
         if cost > self.room - keep:
             return False
         files.setdefault(node.file, {})[node.id] = entry
         self.room -= cost
         return True
-
-
-def _file_heading(path: str) -> str:
-    return f"### {code(path)}"

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 
 from synapses.graph.graph import Graph
 from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS, Node
+from synapses.query.decorators import decorators_of
 from synapses.query.folders import files_under
 from synapses.query.members import with_members
 from synapses.render.entities import described, heading, name_and_line
-from synapses.render.text import Page, code, counted, listed
+from synapses.render.text import Page, code, counted, listed, shorten
 
 _NOTE = 80
+_DECORATOR_LENGTH = 70
 
 
 def render_outline(graph: Graph, target: Node, characters: int) -> tuple[str, list[Node]]:
@@ -34,7 +36,12 @@ def outline_lines(graph: Graph, owner: Node, members: Sequence[Node], characters
         written = described(short, node.summary if detail > 1 else "") if detail else name_and_line(short)
         place = f"{code(node.file)} " if node.file != owner.file else ""
         kind = "" if node.kind in CALLABLE_KINDS or node.kind in DATA_KINDS else f"{node.kind} "
-        return f"{'  ' * min(depths[node.id], 8)}- {place}{kind}{written}"
+        marks = (
+            "".join(f"{code(shorten(each, _DECORATOR_LENGTH))} " for each in decorators_of(graph, node))
+            if detail
+            else ""
+        )
+        return f"{'  ' * min(depths[node.id], 8)}- {place}{marks}{kind}{written}"
 
     room = characters - _NOTE
     chosen: dict[int, str] = {}

@@ -1,44 +1,68 @@
 """How one piece of code reaches another, with the code at each hop."""
 
+from itertools import groupby
+
 from synapses.graph.graph import Graph
 from synapses.model.graph import CALLABLE_KINDS, Edge, EdgeKind, Node
-from synapses.query.routes import MAX_NODES_VISITED, Hop, Route
-from synapses.render.entities import located, site, source
+from synapses.query.routes import MAX_NODES_VISITED, Hop, Routes
+from synapses.render.allowance import Allowance
+from synapses.render.entities import located, name_and_line, site, source
 from synapses.render.text import Page, counted, size_of
 
 _NOTE = 60
+_FOR_THE_END = 900
+_FOR_A_HOP = 500
 
 
-def render_route(graph: Graph, start: Node, end: Node, route: Route, reversed_: bool, characters: int) -> str:
-    page = Page(characters)
-    if not route.hops and start == end:
+def render_routes(graph: Graph, start: Node, end: Node, routes: Routes, reversed_: bool, allowance: Allowance) -> str:
+    page = Page(allowance.characters)
+    if not routes.found and start == end:
         page.add_shortened(f"`target` and `to` are both {located(start)}, and no path was found back to itself.")
         return page.text()
-    if not route.hops:
-        limit = "" if route.exhaustive else f" among the nearest {MAX_NODES_VISITED:,} definitions"
+    if not routes.found:
+        limit = "" if routes.exhaustive else f" among the nearest {MAX_NODES_VISITED:,} definitions"
         page.add_shortened(
             f"No path was found between {located(start)} and {located(end)}{limit}, in either direction. "
-            "Calls that the code only implies, as operators and events do, are not followed."
+            "Calls that the code only implies, as operators and callbacks do, are not followed: "
+            "get_impact on the end shows all that names it."
         )
         return page.text()
     if reversed_:
         page.add_shortened(f"No path leads from {located(start)} to {located(end)}, but one leads the other way.")
         start, end = end, start
-    page.add_shortened(f"# Path from {located(start)} to {located(end)}: {counted(len(route.hops) - 1, 'hop')}")
-    lines = [f"{number}. {_hop(graph, hop)}" for number, hop in enumerate(route.hops, 1)]
-    spare = page.room - _NOTE - size_of(lines)
+    first = routes.found[0]
+    page.add_shortened(f"# Path from {located(start)} to {located(end)}: {counted(len(first) - 1, 'hop')}")
+    lines = [f"{number}. {_hop(graph, hop)}" for number, hop in enumerate(first, 1)]
+    others = [line for position in range(1, len(routes.found)) for line in _other_route(graph, routes, position)]
+    spare = page.room - _NOTE - size_of(lines + others)
     # The end first, then backwards, since the last hops usually do the work.
-    for position, hop in reversed(list(enumerate(route.hops))):
-        if hop.node.kind in CALLABLE_KINDS and spare > 0:
-            whole = source(graph, hop.node) if hop.edge else source(graph, hop.node, spare // 2)
-            if whole and len(whole) < min(spare, characters // 2 if not hop.edge else characters // 6):
-                lines[position] += f"\n{whole}"
-                spare -= len(whole) + 1
+    for position, hop in reversed(list(enumerate(first))):
+        room = min(spare - 1, allowance.for_side_list(_FOR_A_HOP if hop.edge else _FOR_THE_END))
+        if hop.node.kind in CALLABLE_KINDS and (allowance.asked_for or not hop.edge):
+            text = source(graph, hop.node)
+            if len(text) <= room:
+                lines[position] += f"\n{text}"
+                spare -= len(text) + 1
+    lines += others
     for position, line in enumerate(lines):
         if not page.add(line, keep=_NOTE if position < len(lines) - 1 else 0):
             page.add_shortened(f"\nLeft out: {counted(len(lines) - position, 'step')}. Raise token_budget.")
             break
     return page.text()
+
+
+def _other_route(graph: Graph, routes: Routes, position: int) -> list[str]:
+    """A run of hops that an earlier route has shown is given by its two ends."""
+    hops, known = routes.found[position], {hop for earlier in routes.found[:position] for hop in earlier}
+    lines = [f"## Another route: {counted(len(hops) - 1, 'hop')}"]
+    for is_known, numbered in groupby(enumerate(hops, 1), key=lambda item: item[1] in known):
+        run = list(numbered)
+        if is_known:
+            ends = dict.fromkeys(name_and_line(hop.node) for _, hop in (run[0], run[-1]))
+            lines.append(f"{run[0][0]}. {' to '.join(ends)}, as above")
+        else:
+            lines += [f"{number}. {_hop(graph, hop)}" for number, hop in run]
+    return lines
 
 
 def _hop(graph: Graph, hop: Hop) -> str:

@@ -20,14 +20,14 @@ class Page:
 
     def __init__(self, characters: int) -> None:
         self.room = characters
-        self._lines: list[str] = []
+        self.lines: list[str] = []
 
     def add(self, *lines: str, keep: int = 0) -> bool:
         """Adds all of the lines or none, leaving `keep` characters free. Says whether they fitted."""
         size = size_of(lines)
         if size > self.room - keep:
             return False
-        self._lines += lines
+        self.lines += lines
         self.room -= size
         return True
 
@@ -48,7 +48,7 @@ class Page:
             self.add(shorten(line, self.room - 1))
 
     def text(self) -> str:
-        return "\n".join(self._lines)
+        return "\n".join(self.lines)
 
 
 def characters_for(token_budget: int) -> int:

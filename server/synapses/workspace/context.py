@@ -14,16 +14,21 @@ from synapses.query.carve import Carving, carve
 from synapses.query.folders import ROOT, folder_of, package_node
 from synapses.query.intents import Intent, profile_for
 from synapses.query.overview import packages_of
-from synapses.query.routes import find_route
-from synapses.query.targets import TargetNotFound, find_target, line_named, other_overloads
+from synapses.query.routes import find_routes
+from synapses.query.targets import folder_named
 from synapses.query.tests import with_tests
-from synapses.render.context import Section, neighbours_for, overloads_section, render_context
+from synapses.query.usage import usage_of
+from synapses.render.allowance import Allowance
+from synapses.render.context import Section, least_for_source, neighbours_for, overloads_section, render_context
 from synapses.render.entities import node_data
 from synapses.render.intent_sections import intent_sections
 from synapses.render.outline import render_outline
 from synapses.render.overview import CHARACTERS_PER_PACKAGE, render_map
-from synapses.render.route import render_route
-from synapses.render.text import DEFAULT_CHARACTERS, characters_for, escape
+from synapses.render.route import render_routes
+from synapses.render.text import escape
+from synapses.render.trace import render_trace
+from synapses.render.usage import usage_data
+from synapses.workspace.asked_targets import Asked, Target, allowance_of, answer_each, as_text, read_targets
 from synapses.workspace.operation import Answer, Operation, argument
 
 if TYPE_CHECKING:
@@ -34,34 +39,48 @@ _PACKAGES_WITH_INSIGHT = 5
 
 @attrs.frozen
 class ContextArguments:
-    target: str = argument("name, Class.method, file.py::Class.method, file.py:120, a file or a folder", "")
+    target: str | tuple[str, ...] = argument("name, Class.method, file.py:120, file, folder; several; a trace", "")
     mode: Literal["intent", "path", "outline", "map"] = argument(
         "path: how target reaches `to`. outline: a file's or folder's definitions. map: packages; no target needed",
         "intent",
     )
     intent: Intent = argument("What you are about to do", "understand")  # noqa: RUF009
     to: str = argument(default="")
-    token_budget: int | None = argument("Default about 2000", None)
+    token_budget: int | None = argument("Up to 2000 by default", None)
 
 
 def get_context(workspace: "Workspace", caller: Caller, arguments: ContextArguments) -> Answer:
-    characters = characters_allowed(workspace, arguments.token_budget)
+    allowance, text = allowance_of(workspace, arguments.token_budget), as_text(arguments.target)
     mode = "path" if arguments.to and arguments.mode == "intent" else arguments.mode
     if mode == "path" and not arguments.to.strip():
         raise UserError("Mode `path` needs `to`: the target that the path should reach.")
     with workspace.reading() as graph:
-        if mode in ("map", "outline") and not arguments.target.strip():
-            target = package_node(ROOT)
+        if mode in ("map", "outline") and not text:
+            asked = Asked([Target(package_node(ROOT))])
+        elif mode == "map" and (folder := folder_named(graph, text)):
+            asked = Asked([Target(folder)])
         else:
-            target = target_or_miss(workspace, caller, graph, arguments.target)
-        if mode == "path":
-            return _path(graph, target, target_or_miss(workspace, caller, graph, arguments.to), characters)
-        if mode == "outline":
-            markdown, nodes = render_outline(graph, target, characters)
-            return Answer(markdown, {"target": node_data(target), "outline": list(map(node_data, nodes))})
-        if mode == "map" or target.kind == "package":
-            return _map(workspace, graph, target, characters)
-        return _for_intent(workspace, caller, graph, target, arguments, characters)
+            asked = read_targets(workspace, caller, graph, arguments.target)
+        if asked.frames and mode == "intent":
+            frames = [node_data(found.node) | {"site": found.line} for found in asked.frames]
+            return Answer(render_trace(graph, asked.frames, asked.frames_outside, allowance), {"frames": frames})
+        ends = read_targets(workspace, caller, graph, arguments.to) if mode == "path" else None
+        if ends and (len(ends.targets) > 1 or ends.failures):
+            raise UserError("`to` takes one target.")
+
+        def answer(target: Target, share: Allowance) -> Answer:
+            if ends:
+                return _path(graph, target.node, ends.targets[0].node, share)
+            if mode == "outline":
+                markdown, nodes = render_outline(graph, target.node, share.characters)
+                return Answer(markdown, {"target": node_data(target.node), "outline": list(map(node_data, nodes))})
+            if mode == "map" or target.node.kind == "package":
+                return _map(workspace, graph, target.node, share.characters)
+            return _for_intent(workspace, caller, graph, target, arguments.intent, share)
+
+        with_source = mode == "intent" and len(asked.targets) > 1
+        needs = [least_for_source(graph, target.node) for target in asked.targets] if with_source else []
+        return answer_each(asked, allowance, answer, needs)
 
 
 def carve_in(
@@ -79,40 +98,23 @@ def carve_in(
     return carve(graph, target, profile, limit=limit, overloads=overloads)
 
 
-def characters_allowed(workspace: "Workspace", token_budget: int | None) -> int:
-    budget = workspace.settings.context.token_budget if token_budget is None else token_budget
-    return DEFAULT_CHARACTERS if budget is None else characters_for(budget)
-
-
-def target_or_miss(workspace: "Workspace", caller: Caller, graph: Graph, text: str) -> Node:
-    """Finds the target. What agents look for in vain is worth knowing, so a miss is recorded."""
-    try:
-        return find_target(graph, text)
-    except TargetNotFound:
-        workspace.knowledge.record_miss(text, caller)
-        raise
-
-
 def summaries_of(workspace: "Workspace", graph: Graph, nodes: Sequence[Node]) -> dict[int, str]:
     return {node_id: summary.marked for node_id, summary in workspace.brain.summaries(graph, nodes).items()}
 
 
 def _for_intent(
-    workspace: "Workspace", caller: Caller, graph: Graph, target: Node, arguments: ContextArguments, characters: int
+    workspace: "Workspace", caller: Caller, graph: Graph, asked: Target, intent: Intent, allowance: Allowance
 ) -> Answer:
-    intent, focus = arguments.intent, line_named(arguments.target)
-    others = other_overloads(graph, target, arguments.target)
+    target, others, characters = asked.node, asked.overloads, allowance.characters
     carving = carve_in(workspace, graph, target, intent, neighbours_for(characters), others)
     carving = with_tests(graph, carving, far=intent == "review")
-    sections: list[Section] = [
-        (title, [f"- {line}" for line in lines])
-        for title, lines in build_packet(workspace, graph, target, intent, caller)
-    ]
+    packet, usage = build_packet(workspace, graph, target, intent, caller), usage_of(graph, [target, *others])
+    sections: list[Section] = [(title, [f"- {line}" for line in lines]) for title, lines in packet.sections]
     sections += [overloads_section(graph, others, characters), *intent_sections(graph, carving, intent)]
     if intent == "plan" and (insight := _insight(workspace, graph, folder_of(target.file))):
         sections.append(("About its package", insight))
     summaries = summaries_of(workspace, graph, [target, *(found.node for found in carving.neighbours[:20])])
-    markdown, shown = render_context(graph, carving, intent, characters, sections, summaries, focus)
+    markdown, shown = render_context(graph, carving, usage, intent, allowance, sections, summaries, asked.line)
     workspace.knowledge.observe(graph, target, intent, caller, [found.node for found in shown])
     related = [
         node_data(found.node)
@@ -124,22 +126,26 @@ def _for_intent(
         for found in shown
     ]
     totals = {relation.value: count for relation, count in carving.totals.items()}
-    return Answer(markdown, {"target": node_data(target), "intent": intent, "related": related, "totals": totals})
+    focus = {"phase": packet.phase, "complexity": packet.complexity, "packet_quality": packet.quality}
+    data = {"target": node_data(target), "intent": intent, "related": related, "totals": totals}
+    return Answer(markdown, data | focus | usage_data(usage))
 
 
-def _path(graph: Graph, start: Node, end: Node, characters: int) -> Answer:
-    route = find_route(graph, start, end)
-    backwards = None if route.hops else find_route(graph, end, start)
+def _path(graph: Graph, start: Node, end: Node, allowance: Allowance) -> Answer:
+    routes = find_routes(graph, start, end)
+    backwards = None if routes.found else find_routes(graph, end, start)
     if backwards:
-        route = backwards._replace(exhaustive=route.exhaustive and backwards.exhaustive)
-    hops = [
-        node_data(node) | ({"edge": edge.kind.name, "site": edge.line, "possible": edge.possible} if edge else {})
-        for node, edge in route.hops
+        routes = backwards._replace(exhaustive=routes.exhaustive and backwards.exhaustive)
+    found = [
+        [
+            node_data(node) | ({"edge": edge.kind.name, "site": edge.line, "possible": edge.possible} if edge else {})
+            for node, edge in hops
+        ]
+        for hops in routes.found
     ]
-    is_reversed = bool(backwards and hops)
-    return Answer(
-        render_route(graph, start, end, route, is_reversed, characters), {"hops": hops, "reversed": is_reversed}
-    )
+    is_reversed = bool(backwards and found)
+    data = {"hops": found[0] if found else [], "other_routes": found[1:], "reversed": is_reversed}
+    return Answer(render_routes(graph, start, end, routes, is_reversed, allowance), data)
 
 
 def _map(workspace: "Workspace", graph: Graph, target: Node, characters: int) -> Answer:
@@ -164,9 +170,8 @@ def _insight(workspace: "Workspace", graph: Graph, folder: str) -> list[str]:
 OPERATIONS = [
     Operation(
         "get_context",
-        "Use before reading or editing code, in place of opening files and grepping for callers. One call gives the "
-        "target's source, its callers with the code at each call, what it uses, code that tends to change with it, "
-        "its tests, and the rules and notes on it.",
+        "Use in place of opening files. Gives the target's whole source, its callers with their code, what it calls, "
+        "and the rules and notes on it.",
         ContextArguments,
         get_context,
         read_only=True,

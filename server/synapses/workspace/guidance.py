@@ -2,12 +2,12 @@
 
 SERVER_INSTRUCTIONS = """\
 Synapses holds a live graph of this codebase, unsaved edits included. It resolves imports and types, so it knows \
-which `save` a call means, and its answers are never stale.
-- To find code, use `search` before grep: a name, words for what it does, or mode `exact` for literal text.
-- Before reading or changing a function or class, call `get_context` with your intent. One call gives its source, \
-its callers with the code at each call, its tests, and the rules and notes on it.
-- New to the code? `get_context` with mode `map`, then `outline` for a file or folder, and `path` for how A reaches B.
-- Before renaming, removing or changing a signature, call `get_impact`. After editing, call it with `diff: "HEAD"` \
-for the callers left behind and the tests to run, then `validate`.
-Any `file:line` in an answer is a valid target. "Possible" means matched by name only. Answers say what they left \
-out; raise `token_budget` for more."""
+which `save` a call means.
+- Who uses X? `get_impact` gives every call site with its code, then accounts for every other line that has the name, \
+in all text files: templates, configuration and docs too. It has run the grep, so you need not.
+- To read code, call `get_context`: the whole source, callers and callees. `target` takes several targets at once, \
+or a pasted stack trace. Mode `path` shows how A reaches B, `outline` a file or folder, and `map` the packages.
+- To find code, `search` by name or by words. Mode `exact` is grep for literal text.
+- After editing, call `get_impact` with `diff: "HEAD"` for what was left behind and the tests to run, then `validate`.
+Any `file:line` is a target. "Possible" means matched by name only. Calls through names that are built at run time \
+are not seen. An answer says what it left out or did not search; a `token_budget` brings more."""

@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING, Literal
 import attrs
 
 from synapses.extract.search_terms import terms
+from synapses.graph.graph import Graph
 from synapses.model.errors import UserError
 from synapses.project.caller import Caller
-from synapses.query.exact_text import search_exact
+from synapses.query.exact_text import as_hits, search_exact
 from synapses.query.search.find import search_words
 from synapses.query.search.hits import Hit, Results
 from synapses.query.search.scope import search_scope
 from synapses.render.entities import node_data
+from synapses.render.exact_text import lines_data, render_exact
 from synapses.render.search import render_results
 from synapses.render.text import DEFAULT_CHARACTERS, counted
 from synapses.workspace.context import summaries_of
@@ -49,26 +51,41 @@ def search(workspace: "Workspace", caller: Caller, arguments: SearchArguments) -
     uses_brain = mode in ("hybrid", "semantic")
     vector = workspace.brain.embed_query(query, required=mode == "semantic") if uses_brain else None
     with workspace.reading() as graph:
+        if mode == "exact" or not (mode == "semantic" or terms(query) or graph.nodes_named(query.strip())):
+            return _exact(workspace, caller, graph, attrs.evolve(arguments, query=query))
         scope = search_scope(graph, arguments.path, arguments.kind, arguments.language)
         wanted = max(limit, _NEAREST_IN_MEANING) * (10 if scope.kinds or scope.files is not None else 1)
         by_meaning = list(filter(scope.admits, workspace.brain.nearest(graph, vector, wanted)))
         if mode == "semantic":
             results = Results([Hit(node, "meaning") for node in by_meaning[:limit]], 0)
-        elif mode == "exact" or not (terms(query) or graph.nodes_named(query.strip())):
-            results = search_exact(graph, query, limit, scope)
         else:
             results = search_words(graph, query, limit, scope, by_meaning)
         summaries = summaries_of(workspace, graph, [hit.node for hit in results.hits])
-        characters = max(DEFAULT_CHARACTERS, limit * _CHARACTERS_PER_HIT) - _NOTE
-        markdown = render_results(graph, query, results, summaries, characters)
+        markdown = render_results(graph, query, results, summaries, _characters_for(limit))
         if mode == "semantic" and (waiting := workspace.brain.files_not_embedded(graph)):
             markdown += f"\n\nNot searched, being unsaved or not embedded yet: {counted(waiting, 'file')}."
     if not results.hits:
         workspace.knowledge.record_miss(query, caller)
+    return Answer(markdown, _hits_data(results))
+
+
+def _exact(workspace: "Workspace", caller: Caller, graph: Graph, arguments: SearchArguments) -> Answer:
+    found = search_exact(graph, arguments.query, arguments.path, arguments.kind, arguments.language)
+    if not (found.definitions or found.whole or found.partial):
+        workspace.knowledge.record_miss(arguments.query, caller)
+    markdown = render_exact(graph, arguments.query, found, _characters_for(arguments.limit))
+    return Answer(markdown, _hits_data(as_hits(graph, found, arguments.limit)) | {"matches": lines_data(found)})
+
+
+def _characters_for(limit: int) -> int:
+    return max(DEFAULT_CHARACTERS, limit * _CHARACTERS_PER_HIT) - _NOTE
+
+
+def _hits_data(results: Results) -> dict[str, object]:
     hits = [
         node_data(hit.node) | {"reason": hit.reason, "words": hit.words, "lines": hit.lines} for hit in results.hits
     ]
-    return Answer(markdown, {"hits": hits, "left_out": results.left_out})
+    return {"hits": hits, "left_out": results.left_out}
 
 
 OPERATIONS = [

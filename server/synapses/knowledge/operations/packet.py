@@ -32,7 +32,14 @@ class _Part(NamedTuple):
     freshness: float = 1
 
 
-def build_packet(workspace: Workspace, graph: Graph, node: Node, intent: str, caller: Caller) -> list[Section]:
+class Packet(NamedTuple):
+    sections: list[Section]
+    phase: str
+    complexity: float
+    quality: float
+
+
+def build_packet(workspace: Workspace, graph: Graph, node: Node, intent: str, caller: Caller) -> Packet:
     fan, phase = fan_of(graph, node), phase_of(node)
     own, around = _records_about(workspace, graph, node, WRITTEN_KINDS)
     known = [each for each in own + around if each.record.status not in ("closed", "superseded", "rejected")]
@@ -50,10 +57,10 @@ def build_packet(workspace: Workspace, graph: Graph, node: Node, intent: str, ca
     }
     # The focus is always there, and always fresh.
     quality = (1 + sum((1 + part.freshness) / 2 for part in parts.values() if part.lines)) / (1 + len(parts))
-    parts["Focus"] = _Part([f"{phase} phase, complexity {round(fan.complexity, 1):g}, packet quality {quality:.2f}"])
     if problem := workspace.knowledge.problem:
         notes.append(escape(problem))
-    return [(title, part.lines) for title, part in parts.items() if part.lines]
+    sections = [(title, part.lines) for title, part in parts.items() if part.lines]
+    return Packet(sections, phase, round(fan.complexity, 1), round(quality, 2))
 
 
 def _records_about(

@@ -1,0 +1,49 @@
+"""Every site that uses some definitions, sorted by how it does."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from synapses.graph.graph import Graph
+from synapses.graph.possible import possible_callers
+from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, Edge, Node
+from synapses.query.dependants import uses_of
+
+
+class DirectUses(NamedTuple):
+    of_target: list[Edge]
+    """Recursion included."""
+    of_members: list[Edge]
+    dispatched: list[Edge]
+    """Uses of a method that the target overrides, which may end up in it."""
+    possible: list[Edge]
+    imports: list[Edge]
+
+    @property
+    def proven(self) -> list[Edge]:
+        return self.of_target + self.of_members + self.dispatched
+
+
+def direct_uses(
+    graph: Graph, meant: Sequence[Node], inside: Sequence[Node], possible_reads: Sequence[Edge] = ()
+) -> DirectUses:
+    """`meant` is one definition with its overloads, or nothing for a file or a diff. `inside` adds their members."""
+    uses = DirectUses([], [], [], [], [])
+    named, own = {node.id for node in meant}, {node.id for node in inside}
+    for node in inside:
+        is_target = not meant or node.id in named or (node.flags & CONSTRUCTOR and node.parent in named)
+        for edge in uses_of(graph, node):
+            if edge.source in own and node.id not in named:
+                continue
+            if edge.is_import:
+                uses.imports.append(edge)
+            elif edge.possible:
+                uses.possible.append(edge)
+            elif edge.target != node.id:
+                uses.dispatched.append(edge)
+            else:
+                (uses.of_target if is_target else uses.of_members).append(edge)
+    for node in {node.name: node for node in inside if node.kind in CALLABLE_KINDS}.values():
+        guesses = possible_callers(graph, node)
+        uses.possible.extend(edge for edge in guesses if edge.source not in own or node.id in named)
+    uses.possible.extend(possible_reads)
+    return uses

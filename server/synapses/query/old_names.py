@@ -1,0 +1,65 @@
+"""Where the name of a definition that was renamed or removed is still written, in a file of any type."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from synapses.graph.graph import Graph
+from synapses.model.graph import OUTLINE_KINDS, Node
+from synapses.query.line_sorts import LineSort
+from synapses.query.mentions import Mention, is_distinctive, mentions_of
+
+# Each name costs a search of the project. A change that takes away more is a rewrite, and its calls are checked anyway.
+MAX_OLD_NAMES = 200
+
+
+class OldName(NamedTuple):
+    gone: Node
+    """The definition as it was."""
+    mentions: list[Mention]
+    unsearched: dict[str, str]
+
+
+def gone_definitions(old: Graph, new: Graph, paths: Iterable[str]) -> list[Node]:
+    """Those that the files had and that are nowhere now. One that only moved keeps its name, and is not gone."""
+    return [
+        node
+        for path in paths
+        if path in old.files
+        for node in old.nodes_in(path)[1:]
+        if node.kind not in OUTLINE_KINDS
+        and not any(
+            other.qualified_name == node.qualified_name and (other.file == path or other.key not in _keys(old, node))
+            for other in new.nodes_named(node.name)
+        )
+    ]
+
+
+def old_names_still_written(
+    new: Graph, gone: Iterable[Node], reported: Collection[tuple[str, int]] = ()
+) -> list[OldName]:
+    """Lines that now mean another definition or a library's are left out, as are the `reported` files and lines.
+
+    Of a name that is an ordinary word, only the lines that read as code count.
+    """
+    found = []
+    by_name: dict[str, Node] = {}
+    for node in sorted(gone, key=lambda node: node.is_test):
+        by_name.setdefault(node.name, node)
+    for name, node in list(by_name.items())[:MAX_OLD_NAMES]:
+        account = mentions_of(new, name)
+        mentions = [
+            mention
+            for mention in account.mentions
+            if (mention.path, mention.line) not in reported and _may_mean_it(mention, name)
+        ]
+        if mentions:
+            found.append(OldName(node, mentions, account.unsearched))
+    return found
+
+
+def _may_mean_it(mention: Mention, name: str) -> bool:
+    return mention.reads_as_code or is_distinctive(name) or mention.sort in (LineSort.TEMPLATE, LineSort.CONFIGURATION)
+
+
+def _keys(graph: Graph, node: Node) -> set[str]:
+    return {other.key for other in graph.nodes_named(node.name)}

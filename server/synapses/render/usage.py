@@ -1,0 +1,59 @@
+"""The parts of an answer that say who uses its target. Impact and context share them."""
+
+from collections.abc import Callable, Sequence
+
+from synapses.graph.graph import Graph
+from synapses.model.edge_kinds import EdgeFamily
+from synapses.model.graph import Edge, Node, file_id_of
+from synapses.query.usage import Usage
+from synapses.render.mentions import account_data, verdict_on_no_user
+from synapses.render.places import PlaceList, by_file_on_one_line, places_of_edges
+from synapses.render.text import counted
+
+
+def use_lists(
+    graph: Graph,
+    usage: Usage,
+    with_code: Callable[[Node], bool] | None = None,
+    how_to_see_more: str = "Raise token_budget.",
+) -> list[PlaceList]:
+    """A line is listed once, in the first section that has it."""
+    uses, seen = usage.uses, set[tuple[int, int]]()
+
+    def section(title: str, edges: Sequence[Edge]) -> PlaceList:
+        fresh = [edge for edge in edges if (file_id_of(edge.source), edge.line) not in seen]
+        lines = {(file_id_of(edge.source), edge.line) for edge in fresh}
+        seen.update(lines)
+        places = places_of_edges(graph, fresh, with_code)
+        return PlaceList(f"## {title}: {counted(len(lines), 'site')}", places, how_to_see_more)
+
+    return [
+        section(_noun(uses.of_target).capitalize(), uses.of_target),
+        section(f"{_noun(uses.dispatched).capitalize()} through an interface or base method", uses.dispatched),
+        section(f"Possible {_noun(uses.possible)} (matched by name only)", uses.possible),
+        section("Users of its members", uses.of_members),
+    ]
+
+
+def verdict_lines(usage: Usage) -> list[str]:
+    if usage.reasons is None or not usage.account:
+        return []
+    guessed = bool(usage.uses.possible or usage.uses.imports)
+    return [verdict_on_no_user(usage.account, usage.reasons, tests_use_it=usage.tests_use_it, guessed=guessed)]
+
+
+def import_lines(graph: Graph, usage: Usage, room: int) -> list[str]:
+    first_lines: dict[str, list[str]] = {}
+    for edge in sorted(usage.uses.imports, key=lambda edge: edge.kind.family == EdgeFamily.IMPORT):
+        first_lines.setdefault(graph.path_of(edge.source), [str(edge.line)])
+    return by_file_on_one_line(f"Imported by {counted(len(first_lines), 'file')}", first_lines, room)
+
+
+def usage_data(usage: Usage) -> dict[str, object]:
+    reasons = [{"cause": reason.cause.value, "detail": reason.detail} for reason in usage.reasons or ()]
+    return {"mentions": usage.account and account_data(usage.account), "may_still_run": reasons}
+
+
+def _noun(edges: Sequence[Edge]) -> str:
+    running = {edge.kind.runs_target for edge in edges}
+    return "callers and users" if len(running) == 2 else "users" if running == {False} else "callers"
