@@ -15,16 +15,21 @@ from synapses.query.targets import find_target
 
 def packet(ask, target, intent="modify"):
     with ask.workspace.reading() as graph:
-        return dict(build_packet(ask.workspace, graph, find_target(graph, target), intent, ask.caller))
+        return dict(build_packet(ask.workspace, graph, find_target(graph, target), intent, ask.caller).sections)
+
+
+def focus(ask, target):
+    with ask.workspace.reading() as graph:
+        return build_packet(ask.workspace, graph, find_target(graph, target), "modify", ask.caller)[1:]
 
 
 def test_empty_sections_are_left_out(ask):
     assert packet(ask, "send_receipt") == {
         "Quality gate": ["No test is known to reach it within 3 calls"],
-        "Focus": ["development phase, complexity 0, packet quality 0.25"],
     }
+    assert focus(ask, "send_receipt") == ("development", 0, 0.25)
     assert packet(ask, "round_price")["Quality gate"] == ["Tests reach it from `tests/test_cart.py`"]
-    assert packet(ask, "test_total")["Focus"][0].startswith("testing phase")
+    assert focus(ask, "test_total")[0] == "testing"
 
 
 def test_sections_come_from_data_and_staleness_lowers_the_quality(shop, ask):
@@ -39,9 +44,9 @@ def test_sections_come_from_data_and_staleness_lowers_the_quality(shop, ask):
     assert "Use decimals" in found["Team status"][0]
     assert "Add the rate" in found["Team status"][1]
     assert found["Quality gate"][:-1] == ["Breaks `no-prices` at line 8", "ruff warning at line 6: Slow"]
-    assert found["Focus"] == ["development phase, complexity 2.2, packet quality 0.62"]
+    assert focus(ask, "Cart.total") == ("development", 2.2, 0.62)
     shop.write({"shop/cart.py": CART.replace("else 0", "else 1")})
-    assert packet(ask, "Cart.total")["Focus"][0].endswith("quality 0.56")
+    assert focus(ask, "Cart.total")[2] == 0.56
 
 
 REPORTS = {

@@ -15,7 +15,7 @@ def relations(project, target, intent="modify"):
 def test_source_and_callers_with_the_code_at_each_call(shop):
     answer = shop.ask("get_context", target="Cart.total", intent="modify")
     assert '        log("cart_totalled")\n        return with_tax(sum(self.prices))\n' in answer
-    assert "### `shop/web/checkout.py`\n- `checkout`:5" in answer
+    assert "- `shop/web/checkout.py`\n  - `checkout`:8 `cart.total(),`" in answer
     assert "cart.total()" in answer
     assert "super().total()" in answer
     assert "Left out" not in answer

@@ -29,8 +29,11 @@ def test_proven_by_distance_then_possible_then_tests(shop):
     assert names(answer.data["possible"]) == ["preview"]
     assert names(answer.data["implementations"]) == ["GiftCart.total", "EmptyCart.total"]
     assert names(answer.data["tests"]) == ["test_total", "test_request"]
-    assert "## Possible callers (matched by name only)\n### `shop/web/checkout.py`\n- `preview`:22" in answer.markdown
-    assert "Unresolved calls of the same name: 0" in answer.markdown
+    assert (
+        "## Possible callers (matched by name only): 1 site\n- `shop/web/checkout.py`\n  - `preview`:23"
+        in answer.markdown
+    )
+    assert answer.data["unresolved"] == 0
 
 
 def test_callers_through_a_base_method_but_not_through_super(shop):
@@ -79,7 +82,7 @@ def test_a_changed_body(own_shop):
 def test_callers_left_behind_by_a_removal(own_shop):
     edit(own_shop, "shop/cart.py", "def log(event):\n    print(event)\n", "")
     assert changes(own_shop) == {("removed", "log"): ["Cart.total"]}
-    assert 'at 15: `log("cart_totalled")`' in own_shop.ask("get_impact", diff="HEAD")
+    assert '`Cart.total`:15 `log("cart_totalled")`' in own_shop.ask("get_impact", diff="HEAD")
 
 
 def test_callers_left_behind_by_a_rename_until_they_follow(own_shop):

@@ -8,10 +8,10 @@ from synapses.query import routes
 def test_walking_back_from_the_end_changes_no_route(shop, monkeypatch):
     with shop.workspace.reading() as graph:
         pairs = list(permutations(graph.all_nodes(), 2))
-        found = [routes.find_route(graph, *pair) for pair in pairs]
+        found = [routes.find_routes(graph, *pair) for pair in pairs]
         monkeypatch.setattr(routes, "_VISITED_BEFORE_WALKING_BACK", 1)
-        assert found == [routes.find_route(graph, *pair) for pair in pairs]
-    assert any(hop.edge and hop.edge.possible for route in found for hop in route.hops)
+        assert found == [routes.find_routes(graph, *pair) for pair in pairs]
+    assert any(hop.edge and hop.edge.possible for each in found for hops in each.found for hop in hops)
 
 
 def test_exact_search_finds_text_cut_anywhere(shop):

@@ -48,6 +48,8 @@ def test_absolute_paths_and_uris(shop):
 
 @pytest.mark.parametrize("text", ["../other/cart.py", "{outside}/shop/cart.py:3", "shop/../../x.py::f", "Z:\\cart.py"])
 def test_nothing_outside_the_project_is_a_target(shop, tmp_path, text):
+    (tmp_path / "shop").mkdir()
+    (tmp_path / "shop/cart.py").write_text("another project's\n" * 3)
     with pytest.raises(UserError, match="outside the project"):
         found(shop, text.format(outside=tmp_path))
 
@@ -65,7 +67,7 @@ def test_an_ambiguous_target_lists_candidates_that_are_targets(shop):
     [
         ("charge", "Gateway.charge_card"),
         ("round_prise", "round_price"),
-        ("GiftCart.describe", "Cart.describe"),
+        ("GiftCart.describ", "Cart.describe"),
         ("shop/money.py::Cart", "shop/cart.py::Cart"),
         ("shop/kart.py:3", "shop/cart.py"),
     ],

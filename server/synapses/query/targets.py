@@ -130,7 +130,7 @@ def _read(graph: Graph, text: str) -> tuple[str, list[Node]]:
 
 def _ambiguous(text: str, candidates: list[Node]) -> UserError:
     ordered = sorted(candidates, key=lambda node: node.flags & (TEST | GENERATED))
-    return UserError(f"`{text}` is ambiguous. Pass one or more of these {len(ordered)}:\n{_listed(ordered)}")
+    return UserError(f"`{text}` is ambiguous. Pass one of these {len(ordered)}:\n{_listed(ordered)}")
 
 
 def _from_another_machine(graph: Graph, text: str) -> str:

@@ -22,6 +22,7 @@ from synapses.render.allowance import Allowance
 from synapses.render.context import Section, least_for_source, neighbours_for, overloads_section, render_context
 from synapses.render.entities import node_data
 from synapses.render.intent_sections import intent_sections
+from synapses.render.neighbours import leading_neighbours
 from synapses.render.outline import render_outline
 from synapses.render.overview import CHARACTERS_PER_PACKAGE, render_map
 from synapses.render.route import render_routes
@@ -116,6 +117,7 @@ def _for_intent(
     summaries = summaries_of(workspace, graph, [target, *(found.node for found in carving.neighbours[:20])])
     markdown, shown = render_context(graph, carving, usage, intent, allowance, sections, summaries, asked.line)
     workspace.knowledge.observe(graph, target, intent, caller, [found.node for found in shown])
+    listed = {found.node.id for found in (*shown, *leading_neighbours(carving, allowance))}
     related = [
         node_data(found.node)
         | {
@@ -123,7 +125,8 @@ def _for_intent(
             "score": round(found.score, 3),
             "sites": [edge.line for edge in found.edges if edge.source == found.node.id],
         }
-        for found in shown
+        for found in carving.neighbours
+        if found.node.id in listed
     ]
     totals = {relation.value: count for relation, count in carving.totals.items()}
     focus = {"phase": packet.phase, "complexity": packet.complexity, "packet_quality": packet.quality}
