@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from zlib import crc32
 
 from tree_sitter import Node
@@ -17,12 +17,13 @@ from synapses.model.facts import (
     RECORD,
     UNLISTED,
     WILDCARD,
-    Expr,
+    FileData,
     Interface,
     NodeRow,
     Parameter,
     Site,
 )
+from synapses.model.forms import DEFINITION, Expr
 from synapses.model.graph import (
     COLUMN_SHIFT,
     EXPORTED,
@@ -40,7 +41,14 @@ from synapses.model.graph import (
 from synapses.model.limits import MAX_DEFINITIONS_PER_FILE
 
 # Sites hold plain integers, which `marshal` can write.
-CALLS, IMPORTS, REFERENCES, EXTENDS, IMPLEMENTS, EMBEDS, _, RETURNS, RECEIVES = map(int, list(EdgeKind)[:9])
+CALLS = int(EdgeKind.CALLS)
+IMPORTS = int(EdgeKind.IMPORTS)
+REFERENCES = int(EdgeKind.REFERENCES)
+EXTENDS = int(EdgeKind.EXTENDS)
+IMPLEMENTS = int(EdgeKind.IMPLEMENTS)
+EMBEDS = int(EdgeKind.EMBEDS)
+RETURNS = int(EdgeKind.RETURNS)
+RECEIVES = int(EdgeKind.RECEIVES)
 
 _SIGNATURE_LENGTH = 240
 _SUMMARY_LENGTH = 200
@@ -102,7 +110,7 @@ class FactBuilder:
         self.sites: list[Site] = []
         self.site_flags = 0
         """Flags that every new site gets, such as ERROR_PATH."""
-        self.data: Any = None
+        self.data: FileData | None = None
         self.is_data_dump = False
         """Set to keep the file's text out of the search index."""
         self._drafts = {0: self.root}
@@ -126,7 +134,7 @@ class FactBuilder:
         draft.span = (row + 1, column, min(node.start_point[0], row) + 1, max(end_row + (end_column > 0), row + 1))
         draft.fingerprint = fingerprint(self.source[name_node.end_byte : node.end_byte])
         if kind == "method":
-            self.site(RECEIVES, (facts.DEFINITION, draft.id), name_node, 0, draft)
+            self.site(RECEIVES, (DEFINITION, draft.id), name_node, 0, draft)
         elif kind in TYPE_KINDS:
             self.site(IMPLEMENTS, None, name_node, 0, draft)
         return draft
@@ -272,7 +280,7 @@ class FactBuilder:
                         draft.fingerprint,
                     )
                 )
-        return Interface(tuple(definitions), tuple(self._published), self.data), nodes
+        return Interface(tuple(definitions), tuple(self._published), self.data and tuple(self.data)), nodes
 
     def _free_id(self, local_id: int) -> int:
         # Overloads share a name. Doubling the step keeps thousands of them from taking quadratic time.

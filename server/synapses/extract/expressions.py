@@ -1,24 +1,31 @@
-"""Makes and trims the expressions of model/facts.py."""
+"""Makes and trims the expressions of model/forms.py."""
 
 from collections.abc import Iterable
-from typing import Any
 
-from synapses.model.facts import (
+from synapses.model.forms import (
     CALL,
     DEFINITION,
     FIRST,
     IMPORT,
     INSTANCE,
+    INTERSECTION,
     LIBRARY,
     MEMBER,
+    MEMBER_NAME,
     NAME,
     NEW,
+    OPERAND,
+    SCOPED,
     SELF,
-    SPECIAL,
+    TAG,
     TYPE_OF,
     TYPE_PARAMETER,
     UNION,
+    Call,
+    CombiningTag,
     Expr,
+    Exprs,
+    is_form,
 )
 
 _MAX_ALTERNATIVES = 6
@@ -27,12 +34,12 @@ _SMALL = frozenset({NAME, SELF, INSTANCE, IMPORT, DEFINITION, LIBRARY, TYPE_PARA
 
 
 def union(alternatives: Iterable[Expr]) -> Expr:
-    flat: dict[Any, Expr] = {}
+    flat: dict[object, Expr] = {}
     for alternative in alternatives:
         if alternative:
-            for one in filter(None, alternative[1]) if alternative[0] == UNION else (alternative,):
+            for one in filter(None, alternative[OPERAND]) if alternative[TAG] == UNION else (alternative,):
                 # Comparing whole expressions could take exponential time, as they share parts.
-                flat[one if one[0] in (LIBRARY, NAME, SELF) else id(one)] = one
+                flat[one if one[TAG] in (LIBRARY, NAME, SELF) else id(one)] = one
     if len(flat) < 2:
         return next(iter(flat.values()), None)
     return (UNION, tuple(flat.values())[:_MAX_ALTERNATIVES])
@@ -43,11 +50,7 @@ def first(preferred: Expr, otherwise: Expr) -> Expr:
 
 
 def instance(type_expr: Expr) -> Expr:
-    return type_expr and (type_expr[1] if type_expr[0] == TYPE_OF else (INSTANCE, type_expr))
-
-
-def special(name: str, operand: Expr, *more: Any) -> Expr:
-    return operand and (SPECIAL, name, operand, *more)
+    return type_expr and (type_expr[OPERAND] if type_expr[TAG] == TYPE_OF else (INSTANCE, type_expr))
 
 
 def method_result(receiver: Expr, name: str, *arguments: Expr) -> Expr:
@@ -55,17 +58,39 @@ def method_result(receiver: Expr, name: str, *arguments: Expr) -> Expr:
     return receiver and (CALL, (MEMBER, receiver, name), arguments, None, ())
 
 
-def bounded(expr: Any, depth: int = _DEPTH) -> Any:
+def last_name(expr: Expr) -> str:
+    """The `b` of `b`, `a.b` and `a::b`; empty for any other form."""
+    if expr and expr[TAG] == NAME:
+        return expr[OPERAND]
+    return expr[MEMBER_NAME] if expr and expr[TAG] in (MEMBER, SCOPED) else ""
+
+
+def bounded(expr: Expr) -> Expr:
     """A copy without the distant parts. It keeps interfaces small, and equal across most edits of a body."""
-    if not expr or type(expr) is not tuple:
-        return expr
-    tag = expr[0]
-    if type(tag) is not int:
-        return tuple([bounded(part, depth - 1) if type(part) is tuple else part for part in expr])
-    if tag in _SMALL:
-        return expr
-    if depth <= 0:
-        return None
-    if tag in (CALL, NEW):
-        return (tag, bounded(expr[1], depth - 1), bounded(expr[2], depth - 3), expr[3], expr[4])
-    return tuple([bounded(part, depth - 1) if type(part) is tuple else part for part in expr])
+    trimmed = expr and _trimmed(expr, _DEPTH)
+    return trimmed if is_form(trimmed) else None
+
+
+def _trimmed(parts: tuple[object, ...], depth: int) -> tuple[object, ...] | None:
+    """`parts` is a form, or one of its operands that is a tuple."""
+    if is_form(parts):
+        if parts[TAG] in _SMALL:
+            return parts
+        if depth <= 0:
+            return None
+        if parts[TAG] in (CALL, NEW):
+            tag, callee, arguments, keywords, type_arguments = parts
+            return tag, callee and _trimmed(callee, depth - 1), _trimmed(arguments, depth - 3), keywords, type_arguments
+    return tuple([_trimmed(part, depth - 1) if type(part) is tuple else part for part in parts])
+
+
+def combined(tag: CombiningTag, types: Exprs) -> Expr:
+    """The UNION or the INTERSECTION of the types, or the only one."""
+    if len(types) < 2:
+        return types[0] if types else None
+    return (UNION, types) if tag == UNION else (INTERSECTION, types)
+
+
+def with_callee(call: Call, callee: Expr) -> Call:
+    tag, _, arguments, keywords, type_arguments = call
+    return tag, callee, arguments, keywords, type_arguments

@@ -64,7 +64,7 @@ def extract(file_id: int, path: str, language_name: str, text: str, saved: Calla
         if manifest := reader.load("manifest").read_manifest(path, text):
             data, keys = manifest
             published = (*facts.interface.published, *((key, 0) for key in keys))
-            facts = facts._replace(interface=Interface(facts.interface.definitions, published, data))
+            facts = facts._replace(interface=Interface(facts.interface.definitions, published, data and tuple(data)))
     return facts
 
 

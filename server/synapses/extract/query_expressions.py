@@ -3,27 +3,30 @@
 from tree_sitter import Node
 
 from synapses.extract.builder import REFERENCES, Draft, FactBuilder, FileInfo
-from synapses.extract.expressions import first, instance, special
+from synapses.extract.expressions import first, instance
+from synapses.extract.special_forms import CONTAINER_TYPE, EACH
 from synapses.extract.type_text import name_parts, path_expression, type_expression
 from synapses.extract.walker import Locals, operands
 from synapses.languages.table import table_of
-from synapses.model.facts import (
+from synapses.model.facts import AS_TYPE, EXTENSION
+from synapses.model.forms import (
     APPLY,
-    AS_TYPE,
     CALL,
-    EXTENSION,
     IMPORT,
     LIBRARY,
     MEMBER,
     NAME,
     NEW,
+    OPERAND,
     SCOPED,
     SELF,
-    SPECIAL,
     SUPER,
+    TAG,
     TYPE_OF,
     UNION,
     Expr,
+    Member,
+    Scoped,
 )
 from synapses.model.graph import TYPE_KINDS
 
@@ -83,25 +86,32 @@ class QueryExpressions(FactBuilder):
         todo = [(expr, edge)]
         while todo:
             part, kind = todo.pop()
-            if part and part[0] in (NAME, SCOPED):
+            if part and part[TAG] in (NAME, SCOPED):
                 self.site(kind, part, node, AS_TYPE, owner)
-            elif part and part[0] == APPLY:
-                todo += [(part[1], kind), *((argument, REFERENCES) for argument in part[2])]
-            elif part and part[0] in (UNION, SPECIAL):
-                todo += [(one, kind) for one in (part[1] if part[0] == UNION else part[2:3])]
+            elif part and part[TAG] == APPLY:
+                _, generic, arguments = part
+                todo += [(generic, kind), *((argument, REFERENCES) for argument in arguments)]
+            elif part and part[TAG] == UNION:
+                todo += [(one, kind) for one in part[OPERAND]]
+            elif item_types := CONTAINER_TYPE.operands(part):
+                todo += [(one, kind) for one in item_types]
         return expr
 
     def _type_name(self, name: str) -> Expr:
         if name in self.table.self_types:
-            return (TYPE_OF, self._self(SELF))
+            return (TYPE_OF, self._self())
         return self.locals.get(f":{name}") or (NAME, name.lower() if self.table.ignore_case else name)
 
     def _value_name(self, name: str) -> Expr:
         return self.locals.get(name) if name in self.locals or name.startswith("$") else self._type_name(name)
 
-    def _self(self, tag: int) -> Expr:
+    def _self(self) -> Expr:
         owner = self.enclosing_type()
-        return (tag, owner.id) if owner else None
+        return (SELF, owner.id) if owner else None
+
+    def _super(self) -> Expr:
+        owner = self.enclosing_type()
+        return (SUPER, owner.id, None) if owner else None
 
     def _build(self, node: Node) -> Expr:
         role, variant, captures = self.forms.get(node.id, ("", "", {}))
@@ -112,14 +122,14 @@ class QueryExpressions(FactBuilder):
         if role == "member":
             return self._member_of(captures)
         if role in ("self", "super"):
-            receiver = self._self(SELF if role == "self" else SUPER)
+            receiver = self._self() if role == "self" else self._super()
             return (TYPE_OF, receiver) if receiver and variant == "type" else receiver
         if role in ("same", "argument"):
             return self.expression(captures.get("value"))
         if role == "cast":
             return instance(type_expression(self.text(captures["type"]), self.table, self._type_name))
         if role == "element":
-            return special("each", self.expression(captures.get("value")))
+            return EACH.if_known(self.expression(captures.get("value")))
         if role == "either":
             return first(self.expression(captures.get("value")), self.expression(captures.get("other")))
         if role == "literal":
@@ -138,7 +148,7 @@ class QueryExpressions(FactBuilder):
             else None
         )
 
-    def _member_of(self, captures: Captures) -> Expr:
+    def _member_of(self, captures: Captures) -> Member | Scoped:
         name = self.name_of(captures["name"])
         if "qualifier" in captures:
             qualifier = captures["qualifier"]
@@ -147,7 +157,7 @@ class QueryExpressions(FactBuilder):
             return (SCOPED, type_expression(self.name_of(qualifier), self.table, self._type_name), name)
         if "receiver" in captures:
             return (MEMBER, self.expression(captures["receiver"]), name)
-        return (MEMBER, self._self(SELF), name)
+        return (MEMBER, self._self(), name)
 
     def _call_of(self, node: Node, role: str, captures: Captures) -> Expr:
         callee: Expr

@@ -18,24 +18,17 @@ from synapses.extract.builder import (
     FileInfo,
     fingerprint,
 )
-from synapses.extract.expressions import first, instance, special
+from synapses.extract.expressions import first, instance
 from synapses.extract.grammars import grammar
 from synapses.extract.query_expressions import Captures, QueryExpressions
+from synapses.extract.special_forms import EACH
 from synapses.extract.type_text import name_parts, path_expression
 from synapses.extract.walker import Locals, operands
 from synapses.languages.catalog import Language
 from synapses.languages.table import file_name_key, queries_of
 from synapses.model import facts
-from synapses.model.facts import (
-    EXPORT_ONLY,
-    EXTENSION,
-    IMPORT,
-    INFERRED,
-    MEMBER,
-    PRIVATE,
-    PROTOTYPE,
-    Expr,
-)
+from synapses.model.facts import EXPORT_ONLY, EXTENSION, INFERRED, PRIVATE, PROTOTYPE
+from synapses.model.forms import CALL, IMPORT, MEMBER, NEW, RECEIVER, SCOPED, TAG, TYPE_PARAMETER, Expr
 from synapses.model.graph import (
     ABSTRACT,
     CALLABLE_KINDS,
@@ -266,7 +259,7 @@ class QueryLowering(QueryExpressions):
 
     def _value_in(self, captures: Captures) -> Expr:
         if "items" in captures:
-            return special("each", self.expression(captures["items"]))
+            return EACH.if_known(self.expression(captures["items"]))
         return self.expression(captures.get("value"))
 
     def _scope(self, node: Node, variant: str, captures: Captures) -> None:
@@ -274,7 +267,7 @@ class QueryLowering(QueryExpressions):
 
     def _type_parameter(self, node: Node, variant: str, captures: Captures) -> None:
         name = self.name_of(captures.get("name", node))
-        variable = self.locals[f":{name}"] = (facts.TYPE_PARAMETER, name, self.type_in(captures.get("type")))
+        variable = self.locals[f":{name}"] = (TYPE_PARAMETER, name, self.type_in(captures.get("type")))
         self.scope.type_parameters += (variable,)
         # A return type is read before this, so the name must also be found by look-up.
         self.declare("type", name, PRIVATE).value = variable
@@ -354,11 +347,7 @@ class QueryLowering(QueryExpressions):
     def _call(self, node: Node, variant: str, captures: Captures) -> None:
         """`@call.bare` is a name with no arguments, which is a call unless it is a local variable."""
         expr = self.expression(node)
-        if (
-            expr
-            and expr[0] in (facts.CALL, facts.NEW)
-            and not (variant == "bare" and self.name_of(node) in self.locals)
-        ):
+        if expr and expr[TAG] in (CALL, NEW) and not (variant == "bare" and self.name_of(node) in self.locals):
             self.site(CALLS, expr, captures.get("name") or captures.get("type") or node)
 
     _new = _call
@@ -367,8 +356,8 @@ class QueryLowering(QueryExpressions):
         expr = self.expression(node)
         if (
             expr
-            and expr[0] in (MEMBER, facts.SCOPED)
-            and expr[1]
+            and expr[TAG] in (MEMBER, SCOPED)
+            and expr[RECEIVER]
             and self.forms[node.id][0] == "member"
             and node.id not in self.callees
         ):

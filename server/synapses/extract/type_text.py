@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable
 
+from synapses.extract.special_forms import CONTAINER_TYPE, ROOT_NAMESPACE
 from synapses.languages.table import Table
-from synapses.model.facts import APPLY, NAME, SCOPED, SPECIAL, UNION, Expr
+from synapses.model.forms import APPLY, NAME, SCOPED, UNION, Expr
 
 _TOKEN = re.compile(r"(?:\\|::)?\w+(?:(?:::|\.|\\)\w+)*|\[\w*\]|[<>\[\](),|]|->|=>")
 _SEPARATOR = re.compile(r"::|\.|\\")
@@ -17,7 +18,7 @@ def name_parts(text: str) -> list[str]:
 
 
 def path_expression(parts: list[str], head: Callable[[str], Expr] = lambda name: (NAME, name)) -> Expr:
-    expr = head(parts[0]) if parts[0] else (SPECIAL, "namespace", None, "")
+    expr = head(parts[0]) if parts[0] else ROOT_NAMESPACE()
     for part in parts[1:]:
         expr = expr and (SCOPED, expr, part)
     return expr
@@ -74,4 +75,4 @@ def type_expression(text: str, table: Table, head: Callable[[str], Expr]) -> Exp
 
 
 def _container_of(arguments: list[Expr]) -> Expr:
-    return (SPECIAL, "container", arguments[-1] if arguments else None)
+    return CONTAINER_TYPE(arguments[-1] if arguments else None)

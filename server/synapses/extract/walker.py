@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from typing import Any
 
 from tree_sitter import Node
 
 from synapses.extract.builder import CALLS, REFERENCES, Draft, FactBuilder, FileInfo
 from synapses.extract.expressions import union
 from synapses.extract.grammars import grammar
-from synapses.model.facts import AS_TYPE, CALL, EXPECTED, MEMBER, NAME, Expr
+from synapses.model.facts import AS_TYPE
+from synapses.model.forms import CALL, EXPECTED, MEMBER, NAME, Call, CallTag, Expr, Member
 from synapses.model.graph import ERROR_PATH
 
 Locals = dict[str, Expr]
@@ -29,7 +29,7 @@ class Walker(FactBuilder):
         """A value of the type that the contextual node being visited should have."""
         self.unreachable = False
         """Set by a return, a throw and the like, so that their branch does not count after a join."""
-        walker: Any = type(self)
+        walker: Callable[[FileInfo], Walker] = type(self)
         self._handlers = _handlers(walker, file.language.grammar)
         self._names: dict[str, Expr] = {}
 
@@ -83,7 +83,7 @@ class Walker(FactBuilder):
     def read_member(self, receiver: Expr, name_node: Node, flags: int = 0) -> Expr:
         if receiver is None:
             return None
-        expr = (MEMBER, receiver, self.source[name_node.start_byte : name_node.end_byte].decode())
+        expr: Member = (MEMBER, receiver, self.source[name_node.start_byte : name_node.end_byte].decode())
         self.site(REFERENCES, expr, name_node, flags)
         return expr
 
@@ -99,9 +99,9 @@ class Walker(FactBuilder):
         arguments: Sequence[Node],
         keywords: tuple[str | None, ...] | None = None,
         type_arguments: tuple[Expr, ...] = (),
-        tag: int = CALL,
+        tag: CallTag = CALL,
         assigned_to: str = "",
-    ) -> Expr:
+    ) -> Call | None:
         """Lowers the arguments, adds a site at the callee's name if it has one, and returns the call's result.
 
         `assigned_to` is the variable that will hold the result, which callbacks among the arguments may use.
@@ -116,14 +116,14 @@ class Walker(FactBuilder):
             else:
                 values.append(handlers.get(argument.kind_id, Walker.visit_children)(self, argument))
         for position in later:
-            so_far = (tag, callee, tuple(values), keywords, type_arguments)
+            so_far: Call = (tag, callee, tuple(values), keywords, type_arguments)
             if assigned_to:
                 self.locals[assigned_to] = so_far
             values[position] = self.visit_expecting(arguments[position], callee and (EXPECTED, so_far, position))
-        expr = (tag, callee, tuple(values), keywords, type_arguments)
+        expr: Call = (tag, callee, tuple(values), keywords, type_arguments)
         if name_node:
             self.site(CALLS, expr, name_node)
-        return callee and expr
+        return expr if callee else None
 
     def enter(self, scope: Draft | None = None) -> tuple[Draft, Locals, bool]:
         """Starts a definition's body, or with no argument a lambda's. Pass what it returns to `leave`."""
@@ -172,7 +172,7 @@ def child_of_type(node: Node, *types: str) -> Node | None:
 
 
 @cache
-def _handlers(walker: Any, grammar_name: str) -> dict[int, Callable[[Any, Node], Expr]]:
+def _handlers(walker: object, grammar_name: str) -> dict[int, Callable[[Walker, Node], Expr]]:
     language = grammar(grammar_name)
     kinds = ((kind_id, language.node_kind_for_id(kind_id)) for kind_id in range(language.node_kind_count))
     return {kind_id: handler for kind_id, kind in kinds if (handler := getattr(walker, f"on_{kind}", None))}

@@ -38,6 +38,7 @@ def _answers(interface: Interface) -> dict[str, list[object]]:
     """What each look-up in the file finds: by name, and by listing a scope's members."""
     found: dict[str, list[object]] = defaultdict(list)
     for definition in interface.definitions:
-        found[definition[3]].append(definition)
-        found[f"{MEMBERS}{definition[1]}"].append(definition[:4])
+        local_id, parent_id, kind, name, *_ = definition
+        found[name].append(definition)
+        found[f"{MEMBERS}{parent_id}"].append((local_id, kind, name))
     return found

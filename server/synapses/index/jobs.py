@@ -33,7 +33,7 @@ class Extracted(NamedTuple):
 
 
 def skipped(problem: str, digest: bytes = b"") -> Extracted:
-    return Extracted(digest, problem, marshal.dumps(tuple(Interface())), marshal.dumps([]), (), [], [])
+    return Extracted(digest, problem, Interface().serialised(), marshal.dumps([]), (), [], [])
 
 
 def send(pipe: IO[bytes], message: Any) -> None:

@@ -79,7 +79,7 @@ def _extract(job: ExtractJob, watchdog: _Watchdog) -> tuple[Any, ...] | None:
         )
         # A manifest can spell half of a character, which no database could hold.
         "".join(key for key, _ in facts.interface.published).encode()
-        interface, sites = marshal.dumps(tuple(facts.interface)), marshal.dumps(facts.sites)
+        interface, sites = facts.interface.serialised(), marshal.dumps(facts.sites)
         return tuple(Extracted(digest, "", interface, sites, facts.interface.published, facts.nodes, facts.documents))
     except (UnreadableFile, Unextractable) as problem:
         return tuple(jobs.skipped(str(problem), digest))

@@ -1,41 +1,15 @@
 """What extraction learns from one file, and what resolution makes of it.
 
-Facts are plain tuples, because `marshal` moves those between processes and the database faster than anything
-else. Local variables do not appear: extraction replaces each use of one by the expression that it holds there.
+Facts are plain tuples, like the expressions in them (model/forms.py), so that `marshal` can move them.
+Local variables do not appear: extraction replaces each use of one by the expression that it holds there.
 """
 
+import marshal
 from typing import Any, NamedTuple
 from zlib import crc32
 
+from synapses.model.forms import Expr
 from synapses.model.graph import EdgeRow, LooseEndRow
-
-Expr = tuple[Any, ...] | None
-"""A tag and its operands; None where nothing is known. Values and types share this one grammar."""
-
-NAME = 0  # name: looked up from the enclosing definition outwards
-MEMBER = 1  # object, name
-CALL = 2  # callee, arguments, keywords (a name or None for each argument, or None for none), type arguments
-SELF = 3  # local id of the type or extension: the receiver
-INSTANCE = 4  # a type: some value of it
-IMPORT = 5  # specifier: the module that the dialect finds for it
-NEW = 6  # like CALL, but the callee is a type
-SCOPED = 7  # type or namespace, name: `a::b`
-DEFINITION = 8  # local id: a definition of this file
-SUPER = 9  # local id of the type, and optionally the ancestor after which look-up starts
-APPLY = 10  # generic type, type arguments
-UNION = 11  # alternatives
-TUPLE = 12  # items
-ITEM = 13  # tuple, position, what to use instead when it is no tuple
-FUNCTION = 14  # parameter values, result value: a lambda
-FUNCTION_TYPE = 15  # parameter types, result type
-TYPE_PARAMETER = 16  # name, bound
-PARAMETER = 17  # function value, position: what a callback is given
-EXPECTED = 18  # the call (with None for arguments not yet known), position: what that argument should be
-LIBRARY = 19  # name: a value of a standard type, such as a literal
-TYPE_OF = 20  # value: its type
-INTERSECTION = 21  # types: one that has the members of all
-FIRST = 22  # alternatives: the first that is known
-SPECIAL = 23  # name, operands...: a form that only the language's dialect understands
 
 # Flags of a definition, above those of a node.
 PROPERTY = 1 << 6  # a method that is read like a field
@@ -56,7 +30,7 @@ KEYWORD_ONLY = 4
 
 # Flags of a site, above those that it passes on to its edge.
 AS_TYPE = 64  # the expression is a type
-ANY_USE = 128  # it may be a type or a value, as in an import
+AS_TYPE_OR_VALUE = 128  # it may be either, as in an import
 
 # Kinds of definition that bind a name but are not nodes.
 ALIAS = "alias"  # an import or a re-export
@@ -76,10 +50,7 @@ holds no positions, so an edit inside a body leaves it equal, and its readers al
 """
 
 Site = tuple[int, Expr, int, int]
-"""edge kind, expression, local id of the enclosing definition, place
-
-An import of a module's MEMBER may add the place of the module's name as a last operand. Its edge then stands there.
-"""
+"""edge kind, expression, local id of the enclosing definition, place"""
 
 NodeRow = tuple[int, int, str, str, str, int, int, int, int, int, str, str, int]
 """The fields of a Node, up to its fingerprint."""
@@ -88,14 +59,22 @@ Document = tuple[int, str, str, str]
 """What search knows of a node: its id, and the terms of its name, its path and its text."""
 
 
+FileData = tuple[object, ...]
+"""What a language needs to know of a file as a whole: the fields of a NamedTuple of its own. See `Program.data`."""
+
+
 class Interface(NamedTuple):
     """What other files can depend on."""
 
     definitions: tuple[Definition, ...] = ()
     published: tuple[tuple[str, int], ...] = ()
     """Keys under which files that do not import this one find its definitions, each with a local id."""
-    data: Any = None
-    """Whatever the language needs to know of the file as a whole, or of a manifest."""
+    data: FileData | None = None
+
+    def serialised(self) -> bytes:
+        # A language's data and its special forms are plain values too, which their types do not say.
+        fields: Any = tuple(self)
+        return marshal.dumps(fields)
 
 
 class Resolution(NamedTuple):

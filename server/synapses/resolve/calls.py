@@ -1,20 +1,21 @@
 """Works out what a call runs, what it returns, and what it expects of a callback."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from synapses.model.facts import CALL, EXTENSION, NEW, PROPERTY, RECEIVER_FIRST, Expr
+from synapses.model.facts import EXTENSION, PROPERTY, RECEIVER_FIRST
+from synapses.model.forms import ARGUMENTS, CALL, CALLED, NEW, TAG, TYPE_ARGUMENTS, Call, Expr
 from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS
 from synapses.resolve.symbols import CALLEE, Symbol
 from synapses.resolve.values import (
-    OPAQUE,
+    LIBRARY_RESULT,
     SELF_TYPE,
     Bindings,
     External,
     Foreign,
     ForeignMember,
     Instance,
-    Known,
+    MaybeValue,
     Named,
     Super,
     Type,
@@ -27,8 +28,6 @@ from synapses.resolve.values import (
 if TYPE_CHECKING:
     from synapses.resolve.resolver import Resolver
 
-Call = tuple[Any, ...]
-
 
 class Callee:
     """One thing that a call may run."""
@@ -36,7 +35,11 @@ class Callee:
     __slots__ = ("chosen", "constructed", "holder", "value")
 
     def __init__(
-        self, value: Known, chosen: Sequence[Symbol] = (), constructed: Known = None, holder: Symbol | None = None
+        self,
+        value: MaybeValue,
+        chosen: Sequence[Symbol] = (),
+        constructed: MaybeValue = None,
+        holder: Symbol | None = None,
     ) -> None:
         self.value = value
         """A Named for a function or a constructor; else whatever is called."""
@@ -63,21 +66,23 @@ class Calls:
             found = self._callees[id(call)] = call, self._find_callees(call, scope)
         return found[1]
 
-    def result(self, call: Call, scope: Symbol) -> Known:
+    def result(self, call: Call, scope: Symbol) -> MaybeValue:
         callees = self.callees(call, scope)
         if len(callees) == 1:
             return self._result(callees[0], call, scope)
         return union_of([self._result(callee, call, scope) for callee in callees])
 
-    def method_result(self, receiver: Known, name: str, scope: Symbol, arguments: tuple[Expr, ...] = ()) -> Known:
+    def method_result(
+        self, receiver: MaybeValue, name: str, scope: Symbol, arguments: tuple[Expr, ...] = ()
+    ) -> MaybeValue:
         """What a call of the method would return. Dialects build iteration, operators and the like on it."""
         resolver = self._resolver
         found = resolver.members.of(receiver, name, CALLEE, scope)
-        call = (CALL, None, arguments, None, ())
+        call: Call = (CALL, None, arguments, None, ())
         methods = [meaning for meaning in alternatives(found) if isinstance(meaning, Named)]
         return union_of([self._result(self._callee(meaning, call, scope), call, scope) for meaning in methods])
 
-    def expected(self, call: Call, position: int, scope: Symbol) -> Known:
+    def expected(self, call: Call, position: int, scope: Symbol) -> MaybeValue:
         """A value of the type that the argument at that position should have."""
         resolver = self._resolver
         for callee in self.callees(call, scope):
@@ -91,7 +96,7 @@ class Calls:
             ) - 1:
                 return signature.parts[position]
             elif isinstance(callee.value, Foreign | ForeignMember):
-                return OPAQUE
+                return LIBRARY_RESULT
         return None
 
     def receiver_bindings(self, named: Named, member: Symbol) -> Bindings:
@@ -114,18 +119,20 @@ class Calls:
         return bindings
 
     def _find_callees(self, call: Call, scope: Symbol) -> list[Callee]:
-        meaning = self._resolver.meaning(call[1], scope, scope.file.dialect.new_role if call[0] == NEW else CALLEE)
+        meaning = self._resolver.meaning(
+            call[CALLED], scope, scope.file.dialect.new_role if call[TAG] == NEW else CALLEE
+        )
         if meaning is None:
             return []
-        if type(meaning) is Foreign and call[0] != NEW:
+        if type(meaning) is Foreign and call[TAG] != NEW:
             return [Callee(meaning)]
-        if isinstance(meaning, Named) and len(meaning.symbols) > 1 and call[0] == NEW:
+        if isinstance(meaning, Named) and len(meaning.symbols) > 1 and call[TAG] == NEW:
             meaning = Named(
                 [symbol for symbol in meaning.symbols if symbol.kind not in CALLABLE_KINDS] or meaning.symbols
             )
         return [self._callee(one, call, scope) for one in alternatives(meaning)]
 
-    def _callee(self, meaning: Known, call: Call, scope: Symbol) -> Callee:
+    def _callee(self, meaning: MaybeValue, call: Call, scope: Symbol) -> Callee:
         resolver = self._resolver
         holder = None
         value = meaning
@@ -134,7 +141,7 @@ class Calls:
             if first.kind in CALLABLE_KINDS and not first.flags & PROPERTY:
                 chosen = resolver.overloads.choose(meaning, call, scope)
                 return Callee(meaning, chosen) if chosen else Callee(ForeignMember(first.name))
-            value = resolver.value_of(meaning, CALLEE, len(call[4]))
+            value = resolver.value_of(meaning, CALLEE, len(call[TYPE_ARGUMENTS]))
             holder = next((s for s in meaning.symbols if s.kind in DATA_KINDS or s.flags & PROPERTY), None)
             dialect = scope.file.dialect
             if holder and dialect.has_extensions and not resolver.overloads.as_signature(value, dialect):
@@ -147,7 +154,7 @@ class Calls:
         elif isinstance(value, Super):
             bases = resolver.types.lineage(value.of)
             value = Type(bases[1] if len(bases) > 1 else External("object"))
-        if isinstance(value, Foreign) and call[0] == NEW:
+        if isinstance(value, Foreign) and call[TAG] == NEW:
             value = Type(External(value.name))
         if isinstance(value, Type):
             made = value.of
@@ -162,7 +169,7 @@ class Calls:
             value, resolver.overloads.choose(value, call, scope) if isinstance(value, Named) else (), None, holder
         )
 
-    def _result(self, callee: Callee, call: Call, scope: Symbol) -> Known:
+    def _result(self, callee: Callee, call: Call, scope: Symbol) -> MaybeValue:
         resolver, value = self._resolver, callee.value
         if callee.constructed:
             return self._construct(callee, call, scope)
@@ -173,27 +180,31 @@ class Calls:
             result = resolver.declared_value(function)
             if result is not None and result.generic:
                 result = substitute(result, self._bindings(callee, function, call, scope))
-            return OPAQUE if result is None and function.file.is_library else result
-        if isinstance(value, (Foreign, ForeignMember)) or value is OPAQUE:
-            return scope.file.dialect.call_result(value, call, scope) or OPAQUE
+            return LIBRARY_RESULT if result is None and function.file.is_library else result
+        if isinstance(value, (Foreign, ForeignMember)) or value is LIBRARY_RESULT:
+            return scope.file.dialect.call_result(value, call, scope) or LIBRARY_RESULT
         results = []
         for one in alternatives(value):
             signature = resolver.overloads.as_signature(one, scope.file.dialect)
             results.append(signature and signature.parts[-1])
         return union_of(results)
 
-    def _construct(self, callee: Callee, call: Call, scope: Symbol) -> Known:
+    def _construct(self, callee: Callee, call: Call, scope: Symbol) -> MaybeValue:
         made = callee.constructed
-        if isinstance(made, External) and call[4]:
-            return External(made.name, tuple(self._resolver.types.instance_of(expr, scope) for expr in call[4]))
+        if isinstance(made, External) and call[TYPE_ARGUMENTS]:
+            return External(
+                made.name, tuple(self._resolver.types.instance_of(expr, scope) for expr in call[TYPE_ARGUMENTS])
+            )
         if (
             not isinstance(made, Instance)
             or made.arguments
             or not (variables := self._resolver.types.parameters(made.symbol))
         ):
             return made
-        if call[4]:
-            return Instance(made.symbol, tuple(self._resolver.types.instance_of(expr, scope) for expr in call[4]))
+        if call[TYPE_ARGUMENTS]:
+            return Instance(
+                made.symbol, tuple(self._resolver.types.instance_of(expr, scope) for expr in call[TYPE_ARGUMENTS])
+            )
         bindings = self._bindings(callee, callee.chosen[0], call, scope) if callee.chosen else {}
         return Instance(made.symbol, tuple(bindings.get(variable.name) for variable in variables))
 
@@ -204,16 +215,17 @@ class Calls:
         own = resolver.types.parameters(function)
         for variable in own:
             bindings.pop(variable.name, None)
-        if call[4]:
+        if call[TYPE_ARGUMENTS]:
             made = callee.constructed
             variables = resolver.types.parameters(made.symbol) if isinstance(made, Instance) else own
             bindings.update(
-                (v.name, resolver.types.instance_of(expr, scope)) for v, expr in zip(variables, call[4], strict=False)
+                (v.name, resolver.types.instance_of(expr, scope))
+                for v, expr in zip(variables, call[TYPE_ARGUMENTS], strict=False)
             )
         parameters = resolver.parameter_values(function)
         if function.flags & RECEIVER_FIRST and parameters and not isinstance(named.receiver, Type):
             resolver.overloads.unify(parameters[0], named.receiver, bindings, dialect)
-        for slot, argument in zip(resolver.overloads.slots(function, named, call) or (), call[2], strict=False):
+        for slot, argument in zip(resolver.overloads.slots(function, named, call) or (), call[ARGUMENTS], strict=False):
             if argument and (wanted := parameters[slot]) and wanted.generic:
                 resolver.overloads.unify(wanted, resolver.evaluate(argument, scope), bindings, dialect)
         return bindings

@@ -1,13 +1,15 @@
 """What the resolver needs to know of a language. A language's `dialect.py` subclasses this as `Dialect`."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from synapses.languages.catalog import Language
 from synapses.model.facts import ALIAS, EXPORT_ONLY
+from synapses.model.forms import Call
 from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS, TYPE_KINDS, EdgeKind
+from synapses.resolve.special_forms import evaluators_of
 from synapses.resolve.symbols import ANY_ROLE, CALLEE, TYPE, VALUE, File, Symbol
-from synapses.resolve.values import Bindings, External, Foreign, Instance, Known, Named
+from synapses.resolve.values import Bindings, External, Foreign, Instance, MaybeValue, Named
 
 if TYPE_CHECKING:
     from synapses.resolve.resolver import Resolver
@@ -73,28 +75,30 @@ class Dialect:
         self.program = resolver.program
         self.language = language
         self.family = language.family
+        self.special_forms = evaluators_of(self)
+        """The methods marked `@evaluates`. A special form that has none has no known value."""
 
-    def find_module(self, specifier: Any, scope: Symbol) -> Known:
+    def find_module(self, specifier: str, scope: Symbol) -> MaybeValue:
         """What an IMPORT in `scope` stands for: a Module, a Foreign, or None if it should exist and does not."""
         return Foreign(specifier)
 
-    def import_name(self, specifier: Any, scope: Symbol) -> str:
+    def import_name(self, specifier: str, scope: Symbol) -> str:
         """How to report an import that found nothing."""
-        return str(specifier)
+        return specifier
 
     def files_of_unused_import(self, namespace: Foreign) -> list[File]:
         """Where an import of a namespace leads when nothing in it is used. With no file, it counts as external."""
         return []
 
-    def module_member(self, module: Symbol, name: str, role: int) -> Known:
+    def module_member(self, module: Symbol, name: str, role: int) -> MaybeValue:
         """A member that the module's own text does not define, such as a submodule."""
         return None
 
-    def foreign_member(self, foreign: Foreign, name: str, role: int) -> Known:
+    def foreign_member(self, foreign: Foreign, name: str, role: int) -> MaybeValue:
         """What `foreign.name` is, if it is more than a longer foreign name: a library declaration, for instance."""
         return None
 
-    def missing_name(self, name: str, role: int, scope: Symbol) -> Known:
+    def missing_name(self, name: str, role: int, scope: Symbol) -> MaybeValue:
         """A name that no scope defines. In code that compiles, it is the language's own or a library's."""
         return self.library(name, role) or Foreign(name)
 
@@ -110,31 +114,27 @@ class Dialect:
         """Those of several namesakes that count, where some only announce the others."""
         return symbols
 
-    def order_ancestors(self, lineages: list[list[Known]]) -> list[Known]:
+    def order_ancestors(self, lineages: list[list[MaybeValue]]) -> list[MaybeValue]:
         """The order of member look-up, given that of each base. A type that occurs twice counts where it is last."""
         return [ancestor for lineage in lineages for ancestor in lineage]
 
-    def missing_member(self, receiver: Known, name: str, role: int, scope: Symbol) -> Known:
+    def missing_member(self, receiver: MaybeValue, name: str, role: int, scope: Symbol) -> MaybeValue:
         """A member that the receiver's type lacks, such as one behind a smart pointer."""
         return None
 
-    def special(self, name: str, operands: tuple[Any, ...], scope: Symbol) -> Known:
-        """Evaluates a SPECIAL expression. Its operands come as the lowering wrote them."""
-        return None
-
-    def apply(self, generic: Known, arguments: tuple[Known, ...]) -> Known:
+    def apply(self, generic: MaybeValue, arguments: tuple[MaybeValue, ...]) -> MaybeValue:
         """A generic type whose application has a meaning of its own, such as `Optional[T]`. Arguments are instances."""
         return None
 
-    def call_result(self, callee: Known, call: tuple[Any, ...], scope: Symbol) -> Known:
+    def call_result(self, callee: MaybeValue, call: Call, scope: Symbol) -> MaybeValue:
         """The result of a call that declarations cannot describe, such as a cast."""
         return None
 
-    def fit(self, parameter: Known, argument: Known) -> int | None:
+    def fit(self, parameter: MaybeValue, argument: MaybeValue) -> int | None:
         """How well an argument fits, where the language has conversions of its own; None for the general rule."""
         return None
 
-    def choose_overloads(self, callee: Named, call: tuple[Any, ...], scope: Symbol) -> Sequence[Symbol] | None:
+    def choose_overloads(self, callee: Named, call: Call, scope: Symbol) -> Sequence[Symbol] | None:
         """The functions that a call means; none if it means a library's. None for the general rule."""
         return None
 
@@ -171,14 +171,14 @@ class Dialect:
         interfaces = ("interface", "trait")
         return EdgeKind.IMPLEMENTS if base.kind in interfaces and derived.kind not in interfaces else EdgeKind.EXTENDS
 
-    def library(self, name: str, role: int = ANY_ROLE) -> Known:
+    def library(self, name: str, role: int = ANY_ROLE) -> MaybeValue:
         """What the language's library file declares under that name."""
         return self.program.memo.get(self._library, name, role)
 
-    def _library(self, name: str, role: int) -> Known:
+    def _library(self, name: str, role: int) -> MaybeValue:
         file = self.program.file(self.language.library_path) if self.language.library else None
         return self.resolver.names.own_member(file.root, name, role) if file else None
 
-    def library_instance(self, name: str, *arguments: Known) -> Instance | None:
+    def library_instance(self, name: str, *arguments: MaybeValue) -> Instance | None:
         found = self.library(name, TYPE)
         return Instance(found.symbols[0], arguments) if isinstance(found, Named) else None

@@ -4,23 +4,33 @@ import sys
 import warnings
 from array import array
 from collections.abc import Iterator, Sequence
-from typing import Any
 
+from synapses.extract.expressions import last_name
 from synapses.model import facts
-from synapses.model.facts import (
-    ANY_USE,
-    AS_TYPE,
+from synapses.model.facts import AS_TYPE, AS_TYPE_OR_VALUE, OVERLOAD, PRIVATE, UNLISTED, Resolution
+from synapses.model.forms import (
+    APPLY,
+    ARGUMENTS,
     CALL,
+    CALLED,
+    FIRST,
+    FROM_IMPORT,
     IMPORT,
+    INSTANCE,
+    ITEM,
     MEMBER,
-    NAME,
+    MEMBER_NAME,
     NEW,
-    OVERLOAD,
-    PRIVATE,
+    OPERAND,
+    RECEIVER,
     SCOPED,
-    UNLISTED,
+    SPECIAL,
+    TAG,
+    UNION,
+    Call,
     Expr,
-    Resolution,
+    Form,
+    is_form,
 )
 from synapses.model.graph import (
     CONSTRUCTOR,
@@ -39,20 +49,31 @@ from synapses.resolve.program import Program
 from synapses.resolve.resolver import Resolver
 from synapses.resolve.symbols import ANY_ROLE, OWNER_KINDS, TYPE, VALUE, File, Symbol
 from synapses.resolve.values import (
-    OPAQUE,
+    LIBRARY_RESULT,
     External,
     Foreign,
     ForeignMember,
     Instance,
-    Known,
+    MaybeValue,
     Module,
     Named,
     Variable,
     alternatives,
 )
 
-CALLS, IMPORTS, REFERENCES, EXTENDS, IMPLEMENTS, _, OVERRIDES, _, RECEIVES, DATA_FLOWS, _ = map(int, EdgeKind)
-EXTERNAL, UNKNOWN, UNTYPED, FROM_LIBRARY = map(int, Outcome)
+# Rows hold plain integers, which `marshal` can write.
+CALLS = int(EdgeKind.CALLS)
+IMPORTS = int(EdgeKind.IMPORTS)
+REFERENCES = int(EdgeKind.REFERENCES)
+EXTENDS = int(EdgeKind.EXTENDS)
+IMPLEMENTS = int(EdgeKind.IMPLEMENTS)
+OVERRIDES = int(EdgeKind.OVERRIDES)
+RECEIVES = int(EdgeKind.RECEIVES)
+DATA_FLOWS = int(EdgeKind.DATA_FLOWS)
+EXTERNAL = int(Outcome.EXTERNAL)
+UNKNOWN = int(Outcome.UNKNOWN)
+UNTYPED = int(Outcome.UNTYPED)
+FROM_LIBRARY = int(Outcome.OPAQUE)
 _NO_NODE = frozenset({0})
 
 
@@ -92,6 +113,7 @@ class _FileLinker:
                 source = self._source(scope)
             try:
                 if kind == CALLS:
+                    assert expr and expr[TAG] in (CALL, NEW)
                     self._call(expr, scope, source, place)
                 elif kind == IMPORTS:
                     self._import(expr, scope, place)
@@ -111,7 +133,7 @@ class _FileLinker:
 
     def _reference(self, kind: int, expr: Expr, scope: Symbol, source: int, place: int) -> None:
         # A base is looked up from outside the type, whose own members are not known until its bases are.
-        role = TYPE if place & AS_TYPE else ANY_ROLE if place & ANY_USE else VALUE
+        role = TYPE if place & AS_TYPE else ANY_ROLE if place & AS_TYPE_OR_VALUE else VALUE
         is_base = kind != REFERENCES and scope.kind in OWNER_KINDS
         if kind == IMPLEMENTS and scope.kind == facts.EXTENSION and self._source(scope.parent or scope) == source:
             kind = REFERENCES  # the type is not in this file, and has the edge in its own
@@ -124,7 +146,7 @@ class _FileLinker:
                     symbol = value.symbol if isinstance(value, Instance) else symbol
                 if target := self._node(symbol):
                     edge_kind = int(self._file.dialect.base_edge(scope, symbol)) if kind == EXTENDS else kind
-                    self.edges.add((source, edge_kind, target, place & ~(AS_TYPE | ANY_USE), 0))
+                    self.edges.add((source, edge_kind, target, place & ~(AS_TYPE | AS_TYPE_OR_VALUE), 0))
 
     def _referent(self, named: Named, place: int) -> Symbol:
         wants_type = bool(place & AS_TYPE)
@@ -137,10 +159,10 @@ class _FileLinker:
             ),
         )
 
-    def _call(self, call: Any, scope: Symbol, source: int, place: int) -> None:
+    def _call(self, call: Call, scope: Symbol, source: int, place: int) -> None:
         callees = self._resolver.calls.callees(call, scope)
         if not callees:
-            self.loose_ends.append((source, place, CALLS, *self._outcome(call, callees, scope), len(call[2])))
+            self.loose_ends.append((source, place, CALLS, *self._outcome(call, callees, scope), len(call[ARGUMENTS])))
             return
         proven: list[int] = []
         possible: list[int] = []
@@ -155,14 +177,14 @@ class _FileLinker:
         if proven:
             self.resolved_calls += 1
             self._targets[id(call)] = proven
-            origins = [origin for argument in call[2] if argument for origin in self._origins(argument, 3)]
+            origins = [origin for argument in call[ARGUMENTS] if argument for origin in self._origins(argument, 3)]
             for target in proven:
                 self.edges.add((source, CALLS, target, place, 0))
                 for origin in origins:
                     self.edges.add((source, DATA_FLOWS, target, place, origin))
         elif not possible:
             outcome, name = self._outcome(call, callees, scope)
-            self.loose_ends.append((source, place, CALLS, outcome, name, len(call[2])))
+            self.loose_ends.append((source, place, CALLS, outcome, name, len(call[ARGUMENTS])))
 
     def _called(self, callee: Callee, source: int, place: int) -> Sequence[Symbol]:
         holder, made = callee.holder, callee.constructed
@@ -182,18 +204,18 @@ class _FileLinker:
                 self.edges.add((source, REFERENCES, target, place, 0))
         return own or [made.symbol]
 
-    def _origins(self, expr: Any, depth: int) -> Iterator[int]:
+    def _origins(self, expr: Form, depth: int) -> Iterator[int]:
         """The targets of the calls whose result this expression is, or is taken out of."""
-        tag = expr[0]
-        if tag in (CALL, NEW):
+        if expr[TAG] in (CALL, NEW):
             yield from self._targets.get(id(expr), ())
-        elif depth and tag in (facts.UNION, facts.FIRST, facts.ITEM, facts.SPECIAL):
-            for part in expr[1] if tag in (facts.UNION, facts.FIRST) else (expr[2 if tag == facts.SPECIAL else 1],):
-                if type(part) is tuple and part and type(part[0]) is int:
-                    yield from self._origins(part, depth - 1)
+        elif depth:
+            for source in _sources_of_data(expr):
+                if is_form(source):
+                    yield from self._origins(source, depth - 1)
 
-    def _outcome(self, call: Any, callees: list[Callee], scope: Symbol) -> tuple[int, str]:
-        name = _name_in(call[1])
+    def _outcome(self, call: Call, callees: list[Callee], scope: Symbol) -> tuple[int, str]:
+        called = call[CALLED]
+        name = _name_in(called)
         for callee in callees:
             value = callee.constructed or callee.value
             if isinstance(value, (Foreign, ForeignMember, External)):
@@ -207,17 +229,21 @@ class _FileLinker:
                 if symbol.parent and symbol.parent.id:
                     return EXTERNAL, f"{symbol.parent.name}.{symbol.name}"
                 return EXTERNAL, symbol.name if "." in symbol.name else name or symbol.name
-        from_library = any(callee.value is OPAQUE for callee in callees)
-        if not call[1] or call[1][0] != MEMBER or name in self._file.dialect.common_methods:
+        from_library = any(callee.value is LIBRARY_RESULT for callee in callees)
+        if not called or called[TAG] != MEMBER or name in self._file.dialect.common_methods:
             return EXTERNAL if from_library else UNKNOWN, name
         if from_library:
             return FROM_LIBRARY, name
-        return UNKNOWN if isinstance(self._resolver.evaluate(call[1][1], scope), Module) else UNTYPED, name
+        return UNKNOWN if isinstance(self._resolver.evaluate(called[RECEIVER], scope), Module) else UNTYPED, name
 
-    def _import(self, expr: Any, scope: Symbol, place: int) -> None:
+    def _import(self, expr: Expr, scope: Symbol, place: int) -> None:
         resolver, source = self._resolver, self._file.first_node_id
+        place_of_origin = place
+        if expr and expr[TAG] == FROM_IMPORT:
+            _, expr, place_of_origin = expr
+            place_of_origin |= place & PUBLIC_EDGE_FLAGS
         meaning = resolver.meaning(expr, scope, ANY_ROLE)
-        origin = resolver.evaluate(expr[1], scope, ANY_ROLE) if expr[0] in (MEMBER, SCOPED) else None
+        origin = resolver.evaluate(expr[RECEIVER], scope, ANY_ROLE) if expr and expr[TAG] in (MEMBER, SCOPED) else None
         if isinstance(meaning, Named):
             symbol = self._referent(meaning, 0)
             if target := self._node(symbol):
@@ -230,7 +256,7 @@ class _FileLinker:
             imported = meaning.symbol.file
         elif isinstance(origin, Module):
             imported = origin.symbol.file
-            edge_place = expr[3] | place & PUBLIC_EDGE_FLAGS if len(expr) > 3 else place
+            edge_place = place_of_origin
         else:
             imported = meaning.symbols[0].file if isinstance(meaning, Named) else None
         if imported and imported.has_nodes and imported is not self._file:
@@ -263,14 +289,16 @@ class _FileLinker:
         if not files:
             self.loose_ends.append((source, place, IMPORTS, EXTERNAL, namespace.name, 0))
 
-    def _import_name(self, expr: Any, scope: Symbol) -> str:
-        if expr and expr[0] in (MEMBER, SCOPED):
-            return f"{self._import_name(expr[1], scope)}.{expr[2]}"
-        return self._file.dialect.import_name(expr[1], scope) if expr and expr[0] == IMPORT else _name_in(expr)
+    def _import_name(self, expr: Expr, scope: Symbol) -> str:
+        if expr and expr[TAG] in (MEMBER, SCOPED):
+            return f"{self._import_name(expr[RECEIVER], scope)}.{expr[MEMBER_NAME]}"
+        return self._file.dialect.import_name(expr[OPERAND], scope) if expr and expr[TAG] == IMPORT else _name_in(expr)
 
     def _method(self, method: Symbol, source: int, place: int) -> None:
         types = self._resolver.types
-        owner: Known = types.self_value(method.parent) if method.parent and method.parent.kind in OWNER_KINDS else None
+        owner: MaybeValue = (
+            types.self_value(method.parent) if method.parent and method.parent.kind in OWNER_KINDS else None
+        )
         owner = owner.bound if isinstance(owner, Variable) else owner
         if isinstance(owner, Instance) and not method.flags & STATIC and (target := self._node(owner.symbol)):
             self.edges.add((source, RECEIVES, target, place, 0))
@@ -324,14 +352,26 @@ class _FileLinker:
 
 
 def _is_plain_alias(symbol: Symbol) -> bool:
-    return symbol.kind in ("variable", "constant") and not (symbol.value and symbol.value[0] in (CALL, facts.INSTANCE))
+    return symbol.kind in ("variable", "constant") and not (symbol.value and symbol.value[TAG] in (CALL, INSTANCE))
 
 
 def _is_call_member(callee: Callee) -> bool:
     return bool(callee.chosen) and callee.chosen[0].name == callee.chosen[0].file.dialect.call_member
 
 
-def _name_in(expr: Any) -> str:
-    while expr and expr[0] in (CALL, NEW, facts.APPLY):
-        expr = expr[1]
-    return "" if not expr else expr[1] if expr[0] == NAME else expr[2] if expr[0] in (MEMBER, SCOPED) else ""
+def _sources_of_data(expr: Form) -> Sequence[object]:
+    if expr[TAG] in (UNION, FIRST):
+        return expr[OPERAND]
+    if expr[TAG] == ITEM:
+        _, whole, _, _ = expr
+        return (whole,)
+    if expr[TAG] == SPECIAL:
+        _, _, *operands = expr
+        return operands[:1]
+    return ()
+
+
+def _name_in(expr: Expr) -> str:
+    while expr and expr[TAG] in (CALL, NEW, APPLY, FROM_IMPORT):
+        _, expr, *_ = expr
+    return last_name(expr)

@@ -9,13 +9,13 @@ from synapses.resolve.dialect import EXACT, UNDECIDED
 from synapses.resolve.names import nearest_first
 from synapses.resolve.symbols import CALLEE, CONSTRUCTORS, Symbol
 from synapses.resolve.values import (
-    OPAQUE,
+    LIBRARY_RESULT,
     External,
     Foreign,
     ForeignMember,
     Instance,
     Intersection,
-    Known,
+    MaybeValue,
     Module,
     Named,
     Signature,
@@ -38,7 +38,7 @@ class Members:
         self._program = resolver.program
         self._memo = resolver.program.memo
 
-    def of(self, value: Known, name: str, role: int, scope: Symbol, extended: bool = True) -> Known:
+    def of(self, value: MaybeValue, name: str, role: int, scope: Symbol, extended: bool = True) -> MaybeValue:
         """What `value.name` means to code in `scope`. `extended` also tries what the type itself does not have."""
         if value is None:
             return None
@@ -56,7 +56,7 @@ class Members:
         extension = dialect.has_extensions and role & CALLEE and self.extension_methods(value, name, scope)
         return extension or dialect.missing_member(value, name, role, scope) or found
 
-    def declared(self, symbol: Symbol, name: str, role: int) -> Known:
+    def declared(self, symbol: Symbol, name: str, role: int) -> MaybeValue:
         """What the type's own declarations and extensions say, without inheritance."""
         found = [
             member for part in self._resolver.types.parts(symbol) for member in self._program.members(part, name) or ()
@@ -71,7 +71,9 @@ class Members:
             found = Named(found.symbols, value, value) if isinstance(found, Named) else None
         return found if isinstance(found, Named) else None
 
-    def extension_methods(self, value: Known, name: str, scope: Symbol, least_fit: int = UNDECIDED) -> Named | None:
+    def extension_methods(
+        self, value: MaybeValue, name: str, scope: Symbol, least_fit: int = UNDECIDED
+    ) -> Named | None:
         """Methods declared for any type that fits: extension methods and blanket implementations."""
         dialect, resolver = scope.file.dialect, self._resolver
         fitting = []
@@ -91,7 +93,7 @@ class Members:
                 fitting.append(method)
         return Named(fitting, value, value) if fitting else None
 
-    def _of(self, value: Known, receiver: Known, name: str, role: int, scope: Symbol) -> Known:
+    def _of(self, value: MaybeValue, receiver: MaybeValue, name: str, role: int, scope: Symbol) -> MaybeValue:
         if type(value) is Instance:
             return self._on_instance(value, receiver, name, role, 0)
         if type(value) is Variable:
@@ -122,9 +124,9 @@ class Members:
             )
         if isinstance(value, Signature | Named):
             return ForeignMember(name)
-        return OPAQUE if value is OPAQUE else None
+        return LIBRARY_RESULT if value is LIBRARY_RESULT else None
 
-    def _on_instance(self, value: Instance, receiver: Known, name: str, role: int, skip: int) -> Known:
+    def _on_instance(self, value: Instance, receiver: MaybeValue, name: str, role: int, skip: int) -> MaybeValue:
         found = self._memo.get(self._inherited, value.symbol, name, role, skip)
         if type(found) is not Named or found.owner is None:
             return found
@@ -146,7 +148,7 @@ class Members:
     def _is_hidden_from_instances(self, symbols: Sequence[Symbol]) -> bool:
         return not symbols[0].file.dialect.instances_see_statics and all(symbol.flags & STATIC for symbol in symbols)
 
-    def _inherited(self, symbol: Symbol, name: str, role: int, skip: int) -> Known:
+    def _inherited(self, symbol: Symbol, name: str, role: int, skip: int) -> MaybeValue:
         dialect = symbol.file.dialect
         best: Named | None = None
         library = None
@@ -183,7 +185,7 @@ class Members:
                 break
         return best or library
 
-    def _on_external(self, value: External, receiver: Known, name: str, role: int, scope: Symbol) -> Known:
+    def _on_external(self, value: External, receiver: MaybeValue, name: str, role: int, scope: Symbol) -> MaybeValue:
         dialect = scope.file.dialect
         if not dialect.has_extensions:
             return None

@@ -8,7 +8,7 @@ from synapses.model.graph import STATIC
 from synapses.model.paths import shared_folders
 from synapses.resolve.dialect import Dialect
 from synapses.resolve.symbols import ANY_ROLE, OWNER_KINDS, Symbol
-from synapses.resolve.values import Foreign, ForeignMember, Known, Module, Named, Type
+from synapses.resolve.values import Foreign, ForeignMember, MaybeValue, Module, Named, Type
 
 if TYPE_CHECKING:
     from synapses.resolve.resolver import Resolver
@@ -20,7 +20,7 @@ class Names:
         self._program = resolver.program
         self._memo = resolver.program.memo
 
-    def lookup(self, scope: Symbol, name: str, role: int) -> Known:
+    def lookup(self, scope: Symbol, name: str, role: int) -> MaybeValue:
         # Skipping scopes that cannot hold the name lets all of a file's functions share one answer.
         implicit = scope.file.dialect.implicit_members
         while scope.parent and name not in scope.members and "*" not in scope.members and scope.kind != "module":
@@ -29,17 +29,17 @@ class Names:
             scope = scope.parent
         return self._memo.get(self._lookup, scope, name, role)
 
-    def own_member(self, scope: Symbol, name: str, role: int) -> Known:
+    def own_member(self, scope: Symbol, name: str, role: int) -> MaybeValue:
         """What the scope's own text binds to the name."""
         symbols = self._program.members(scope, name)
         return (
             self.meaning_of([symbol for symbol in symbols if not symbol.flags & EXPORT_ONLY], role) if symbols else None
         )
 
-    def module_member(self, module: Symbol, name: str, role: int) -> Known:
+    def module_member(self, module: Symbol, name: str, role: int) -> MaybeValue:
         return self._memo.get(self._module_member, module, name, role, False)
 
-    def foreign_member(self, foreign: Foreign, name: str, role: int, dialect: Dialect) -> Known:
+    def foreign_member(self, foreign: Foreign, name: str, role: int, dialect: Dialect) -> MaybeValue:
         if dialect.has_namespaces:
             for namespace in (*foreign.others, foreign.name):
                 if found := self.in_namespace(namespace, name, role, dialect):
@@ -51,10 +51,10 @@ class Names:
             f"{foreign.name}.{name}" if foreign.name else name, [f"{other}.{name}" for other in foreign.others]
         )
 
-    def in_namespace(self, namespace: str, name: str, role: int, dialect: Dialect) -> Known:
+    def in_namespace(self, namespace: str, name: str, role: int, dialect: Dialect) -> MaybeValue:
         return self.meaning_of(self._program.published(namespace_key(dialect.family, namespace, name)), role)
 
-    def meaning_of(self, symbols: Sequence[Symbol], role: int) -> Known:
+    def meaning_of(self, symbols: Sequence[Symbol], role: int) -> MaybeValue:
         """What definitions of one name mean in that role. Imports are followed to what they stand for."""
         if not symbols:
             return None
@@ -71,11 +71,11 @@ class Names:
         found = sorted(filter(None, imported), key=lambda meaning: isinstance(meaning, Foreign))
         return found[0] if found else Named(defined) if defined else None
 
-    def _follow(self, alias: Symbol, role: int) -> Known:
+    def _follow(self, alias: Symbol, role: int) -> MaybeValue:
         assert alias.parent
         return self._resolver.meaning(self._program.touch(alias).value, alias.parent, role)
 
-    def _lookup(self, scope: Symbol, name: str, role: int) -> Known:
+    def _lookup(self, scope: Symbol, name: str, role: int) -> MaybeValue:
         dialect = scope.file.dialect
         inherited = None
         if scope.kind not in OWNER_KINDS:
@@ -111,7 +111,7 @@ class Names:
             found.append(found[-1].rpartition(".")[0])
         return found
 
-    def _module_member(self, module: Symbol, name: str, role: int, by_wildcard: bool) -> Known:
+    def _module_member(self, module: Symbol, name: str, role: int, by_wildcard: bool) -> MaybeValue:
         dialect = module.file.dialect
         symbols = [
             symbol for symbol in self._program.members(module, name) or () if dialect.is_importable(symbol, by_wildcard)
@@ -123,7 +123,7 @@ class Names:
         found, library = self._through_wildcards(module, name, role, importing=True)
         return found or (None if by_wildcard else dialect.module_member(module, name, role)) or library
 
-    def _through_wildcards(self, scope: Symbol, name: str, role: int, importing: bool) -> tuple[Known, Known]:
+    def _through_wildcards(self, scope: Symbol, name: str, role: int, importing: bool) -> tuple[MaybeValue, MaybeValue]:
         """What a wildcard import provides; and, failing that, what a library's wildcard may provide."""
         dialect = scope.file.dialect
         library = None
@@ -145,11 +145,11 @@ class Names:
                 return found, None
         return None, library
 
-    def _wildcard_source(self, wildcard: Symbol) -> Known:
+    def _wildcard_source(self, wildcard: Symbol) -> MaybeValue:
         return self._resolver.value_of(self._follow(wildcard, ANY_ROLE))
 
 
-def nearest_first(found: Known, scope: Symbol) -> Known:
+def nearest_first(found: MaybeValue, scope: Symbol) -> MaybeValue:
     """Separately built parts of a project can publish the same name. Code means the one in its own part."""
     if type(found) is not Named or len(found.symbols) < 2 or found.receiver:
         return found

@@ -1,9 +1,10 @@
 """Matches arguments to parameters: which overload a call means, and what its type parameters stand for."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
-from synapses.model.facts import KEYWORD_ONLY, OPTIONAL, OVERLOAD, RECEIVER_FIRST, VARIADIC
+from synapses.model.facts import KEYWORD_ONLY, OPTIONAL, OVERLOAD, RECEIVER_FIRST, VARIADIC, Parameter
+from synapses.model.forms import ARGUMENTS, Call
 from synapses.model.graph import ABSTRACT, STATIC
 from synapses.resolve.dialect import CONVERTS, EXACT, LOOSE, MISFIT, UNDECIDED, Dialect
 from synapses.resolve.symbols import CALLEE, CLASS_LIKE_KINDS, Symbol
@@ -12,7 +13,7 @@ from synapses.resolve.values import (
     External,
     Instance,
     Intersection,
-    Known,
+    MaybeValue,
     Named,
     Signature,
     Tuple,
@@ -34,12 +35,12 @@ class Overloads:
     def __init__(self, resolver: "Resolver") -> None:
         self._resolver = resolver
 
-    def choose(self, callee: Named, call: tuple[Any, ...], scope: Symbol) -> Sequence[Symbol]:
+    def choose(self, callee: Named, call: Call, scope: Symbol) -> Sequence[Symbol]:
         """The functions that fit the call best. More than one means that it cannot be told which."""
         own = scope.file.dialect.choose_overloads(callee, call, scope)
         return self.best_fitting(callee, call, scope) if own is None else own
 
-    def best_fitting(self, callee: Named, call: tuple[Any, ...], scope: Symbol) -> Sequence[Symbol]:
+    def best_fitting(self, callee: Named, call: Call, scope: Symbol) -> Sequence[Symbol]:
         """The general rule: by the number of arguments, then by their types."""
         symbols = callee.symbols
         if len(symbols) == 1:
@@ -51,7 +52,7 @@ class Overloads:
         candidates = [(s, slots) for s in signatures or symbols if (slots := self.slots(s, callee, call)) is not None]
         if len(candidates) < 2:
             return [candidates[0][0]] if candidates else symbols[-1:] if signatures else symbols
-        arguments = [self._resolver.evaluate(argument, scope) for argument in call[2]]
+        arguments = [self._resolver.evaluate(argument, scope) for argument in call[ARGUMENTS]]
         scores = []
         for symbol, slots in candidates:
             parameters = self._resolver.parameter_values(symbol)
@@ -62,48 +63,29 @@ class Overloads:
                 return [symbol]
             if symbol.flags & RECEIVER_FIRST and callee.receiver and parameters:
                 fits.append(self.fit(parameters[0], callee.receiver, dialect))
-            spare = len(parameters) != len(slots) or any(flags & VARIADIC for _, _, flags in symbol.parameters)
-            scores.append((-fits.count(MISFIT), sum(fits), not spare, not symbol.type_parameters))
+            has_slack = len(parameters) != len(slots) or any(flags & VARIADIC for _, _, flags in symbol.parameters)
+            scores.append((-fits.count(MISFIT), sum(fits), not has_slack, not symbol.type_parameters))
         best = max(scores)
         chosen = [symbol for (symbol, _), score in zip(candidates, scores, strict=True) if score == best]
         return chosen[:1] if signatures else self._most_specific(chosen, arguments, dialect)
 
-    def slots(self, function: Symbol, callee: Named, call: tuple[Any, ...]) -> list[int] | None:
+    def slots(self, function: Symbol, callee: Named, call: Call) -> list[int] | None:
         """The parameter that takes each argument; None if they do not match up."""
+        _, _, arguments, keywords, _ = call
         parameters = function.parameters
         bound = (
             function.flags & RECEIVER_FIRST and callee.receiver is not None and not isinstance(callee.receiver, Type)
         )
-        first = position = 1 if bound else 0
-        if not call[3] and len(parameters) == first + len(call[2]):
+        first = 1 if bound else 0
+        if not keywords and len(parameters) == first + len(arguments):
             for _, _, flags in parameters:
                 if flags > OPTIONAL:
                     break
             else:
                 return list(range(first, len(parameters)))
-        slots = []
-        for keyword in call[3] or (None,) * len(call[2]):
-            if keyword is None:
-                if position >= len(parameters) or parameters[position][2] & KEYWORD_ONLY:
-                    return None
-                slots.append(position)
-                position += not parameters[position][2] & VARIADIC
-            else:
-                named = (
-                    i
-                    for i, (name, _, flags) in enumerate(parameters)
-                    if name == keyword or flags == KEYWORD_ONLY | VARIADIC
-                )
-                if (slot := next(named, None)) is None:
-                    return None
-                slots.append(slot)
-                position += slot == position and not parameters[slot][2] & VARIADIC
-        missing = (
-            i not in slots and not parameters[i][2] & (OPTIONAL | VARIADIC) for i in range(first, len(parameters))
-        )
-        return None if any(missing) else slots
+        return _matched_slots(parameters, first, keywords or (None,) * len(arguments))
 
-    def fit(self, parameter: Known, argument: Known, dialect: Dialect) -> int:
+    def fit(self, parameter: MaybeValue, argument: MaybeValue, dialect: Dialect) -> int:
         if (own := dialect.fit(parameter, argument)) is not None:
             return own
         if parameter is None or argument is None:
@@ -144,11 +126,13 @@ class Overloads:
             return MISFIT if isinstance(parameter, Instance) and not _is_library(parameter) else UNDECIDED
         return UNDECIDED
 
-    def unify(self, pattern: Known, actual: Known, bindings: Bindings, dialect: Dialect, depth: int = 0) -> None:
+    def unify(
+        self, pattern: MaybeValue, actual: MaybeValue, bindings: Bindings, dialect: Dialect, depth: int = 0
+    ) -> None:
         """Binds the type parameters in `pattern` to the matching parts of `actual`. The first binding stands."""
         if pattern is None or actual is None or not pattern.generic or depth > _MAX_DEPTH:
             return
-        pairs: Any = ()
+        pairs: Iterable[tuple[MaybeValue, MaybeValue]] = ()
         if isinstance(pattern, Instance) and isinstance(actual, External):
             actual = dialect.stand_in(actual) or actual
         if isinstance(pattern, Variable):
@@ -177,7 +161,7 @@ class Overloads:
         for inner_pattern, inner_actual in pairs:
             self.unify(inner_pattern, inner_actual, bindings, dialect, depth + 1)
 
-    def as_signature(self, value: Known, dialect: Dialect) -> Signature | None:
+    def as_signature(self, value: MaybeValue, dialect: Dialect) -> Signature | None:
         """The value as something to call: a function, a constructor, a delegate or a functional interface."""
         resolver = self._resolver
         if isinstance(value, Signature):
@@ -209,7 +193,7 @@ class Overloads:
         if len(method.parameters) != len(other.parameters):
             return False
         pairs = zip(self._resolver.parameter_values(method), self._resolver.parameter_values(other), strict=True)
-        if method.parameters and (method.parameters[-1][2] ^ other.parameters[-1][2]) & VARIADIC:
+        if method.is_variadic != other.is_variadic:
             return False
         given = self._type_arguments_of_base(method, other)
         return all(
@@ -217,7 +201,7 @@ class Overloads:
             for own, base in pairs
         )
 
-    def same_erasure(self, one: Known, other: Known) -> bool:
+    def same_erasure(self, one: MaybeValue, other: MaybeValue) -> bool:
         """Whether two types are the same, as far as they are known and have no type parameters."""
         if _erased(one) != _erased(other):
             return False
@@ -236,7 +220,7 @@ class Overloads:
         base = types.viewed_as(types.self_value(method.parent), types.canonical(other.parent))
         return types.bindings(base) if base else {}
 
-    def _overrides_generic(self, own: Known, base: Known, given: Bindings | None) -> bool:
+    def _overrides_generic(self, own: MaybeValue, base: MaybeValue, given: Bindings | None) -> bool:
         if given is None or not isinstance(base, Variable):
             return False
         return not given.get(base.name) or self.same_erasure(own, given[base.name])
@@ -251,7 +235,7 @@ class Overloads:
             required += [method for method in methods if method.flags & ABSTRACT and not method.flags & STATIC]
         return required[0] if len(required) == 1 else None
 
-    def _fit_instance(self, parameter: Known, argument: Instance, dialect: Dialect) -> int:
+    def _fit_instance(self, parameter: MaybeValue, argument: Instance, dialect: Dialect) -> int:
         if isinstance(parameter, Signature):
             return CONVERTS if self.as_signature(argument, dialect) else MISFIT
         if not isinstance(parameter, Instance | External):
@@ -272,7 +256,7 @@ class Overloads:
         incomplete |= isinstance(parameter, External) and argument.symbol.file.is_library
         return UNDECIDED if could_be_hidden and incomplete else MISFIT
 
-    def _most_specific(self, tied: list[Symbol], arguments: list[Known], dialect: Dialect) -> list[Symbol]:
+    def _most_specific(self, tied: list[Symbol], arguments: list[MaybeValue], dialect: Dialect) -> list[Symbol]:
         """Where all arguments are known, the overload whose parameters would fit every other's."""
         if len(tied) < 2 or None in arguments:
             return tied
@@ -287,7 +271,28 @@ class Overloads:
         return [one for one in tied if all(narrower(one, other) for other in tied if other is not one)] or tied
 
 
-def _erased(value: Known) -> object:
+def _matched_slots(parameters: Sequence[Parameter], first: int, keywords: Sequence[str | None]) -> list[int] | None:
+    flags = [own for _, _, own in parameters]
+    slots, position = [], first
+    for keyword in keywords:
+        if keyword is None:
+            if position >= len(parameters) or flags[position] & KEYWORD_ONLY:
+                return None
+            slots.append(position)
+            position += not flags[position] & VARIADIC
+        else:
+            named = (
+                i for i, (name, _, own) in enumerate(parameters) if name == keyword or own == KEYWORD_ONLY | VARIADIC
+            )
+            if (slot := next(named, None)) is None:
+                return None
+            slots.append(slot)
+            position += slot == position and not flags[slot] & VARIADIC
+    missing = (i not in slots and not flags[i] & (OPTIONAL | VARIADIC) for i in range(first, len(parameters)))
+    return None if any(missing) else slots
+
+
+def _erased(value: MaybeValue) -> object:
     if isinstance(value, Instance):
         return value.symbol
     return _last_name(value.name) if isinstance(value, External) else type(value)
@@ -297,9 +302,9 @@ def _last_name(name: str) -> str:
     return name.rpartition(".")[2]
 
 
-def _is_library(value: Known) -> bool:
+def _is_library(value: MaybeValue) -> bool:
     return isinstance(value, Instance) and value.symbol.file.is_library
 
 
-def _is_interface(value: Known) -> bool:
+def _is_interface(value: MaybeValue) -> bool:
     return isinstance(value, Instance) and value.symbol.kind == "interface"

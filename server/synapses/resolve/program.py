@@ -1,7 +1,7 @@
 """The resolver's only window on the project. Everything read through it is recorded, misses included."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypeVar
 from zlib import crc32
 
 from synapses.model.facts import DATA, EXISTS, MEMBERS, PUBLISHED, lookup_key
@@ -14,14 +14,20 @@ from synapses.store.overlay import Overlay
 if TYPE_CHECKING:
     from synapses.resolve.dialect import Dialect
 
+Data = TypeVar("Data")
+
 
 class Program:
     dialect_for: "Callable[[str], Dialect]"
 
     def __init__(
-        self, reader: GraphReader, files: dict[int, SourceFile], overlay: Overlay | None, spare: dict[SourceFile, File]
+        self,
+        reader: GraphReader,
+        files: dict[int, SourceFile],
+        overlay: Overlay | None,
+        reusable: dict[SourceFile, File],
     ) -> None:
-        """`spare` is what `retire` gave for an earlier state of the code. Unchanged files are taken from it."""
+        """`reusable` is what `retire` gave for an earlier state of the code. Unchanged files are taken from it."""
         self.memo = Memo()
         self._reader = reader
         self._overlay = overlay = overlay or Overlay()
@@ -29,15 +35,15 @@ class Program:
         self.files.update((file_id, overlaid.file) for file_id, overlaid in overlay.files.items())
         self._ids = {file.path: file_id for file_id, file in self.files.items()}
         self._loaded: dict[int, File] = {}
-        self._spare = spare
+        self._reusable = reusable
 
     def load(self, file_id: int) -> File:
         if file_id not in self._loaded:
             overlaid, source = self._overlay.files.get(file_id), self.files[file_id]
             if overlaid:
                 file = File(source, overlaid.interface)
-            elif source in self._spare:
-                file = self._spare.pop(source)
+            elif source in self._reusable:
+                file = self._reusable.pop(source)
             else:
                 file = File(source, self._reader.interface(file_id))
             file.dialect = self.dialect_for(source.language)
@@ -46,7 +52,7 @@ class Program:
 
     def retire(self) -> dict[SourceFile, File]:
         """Ends this program's use. Gives the saved files that it loaded, with no way back from them to it."""
-        loaded, self._loaded, self._spare = self._loaded, {}, {}
+        loaded, self._loaded, self._reusable = self._loaded, {}, {}
         self.memo.clear()
         for file in loaded.values():
             del file.dialect
@@ -59,10 +65,10 @@ class Program:
     def first_file(self, paths: Iterable[str]) -> File | None:
         return next((file for path in paths if (file := self.file(path))), None)
 
-    def data(self, file: File) -> Any:
-        """What the file's lowering, or its manifest reader, said of it as a whole."""
+    def data(self, file: File, shape: Callable[..., Data]) -> Data | None:
+        """What the file's lowering, or its manifest reader, said of it as a whole, as the NamedTuple that it used."""
         self.memo.reads.add(lookup_key(file.path, DATA))
-        return file.data
+        return shape(*file.data) if file.data else None
 
     def nearest(self, folder: str, name: str) -> File | None:
         """The file of that name in the folder or the closest one above it."""

@@ -1,9 +1,9 @@
 """Definitions as the resolver walks them."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from zlib import crc32
 
-from synapses.model.facts import EXTENSION, RECORD, Definition, Interface
+from synapses.model.facts import EXTENSION, RECORD, VARIADIC, Definition, Interface
 from synapses.model.graph import CONSTRUCTOR, TYPE_KINDS, SourceFile, file_node_id
 
 if TYPE_CHECKING:
@@ -39,10 +39,10 @@ class Symbol:
         "value",
     )
 
-    def __init__(self, file: "File", definition: Definition, parent: "Symbol | None") -> None:
+    def __init__(self, file: "File", definition: Definition, earlier: "dict[int, Symbol]") -> None:
         (
             self.id,
-            _,
+            parent_id,
             self.kind,
             self.name,
             self.flags,
@@ -53,8 +53,13 @@ class Symbol:
             self.namespace,
         ) = definition
         self.file = file
-        self.parent = parent
+        self.parent = earlier.get(parent_id)
         self.members = _NO_MEMBERS
+
+    @property
+    def is_variadic(self) -> bool:
+        """Whether its last parameter takes any number of arguments."""
+        return any(flags & VARIADIC for _, _, flags in self.parameters[-1:])
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.file.path}::{self.name}>"
@@ -68,16 +73,16 @@ class File:
         self.id = source.id
         self.path = source.path
         self.folder = source.path.rpartition("/")[0]
-        self.data: Any = interface.data
+        self.data = interface.data
         self.is_library = source.path.startswith("\0")
         self.has_nodes = bool(interface.definitions) and not self.is_library
         self.first_node_id = file_node_id(source.id)
         self.key_seed = crc32(source.path.encode())
-        self.root = Symbol(self, (0, -1, "file", "", 0, None, (), (), (), None), None)
+        self.root = Symbol(self, (0, -1, "file", "", 0, None, (), (), (), None), {})
         self.symbols = symbols = {0: self.root}
         for definition in interface.definitions:
-            parent = symbols.get(definition[1])
-            symbol = symbols[definition[0]] = Symbol(self, definition, parent)
+            symbol = Symbol(self, definition, symbols)
+            symbols[symbol.id], parent = symbol, symbol.parent
             if parent is None:
                 self.root = symbol
             elif symbol.kind not in (EXTENSION, RECORD):

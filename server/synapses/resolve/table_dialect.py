@@ -3,16 +3,19 @@
 import re
 from collections.abc import Sequence
 from posixpath import normpath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from synapses.extract.special_forms import CONTAINER_TYPE, EACH, ROOT_NAMESPACE
 from synapses.languages.catalog import Language
 from synapses.languages.table import file_name_key, table_of
-from synapses.model.facts import ALIAS, LIBRARY, NAME, OPTIONAL, PRIVATE, PROTOTYPE, VARIADIC, WILDCARD
+from synapses.model.facts import ALIAS, OPTIONAL, PRIVATE, PROTOTYPE, VARIADIC, WILDCARD
+from synapses.model.forms import ARGUMENTS, CALLED, KEYWORDS, LIBRARY, NAME, TAG, Call, Expr
 from synapses.model.graph import EXPORTED, STATIC
 from synapses.model.paths import shared_folders
 from synapses.resolve.dialect import EXACT, LOOSE, SEPARATE_ROLES, Dialect
+from synapses.resolve.special_forms import evaluates
 from synapses.resolve.symbols import ANY_ROLE, VALUE, File, Symbol
-from synapses.resolve.values import OPAQUE, External, Foreign, Known, Module, Named, Type
+from synapses.resolve.values import LIBRARY_RESULT, External, Foreign, MaybeValue, Module, Named, Type
 
 if TYPE_CHECKING:
     from synapses.resolve.resolver import Resolver
@@ -34,7 +37,7 @@ class TableDialect(Dialect):
         self.common_methods = frozenset(self.table.common_methods)
         vars(self).update(self.table.dialect)
 
-    def find_module(self, specifier: str, scope: Symbol) -> Known:
+    def find_module(self, specifier: str, scope: Symbol) -> MaybeValue:
         table, folder = self.table, scope.file.folder
         path = specifier.replace(table.import_separator, "/") if table.import_separator else specifier
         for pattern, replacement in table.import_rewrites.items():
@@ -56,10 +59,10 @@ class TableDialect(Dialect):
     def is_importable(self, symbol: Symbol, by_wildcard: bool) -> bool:
         return bool(symbol.flags & EXPORTED) if symbol.kind in (ALIAS, WILDCARD) else not symbol.flags & PRIVATE
 
-    def foreign_member(self, foreign: Foreign, name: str, role: int) -> Known:
+    def foreign_member(self, foreign: Foreign, name: str, role: int) -> MaybeValue:
         return None if foreign.name else self.library(name, role)
 
-    def missing_name(self, name: str, role: int, scope: Symbol) -> Known:
+    def missing_name(self, name: str, role: int, scope: Symbol) -> MaybeValue:
         if self.has_namespaces and (found := self.resolver.names.in_namespace("", name, role, self)):
             return found
         # A plain name that holds a value is a variable which the queries did not see being bound.
@@ -67,13 +70,15 @@ class TableDialect(Dialect):
         is_unknown = could_be_own and name not in self.table.builtins and not name[:1].isupper()
         return self.library(name, role) or (None if is_unknown else Foreign(name))
 
-    def choose_overloads(self, callee: Named, call: tuple[Any, ...], scope: Symbol) -> Sequence[Symbol] | None:
+    def choose_overloads(self, callee: Named, call: Call, scope: Symbol) -> Sequence[Symbol] | None:
         symbols = callee.symbols
         if len(symbols) > 1 and callee.receiver:
-            on_type = isinstance(callee.receiver, Type) or (call[1] and call[1][0] == NAME and scope.flags & STATIC)
+            on_type = isinstance(callee.receiver, Type) or (
+                call[CALLED] and call[CALLED][TAG] == NAME and scope.flags & STATIC
+            )
             symbols = [symbol for symbol in symbols if bool(symbol.flags & STATIC) == bool(on_type)] or symbols
         fitting = [symbol for symbol in symbols if self._takes(symbol, call)]
-        if not fitting and self.table.strict_arity and call[1]:
+        if not fitting and self.table.strict_arity and call[CALLED]:
             return ()
         fitting = fitting or list(symbols)
         if len({symbol.file.folder for symbol in fitting}) > 1 and not callee.receiver and self.table.preprocessed:
@@ -82,8 +87,8 @@ class TableDialect(Dialect):
             fitting = beside if len(beside) == 1 else fitting
         return self.resolver.overloads.best_fitting(Named(fitting, callee.receiver, callee.owner), call, scope)
 
-    def _takes(self, function: Symbol, call: tuple[Any, ...]) -> bool:
-        parameters, given = function.parameters, call[3] or (None,) * len(call[2])
+    def _takes(self, function: Symbol, call: Call) -> bool:
+        parameters, given = function.parameters, call[KEYWORDS] or (None,) * len(call[ARGUMENTS])
         required = [name for name, _, flags in parameters if not flags & (OPTIONAL | VARIADIC)]
         if len(given) < len(required):
             return False
@@ -92,14 +97,14 @@ class TableDialect(Dialect):
         if not self.table.labels:
             return True
         # A closure after the parentheses drops its label.
-        trailing = given[-1:] == (None,) and call[2][-1] == (LIBRARY, _CLOSURE)
+        trailing = given[-1:] == (None,) and call[ARGUMENTS][-1] == (LIBRARY, _CLOSURE)
         if given.count(None) - trailing > sum(name == "_" for name, _, _ in parameters):
             return any(flags & VARIADIC and name in ("_", *given) for name, _, flags in parameters)
         labels = {name for name, _, _ in parameters}
         missing = [name for name in required if name != "_" and name not in given]
         return labels.issuperset(filter(None, given)) and len(missing) <= trailing
 
-    def fit(self, parameter: Known, argument: Known) -> int | None:
+    def fit(self, parameter: MaybeValue, argument: MaybeValue) -> int | None:
         # Function types are not read, so a parameter of no known type is the one that takes a closure.
         takes_closure = parameter is None and isinstance(argument, External) and argument.name == _CLOSURE
         return EXACT if takes_closure else None
@@ -109,21 +114,26 @@ class TableDialect(Dialect):
         arities = {len(symbol.parameters) for symbol in defined}
         return [*defined, *(s for s in symbols if s.flags & PROTOTYPE and len(s.parameters) not in arities)]
 
-    def call_result(self, callee: Known, call: tuple[Any, ...], scope: Symbol) -> Known:
+    def call_result(self, callee: MaybeValue, call: Call, scope: Symbol) -> MaybeValue:
         makes_one = (
             self.table.calls_construct and isinstance(callee, Foreign) and callee.name.rpartition(".")[2][:1].isupper()
         )
         return External(callee.name) if makes_one and isinstance(callee, Foreign) else None
 
-    def special(self, name: str, operands: tuple[Any, ...], scope: Symbol) -> Known:
-        if name == "namespace":
-            return Foreign(operands[1])
-        if name == "container":
-            return Type(External(_CONTAINER, (self.resolver.types.instance_of(operands[0], scope),)))
-        value = self.resolver.evaluate(operands[0], scope)
+    @evaluates(ROOT_NAMESPACE)
+    def form_root_namespace(self, scope: Symbol) -> MaybeValue:
+        return Foreign("")
+
+    @evaluates(CONTAINER_TYPE)
+    def form_container_type(self, scope: Symbol, item_type: Expr) -> MaybeValue:
+        return Type(External(_CONTAINER, (self.resolver.types.instance_of(item_type, scope),)))
+
+    @evaluates(EACH)
+    def form_each(self, scope: Symbol, collection: Expr) -> MaybeValue:
+        value = self.resolver.evaluate(collection, scope)
         if isinstance(value, External) and value.name == _CONTAINER:
             return value.arguments[0]
-        return OPAQUE if value is OPAQUE else None
+        return LIBRARY_RESULT if value is LIBRARY_RESULT else None
 
     def _ending_in(self, tail: str, folder: str) -> File | None:
         named = self.program.published(file_name_key(self.family, tail.rpartition("/")[2]))

@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from synapses.model.facts import ANY_SHAPE, EXTENSION, RECORD, Expr, extension_key, namespace_key, shape_key
+from synapses.model.facts import ANY_SHAPE, EXTENSION, RECORD, extension_key, namespace_key, shape_key
+from synapses.model.forms import Expr
 from synapses.resolve.symbols import CALLEE, CLASS_LIKE_KINDS, CONSTRUCTORS, TYPE, Symbol
 from synapses.resolve.values import (
     SELF_TYPE,
@@ -10,7 +11,7 @@ from synapses.resolve.values import (
     External,
     Instance,
     Intersection,
-    Known,
+    MaybeValue,
     Named,
     Variable,
     alternatives,
@@ -44,11 +45,11 @@ class Types:
             return [symbol]
         return self._memo.get(self._parts, symbol) or [symbol]
 
-    def extensions_of(self, name: str, family: str) -> list[tuple[Symbol, Known]]:
+    def extensions_of(self, name: str, family: str) -> list[tuple[Symbol, MaybeValue]]:
         """The extensions that name a type so, each with the type that it means."""
         return [(block, self.extended_type(block)) for block in self._program.published(extension_key(family, name))]
 
-    def extended_type(self, extension: Symbol) -> Known:
+    def extended_type(self, extension: Symbol) -> MaybeValue:
         return self._memo.get(self._extended_type, extension)
 
     def parameters(self, symbol: Symbol) -> tuple[Variable, ...]:
@@ -60,20 +61,20 @@ class Types:
             for variable, argument in zip(self.parameters(value.symbol), value.arguments, strict=False)
         }
 
-    def self_value(self, owner: Symbol) -> Known:
+    def self_value(self, owner: Symbol) -> MaybeValue:
         """The receiver, inside a type or an extension."""
         return self._memo.get(self._self_value, owner)
 
-    def ancestry(self, symbol: Symbol) -> list[Known]:
+    def ancestry(self, symbol: Symbol) -> list[MaybeValue]:
         """The type and all that it derives from, in look-up order, in terms of its own type parameters."""
         return self._memo.get(self._ancestry, symbol) or [Instance(symbol)]
 
-    def lineage(self, value: Instance) -> list[Known]:
+    def lineage(self, value: Instance) -> list[MaybeValue]:
         """`ancestry`, with the value's type arguments filled in."""
         bindings = self.bindings(value)
         return [value, *(substitute(ancestor, bindings) for ancestor in self.ancestry(value.symbol)[1:])]
 
-    def viewed_as(self, value: Known, base: Symbol) -> Instance | None:
+    def viewed_as(self, value: MaybeValue, base: Symbol) -> Instance | None:
         """The value as one of its ancestors; None if it has no such ancestor."""
         while isinstance(value, Variable):
             value = value.bound
@@ -89,7 +90,7 @@ class Types:
                 return viewed if isinstance(viewed, Instance) else None
         return None
 
-    def narrowed(self, value: Known, tested: Known, holds: bool) -> Known:
+    def narrowed(self, value: MaybeValue, tested: MaybeValue, holds: bool) -> MaybeValue:
         """What is left of a value where a test for the type of `tested` held, or failed."""
         wanted = [one.symbol for one in alternatives(tested) if isinstance(one, Instance)]
         kept = [one for one in alternatives(value) if any(self.viewed_as(one, symbol) for symbol in wanted) == holds]
@@ -103,7 +104,7 @@ class Types:
         """The interfaces of the project whose methods the type has all of."""
         return self._memo.get(self._structural_interfaces, symbol) or []
 
-    def instance_of(self, expr: Expr, scope: Symbol) -> Known:
+    def instance_of(self, expr: Expr, scope: Symbol) -> MaybeValue:
         return self._resolver.as_instance(self._resolver.evaluate(expr, scope, TYPE))
 
     def _declarations(self, symbol: Symbol) -> list[Symbol]:
@@ -139,7 +140,7 @@ class Types:
             parts += [block for block, of in extensions.items() if isinstance(of, Instance) and of.symbol is parts[0]]
         return parts
 
-    def _extended_type(self, extension: Symbol) -> Known:
+    def _extended_type(self, extension: Symbol) -> MaybeValue:
         assert extension.parent
         return self.instance_of(self._program.touch(extension).value, extension.parent)
 
@@ -152,14 +153,14 @@ class Types:
         mentioned = [variable for base in symbol.bases for variable in variables_in(self.instance_of(base, scope))]
         return tuple({variable.name: variable for variable in mentioned if variable.name != SELF_TYPE}.values())
 
-    def _self_value(self, owner: Symbol) -> Known:
+    def _self_value(self, owner: Symbol) -> MaybeValue:
         if self._program.touch(owner).kind == EXTENSION:
             return self.extended_type(owner)
         return Variable(SELF_TYPE, Instance(self.canonical(owner), self.parameters(owner)))
 
-    def _ancestry(self, symbol: Symbol) -> list[Known]:
+    def _ancestry(self, symbol: Symbol) -> list[MaybeValue]:
         dialect = self._program.touch(symbol).file.dialect
-        lineages: list[list[Known]] = []
+        lineages: list[list[MaybeValue]] = []
         for part in self.parts(symbol):
             for expr in self._program.touch(part).bases:
                 base = self.instance_of(expr, part.parent or part)
@@ -171,7 +172,7 @@ class Types:
                         lineages.append(self.lineage(one))
         if dialect.root_type and (root := dialect.library_instance(dialect.root_type)) and root.symbol is not symbol:
             lineages.append([root])
-        ordered: dict[object, Known] = {}
+        ordered: dict[object, MaybeValue] = {}
         for ancestor in dialect.order_ancestors(lineages):
             key = ancestor.symbol if isinstance(ancestor, Instance) else getattr(ancestor, "name", None)
             earlier = ordered.pop(key, None)
@@ -217,11 +218,11 @@ class Types:
     def _has_unknown_base(self, symbol: Symbol) -> bool:
         return not all(isinstance(ancestor, Instance) for ancestor in self.ancestry(symbol))
 
-    def overridden_by(self, method: Symbol, owner: Known) -> list[Symbol]:
+    def overridden_by(self, method: Symbol, owner: MaybeValue) -> list[Symbol]:
         """The nearest methods that this one overrides or implements, one for each line of descent."""
         dialect = method.file.dialect
         extension = method.parent if method.parent and method.parent.kind == EXTENSION else None
-        bases: list[Known] = []
+        bases: list[MaybeValue] = []
         if extension and extension.bases:
             declared = (self.instance_of(base, extension) for base in extension.bases)
             bases = [

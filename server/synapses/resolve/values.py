@@ -1,4 +1,4 @@
-"""What an expression can evaluate to. None stands for "not known"."""
+"""What an expression can evaluate to."""
 
 from collections.abc import Iterable, Sequence
 from typing import TypeGuard
@@ -18,8 +18,9 @@ class Value:
     """How many values it is made of."""
 
 
-Known = Value | None
-Bindings = dict[str, Known]
+MaybeValue = Value | None
+"""None where the value is not known."""
+Bindings = dict[str, MaybeValue]
 
 
 class Instance(Value):
@@ -27,7 +28,7 @@ class Instance(Value):
 
     __slots__ = ("arguments", "generic", "size", "symbol")
 
-    def __init__(self, symbol: Symbol, arguments: tuple[Known, ...] = ()) -> None:
+    def __init__(self, symbol: Symbol, arguments: tuple[MaybeValue, ...] = ()) -> None:
         self.symbol = symbol
         self.arguments, self.generic, self.size = _measured(arguments) if arguments else ((), False, 1)
 
@@ -37,7 +38,7 @@ class External(Value):
 
     __slots__ = ("arguments", "generic", "name", "size")
 
-    def __init__(self, name: str, arguments: tuple[Known, ...] = ()) -> None:
+    def __init__(self, name: str, arguments: tuple[MaybeValue, ...] = ()) -> None:
         self.name = name
         self.arguments, self.generic, self.size = _measured(arguments) if arguments else ((), False, 1)
 
@@ -47,7 +48,7 @@ class Type(Value):
 
     __slots__ = ("generic", "of", "parameters", "size")
 
-    def __init__(self, of: Known, parameters: tuple[str, ...] = ()) -> None:
+    def __init__(self, of: MaybeValue, parameters: tuple[str, ...] = ()) -> None:
         self.of = of
         self.parameters = parameters
         self.size = of.size if of else 1
@@ -60,7 +61,7 @@ class Variable(Value):
     __slots__ = ("bound", "name")
     generic = True
 
-    def __init__(self, name: str, bound: Known) -> None:
+    def __init__(self, name: str, bound: MaybeValue) -> None:
         self.name = name
         self.bound = bound
 
@@ -68,7 +69,7 @@ class Variable(Value):
 class Compound(Value):
     __slots__ = ("generic", "parts", "size")
 
-    def __init__(self, parts: tuple[Known, ...]) -> None:
+    def __init__(self, parts: tuple[MaybeValue, ...]) -> None:
         self.parts, self.generic, self.size = _measured(parts)
 
 
@@ -144,43 +145,43 @@ class Named(Value):
 
     __slots__ = ("owner", "receiver", "symbols")
 
-    def __init__(self, symbols: Sequence[Symbol], receiver: Known = None, owner: Known = None) -> None:
+    def __init__(self, symbols: Sequence[Symbol], receiver: MaybeValue = None, owner: MaybeValue = None) -> None:
         self.symbols = symbols
         self.receiver = receiver
         self.owner = owner
 
 
-class _Opaque(Value):
+class _LibraryResult(Value):
     __slots__ = ()
 
 
-OPAQUE = _Opaque()
+LIBRARY_RESULT = _LibraryResult()
 """Whatever a library returned."""
 
 
-def union_of(values: Iterable[Known]) -> Known:
+def union_of(values: Iterable[MaybeValue]) -> MaybeValue:
     distinct: dict[object, Value] = {}
     for value in values:
         for one in value.parts if isinstance(value, Union) else (value,):
             if one is not None:
                 distinct.setdefault(identity(one), one)
     if len(distinct) > 1:
-        distinct.pop(OPAQUE, None)
+        distinct.pop(LIBRARY_RESULT, None)
     if len(distinct) < 2:
         return next(iter(distinct.values()), None)
     return Union(tuple(distinct.values())[:_MAX_ALTERNATIVES])
 
 
-def is_own(value: Known) -> TypeGuard[Instance]:
+def is_own(value: MaybeValue) -> TypeGuard[Instance]:
     """Whether it is an instance of one of the project's types, and not of a standard one."""
     return isinstance(value, Instance) and not value.symbol.file.is_library
 
 
-def alternatives(value: Known) -> tuple[Known, ...]:
+def alternatives(value: MaybeValue) -> tuple[MaybeValue, ...]:
     return value.parts if isinstance(value, Union) else (value,)
 
 
-def identity(value: Known) -> object:
+def identity(value: MaybeValue) -> object:
     """Equal for two values of the same type."""
     if isinstance(value, Instance):
         return (value.symbol, *map(identity, value.arguments)) if value.arguments else value.symbol
@@ -193,7 +194,7 @@ def identity(value: Known) -> object:
     return value
 
 
-def substitute(value: Known, bindings: Bindings) -> Known:
+def substitute(value: MaybeValue, bindings: Bindings) -> MaybeValue:
     """Replaces type parameters. One with no binding becomes its bound."""
     if value is None or not value.generic:
         return value
@@ -210,7 +211,7 @@ def substitute(value: Known, bindings: Bindings) -> Known:
     return union_of(parts) if isinstance(value, Union) else type(value)(parts)
 
 
-def variables_in(value: Known) -> list[Variable]:
+def variables_in(value: MaybeValue) -> list[Variable]:
     if value is None or not value.generic:
         return []
     if isinstance(value, Variable):
@@ -225,7 +226,7 @@ def variables_in(value: Known) -> list[Variable]:
     return [variable for part in inner for variable in variables_in(part)]
 
 
-def _measured(values: tuple[Known, ...]) -> tuple[tuple[Known, ...], bool, int]:
+def _measured(values: tuple[MaybeValue, ...]) -> tuple[tuple[MaybeValue, ...], bool, int]:
     """The parts of a new value, whether any is generic, and its size. Parts are dropped if it would grow unbounded."""
     generic, size = False, 1
     for value in values:

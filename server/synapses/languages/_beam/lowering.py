@@ -4,9 +4,11 @@ from tree_sitter import Node
 
 from synapses.extract.builder import IMPLEMENTS, REFERENCES, Draft, FileInfo
 from synapses.extract.query_expressions import Captures
+from synapses.languages._beam import forms
 from synapses.languages._beam.names import CALLBACK_ROLE, FUNCTION_ROLE, RECORD_ROLE
 from synapses.languages._whole_names.lowering import WholeNameLowering
-from synapses.model.facts import AS_TYPE, SCOPED, SPECIAL, Expr
+from synapses.model.facts import AS_TYPE
+from synapses.model.forms import CALL, CALLED, NEW, SCOPED, TAG, Expr
 from synapses.model.graph import EdgeKind
 
 
@@ -22,7 +24,7 @@ class BeamLowering(WholeNameLowering):
         for module, behaviour, role in self._behaviours:
             for function, name in self.functions:
                 if function.parent is module:
-                    callback = (SPECIAL, "only", (SCOPED, behaviour, function.name), role, len(function.parameters))
+                    callback = forms.ONLY((SCOPED, behaviour, function.name), role, len(function.parameters))
                     self.site(int(EdgeKind.OVERRIDES), callback, name, 0, function)
 
     def _new_definition(self, kind: str, name: str, node: Node, captures: Captures, flags: int, parent: Draft) -> Draft:
@@ -41,24 +43,24 @@ class BeamLowering(WholeNameLowering):
     def _call(self, node: Node, variant: str, captures: Captures) -> None:
         if node.start_byte >= self._types_end:
             super()._call(node, variant, captures)
-        elif call := self.expression(node):
-            self.site(REFERENCES, call[1], captures.get("name", node), AS_TYPE)
+        elif (call := self.expression(node)) and call[TAG] in (CALL, NEW):
+            self.site(REFERENCES, call[CALLED], captures.get("name", node), AS_TYPE)
 
     def _base(self, node: Node, variant: str, captures: Captures) -> None:
         module = self.expression(node)
-        self.site(IMPLEMENTS, (SPECIAL, "module", module), node)
+        self.site(IMPLEMENTS, forms.MODULE(module), node)
         self._behaviours.append((self.scope, module, FUNCTION_ROLE if variant == "protocol" else CALLBACK_ROLE))
 
     def _reference(self, node: Node, variant: str, captures: Captures) -> None:
         name = captures.get("name", node)
         if variant == "module":
-            self.site(REFERENCES, (SPECIAL, "module", self.expression(node)), node)
+            self.site(REFERENCES, forms.MODULE(self.expression(node)), node)
         elif variant == "record":
-            self.site(REFERENCES, (SPECIAL, "only", self._named(name), RECORD_ROLE, None), name)
+            self.site(REFERENCES, forms.ONLY(self._named(name), RECORD_ROLE, None), name)
         elif variant == "function":
             function = self._member_of(captures) if "qualifier" in captures else self._named(name)
             arity = self.text(captures["arity"])
             if arity.isdecimal() and len(arity) < 4:
-                self.site(REFERENCES, (SPECIAL, "only", function, FUNCTION_ROLE, int(arity)), name)
+                self.site(REFERENCES, forms.ONLY(function, FUNCTION_ROLE, int(arity)), name)
         else:
             self.site(REFERENCES, self._named(name), name)

@@ -1,15 +1,14 @@
 """Follows variables that are scoped to a block and never change their type. Assignments only change what flows in."""
 
-from typing import Any
+from typing import Literal
 
 from synapses.extract.builder import FileInfo
 from synapses.extract.expressions import union
 from synapses.extract.walker import Walker
-from synapses.model.facts import SPECIAL, Expr
+from synapses.languages._blocks.forms import TYPED
+from synapses.model.forms import Expr
 
-_UNBOUND = object()
-
-Shadowed = dict[str, Any]
+Shadowed = dict[str, Expr | Literal["unbound"]]
 
 
 class BlockWalker(Walker):
@@ -25,7 +24,7 @@ class BlockWalker(Walker):
 
     def close_block(self, outer: Shadowed) -> None:
         for name, value in self.shadowed.items():
-            if value is _UNBOUND:
+            if value == "unbound":
                 self.locals.pop(name, None)
             else:
                 self.locals[name] = value
@@ -33,21 +32,20 @@ class BlockWalker(Walker):
 
     def declare_variable(self, name: str, value: Expr) -> None:
         if name not in self.shadowed:
-            self.shadowed[name] = self.locals.get(name, _UNBOUND)
+            self.shadowed[name] = self.locals.get(name, "unbound")
         self.locals[name] = value
 
     def reassign(self, name: str, value: Expr, adds: bool = False) -> None:
         """`adds` is for `+=` and its like."""
-        static = held = self.locals.get(name)
-        if held and held[0] == SPECIAL and held[1] == "typed":
-            held, static = held[2], held[3]
+        current = self.locals.get(name)
+        held, static = TYPED.operands(current) or (current, current)
         static = static or value
         if adds or name not in self.shadowed:
             # An inner block may not run, so what the variable held before can still reach later calls.
             value = union((value, held))
-        self.locals[name] = static and (SPECIAL, "typed", value, static)
+        self.locals[name] = static and TYPED(value, static)
 
 
 def typed(value: Expr, static: Expr) -> Expr:
     """Data that comes from `value`, and has the type of `static`. The dialect evaluates it."""
-    return (SPECIAL, "typed", value, static) if value else static
+    return TYPED(value, static) if value else static

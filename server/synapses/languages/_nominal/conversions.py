@@ -4,7 +4,17 @@ from typing import TYPE_CHECKING, ClassVar
 
 from synapses.languages._nominal.flags import SEALED
 from synapses.resolve.dialect import CONVERTS, EXACT, LOOSE, MISFIT, UNDECIDED
-from synapses.resolve.values import OPAQUE, External, Foreign, Instance, Known, Named, Signature, Value, Variable
+from synapses.resolve.values import (
+    LIBRARY_RESULT,
+    External,
+    Foreign,
+    Instance,
+    MaybeValue,
+    Named,
+    Signature,
+    Value,
+    Variable,
+)
 
 if TYPE_CHECKING:
     from synapses.languages._nominal.dialect import NominalDialect
@@ -49,7 +59,7 @@ class Conversions:
             return self._fit_elements(parameter.arguments[0], argument.arguments[0])
         return None
 
-    def primitive(self, value: Known) -> str:
+    def primitive(self, value: MaybeValue) -> str:
         return value.name if isinstance(value, External) and value.name in self.widenings else ""
 
     def widen(self, given: str, wanted: str) -> int:
@@ -66,23 +76,23 @@ class Conversions:
     def unbox(self, wanted: str, argument: Instance | External) -> int:
         return MISFIT
 
-    def is_root(self, value: Known) -> bool:
+    def is_root(self, value: MaybeValue) -> bool:
         return is_standard(value, self.dialect.root_type)
 
-    def promoted(self, operator: str, left: Known, right: Known) -> Known:
+    def promoted(self, operator: str, left: MaybeValue, right: MaybeValue) -> MaybeValue:
         """The result of an arithmetic operator."""
         for operand in (left, right):
             if is_standard(operand, "String"):
                 return operand
         names = [name for operand in (left, right) if (name := self.numeric(operand))]
         if not names:
-            return left if isinstance(left, Instance) and left.symbol.kind == "enum" else left and OPAQUE
+            return left if isinstance(left, Instance) and left.symbol.kind == "enum" else left and LIBRARY_RESULT
         if operator in ("<<", ">>", ">>>"):
             names = [self.numeric(left) or "int"]
         widest = names[-1] if names[-1] in self.widenings[names[0]] else names[0]
         return External("int" if "int" in self.widenings[widest] else widest)
 
-    def numeric(self, value: Known) -> str:
+    def numeric(self, value: MaybeValue) -> str:
         return self.primitive(value)
 
     def _fit_external(self, parameter: External, argument: Instance | External) -> int | None:
@@ -100,7 +110,7 @@ class Conversions:
         owners = [name.split(".")[-2] for name in (constant.name, *constant.others) if "." in name]
         return EXACT if parameter.name.rpartition(".")[2] in owners else UNDECIDED
 
-    def _fit_elements(self, wanted: Known, given: Known) -> int:
+    def _fit_elements(self, wanted: MaybeValue, given: MaybeValue) -> int:
         if self.primitive(wanted) != self.primitive(given) and given and not isinstance(wanted, Variable):
             return MISFIT
         fit = self.resolver.overloads.fit(wanted, given, self.dialect)
@@ -127,13 +137,13 @@ class Conversions:
         return LOOSE if fit == MISFIT else CONVERTS + fit // 2
 
 
-def is_standard(value: Known, name: str) -> bool:
+def is_standard(value: MaybeValue, name: str) -> bool:
     return isinstance(value, Instance) and value.symbol.name == name and value.symbol.file.is_library
 
 
-def is_array(value: Known) -> bool:
+def is_array(value: MaybeValue) -> bool:
     return is_standard(value, "ArrayOf")
 
 
-def _is_void(value: Known) -> bool:
+def _is_void(value: MaybeValue) -> bool:
     return isinstance(value, External) and value.name == "void"

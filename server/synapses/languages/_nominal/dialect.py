@@ -2,26 +2,28 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
+from synapses.extract.special_forms import EACH
+from synapses.languages._nominal import forms
 from synapses.languages._nominal.conversions import Conversions
 from synapses.languages._nominal.flags import DECONSTRUCT, INDEXER
 from synapses.languages._nominal.selection import Selection
 from synapses.languages.catalog import Language
-from synapses.model.facts import Expr
+from synapses.model.forms import Call, Expr
 from synapses.model.graph import STATIC
 from synapses.resolve import dialect
 from synapses.resolve.resolver import Resolver
+from synapses.resolve.special_forms import evaluates
 from synapses.resolve.symbols import CALLEE, TYPE, VALUE, Symbol
 from synapses.resolve.values import (
-    OPAQUE,
+    LIBRARY_RESULT,
     Bindings,
     External,
     Foreign,
     ForeignMember,
     Instance,
     Intersection,
-    Known,
+    MaybeValue,
     Named,
     Signature,
     Type,
@@ -57,11 +59,11 @@ class NominalDialect(dialect.Dialect):
         self.conversions = self.conversions_class(self)
         self._selection = self.selection_class(self)
 
-    def foreign_member(self, foreign: Foreign, name: str, role: int) -> Known:
+    def foreign_member(self, foreign: Foreign, name: str, role: int) -> MaybeValue:
         is_standard = type(foreign) is Foreign and f"{foreign.name}.".startswith(self.standard_namespaces)
         return self.library(name, role) if is_standard else None
 
-    def order_ancestors(self, lineages: list[list[Known]]) -> list[Known]:
+    def order_ancestors(self, lineages: list[list[MaybeValue]]) -> list[MaybeValue]:
         """Classes come before interfaces."""
         ancestors = []
         for lineage in lineages:
@@ -76,10 +78,10 @@ class NominalDialect(dialect.Dialect):
         found = self.program.memo.get(self._conventional_type, value.name, len(value.arguments))
         return Instance(found, value.arguments) if found else None
 
-    def missing_member(self, receiver: Known, name: str, role: int, scope: Symbol) -> Known:
+    def missing_member(self, receiver: MaybeValue, name: str, role: int, scope: Symbol) -> MaybeValue:
         value = concrete(receiver)
         if isinstance(value, External):
-            described: Known = self.stand_in(value)
+            described: MaybeValue = self.stand_in(value)
         else:
             described = self.library_instance(self.root_type) if value is None else None
         if isinstance(described, Instance):
@@ -88,51 +90,54 @@ class NominalDialect(dialect.Dialect):
                 return Named(found.symbols, receiver, found.owner)
         return None
 
-    def fit(self, parameter: Known, argument: Known) -> int | None:
+    def fit(self, parameter: MaybeValue, argument: MaybeValue) -> int | None:
         return None if parameter is None or argument is None else self.conversions.fit(parameter, argument)
 
-    def choose_overloads(self, callee: Named, call: tuple[Any, ...], scope: Symbol) -> Sequence[Symbol] | None:
+    def choose_overloads(self, callee: Named, call: Call, scope: Symbol) -> Sequence[Symbol] | None:
         return self._selection.choose(callee, call, scope)
 
     def overrides(self, method: Symbol, other: Symbol) -> bool:
         return not method.flags & STATIC and self.satisfies(method, other)
 
-    def special(self, name: str, operands: tuple[Any, ...], scope: Symbol) -> Known:
-        found: Known = getattr(self, f"form_{name}")(scope, *operands)
-        return found
-
-    def form_standard(self, scope: Symbol, name: str) -> Known:
+    @evaluates(forms.STANDARD)
+    def form_standard(self, scope: Symbol, name: str) -> MaybeValue:
         return self.library(name, TYPE)
 
-    def form_all(self, scope: Symbol, types: tuple[Expr, ...]) -> Known:
+    @evaluates(forms.ALL)
+    def form_all(self, scope: Symbol, types: tuple[Expr, ...]) -> MaybeValue:
         return Type(Intersection(tuple([self.resolver.types.instance_of(one, scope) for one in types])))
 
-    def form_opened(self, scope: Symbol, source: Expr) -> Known:
+    @evaluates(forms.OPENED)
+    def form_opened(self, scope: Symbol, source: Expr) -> MaybeValue:
         found = self.resolver.evaluate(source, scope, TYPE)
         return OpenedNamespace(found.name, found.others) if isinstance(found, Foreign) else found
 
-    def form_each(self, scope: Symbol, items: Expr) -> Known:
+    @evaluates(EACH)
+    def form_each(self, scope: Symbol, items: Expr) -> MaybeValue:
         return self.element(self.resolver.evaluate(items, scope), scope)
 
-    def element(self, items: Known, scope: Symbol) -> Known:
+    def element(self, items: MaybeValue, scope: Symbol) -> MaybeValue:
         items = concrete(items)
         described = self.stand_in(items) if isinstance(items, External) else items
         iterable = self.with_arity(self.library(self.iterable_type, TYPE), 1)
         viewed = iterable and self.resolver.types.viewed_as(described, iterable.symbols[0])
         if viewed and viewed.arguments:
             return viewed.arguments[0]
-        return OPAQUE if is_foreign(items) else None
+        return LIBRARY_RESULT if is_foreign(items) else None
 
-    def form_index(self, scope: Symbol, items: Expr, arguments: tuple[Expr, ...]) -> Known:
+    @evaluates(forms.INDEX)
+    def form_index(self, scope: Symbol, items: Expr, arguments: tuple[Expr, ...]) -> MaybeValue:
         value = self.resolver.evaluate(items, scope)
         found = self.resolver.calls.method_result(value, INDEXER, scope, arguments)
-        return found or (OPAQUE if is_foreign(value) else None)
+        return found or (LIBRARY_RESULT if is_foreign(value) else None)
 
-    def form_operator(self, scope: Symbol, operator: str, left: Expr, right: Expr) -> Known:
+    @evaluates(forms.OPERATOR)
+    def form_operator(self, scope: Symbol, operator: str, left: Expr, right: Expr) -> MaybeValue:
         evaluate = self.resolver.evaluate
         return self.conversions.promoted(operator, evaluate(left, scope), evaluate(right, scope))
 
-    def form_part(self, scope: Symbol, whole: Expr, position: int, count: int) -> Known:
+    @evaluates(forms.PART)
+    def form_part(self, scope: Symbol, whole: Expr, position: int, count: int) -> MaybeValue:
         """One part of a value that a positional pattern takes apart."""
         resolver = self.resolver
         found = resolver.members.of(resolver.evaluate(whole, scope), DECONSTRUCT, CALLEE, scope)
@@ -142,7 +147,8 @@ class NominalDialect(dialect.Dialect):
                 return signature.parts[position]
         return None
 
-    def form_expected(self, scope: Symbol, position: int, call: tuple[Any, ...], wanted: Expr) -> Known:
+    @evaluates(forms.EXPECTED)
+    def form_expected(self, scope: Symbol, position: int, call: Call, wanted: Expr) -> MaybeValue:
         """What an argument should be, where the type that the call should have settles its type parameters."""
         resolver = self.resolver
         known = resolver.calls.expected(call, position, scope)
@@ -161,13 +167,13 @@ class NominalDialect(dialect.Dialect):
                     return substitute(parameter, bindings)
         return known
 
-    def _unify_result(self, result: Known, wanted: Expr, bindings: Bindings, scope: Symbol) -> None:
+    def _unify_result(self, result: MaybeValue, wanted: Expr, bindings: Bindings, scope: Symbol) -> None:
         if result and result.generic:
             target = self.resolver.evaluate(wanted, scope)
             viewed = self.resolver.types.viewed_as(result, target.symbol) if isinstance(target, Instance) else None
             self.resolver.overloads.unify(viewed or result, target, bindings, self)
 
-    def method_for(self, methods: Known, wanted: Known) -> Known:
+    def method_for(self, methods: MaybeValue, wanted: MaybeValue) -> MaybeValue:
         """The overload that a reference to methods means, where a function of the type `wanted` is needed."""
         if not isinstance(methods, Named) or len(methods.symbols) == 1:
             return methods
@@ -192,14 +198,15 @@ class NominalDialect(dialect.Dialect):
             return Signature((method.receiver.of, *signature.parts))
         return signature
 
-    def form_label(self, scope: Symbol, name: str, subject: Expr) -> Known:
+    @evaluates(forms.LABEL)
+    def form_label(self, scope: Symbol, name: str, subject: Expr) -> MaybeValue:
         """A case of a switch, which names an enum's constant without the enum."""
         value = concrete(self.resolver.evaluate(subject, scope))
         if isinstance(value, Instance) and value.symbol.kind == "enum":
             return self.resolver.members.of(value, name, VALUE, scope)
         return self.resolver.names.lookup(scope, name, VALUE)
 
-    def with_arity(self, found: Known, count: int) -> Named | None:
+    def with_arity(self, found: MaybeValue, count: int) -> Named | None:
         symbols = (
             [one for one in found.symbols if len(one.type_parameters) == count] if isinstance(found, Named) else []
         )
@@ -213,11 +220,11 @@ class NominalDialect(dialect.Dialect):
         return None
 
 
-def concrete(value: Known) -> Known:
+def concrete(value: MaybeValue) -> MaybeValue:
     while isinstance(value, Variable):
         value = value.bound
     return value
 
 
-def is_foreign(value: Known) -> bool:
-    return value is OPAQUE or isinstance(value, External | Foreign | ForeignMember)
+def is_foreign(value: MaybeValue) -> bool:
+    return value is LIBRARY_RESULT or isinstance(value, External | Foreign | ForeignMember)

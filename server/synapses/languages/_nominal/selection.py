@@ -1,19 +1,18 @@
 """Chooses among overloads as a compiler does, and notices when a call means none that the project declares."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from synapses.languages._nominal.flags import EXPLICIT
-from synapses.model.facts import PRIVATE, RECEIVER_FIRST, VARIADIC
+from synapses.model.facts import PRIVATE, RECEIVER_FIRST
+from synapses.model.forms import ARGUMENTS, Call
 from synapses.model.graph import CONSTRUCTOR
 from synapses.resolve.dialect import LOOSE, MISFIT, UNDECIDED
 from synapses.resolve.symbols import Symbol
-from synapses.resolve.values import Instance, Known, Named, Type, Variable, substitute
+from synapses.resolve.values import Instance, MaybeValue, Named, Type, Variable, substitute
 
 if TYPE_CHECKING:
     from synapses.languages._nominal.dialect import NominalDialect
-
-Call = tuple[Any, ...]
 
 
 class Match(NamedTuple):
@@ -36,7 +35,7 @@ class Selection:
     def choose(self, callee: Named, call: Call, scope: Symbol) -> Sequence[Symbol]:
         """Nothing, if the call must mean a method that a base from a library has."""
         candidates = self.candidates(callee, call, scope)
-        if len(candidates) == 1 and (not call[2] or not self.may_have_others(callee)):
+        if len(candidates) == 1 and (not call[ARGUMENTS] or not self.may_have_others(callee)):
             return [candidates[0][0]]
         best = self.best(candidates, callee, call, scope)
         if best and MISFIT not in best[0].fits:
@@ -59,7 +58,7 @@ class Selection:
     def best(self, candidates: list[tuple[Symbol, list[int]]], callee: Named, call: Call, scope: Symbol) -> list[Match]:
         if not candidates:
             return []
-        arguments = [self.resolver.evaluate(argument, scope) for argument in call[2]]
+        arguments = [self.resolver.evaluate(argument, scope) for argument in call[ARGUMENTS]]
         matches = [self._match(method, slots, callee, arguments) for method, slots in candidates]
         if len(matches) == 1:
             return matches
@@ -71,10 +70,10 @@ class Selection:
     def rank(self, match: Match) -> tuple[int, ...]:
         raise NotImplementedError
 
-    def fit(self, parameter: Known, argument: Known) -> int:
+    def fit(self, parameter: MaybeValue, argument: MaybeValue) -> int:
         return self.resolver.overloads.fit(parameter, argument, self.dialect)
 
-    def collection(self, method: Symbol, element: Known) -> Known:
+    def collection(self, method: Symbol, element: MaybeValue) -> MaybeValue:
         """The type in which the method's last parameter collects its arguments."""
         return self.dialect.library_instance("ArrayOf", element)
 
@@ -103,7 +102,7 @@ class Selection:
             for ancestor in self.resolver.types.ancestry(symbol)
         )
 
-    def _match(self, method: Symbol, slots: list[int], callee: Named, arguments: list[Known]) -> Match:
+    def _match(self, method: Symbol, slots: list[int], callee: Named, arguments: list[MaybeValue]) -> Match:
         resolver = self.resolver
         parameters = resolver.parameter_values(method)
         is_bound = method.flags & RECEIVER_FIRST and callee.receiver and not isinstance(callee.receiver, Type)
@@ -117,7 +116,7 @@ class Selection:
             bindings = {variable.name: variable for variable in own} | bindings
             parameters = tuple([substitute(parameter, bindings) or parameter for parameter in parameters])
         fits = [self.fit(parameters[slot], argument) for slot, argument in zip(slots, arguments, strict=True)]
-        expanded = bool(parameters and method.parameters[-1][2] & VARIADIC)
+        expanded = bool(parameters and method.is_variadic)
         if expanded and slots.count(len(parameters) - 1) == 1 and isinstance(arguments[-1], Instance):
             whole = self.fit(self.collection(method, parameters[-1]), arguments[-1])
             if whole > UNDECIDED or (whole == UNDECIDED and arguments[-1].symbol.file.is_library):

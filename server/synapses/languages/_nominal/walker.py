@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 from tree_sitter import Node
 
 from synapses.extract.builder import CALLS, REFERENCES, Draft, FileInfo
 from synapses.extract.expressions import first, instance, union
+from synapses.extract.special_forms import EACH
 from synapses.extract.walker import Locals, Walker
-from synapses.model.facts import (
+from synapses.languages._nominal import forms
+from synapses.model.forms import (
     APPLY,
     CALL,
     EXPECTED,
@@ -19,14 +20,19 @@ from synapses.model.facts import (
     LIBRARY,
     NAME,
     NEW,
+    OPERAND,
     PARAMETER,
     SELF,
     SPECIAL,
     SUPER,
+    TAG,
     TYPE_OF,
     TYPE_PARAMETER,
     UNION,
+    Call,
+    CallTag,
     Expr,
+    Lambda,
 )
 from synapses.model.graph import ERROR_PATH, WRITE
 
@@ -83,7 +89,7 @@ class NominalWalker(Walker):
         self.type_variables = self.type_variables | {name: (TYPE_PARAMETER, name, None) for name, _ in declared}
         for name, bounds in declared:
             types = [found for bound in bounds if (found := self.lower_type(bound))]
-            bound = (SPECIAL, "all", tuple(types)) if len(types) > 1 else next(iter(types), None)
+            bound = forms.ALL(tuple(types)) if len(types) > 1 else next(iter(types), None)
             self.type_variables[name] = (TYPE_PARAMETER, name, bound)
         draft.type_parameters = tuple(self.type_variables[name] for name, _ in declared)
 
@@ -152,7 +158,7 @@ class NominalWalker(Walker):
     def visit_each(self, name: Node | None, declared: Expr, items: Expr, body: Node | None) -> None:
         start, count = self.locals, len(self.locals)
         self.locals = start.copy()
-        self.declare_local(name, declared, items and (SPECIAL, "each", items))
+        self.declare_local(name, declared, items and EACH(items))
         self.join((start, self.branch(body, self.locals)))
         self.forget_locals(count)
 
@@ -201,7 +207,7 @@ class NominalWalker(Walker):
         return (SELF, self.owner.id) if self.owner.id else None
 
     def on_super(self, node: Node) -> Expr:
-        return (SUPER, self.owner.id) if self.owner.id else None
+        return (SUPER, self.owner.id, None) if self.owner.id else None
 
     def on_null_literal(self, node: Node) -> Expr:
         return NULL
@@ -237,8 +243,8 @@ class NominalWalker(Walker):
         if operator == "+" and (left is STRING or right is STRING):
             return STRING
         # Keeping both operands of nested arithmetic would make `b = a + a; c = b + b` take exponential time.
-        nested = right and right[0] == SPECIAL
-        return (SPECIAL, "operator", operator, left or (right if nested else None), None if nested else right)
+        nested = right and right[TAG] == SPECIAL
+        return forms.OPERATOR(operator, left or (right if nested else None), None if nested else right)
 
     def invoke(
         self,
@@ -247,7 +253,7 @@ class NominalWalker(Walker):
         arguments: Sequence[Node],
         keywords: tuple[str | None, ...] | None = None,
         type_arguments: tuple[Expr, ...] = (),
-        tag: int = CALL,
+        tag: CallTag = CALL,
         wanted: Expr = None,
     ) -> Expr:
         """Like `call`. A lambda's number of parameters helps to choose its overload, and `wanted` to type them."""
@@ -268,15 +274,15 @@ class NominalWalker(Walker):
                 values.append(self.visit(argument))
         for count, position in enumerate(later):
             if count <= _MAX_INFORMING_LAMBDAS:
-                so_far = (tag, callee, tuple(values), keywords, type_arguments)
-            expected: Expr = (SPECIAL, "expected", position, so_far, wanted) if wanted else (EXPECTED, so_far, position)
+                so_far: Call = (tag, callee, tuple(values), keywords, type_arguments)
+            expected: Expr = forms.EXPECTED(position, so_far, wanted) if wanted else (EXPECTED, so_far, position)
             values[position] = self.visit_expecting(arguments[position], callee and expected)
-        expr = (tag, callee, tuple(values), keywords, type_arguments)
+        expr: Call = (tag, callee, tuple(values), keywords, type_arguments)
         if name_node:
             self.site(CALLS, expr, name_node)
         return callee and expr
 
-    def visit_lambda(self, node: Node, body: Node | None) -> tuple[Any, ...]:
+    def visit_lambda(self, node: Node, body: Node | None) -> Lambda:
         expected = self.take_expected()
         with self.inside(None):
             parameters = [
@@ -301,12 +307,12 @@ def array_of(element_type: Expr) -> Expr:
 
 def standard_type(name: str, *arguments: Expr) -> Expr:
     """A type of the library, whatever the project calls by that name."""
-    return (APPLY, (SPECIAL, "standard", name), arguments)
+    return (APPLY, forms.STANDARD(name), arguments)
 
 
 def constructed(type_expr: Expr) -> Expr:
     """A type as the callee of `new`, where a method of the same name must not be taken for it."""
-    return type_expr and (type_expr if type_expr[0] == APPLY else (APPLY, type_expr, ()))
+    return type_expr and (type_expr if type_expr[TAG] == APPLY else (APPLY, type_expr, ()))
 
 
 def either(values: Sequence[Expr]) -> Expr:
@@ -321,12 +327,12 @@ def holding(declared: Expr, value: Expr) -> Expr:
 
 
 def _produced(value: Expr) -> Expr:
-    while value and value[0] == FIRST:
-        value = value[1][-1]
-    return value if value and value[0] in _PRODUCERS and value[1] != "operator" else None
+    while value and value[TAG] == FIRST:
+        value = value[OPERAND][-1]
+    return value if value and value[TAG] in _PRODUCERS and not forms.OPERATOR.matches(value) else None
 
 
 def _static_part(held: Expr) -> Expr:
-    if held and held[0] == FIRST:
-        held = held[1][0]
-    return (INSTANCE, (TYPE_OF, held)) if held and held[0] in _PRODUCERS else held
+    if held and held[TAG] == FIRST:
+        held = held[OPERAND][0]
+    return (INSTANCE, (TYPE_OF, held)) if held and held[TAG] in _PRODUCERS else held

@@ -2,9 +2,10 @@
 
 from tree_sitter import Node
 
+from synapses.extract.expressions import with_callee
 from synapses.extract.query_expressions import Captures
 from synapses.extract.query_lowering import QueryLowering
-from synapses.model.facts import NAME, Expr
+from synapses.model.forms import CALL, NAME, NEW, TAG, Expr
 
 
 class WholeNameLowering(QueryLowering):
@@ -25,6 +26,6 @@ class WholeNameLowering(QueryLowering):
 
     def _call_of(self, node: Node, role: str, captures: Captures) -> Expr:
         call = super()._call_of(node, role, captures)
-        if call and captures.keys().isdisjoint(("receiver", "qualifier", "type")):
-            return (call[0], self._named(captures.get("name", node)), *call[2:])
+        if call and call[TAG] in (CALL, NEW) and captures.keys().isdisjoint(("receiver", "qualifier", "type")):
+            return with_callee(call, self._named(captures.get("name", node)))
         return call

@@ -3,13 +3,13 @@
 from synapses.model.facts import namespace_key
 from synapses.resolve.symbols import CALLEE, Symbol
 from synapses.resolve.table_dialect import TableDialect
-from synapses.resolve.values import Foreign, Known, Module, Named
+from synapses.resolve.values import Foreign, MaybeValue, Module, Named
 
 _MAX_SOURCING_SCRIPTS = 50
 
 
 class Dialect(TableDialect):
-    def missing_name(self, name: str, role: int, scope: Symbol) -> Known:
+    def missing_name(self, name: str, role: int, scope: Symbol) -> MaybeValue:
         namesakes = self.program.published(namespace_key("bash", "function", name))
         if not namesakes or role != CALLEE:
             return Foreign(name)

@@ -5,7 +5,8 @@ from tree_sitter import Node
 from synapses.extract.builder import Draft
 from synapses.extract.query_expressions import Captures
 from synapses.extract.query_lowering import QueryLowering
-from synapses.model.facts import CALL, NAME, Expr, namespace_key
+from synapses.model.facts import namespace_key
+from synapses.model.forms import CALL, NAME, Expr
 
 
 class Lowering(QueryLowering):

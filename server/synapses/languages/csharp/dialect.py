@@ -1,19 +1,29 @@
 """What the resolver needs to know of C#."""
 
-from typing import Any
-
+from synapses.languages._nominal import forms
 from synapses.languages._nominal.conversions import is_standard
 from synapses.languages._nominal.dialect import NominalDialect, OpenedNamespace, concrete, is_foreign
 from synapses.languages._nominal.flags import EXPLICIT, OVERRIDING, PARTIAL
 from synapses.languages.catalog import Language
 from synapses.languages.csharp.overloads import CSharpConversions, CSharpSelection
 from synapses.languages.csharp.usings import Usings
-from synapses.model.facts import CALL, Expr
+from synapses.model.forms import CALL, Call, Expr
 from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS, TYPE_KINDS
 from synapses.resolve.dialect import MISFIT
 from synapses.resolve.resolver import Resolver
+from synapses.resolve.special_forms import evaluates
 from synapses.resolve.symbols import CALLEE, TYPE, VALUE, Symbol
-from synapses.resolve.values import OPAQUE, External, Foreign, ForeignMember, Instance, Known, Named, Type, is_own
+from synapses.resolve.values import (
+    LIBRARY_RESULT,
+    External,
+    Foreign,
+    ForeignMember,
+    Instance,
+    MaybeValue,
+    Named,
+    Type,
+    is_own,
+)
 
 _PRIMITIVES = {
     "Boolean": "boolean",
@@ -64,7 +74,7 @@ class Dialect(NominalDialect):
         super().__init__(resolver, language)
         self._usings = Usings(self)
 
-    def find_module(self, specifier: str, scope: Symbol) -> Known:
+    def find_module(self, specifier: str, scope: Symbol) -> MaybeValue:
         """A `using` inside a namespace may name one that is relative to it."""
         enclosing, namespace = [], self.program.touch(scope).namespace or ""
         while namespace:
@@ -72,19 +82,19 @@ class Dialect(NominalDialect):
             namespace = namespace.rpartition(".")[0]
         return Foreign(specifier, enclosing)
 
-    def foreign_member(self, foreign: Foreign, name: str, role: int) -> Known:
+    def foreign_member(self, foreign: Foreign, name: str, role: int) -> MaybeValue:
         if foreign.name == "System" and name in _PRIMITIVES and not isinstance(foreign, OpenedNamespace):
             return Type(External(_PRIMITIVES[name]))
         return super().foreign_member(foreign, name, role)
 
-    def missing_name(self, name: str, role: int, scope: Symbol) -> Known:
+    def missing_name(self, name: str, role: int, scope: Symbol) -> MaybeValue:
         if not scope.file.is_library and (found := self._usings.global_meaning(name, role, scope)):
             return found
         if name in _PRIMITIVES and role != CALLEE:
             return Type(External(_PRIMITIVES[name]))
         return super().missing_name(name, role, scope)
 
-    def missing_member(self, receiver: Known, name: str, role: int, scope: Symbol) -> Known:
+    def missing_member(self, receiver: MaybeValue, name: str, role: int, scope: Symbol) -> MaybeValue:
         if isinstance(receiver, Type) and self.conversions.primitive(receiver.of):
             return receiver.of if name in ("Zero", "MinValue", "MaxValue", "NaN") else None
         if name == "Value" and role == VALUE:
@@ -102,11 +112,11 @@ class Dialect(NominalDialect):
             return ForeignMember(name)
         return super().missing_member(receiver, name, role, scope)
 
-    def call_result(self, callee: Known, call: tuple[Any, ...], scope: Symbol) -> Known:
+    def call_result(self, callee: MaybeValue, call: Call, scope: Symbol) -> MaybeValue:
         is_formatting = isinstance(callee, ForeignMember) and callee.name.rpartition(".")[2] == "ToString"
         return self.library_instance("String") if is_formatting else None
 
-    def apply(self, generic: Known, arguments: tuple[Known, ...]) -> Known:
+    def apply(self, generic: MaybeValue, arguments: tuple[MaybeValue, ...]) -> MaybeValue:
         """A type with another number of type parameters is another type."""
         found = generic.of if isinstance(generic, Type) else None
         if len(arguments) == 1 and is_standard(found, "Expression"):
@@ -132,21 +142,26 @@ class Dialect(NominalDialect):
         in_interface = other.parent is not None and other.parent.kind == "interface"
         return bool(in_interface or method.flags & OVERRIDING) and self._has_signature_of(method, other)
 
-    def element(self, items: Known, scope: Symbol) -> Known:
+    def element(self, items: MaybeValue, scope: Symbol) -> MaybeValue:
         result = self.resolver.calls.method_result
-        if (found := super().element(items, scope)) and found is not OPAQUE:
+        if (found := super().element(items, scope)) and found is not LIBRARY_RESULT:
             return found
         enumerator = result(items, "GetEnumerator", scope) or result(items, "GetAsyncEnumerator", scope)
         return self.resolver.value_of(self.resolver.members.of(enumerator, "Current", VALUE, scope)) or found
 
-    def form_generic(self, scope: Symbol, count: int, name: Expr) -> Known:
+    @evaluates(forms.GENERIC)
+    def form_generic(self, scope: Symbol, count: int, name: Expr) -> MaybeValue:
         return self.with_arity(self.resolver.meaning(name, scope, TYPE), count)
 
-    def form_await(self, scope: Symbol, task: Expr) -> Known:
+    @evaluates(forms.AWAIT)
+    def form_await(self, scope: Symbol, task: Expr) -> MaybeValue:
         result, value = self.resolver.calls.method_result, self.resolver.evaluate(task, scope)
-        return result(result(value, "GetAwaiter", scope), "GetResult", scope) or (OPAQUE if is_foreign(value) else None)
+        return result(result(value, "GetAwaiter", scope), "GetResult", scope) or (
+            LIBRARY_RESULT if is_foreign(value) else None
+        )
 
-    def form_indexer(self, scope: Symbol, name: str, items: Expr, arguments: tuple[Expr, ...]) -> Known:
+    @evaluates(forms.INDEXER)
+    def form_indexer(self, scope: Symbol, name: str, items: Expr, arguments: tuple[Expr, ...]) -> MaybeValue:
         """The indexer that `items[arguments]` runs."""
         found = self.resolver.members.of(self.resolver.evaluate(items, scope), name, CALLEE, scope, extended=False)
         if not isinstance(found, Named) or found.symbols[0].file.is_library:
@@ -154,7 +169,8 @@ class Dialect(NominalDialect):
         chosen = self.resolver.overloads.choose(found, (CALL, None, arguments, None, ()), scope)
         return Named(chosen) if len(chosen) == 1 else None
 
-    def form_operator(self, scope: Symbol, operator: str, left: Expr, right: Expr) -> Known:
+    @evaluates(forms.OPERATOR)
+    def form_operator(self, scope: Symbol, operator: str, left: Expr, right: Expr) -> MaybeValue:
         resolver = self.resolver
         operands = resolver.evaluate(left, scope), resolver.evaluate(right, scope)
         for operand in operands:

@@ -5,8 +5,10 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from synapses.extract.builder import REFERENCES, FileInfo
-from synapses.extract.expressions import first, instance, special
+from synapses.extract.expressions import first, instance
+from synapses.extract.special_forms import EACH
 from synapses.extract.walker import child_of_type, operands
+from synapses.languages._nominal import forms
 from synapses.languages._nominal.flags import INDEXER
 from synapses.languages._nominal.walker import (
     BOOLEAN,
@@ -22,7 +24,7 @@ from synapses.languages._nominal.walker import (
     standard_type,
 )
 from synapses.languages.csharp.statements import StatementLowering
-from synapses.model.facts import (
+from synapses.model.forms import (
     APPLY,
     CALL,
     EXPECTED,
@@ -32,9 +34,10 @@ from synapses.model.facts import (
     MEMBER,
     NAME,
     NEW,
-    SPECIAL,
+    TAG,
     TYPE_OF,
     TYPE_PARAMETER,
+    CallTag,
     Expr,
 )
 from synapses.model.graph import ERROR_PATH, WRITE
@@ -105,7 +108,7 @@ class ExpressionLowering(StatementLowering):
         return self.typed(node.child_by_field_name("type"))
 
     def on_await_expression(self, node: Node) -> Expr:
-        return special("await", self.visit(node.children[-1]))
+        return forms.AWAIT.if_known(self.visit(node.children[-1]))
 
     def on_throw_expression(self, node: Node) -> Expr:
         self.visit_flagged(node, ERROR_PATH)
@@ -121,7 +124,7 @@ class ExpressionLowering(StatementLowering):
         value = self._target(operand) if operator in ("++", "--") else self.visit(operand)
         if operator == "&":
             return (INSTANCE, standard_type("Pointer", (TYPE_OF, value)))
-        return BOOLEAN if operator == "!" else special("index", value, (INT,)) if operator == "*" else value
+        return BOOLEAN if operator == "!" else forms.INDEX.if_known(value, (INT,)) if operator == "*" else value
 
     def on_postfix_unary_expression(self, node: Node) -> Expr:
         operand = node.children[0]
@@ -159,7 +162,7 @@ class ExpressionLowering(StatementLowering):
         if children[0].type == ".":
             return self._tested
         value = self.visit(children[0])
-        return special("index", value, (INT,)) if children[1].type == "->" else value
+        return forms.INDEX.if_known(value, (INT,)) if children[1].type == "->" else value
 
     def on_conditional_access_expression(self, node: Node) -> Expr:
         tested = self.visit(node.children[0])
@@ -179,8 +182,8 @@ class ExpressionLowering(StatementLowering):
         arguments = tuple([self.visit(argument) for argument in listed])
         if items is None or any(child_of_type(argument, "range_expression") for argument in listed):
             return items
-        self.site(REFERENCES, (SPECIAL, "indexer", INDEXER, items, arguments), subscript.children[0])
-        return (SPECIAL, "index", items, arguments)
+        self.site(REFERENCES, forms.INDEXER(INDEXER, items, arguments), subscript.children[0])
+        return forms.INDEX(items, arguments)
 
     def on_invocation_expression(self, node: Node) -> Expr:
         function, listed = node.children[0], node.children[-1]
@@ -208,7 +211,7 @@ class ExpressionLowering(StatementLowering):
         name_node: Node | None,
         listed: Node | None,
         type_arguments: tuple[Expr, ...] = (),
-        tag: int = CALL,
+        tag: CallTag = CALL,
     ) -> Expr:
         arguments, keywords = [], []
         for argument in listed.named_children if listed else ():
@@ -245,7 +248,7 @@ class ExpressionLowering(StatementLowering):
         if type_node is None:
             return self.visit_children(node)
         made, name_node = self.named_type(type_node, None)
-        if made and made[0] == TYPE_PARAMETER:
+        if made and made[TAG] == TYPE_PARAMETER:
             return self._initialized(instance(made), node)
         value = self.invoke_with(constructed(made), name_node, node.child_by_field_name("arguments"), (), NEW)
         return self._initialized(value, node)
@@ -273,13 +276,13 @@ class ExpressionLowering(StatementLowering):
                 self.invoke(whole and (MEMBER, whole, "Add"), None, expressions_in(item))
             elif whole and item.type in self.lambda_types:
                 added = (EXPECTED, (CALL, (MEMBER, whole, "Add"), (None,), None, ()), 0)
-                self.visit_expecting(item, first(added, special("each", whole)))
+                self.visit_expecting(item, first(added, EACH.if_known(whole)))
             else:
-                self.visit_expecting(item, special("each", whole))
+                self.visit_expecting(item, EACH.if_known(whole))
         return None
 
     def on_collection_expression(self, node: Node) -> Expr:
-        element, values = special("each", self.take_expected()), []
+        element, values = EACH.if_known(self.take_expected()), []
         for item in operands(node):
             while item.type in ("collection_element", "expression_element") and item.child_count:
                 item = item.children[-1]
@@ -292,7 +295,7 @@ class ExpressionLowering(StatementLowering):
 
     def on_stackalloc_expression(self, node: Node) -> Expr:
         items = self.on_array_creation_expression(node)
-        return (INSTANCE, standard_type("Span", (TYPE_OF, special("each", items))))
+        return (INSTANCE, standard_type("Span", (TYPE_OF, EACH.if_known(items))))
 
     def on_implicit_array_creation_expression(self, node: Node) -> Expr:
         return (INSTANCE, array_of((TYPE_OF, either([self.visit(item) for item in expressions_in(node.children[-1])]))))
@@ -329,7 +332,7 @@ class ExpressionLowering(StatementLowering):
                 elif name and clause.type in ("from_clause", "join_clause", "let_clause"):
                     source, *rest = parts[parts.index(name) + 1 :] or [name]
                     value = self.visit(source)
-                    value = value if clause.type == "let_clause" else special("each", value)
+                    value = value if clause.type == "let_clause" else EACH.if_known(value)
                     value = self.declare_local(name, self.typed(clause.child_by_field_name("type")), value)
                     for part in rest:
                         if part.type == "join_into_clause":

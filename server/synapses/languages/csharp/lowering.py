@@ -6,30 +6,17 @@ from html import unescape
 from tree_sitter import Node, Parser
 
 from synapses.extract.builder import EXTENDS, IMPORTS, RETURNS, Draft, FileInfo
-from synapses.extract.expressions import special
+from synapses.extract.expressions import last_name
 from synapses.extract.grammars import grammar
+from synapses.extract.special_forms import EACH
 from synapses.extract.walker import child_of_type, operands
+from synapses.languages._nominal import forms
 from synapses.languages._nominal.flags import CONVERSION, DECONSTRUCT, EXPLICIT, INDEXER, OVERRIDING, PARTIAL, SEALED
 from synapses.languages._nominal.walker import constructed, standard_type
 from synapses.languages.csharp.expressions import ExpressionLowering
 from synapses.languages.csharp.usings import GLOBAL_NAMESPACE, GLOBAL_USINGS
-from synapses.model.facts import (
-    APPLY,
-    DEFINITION,
-    IMPORT,
-    NAME,
-    NEW,
-    OPTIONAL,
-    PRIVATE,
-    RECEIVER_FIRST,
-    SCOPED,
-    SPECIAL,
-    SUPER,
-    VARIADIC,
-    Expr,
-    Parameter,
-    extension_member_key,
-)
+from synapses.model.facts import OPTIONAL, PRIVATE, RECEIVER_FIRST, VARIADIC, Parameter, extension_member_key
+from synapses.model.forms import APPLY, DEFINITION, GENERIC, IMPORT, NAME, NEW, RECEIVER, SCOPED, SUPER, TAG, Expr
 from synapses.model.graph import ABSTRACT, CONSTRUCTOR, EXPORTED, STATIC, TEST, TYPE_KINDS
 
 _INTERNAL = OVERRIDING << 1
@@ -89,11 +76,11 @@ class Lowering(ExpressionLowering):
             target, _ = self.named_type(parts[-1], None, GLOBAL_NAMESPACE)
         else:
             target = (IMPORT, "".join(self.text(parts[-1]).split()).removeprefix("global::"))
-        draft = self.alias(self.text(alias), target) if alias else self.alias("*", (SPECIAL, "opened", target))
+        draft = self.alias(self.text(alias), target) if alias else self.alias("*", forms.OPENED(target))
         if node.children[0].type == "global":
             self.publish(GLOBAL_USINGS, draft)
-        imported = target[1] if target and target[0] == APPLY else target
-        if imported and imported[0] in (IMPORT, SCOPED):
+        imported = target[GENERIC] if target and target[TAG] == APPLY else target
+        if imported and imported[TAG] in (IMPORT, SCOPED):
             self.site(IMPORTS, imported, parts[-1])
         return None
 
@@ -101,9 +88,10 @@ class Lowering(ExpressionLowering):
         name_node = node.child_by_field_name("name")
         if name_node:
             named, last = self.named_type(name_node, None)
-            named = named[1] if named and named[0] == APPLY else named
-            if named and named[0] in (NAME, SCOPED):
-                self.use_type((*named[:-1], f"{named[-1].removesuffix('Attribute')}Attribute"), last)
+            named = named[GENERIC] if named and named[TAG] == APPLY else named
+            name = f"{last_name(named).removesuffix('Attribute')}Attribute"
+            if named and named[TAG] in (NAME, SCOPED):
+                self.use_type((NAME, name) if named[TAG] == NAME else (SCOPED, named[RECEIVER], name), last)
         return self.visit(child_of_type(node, "attribute_argument_list"))
 
     # Types
@@ -143,7 +131,7 @@ class Lowering(ExpressionLowering):
                 if one.type != "argument_list":
                     bases.append(self.named_type(one, EXTENDS))
                 elif bases:
-                    self.invoke_with((SUPER, draft.id), bases[-1][1], one, (), NEW)
+                    self.invoke_with((SUPER, draft.id, None), bases[-1][1], one, (), NEW)
         draft.bases = tuple(base for base, _ in bases)
 
     def _primary_constructor(self, owner: Draft, listed: Node, body: Node | None, is_record: bool) -> None:
@@ -195,7 +183,7 @@ class Lowering(ExpressionLowering):
             self._head(draft, node)
             draft.value = self.typed(field("returns") or field("type"), RETURNS)
             is_async = b"async " in self.source[node.start_byte : name_node.start_byte]
-            self.returned = special("await", draft.value) if is_async else draft.value
+            self.returned = forms.AWAIT.if_known(draft.value) if is_async else draft.value
             self._parameters(draft, field("parameters"))
             if flags & CONSTRUCTOR and (initializer := child_of_type(node, "constructor_initializer")):
                 self._constructor_initializer(initializer)
@@ -227,7 +215,7 @@ class Lowering(ExpressionLowering):
     def _constructor_initializer(self, node: Node) -> None:
         keyword = child_of_type(node, "this", "base")
         own = keyword is not None and keyword.type == "this"
-        callee = constructed((DEFINITION, self.owner.id)) if own else (SUPER, self.owner.id)
+        callee = constructed((DEFINITION, self.owner.id)) if own else (SUPER, self.owner.id, None)
         self.invoke_with(callee, keyword, child_of_type(node, "argument_list"), (), NEW)
 
     def _body(self, body: Node | None, value: Expr) -> None:
@@ -270,7 +258,7 @@ class Lowering(ExpressionLowering):
                 continue
             self.declare_local(name_node, value)
             name = self.text(name_node) if name_node else ""
-            parameters.append((name, special("each", value) if flags & VARIADIC else value, flags))
+            parameters.append((name, EACH.if_known(value) if flags & VARIADIC else value, flags))
         if draft.flags & RECEIVER_FIRST:
             self.publish(extension_member_key(self.file.language.family, draft.name), draft)
         draft.parameters = tuple(parameters)

@@ -1,20 +1,23 @@
 """Reads a project file: it marks where a project begins, and may add global usings."""
 
 import re
+from typing import NamedTuple
 
 _USING = re.compile(r"<!--.*?-->|<Using\s([^<>]*)>", re.DOTALL)
 _ATTRIBUTE = re.compile(r"""(\w+)\s*=\s*["']([^"']*)["']""")
 
-Usings = tuple[tuple[str, str], ...]
-"""The name that each binds (`*` for all of a namespace or a type), and what it names."""
+
+class ProjectFile(NamedTuple):
+    usings: tuple[tuple[str, str], ...]
+    """The name that each binds (`*` for all of a namespace or a type), and what it names."""
 
 
-def read_manifest(path: str, text: str) -> tuple[Usings, list[str]]:
+def read_manifest(path: str, text: str) -> tuple[ProjectFile, list[str]]:
     items = [dict(_ATTRIBUTE.findall(attributes)) for attributes in _USING.findall(text)]
     usings = tuple(
         (item.get("Alias", "*"), name.strip()) for item in items for name in item.get("Include", "").split(";") if name
     )
-    return usings, [project_key(path.rpartition("/")[0])] if path.endswith(".csproj") else []
+    return ProjectFile(usings), [project_key(path.rpartition("/")[0])] if path.endswith(".csproj") else []
 
 
 def project_key(folder: str) -> str:

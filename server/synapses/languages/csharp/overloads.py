@@ -4,18 +4,20 @@ import re
 from collections.abc import Sequence
 from typing import ClassVar
 
+from synapses.extract.special_forms import EACH
 from synapses.languages._nominal.conversions import BOXES, Conversions, is_array, is_standard
 from synapses.languages._nominal.flags import CONVERSION
-from synapses.languages._nominal.selection import Call, Match, Selection
-from synapses.model.facts import MEMBER, RECEIVER_FIRST, SPECIAL, extension_member_key
+from synapses.languages._nominal.selection import Match, Selection
+from synapses.model.facts import RECEIVER_FIRST, extension_member_key
+from synapses.model.forms import CALLED, MEMBER, TAG, TYPE_ARGUMENTS, Call
 from synapses.model.graph import CONSTRUCTOR
 from synapses.resolve.dialect import CONVERTS, EXACT, LOOSE, MISFIT, UNDECIDED
 from synapses.resolve.symbols import CALLEE, Symbol
 from synapses.resolve.values import (
-    OPAQUE,
+    LIBRARY_RESULT,
     External,
     Instance,
-    Known,
+    MaybeValue,
     Named,
     Signature,
     Type,
@@ -92,7 +94,7 @@ class CSharpConversions(Conversions):
             return MISFIT
         return EXACT if parameter.symbol.name.endswith("Span") else EXACT - 1 if is_array(parameter) else CONVERTS
 
-    def _converts(self, owner: Symbol, parameter: Known, argument: Known) -> bool:
+    def _converts(self, owner: Symbol, parameter: MaybeValue, argument: MaybeValue) -> bool:
         """Whether one of the type's implicit operators leads from the argument to the parameter."""
         resolver = self.resolver
         same = resolver.overloads.same_erasure
@@ -110,7 +112,7 @@ class CSharpConversions(Conversions):
                 return True
         return False
 
-    def _operators(self, owner: Symbol) -> list[tuple[Known, Known]]:
+    def _operators(self, owner: Symbol) -> list[tuple[MaybeValue, MaybeValue]]:
         resolver = self.resolver
         found = resolver.members.declared(owner, CONVERSION, CALLEE)
         operators = [one for one in found.symbols if one.parameters] if isinstance(found, Named) else []
@@ -127,8 +129,8 @@ class CSharpSelection(Selection):
         found = super().candidates(callee, call, scope)
         if len(callee.symbols) == 1 or callee.symbols[0].flags & CONSTRUCTOR:
             return found
-        if call[4]:
-            return [one for one in found if len(one[0].type_parameters) == len(call[4])]
+        if call[TYPE_ARGUMENTS]:
+            return [one for one in found if len(one[0].type_parameters) == len(call[TYPE_ARGUMENTS])]
         return [one for one in found if not one[0].type_parameters or self._can_infer(one[0])] or found
 
     def rank(self, match: Match) -> tuple[int, ...]:
@@ -141,17 +143,18 @@ class CSharpSelection(Selection):
             -len(method.parameters),
         )
 
-    def fit(self, parameter: Known, argument: Known) -> int:
+    def fit(self, parameter: MaybeValue, argument: MaybeValue) -> int:
         """A type parameter becomes exactly the type of its argument."""
         fit = super().fit(parameter, argument)
         inferred = isinstance(parameter, Variable) and fit != MISFIT
         if inferred and (isinstance(argument, Signature) or is_standard(argument, "CollectionLiteral")):
             return LOOSE
-        return (UNDECIDED if argument is None or argument is OPAQUE else EXACT) if inferred else fit
+        return (UNDECIDED if argument is None or argument is LIBRARY_RESULT else EXACT) if inferred else fit
 
-    def collection(self, method: Symbol, element: Known) -> Known:
-        each = method.parameters[-1][1]
-        declared = self.resolver.evaluate(each[2], method) if each and each[0] == SPECIAL else None
+    def collection(self, method: Symbol, element: MaybeValue) -> MaybeValue:
+        _, each, _ = method.parameters[-1]
+        (collection,) = EACH.operands(each) or (None,)
+        declared = self.resolver.evaluate(collection, method)
         return Instance(declared.symbol, (element,)) if isinstance(declared, Instance) else declared
 
     def may_have_others(self, callee: Named) -> bool:
@@ -163,7 +166,7 @@ class CSharpSelection(Selection):
         first = callee.symbols[0]
         if first.flags & (RECEIVER_FIRST | CONSTRUCTOR) or isinstance(callee.receiver, Type):
             return ()
-        if not call[1] or call[1][0] != MEMBER:
+        if not call[CALLED] or call[CALLED][TAG] != MEMBER:
             return ()
         extensions = self.resolver.members.extension_methods(callee.receiver, first.name, scope)
         best = self.best(self.candidates(extensions, call, scope), extensions, call, scope) if extensions else []
@@ -173,7 +176,7 @@ class CSharpSelection(Selection):
         """A type's name takes no extension methods, and an unknown value's `Add` or `Where` is the standard one."""
         receiver, name = callee.receiver, callee.symbols[0].name
         is_foreign_type = isinstance(receiver, Type) and callee.owner is receiver
-        if not is_foreign_type and not (receiver is OPAQUE and name in self.dialect.common_methods):
+        if not is_foreign_type and not (receiver is LIBRARY_RESULT and name in self.dialect.common_methods):
             return callee
         kept = [one for one in callee.symbols if one.file.is_library or not one.flags & RECEIVER_FIRST]
         return Named(kept, receiver, callee.owner)

@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from synapses.extract.expressions import special
+from synapses.extract.special_forms import EACH
 from synapses.extract.walker import operands
 from synapses.languages._nominal.walker import (
     NominalWalker,
@@ -10,9 +10,7 @@ from synapses.languages._nominal.walker import (
     expressions_in,
 )
 from synapses.languages.csharp.types import TypeLowering
-from synapses.model.facts import (
-    Expr,
-)
+from synapses.model.forms import Expr
 
 
 class StatementLowering(TypeLowering):
@@ -45,7 +43,7 @@ class StatementLowering(TypeLowering):
         left, declared, items = field("left"), self.typed(field("type")), self.visit(field("right"))
         count = len(self.locals)
         if left and left.type != "identifier":
-            self.designate(left, special("each", items))
+            self.designate(left, EACH.if_known(items))
             left = None
         self.visit_each(left, declared, items, field("body"))
         self.forget_locals(count)
@@ -81,7 +79,7 @@ class StatementLowering(TypeLowering):
 
     def on_yield_statement(self, node: Node) -> Expr:
         for part in operands(node):
-            self.visit_expecting(part, special("each", self.returned))
+            self.visit_expecting(part, EACH.if_known(self.returned))
         return None
 
     on_comment = on_goto_statement = on_preproc_if = on_preproc_elif = on_preproc_pragma = on_preproc_define = (

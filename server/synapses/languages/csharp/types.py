@@ -3,11 +3,14 @@
 from tree_sitter import Node
 
 from synapses.extract.builder import REFERENCES, RETURNS
-from synapses.extract.expressions import bounded, instance, special
+from synapses.extract.expressions import bounded, instance
+from synapses.extract.special_forms import EACH
 from synapses.extract.walker import child_of_type, operands
+from synapses.languages._nominal import forms
 from synapses.languages._nominal.walker import BOOLEAN, NominalWalker, array_of, standard_type
 from synapses.languages.csharp.usings import GLOBAL_NAMESPACE
-from synapses.model.facts import APPLY, DEFINITION, FUNCTION_TYPE, LIBRARY, NAME, RECORD, SCOPED, SPECIAL, TYPE_OF, Expr
+from synapses.model.facts import RECORD
+from synapses.model.forms import APPLY, DEFINITION, FUNCTION_TYPE, LIBRARY, NAME, SCOPED, TYPE_OF, Expr
 
 _KEYWORDS = "bool string object void char sbyte byte short ushort int uint long ulong nint nuint float double decimal"
 _PREDEFINED: dict[bytes, Expr] = {
@@ -65,7 +68,7 @@ class TypeLowering(NominalWalker):
             return self.type_variables[name], name_node
         named = (SCOPED, outer, name) if outer else (NAME, name)
         if kind is not None:
-            self.use_type((SPECIAL, "generic", len(arguments), named) if arguments else named, name_node, kind)
+            self.use_type(forms.GENERIC(len(arguments), named) if arguments else named, name_node, kind)
         return (APPLY, named, arguments) if arguments else named, name_node
 
     def split_generic(self, node: Node, kind: int = REFERENCES) -> tuple[Node, tuple[Expr, ...]]:
@@ -117,7 +120,7 @@ class TypeLowering(NominalWalker):
                     self.designate(clause, held)
         elif form in ("and_pattern", "or_pattern", "negated_pattern", "parenthesized_pattern", "list_pattern"):
             for part in operands(node):
-                self.pattern(part, special("each", value) if form == "list_pattern" else value)
+                self.pattern(part, EACH.if_known(value) if form == "list_pattern" else value)
         else:
             self.visit(node)
 
@@ -134,14 +137,14 @@ class TypeLowering(NominalWalker):
                 if part.type == "argument" and inner.type not in ("declaration_expression", "tuple_expression"):
                     self.visit(inner)
                 else:
-                    self.designate(inner, special("part", value, position, len(parts)))
+                    self.designate(inner, forms.PART.if_known(value, position, len(parts)))
 
     def _subpatterns(self, clause: Node, value: Expr) -> None:
         subpatterns = operands(clause)
         for position, subpattern in enumerate(subpatterns):
             *names, inner = operands(subpattern) or [subpattern]
             if clause.type == "positional_pattern_clause":
-                self.pattern(inner, special("part", value, position, len(subpatterns)))
+                self.pattern(inner, forms.PART.if_known(value, position, len(subpatterns)))
             else:
                 self.pattern(inner, self._path(names[0], value) if names else None)
 

@@ -1,10 +1,10 @@
 """Which namespaces code sees through `using`, the global usings of its project included."""
 
 from synapses.languages._nominal.dialect import NominalDialect, OpenedNamespace
-from synapses.languages.csharp.manifest import project_key
-from synapses.model.facts import IMPORT, SCOPED, Expr
+from synapses.languages.csharp.manifest import ProjectFile, project_key
+from synapses.model.forms import IMPORT, SCOPED, Expr
 from synapses.resolve.symbols import TYPE, Symbol
-from synapses.resolve.values import Foreign, Known, Named, Type
+from synapses.resolve.values import Foreign, MaybeValue, Named, Type
 
 GLOBAL_USINGS = "csharp global using"
 GLOBAL_NAMESPACE = (IMPORT, "")
@@ -17,7 +17,7 @@ class Usings:
         self._program = dialect.program
         self._memo = dialect.program.memo
 
-    def global_meaning(self, name: str, role: int, scope: Symbol) -> Known:
+    def global_meaning(self, name: str, role: int, scope: Symbol) -> MaybeValue:
         return self._memo.get(self._global_meaning, self.project_of(scope), name, role)
 
     def is_visible(self, extension: Symbol, scope: Symbol) -> bool:
@@ -40,7 +40,7 @@ class Usings:
             folder = folder.rpartition("/")[0]
         return folder
 
-    def _globals(self, project: str) -> list[tuple[str, Known]]:
+    def _globals(self, project: str) -> list[tuple[str, MaybeValue]]:
         program = self._program
         found = [
             (using.name, self._target(using.value, using.file.root, using.name))
@@ -50,21 +50,22 @@ class Usings:
         library = program.file(self._dialect.language.library_path)
         manifests = [one.file for one in program.published(project_key(project))]
         for manifest in filter(None, (*manifests, program.nearest(project, "Directory.Build.props"))):
-            for name, dotted in program.data(manifest) or () if library else ():
+            settings = program.data(manifest, ProjectFile) if library else None
+            for name, dotted in settings.usings if settings else ():
                 target: Expr = GLOBAL_NAMESPACE
                 for part in dotted.split("."):
                     target = (SCOPED, target, part)
                 found.append((name, self._target(target, library.root, name) if library else None))
         return found
 
-    def _target(self, target: Expr, scope: Symbol, name: str) -> Known:
+    def _target(self, target: Expr, scope: Symbol, name: str) -> MaybeValue:
         found = self._resolver.meaning(target, scope, TYPE)
         if name != "*":
             return found
         found = self._resolver.value_of(found, TYPE)
         return OpenedNamespace(found.name, found.others) if isinstance(found, Foreign) else found
 
-    def _global_meaning(self, project: str, name: str, role: int) -> Known:
+    def _global_meaning(self, project: str, name: str, role: int) -> MaybeValue:
         for bound, target in self._memo.get(self._globals, project) or ():
             if bound == name:
                 return target

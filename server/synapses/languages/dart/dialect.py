@@ -6,11 +6,11 @@ from synapses.languages.dart.manifest import package_key
 from synapses.model.paths import shared_folders
 from synapses.resolve.symbols import Symbol
 from synapses.resolve.table_dialect import TableDialect
-from synapses.resolve.values import Foreign, Known, Module
+from synapses.resolve.values import Foreign, MaybeValue, Module
 
 
 class Dialect(TableDialect):
-    def find_module(self, specifier: str, scope: Symbol) -> Known:
+    def find_module(self, specifier: str, scope: Symbol) -> MaybeValue:
         if not specifier.startswith("package:"):
             return super().find_module(specifier, scope)
         package, _, path = specifier.removeprefix("package:").partition("/")

@@ -7,9 +7,11 @@ from tree_sitter import Node
 from synapses.extract.builder import CALLS, IMPORTS, Draft, FileInfo, summary_of
 from synapses.extract.query_expressions import Captures
 from synapses.extract.walker import operands
+from synapses.languages._beam import forms
 from synapses.languages._beam.lowering import BeamLowering
 from synapses.languages._beam.names import module_key
-from synapses.model.facts import CALL, IMPORT, MEMBER, OPTIONAL, SCOPED, SPECIAL, Expr
+from synapses.model.facts import OPTIONAL
+from synapses.model.forms import CALL, IMPORT, MEMBER, OPERAND, SCOPED, TAG, Expr
 from synapses.model.graph import EXPORTED
 
 
@@ -83,7 +85,7 @@ class Lowering(BeamLowering):
             module = (IMPORT, name)
             self.site(IMPORTS, module, at)
             if keyword == "use":
-                self.alias("*", (SPECIAL, "using", module), flags)
+                self.alias("*", forms.USING(module), flags)
             elif keyword == "import" and "only" in options and options["only"].type == "list":
                 for function in self._options(options["only"]):
                     self.alias(function, (MEMBER, module, function), flags)
@@ -113,7 +115,10 @@ class Lowering(BeamLowering):
     def _module(self, node: Node) -> str:
         first, dot, rest = "".join(self.text(node)[:200].split()).partition(".")
         alias = self.locals.get(f"alias {first}")
-        first = self._enclosing_module() if first == "__MODULE__" else alias[1] if alias else first.lstrip(":")
+        if first == "__MODULE__":
+            first = self._enclosing_module()
+        else:
+            first = alias[OPERAND] if alias and alias[TAG] == IMPORT else first.lstrip(":")
         return first + dot + rest
 
     def _enclosing_module(self) -> str:

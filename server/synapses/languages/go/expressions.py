@@ -3,11 +3,13 @@
 from tree_sitter import Node
 
 from synapses.extract.builder import CALLS, REFERENCES
-from synapses.extract.expressions import first, instance, special
+from synapses.extract.expressions import first, instance
 from synapses.extract.walker import Walker, operands
+from synapses.languages._blocks.forms import TYPED
 from synapses.languages._blocks.walker import typed
+from synapses.languages.go import forms
 from synapses.languages.go.type_syntax import BUILTIN_TYPES, MAP, TypeLowering
-from synapses.model.facts import CALL, IMPORT, MEMBER, NAME, SPECIAL, TYPE_PARAMETER, Expr
+from synapses.model.forms import CALL, IMPORT, MEMBER, NAME, RECEIVER, TAG, TYPE_PARAMETER, Expr
 from synapses.model.graph import ERROR_PATH, WRITE
 
 _SPECIAL_BUILTINS = frozenset({"new", "make", "append", "panic"})
@@ -83,18 +85,18 @@ class ExpressionLowering(TypeLowering):
     def _indexed_call(self, function: Node, indexes: list[Node], arguments: list[Node]) -> Expr:
         """`a[b](c)` instantiates a generic function, or calls an element; the grammar cannot tell which."""
         head = self.name(self.text(function).partition(".")[0])
-        is_global = head and head[0] == (NAME if function.type in _NAMES else IMPORT)
+        is_global = head and head[TAG] == (NAME if function.type in _NAMES else IMPORT)
         if is_global and function.type in (*_NAMES, *_SELECTORS) and not any(map(self._is_value, indexes)):
             return self._call(function, arguments, tuple([self.type(index) for index in indexes]))
         for index in indexes:
             self.visit(index)
-        return self.call(special("element", self.visit(function)), None, arguments)
+        return self.call(forms.ELEMENT.if_known(self.visit(function)), None, arguments)
 
     def _is_value(self, node: Node) -> bool:
         head = self.name(self.text(node).partition(".")[0].lstrip("*"))
         return (
             not head
-            or head[0] not in (NAME, IMPORT, TYPE_PARAMETER)
+            or head[TAG] not in (NAME, IMPORT, TYPE_PARAMETER)
             or node.type.endswith(("literal", "call_expression", "binary_expression"))
         )
 
@@ -119,7 +121,7 @@ class ExpressionLowering(TypeLowering):
         return values[0]
 
     def on_variadic_argument(self, node: Node) -> Expr:
-        return special("element", self.on_parenthesized_expression(node))
+        return forms.ELEMENT.if_known(self.on_parenthesized_expression(node))
 
     def on_parenthesized_expression(self, node: Node) -> Expr:
         value = None
@@ -131,7 +133,7 @@ class ExpressionLowering(TypeLowering):
 
     def on_unary_expression(self, node: Node) -> Expr:
         value = self.visit(node.named_children[-1])
-        return special("element", value) if self.source.startswith(b"<-", node.start_byte) else value
+        return forms.ELEMENT.if_known(value) if self.source.startswith(b"<-", node.start_byte) else value
 
     def on_binary_expression(self, node: Node) -> Expr:
         children = node.children
@@ -141,11 +143,13 @@ class ExpressionLowering(TypeLowering):
         if operator in ("<<", ">>"):
             return left
         # Both sides have one type, unless one is an untyped constant. Keeping both always would double with each step.
-        may_be_constant = left and (left[0] == NAME or (left[0] == MEMBER and left[1][0] == IMPORT))
+        may_be_constant = left and (
+            left[TAG] == NAME or (left[TAG] == MEMBER and left[RECEIVER] and left[RECEIVER][TAG] == IMPORT)
+        )
         return first(left, right) if may_be_constant else left or right
 
     def on_index_expression(self, node: Node) -> Expr:
-        return special("element", self.on_slice_expression(node))
+        return forms.ELEMENT.if_known(self.on_slice_expression(node))
 
     def on_slice_expression(self, node: Node) -> Expr:
         values = [self.visit(child) for child in node.named_children]
@@ -159,11 +163,12 @@ class ExpressionLowering(TypeLowering):
         parts = node.named_children
         type_expr = self.type(parts[0])
         value = instance(type_expr)
-        self._elements(parts[-1], value, bool(type_expr and type_expr[0] == SPECIAL and type_expr[3] == MAP))
+        kind, _ = forms.CONTAINER.operands(type_expr) or ("", ())
+        self._elements(parts[-1], value, kind == MAP)
         return value
 
     def _elements(self, body: Node, value: Expr, is_map: bool = False) -> None:
-        item = special("element", value)
+        item = forms.ELEMENT.if_known(value)
         for element in body.named_children:
             parts = element.named_children
             if not parts:
@@ -174,7 +179,7 @@ class ExpressionLowering(TypeLowering):
                 if value and not is_map and inner and inner[0].type == "identifier":
                     name = self.text(inner[0])
                     # Unless the type is a struct, the key is an ordinary expression.
-                    self.site(REFERENCES, (SPECIAL, "key", value, name, name in self.locals), key, WRITE)
+                    self.site(REFERENCES, forms.KEY(value, name, name in self.locals), key, WRITE)
                 else:
                     self.visit(key)
             for part in parts:
@@ -185,6 +190,5 @@ class ExpressionLowering(TypeLowering):
 
 
 def _is_literal(value: Expr) -> bool:
-    if value and value[0] == SPECIAL and value[1] == "typed":
-        value = value[2]
-    return value is not None and value[0] == SPECIAL and value[1] == "function"
+    origin, _ = TYPED.operands(value) or (value, None)
+    return forms.FUNCTION.matches(origin)

@@ -8,21 +8,13 @@ from synapses.extract.builder import IMPORTS, RETURNS, Draft, FileInfo
 from synapses.extract.expressions import instance
 from synapses.extract.walker import child_of_type, operands
 from synapses.languages._blocks.walker import typed
+from synapses.languages.go import forms
 from synapses.languages.go.constraints import build_of
-from synapses.languages.go.packages import ANY_BUILD, namespace_of, package_key
+from synapses.languages.go.packages import ANY_BUILD, GoFile, namespace_of, package_key
 from synapses.languages.go.statements import StatementLowering
 from synapses.languages.go.type_syntax import CALL_MEMBER, UNDERLYING
-from synapses.model.facts import (
-    APPLY,
-    IMPORT,
-    NAME,
-    SELF,
-    SPECIAL,
-    STRUCTURAL,
-    TYPE_PARAMETER,
-    Expr,
-    namespace_key,
-)
+from synapses.model.facts import STRUCTURAL, namespace_key
+from synapses.model.forms import APPLY, IMPORT, NAME, SELF, SPECIAL, TAG, TYPE_PARAMETER, Expr
 
 # How an import path usually differs from its package's name. The dialect finds the packages that are named otherwise.
 _PATH_DECORATION = re.compile(r"^go-|[-.]go$|\.v\d+$")
@@ -51,7 +43,7 @@ class Lowering(StatementLowering):
             self.publish(package_key(folder), self.root)
         self.root.namespace = namespace_of(self._package, self._build)
         self.visit_children(root)
-        self.data = (name, self._package, self._build, tuple(self._unnamed_imports))
+        self.data = GoFile(name, self._package, self._build, tuple(self._unnamed_imports))
 
     def on_import_spec(self, node: Node) -> Expr:
         parts = operands(node)
@@ -83,8 +75,7 @@ class Lowering(StatementLowering):
             return self.visit_children(node)
         type_name, target = words[0], (NAME, words[0])
         variables: dict[str, Expr] = {
-            name: (TYPE_PARAMETER, name, (SPECIAL, "constraint", target, position))
-            for position, name in enumerate(words[1:])
+            name: (TYPE_PARAMETER, name, forms.CONSTRAINT(target, position)) for position, name in enumerate(words[1:])
         }
         if words not in self._extensions:
             applied = (APPLY, target, tuple(variables.values())) if variables else target
@@ -126,15 +117,15 @@ class Lowering(StatementLowering):
         if kind != "type":
             self.members(draft, made_of)
         elif is_alias:
-            draft.value = self.type(made_of) or (SPECIAL, "unknown")
+            draft.value = self.type(made_of) or forms.UNKNOWN()
         elif made_of.type == "function_type":
             called = self.declare("function", CALL_MEMBER)
             called.parameters, called.value, _ = self.signature(made_of, RETURNS)
         else:
             underlying = self.type(made_of)
             self.declare("field", UNDERLYING).value = instance(underlying)
-            if underlying and underlying[0] != SPECIAL:
-                draft.bases = ((SPECIAL, "interface", underlying),)
+            if underlying and underlying[TAG] != SPECIAL:
+                draft.bases = (forms.INTERFACE(underlying),)
         self.leave(outer)
 
     def on_var_declaration(self, node: Node) -> Expr:

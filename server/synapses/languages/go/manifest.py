@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
-from synapses.languages.go.packages import joined, module_key
+from synapses.languages.go.packages import GoManifest, joined, module_key
 
 
-def read_manifest(path: str, text: str) -> tuple[Any, list[str]] | None:
-    """The data: the module's path, modules replaced by folders, a workspace's folders, and required submodules."""
+def read_manifest(path: str, text: str) -> tuple[GoManifest, list[str]] | None:
     module, replaced, used, required = "", [], [], []
     folder = path.rpartition("/")[0]
     for verb, words in _directives(text):
@@ -23,7 +21,7 @@ def read_manifest(path: str, text: str) -> tuple[Any, list[str]] | None:
     if not module and not path.endswith("go.work"):
         return None
     submodules = tuple(name for name in required if name.startswith(f"{module}/"))
-    return (module, tuple(replaced), tuple(used), submodules), [module_key(module)] if module else []
+    return GoManifest(tuple(replaced), tuple(used), submodules), [module_key(module)] if module else []
 
 
 def _directives(text: str) -> Iterator[tuple[str, list[str]]]:

@@ -1,7 +1,7 @@
 """Finds the folder that an import path names, and the namespaces that a package's files publish in."""
 
 import posixpath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from synapses.model.paths import project_of, shared_folders
 
@@ -11,6 +11,24 @@ if TYPE_CHECKING:
 
 ANY_BUILD = "*"
 """Stands for all the files of a package that the default build leaves out."""
+
+
+class GoFile(NamedTuple):
+    package_name: str = ""
+    package: str = ""
+    """The namespace that the file publishes in."""
+    build: str = ""
+    """Its build constraints."""
+    unnamed_imports: tuple[str, ...] = ()
+
+
+class GoManifest(NamedTuple):
+    """A go.mod or a go.work."""
+
+    replaced: tuple[tuple[str, str], ...]
+    """Modules, each with the folder that replaces it."""
+    workspace_folders: tuple[str, ...]
+    required_submodules: tuple[str, ...]
 
 
 def module_key(module_path: str) -> str:
@@ -42,9 +60,9 @@ def _candidates(program: "Program", path: str, importer: str) -> tuple[list[str]
     if path.startswith("."):
         return [joined(importer, path)], True
     module, workspace = program.nearest(importer, "go.mod"), program.nearest(importer, "go.work")
-    manifests = [data for file in (workspace, module) if file and (data := program.data(file))]
-    replaced = dict(pair for data in reversed(manifests) for pair in data[1])
-    used = [folder for data in manifests for folder in data[2]]
+    manifests = [data for file in (workspace, module) if file and (data := program.data(file, GoManifest))]
+    replaced = dict(pair for data in reversed(manifests) for pair in data.replaced)
+    used = [folder for data in manifests for folder in data.workspace_folders]
     parts = path.split("/")
     folders, is_own = [], False
     for length in range(len(parts), 0, -1):
@@ -66,7 +84,8 @@ def _candidates(program: "Program", path: str, importer: str) -> tuple[list[str]
 
 
 def _requires_submodule(program: "Program", module: "File", path: str) -> bool:
-    return any(f"{path}/".startswith(f"{required}/") for required in program.data(module)[3])
+    manifest = program.data(module, GoManifest)
+    return manifest is not None and any(f"{path}/".startswith(f"{one}/") for one in manifest.required_submodules)
 
 
 def joined(folder: str, relative: str) -> str:

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from tree_sitter import Node
 
 from synapses.extract.builder import REFERENCES
-from synapses.extract.expressions import instance, special
+from synapses.extract.expressions import instance
 from synapses.extract.walker import operands
 from synapses.languages._blocks.walker import typed
+from synapses.languages.go import forms
 from synapses.languages.go.expressions import ExpressionLowering
-from synapses.model.facts import ITEM, SPECIAL, Expr
+from synapses.model.forms import ITEM, Expr
 from synapses.model.graph import ERROR_PATH, WRITE
 
 _ERROR_TESTS = (b"err != nil", b"Err != nil")
@@ -50,7 +51,7 @@ class StatementLowering(ExpressionLowering):
         in_function, self.in_function = self.in_function, True
         self.body(node.child_by_field_name("body"), variables)
         self.in_function = in_function
-        return (SPECIAL, "function", None, tuple([value for _, value, _ in parameters]), result)
+        return forms.FUNCTION(tuple([value for _, value, _ in parameters]), result)
 
     def values(self, right: Node | None, count: int) -> list[Expr]:
         """What each of `count` variables gets from the right side of an assignment."""
@@ -104,7 +105,7 @@ class StatementLowering(ExpressionLowering):
 
     def on_range_clause(self, node: Node) -> Expr:
         source = self.visit(node.child_by_field_name("right"))
-        self._set(node, [special("range", source, position) for position in (0, 1)])
+        self._set(node, [forms.RANGE.if_known(source, position) for position in (0, 1)])
         return None
 
     def on_receive_statement(self, node: Node) -> Expr:

@@ -6,22 +6,9 @@ from synapses.extract.builder import EMBEDS, REFERENCES, RETURNS, Draft, FileInf
 from synapses.extract.expressions import instance
 from synapses.extract.walker import operands
 from synapses.languages._blocks.walker import BlockWalker
-from synapses.model.facts import (
-    APPLY,
-    DEFINITION,
-    INSTANCE,
-    LIBRARY,
-    MEMBER,
-    RECORD,
-    SPECIAL,
-    TUPLE,
-    TYPE_OF,
-    TYPE_PARAMETER,
-    UNLISTED,
-    VARIADIC,
-    Expr,
-    Parameter,
-)
+from synapses.languages.go import forms
+from synapses.model.facts import RECORD, UNLISTED, VARIADIC, Parameter
+from synapses.model.forms import APPLY, DEFINITION, INSTANCE, LIBRARY, MEMBER, TAG, TUPLE, TYPE_OF, TYPE_PARAMETER, Expr
 from synapses.model.graph import ABSTRACT, EXPORTED
 
 SLICE, MAP, CHANNEL = "[]", "map", "chan"
@@ -42,7 +29,7 @@ _WRAPPERS = frozenset({"pointer_type", "parenthesized_type", "negated_type", "pa
 
 
 def container(name: str, *item_types: Expr) -> Expr:
-    return (SPECIAL, "container", None, name, item_types)
+    return forms.CONTAINER(name, item_types)
 
 
 class TypeLowering(BlockWalker):
@@ -90,10 +77,10 @@ class TypeLowering(BlockWalker):
             return terms[0] if len(terms) == 1 else None
         if kind == "function_type":
             parameters, result, _ = self.signature(node, REFERENCES)
-            return (TYPE_OF, (SPECIAL, "function", None, tuple([value for _, value, _ in parameters]), result))
+            return (TYPE_OF, forms.FUNCTION(tuple([value for _, value, _ in parameters]), result))
         if kind in ("struct_type", "interface_type"):
             record = self.declare(RECORD, "")
-            record.type_parameters = tuple(v for v in self.locals.values() if v and v[0] == TYPE_PARAMETER)
+            record.type_parameters = tuple(v for v in self.locals.values() if v and v[TAG] == TYPE_PARAMETER)
             self.members(record, node)
             return (DEFINITION, record.id)
         return None

@@ -1,14 +1,15 @@
 """Finds the calls in a run of Groovy tokens, and what the run's value is."""
 
-from typing import Any, cast
+from typing import cast
 
 from tree_sitter import Node
 
 from synapses.extract.builder import CALLS, REFERENCES
-from synapses.extract.expressions import instance, special
+from synapses.extract.expressions import instance
 from synapses.extract.query_expressions import QueryExpressions
+from synapses.extract.special_forms import EACH
 from synapses.languages.groovy.tokens import Token, between_commas, end_of_type, statements, text_at
-from synapses.model.facts import CALL, LIBRARY, MEMBER, NAME, NEW, SELF, SUPER, TYPE_OF, Expr
+from synapses.model.forms import CALL, LIBRARY, MEMBER, NAME, NEW, RECEIVER, TAG, TYPE_OF, Call, Expr
 
 _KEYWORDS = """
     as assert break case catch class continue def default do else false finally for if in instanceof null return switch
@@ -74,7 +75,7 @@ class Expressions(QueryExpressions):
         items = self.value_of(head[split + 1 :])
         name, value = self.bind_parameter(head[:split])
         if not value and text_at(head, split) != ";":
-            self.locals[name] = special("each", items)
+            self.locals[name] = EACH.if_known(items)
 
     def _chain(self, tokens: list[Token], position: int, may_be_command: bool) -> tuple[Expr, int]:
         name: Token | None = tokens[position] if tokens[position].kind == "word" else None
@@ -93,15 +94,15 @@ class Expressions(QueryExpressions):
                 continue
             if name and may_be_command and _starts_argument(tokens, position):
                 return self._called(value, name, tokens[position:], None), len(tokens)
-            if name and value and value[0] in (NAME, MEMBER) and value[1] and self._is_written_out(tokens, position):
+            if name and _is_path(value) and self._is_written_out(tokens, position):
                 self.site(REFERENCES, value, as_node(name))
             if following in _DOTS and text_at(tokens, position + 1).isidentifier():
                 name = tokens[position + 1]
-                value = (MEMBER, special("each", value) if following == "*." else value, name.text)
+                value = (MEMBER, EACH.if_known(value) if following == "*." else value, name.text)
                 position += 2
             elif following == "[":
                 self.value_of(tokens[position].children)
-                value, name, position = special("each", value), None, position + 1
+                value, name, position = EACH.if_known(value), None, position + 1
             else:
                 break
         return value, position
@@ -113,7 +114,7 @@ class Expressions(QueryExpressions):
     def _primary(self, token: Token) -> Expr:
         if token.kind == "word":
             if token.text in ("this", "super"):
-                return self._self(SELF if token.text == "this" else SUPER)
+                return self._self() if token.text == "this" else self._super()
             return self._value_name(token.text)
         if token.kind == "{":
             return self._closure(token)
@@ -142,7 +143,7 @@ class Expressions(QueryExpressions):
         arguments = self._arguments(tokens[end].children)
         if text_at(tokens, end + 1) == "{":
             return self.anonymous_class(tokens[position], written, tokens[end + 1]), end + 2
-        made: Any = (NEW, self.type_in(as_node(written)), arguments, None, ())
+        made: Call = (NEW, self.type_in(as_node(written)), arguments, None, ())
         self.site(CALLS, made, as_node(written))
         return made, end + 1
 
@@ -165,3 +166,7 @@ def _starts_argument(tokens: list[Token], position: int) -> bool:
         and tokens[position].kind in ("word", "string", "number")
         and tokens[position].text not in ("as", "in", "instanceof", "else")
     )
+
+
+def _is_path(expr: Expr) -> bool:
+    return expr is not None and (expr[TAG] == NAME or (expr[TAG] == MEMBER and expr[RECEIVER] is not None))

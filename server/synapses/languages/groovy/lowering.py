@@ -15,7 +15,8 @@ from synapses.languages.groovy.tokens import (
     text_at,
     tokens_of,
 )
-from synapses.model.facts import DEFINITION, INFERRED, OPTIONAL, PRIVATE, VARIADIC, Expr
+from synapses.model.facts import INFERRED, OPTIONAL, PRIVATE, VARIADIC
+from synapses.model.forms import DEFINITION, Expr
 from synapses.model.graph import ABSTRACT, CONSTRUCTOR, EXPORTED, STATIC, TEST, TYPE_KINDS
 
 _MODIFIERS = {

@@ -9,19 +9,9 @@ from synapses.extract.builder import CALLS, EXTENDS, IMPLEMENTS, IMPORTS, REFERE
 from synapses.extract.query_expressions import Captures
 from synapses.extract.walker import operands
 from synapses.languages._whole_names.lowering import WholeNameLowering
-from synapses.model.facts import (
-    AS_TYPE,
-    CALL,
-    DEFINITION,
-    EXPORT_ONLY,
-    IMPORT,
-    MEMBER,
-    NAME,
-    PRIVATE,
-    SPECIAL,
-    UNION,
-    Expr,
-)
+from synapses.languages.haskell import forms
+from synapses.model.facts import AS_TYPE, EXPORT_ONLY, PRIVATE
+from synapses.model.forms import CALL, DEFINITION, IMPORT, MEMBER, NAME, UNION, Expr
 from synapses.model.graph import EXPORTED, TYPE_KINDS
 
 # Operators that run the function on that side of them.
@@ -53,7 +43,7 @@ class Lowering(WholeNameLowering):
                 target = self._named(export.children[0]) if export.children[0].type == "qualified" else (NAME, name)
                 self.alias(name.rpartition(".")[2] or name, target, EXPORTED | EXPORT_ONLY)
                 if export.child_by_field_name("children"):
-                    self.alias("*", (SPECIAL, "children", target), EXPORTED | EXPORT_ONLY)
+                    self.alias("*", forms.CHILDREN(target), EXPORTED | EXPORT_ONLY)
 
     def document(self, draft: Draft, node: Node, between: Iterable[str] = ()) -> None:
         above = node.prev_sibling or (node.parent and node.parent.prev_sibling)
@@ -88,7 +78,7 @@ class Lowering(WholeNameLowering):
             name = self._listed_name(entry)
             self.alias(name, (MEMBER, module, name), flags)
             if entry.child_by_field_name("children"):
-                self.alias("*", (SPECIAL, "children", (MEMBER, module, name)), flags)
+                self.alias("*", forms.CHILDREN((MEMBER, module, name)), flags)
 
     def _definition(self, node: Node, kind: str, captures: Captures) -> None:
         place = node.parent.type if node.parent else ""

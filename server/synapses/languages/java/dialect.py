@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
+from synapses.languages._nominal import forms
 from synapses.languages._nominal.conversions import BOXES, Conversions
 from synapses.languages._nominal.dialect import NominalDialect, concrete
-from synapses.languages._nominal.selection import Call, Match, Selection
-from synapses.model.facts import NAME, Expr
+from synapses.languages._nominal.selection import Match, Selection
+from synapses.model.forms import CALLED, NAME, TAG, Call, Expr
 from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS, STATIC, TYPE_KINDS
 from synapses.resolve.dialect import EXACT, LOOSE, MISFIT
+from synapses.resolve.special_forms import evaluates
 from synapses.resolve.symbols import CALLEE, TYPE, VALUE, Symbol
-from synapses.resolve.values import Bindings, External, Foreign, Instance, Known, Named, Type, Value, substitute
+from synapses.resolve.values import Bindings, External, Foreign, Instance, MaybeValue, Named, Type, Value, substitute
 
 _BOXES = {
     "boolean": "Boolean",
@@ -54,7 +56,7 @@ class JavaConversions(Conversions):
         given = self.numeric(argument)
         return _after_boxing(self.widen(given, wanted)) if given else MISFIT
 
-    def numeric(self, value: Known) -> str:
+    def numeric(self, value: MaybeValue) -> str:
         if isinstance(value, Instance) and value.symbol.file.is_library:
             return _UNBOXED.get(value.symbol.name, "")
         return self.primitive(value)
@@ -63,7 +65,7 @@ class JavaConversions(Conversions):
 class JavaSelection(Selection):
     def choose(self, callee: Named, call: Call, scope: Symbol) -> Sequence[Symbol]:
         chosen = super().choose(callee, call, scope)
-        if chosen and call[1] and call[1][0] == NAME and not chosen[0].flags & STATIC:
+        if chosen and call[CALLED] and call[CALLED][TAG] == NAME and not chosen[0].flags & STATIC:
             # A static nested class has no outer instance, so the method is one that it inherits from a library.
             receiver, inner = concrete(callee.receiver), scope
             while isinstance(receiver, Instance) and inner.parent and inner is not receiver.symbol:
@@ -101,7 +103,7 @@ class Dialect(NominalDialect):
     selection_class = JavaSelection
     common_methods = frozenset(_COMMON_METHODS.split())
 
-    def missing_name(self, name: str, role: int, scope: Symbol) -> Known:
+    def missing_name(self, name: str, role: int, scope: Symbol) -> MaybeValue:
         found = super().missing_name(name, role, scope)
         if isinstance(found, Foreign) and role == VALUE and name.isupper():
             # A constant that one of the static imports on demand may provide.
@@ -109,7 +111,8 @@ class Dialect(NominalDialect):
             return Foreign(name, [f"{source.name}.{name}" for source in opened if isinstance(source, Foreign)])
         return found
 
-    def form_method(self, scope: Symbol, name: str, receiver: Expr, wanted: Expr) -> Known:
+    @evaluates(forms.METHOD)
+    def form_method(self, scope: Symbol, name: str, receiver: Expr, wanted: Expr) -> MaybeValue:
         """The method that `receiver::name` refers to."""
         resolver = self.resolver
         found = resolver.members.of(resolver.evaluate(receiver, scope), name, CALLEE, scope)
@@ -117,7 +120,8 @@ class Dialect(NominalDialect):
             return self.method_for(found, resolver.evaluate(wanted, scope))
         return found
 
-    def form_common(self, scope: Symbol, types: tuple[Expr, ...]) -> Known:
+    @evaluates(forms.COMMON)
+    def form_common(self, scope: Symbol, types: tuple[Expr, ...]) -> MaybeValue:
         """The nearest class that all the types of a `catch` derive from."""
         caught = [self.resolver.types.instance_of(one, scope) for one in types]
         viewed_as = self.resolver.types.viewed_as
@@ -126,7 +130,8 @@ class Dialect(NominalDialect):
                 return Type(base)
         return Type(External("Exception"))
 
-    def form_diamond(self, scope: Symbol, made: Expr, wanted: Expr) -> Known:
+    @evaluates(forms.DIAMOND)
+    def form_diamond(self, scope: Symbol, made: Expr, wanted: Expr) -> MaybeValue:
         """The base of `new Base<>() {...}`, whose type arguments are those of the type that is wanted."""
         types = self.resolver.types
         base, target = types.instance_of(made, scope), self.resolver.evaluate(wanted, scope)
@@ -140,7 +145,8 @@ class Dialect(NominalDialect):
         self.resolver.overloads.unify(viewed, target, bindings, self)
         return Type(substitute(general, bindings))
 
-    def form_function(self, scope: Symbol, name: str, receiver: Expr) -> Known:
+    @evaluates(forms.FUNCTION)
+    def form_function(self, scope: Symbol, name: str, receiver: Expr) -> MaybeValue:
         """The value of `receiver::name`."""
         found = self.form_method(scope, name, receiver, None)
         if not isinstance(found, Named):

@@ -3,8 +3,10 @@
 from tree_sitter import Node
 
 from synapses.extract.builder import REFERENCES, RETURNS, Draft, FileInfo
-from synapses.extract.expressions import instance, special
+from synapses.extract.expressions import instance
+from synapses.extract.special_forms import EACH
 from synapses.extract.walker import operands
+from synapses.languages._nominal import forms
 from synapses.languages._nominal.walker import (
     BOOLEAN,
     INT,
@@ -15,7 +17,7 @@ from synapses.languages._nominal.walker import (
     either,
     standard_type,
 )
-from synapses.model.facts import (
+from synapses.model.forms import (
     APPLY,
     CALL,
     DEFINITION,
@@ -26,8 +28,8 @@ from synapses.model.facts import (
     NEW,
     SCOPED,
     SELF,
-    SPECIAL,
     SUPER,
+    TAG,
     TYPE_OF,
     Expr,
 )
@@ -106,7 +108,7 @@ class ExpressionLowering(NominalWalker):
         for argument in operands(node.child_by_field_name("arguments")):
             if argument.type == "element_value_pair":
                 key = argument.named_children[0]
-                self.site(REFERENCES, (SPECIAL, "method", self.text(key), instance(annotation), None), key)
+                self.site(REFERENCES, forms.METHOD(self.text(key), instance(annotation), None), key)
             self.visit(argument.child_by_field_name("value") if argument.type == "element_value_pair" else argument)
         return None
 
@@ -136,7 +138,7 @@ class ExpressionLowering(NominalWalker):
 
     def on_catch_formal_parameter(self, node: Node) -> Expr:
         listed = [self.lower_type(one) for c in node.named_children if c.type == "catch_type" for one in operands(c)]
-        caught = listed[0] if len(listed) == 1 else (SPECIAL, "common", tuple(listed))
+        caught = listed[0] if len(listed) == 1 else forms.COMMON(tuple(listed))
         return self.declare_local(node.child_by_field_name("name"), instance(caught))
 
     def on_enhanced_for_statement(self, node: Node) -> Expr:
@@ -168,7 +170,7 @@ class ExpressionLowering(NominalWalker):
     def on_switch_label(self, node: Node) -> Expr:
         for label in node.named_children:
             if label.type == "identifier":
-                self.site(REFERENCES, (SPECIAL, "label", self.text(label), self._subject), label)
+                self.site(REFERENCES, forms.LABEL(self.text(label), self._subject), label)
             elif label.type == "pattern":
                 self._pattern(label.named_children[0], self._subject)
             else:
@@ -198,7 +200,7 @@ class ExpressionLowering(NominalWalker):
             return
         components = operands(parts[-1])
         for position, component in enumerate(components):
-            self._pattern(component, special("part", tested, position, len(components)))
+            self._pattern(component, forms.PART.if_known(tested, position, len(components)))
 
     # Expressions
 
@@ -256,7 +258,9 @@ class ExpressionLowering(NominalWalker):
         outer: Draft | None = self.scope
         while outer and not (outer.name == name and outer.kind in ("class", "interface", "enum")):
             outer = outer.parent
-        return (tag, outer.id) if outer else None
+        if outer is None:
+            return None
+        return (SELF, outer.id) if tag == SELF else (SUPER, outer.id, None)
 
     def _qualified_super(self, type_node: Node) -> Expr:
         return self._enclosing(type_node, SUPER) or instance(self.visit(type_node))
@@ -264,7 +268,7 @@ class ExpressionLowering(NominalWalker):
     def on_array_access(self, node: Node) -> Expr:
         array = self.visit(node.child_by_field_name("array"))
         self.visit(node.child_by_field_name("index"))
-        return special("each", array)
+        return EACH.if_known(array)
 
     def on_array_creation_expression(self, node: Node) -> Expr:
         made = self.lower_type(node.child_by_field_name("type"))
@@ -275,7 +279,7 @@ class ExpressionLowering(NominalWalker):
         return instance(made)
 
     def on_array_initializer(self, node: Node) -> Expr:
-        element = special("each", self.take_expected())
+        element = EACH.if_known(self.take_expected())
         for item in node.named_children:
             self.visit_expecting(item, element)
         return None
@@ -313,8 +317,8 @@ class ExpressionLowering(NominalWalker):
         value = self.invoke(made, name_node, arguments, None, (), NEW, wanted if generic and not listed else None)
         if (body := node.children[-1]).type != "class_body":
             return value
-        if generic and not listed and wanted and wanted[0] == INSTANCE:
-            made = (SPECIAL, "diamond", made, wanted)
+        if generic and not listed and wanted and wanted[TAG] == INSTANCE:
+            made = forms.DIAMOND(made, wanted)
         return (INSTANCE, (DEFINITION, self.anonymous_class(made, body).id))
 
     def on_explicit_constructor_invocation(self, node: Node) -> Expr:
@@ -322,7 +326,7 @@ class ExpressionLowering(NominalWalker):
         self.visit(field("object"))
         keyword = field("constructor")
         own = keyword is not None and keyword.type == "this"
-        callee = constructed((DEFINITION, self.owner.id)) if own else (SUPER, self.owner.id)
+        callee = constructed((DEFINITION, self.owner.id)) if own else (SUPER, self.owner.id, None)
         self.invoke(callee, keyword, operands(field("arguments")), None, (), NEW)
         return None
 
@@ -332,8 +336,8 @@ class ExpressionLowering(NominalWalker):
         if name_node.type == "new":
             return receiver
         name = self.text(name_node)
-        self.site(REFERENCES, (SPECIAL, "method", name, receiver, wanted), name_node)
-        return (SPECIAL, "function", name, receiver)
+        self.site(REFERENCES, forms.METHOD(name, receiver, wanted), name_node)
+        return forms.FUNCTION(name, receiver)
 
     def on_lambda_expression(self, node: Node) -> Expr:
         return self.visit_lambda(node, node.child_by_field_name("body"))

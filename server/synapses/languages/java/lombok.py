@@ -6,7 +6,8 @@ from synapses.extract.builder import Draft
 from synapses.extract.walker import child_of_type, operands
 from synapses.languages._nominal.walker import BOOLEAN, VOID
 from synapses.languages.java.expressions import ExpressionLowering
-from synapses.model.facts import DEFINITION, INSTANCE, OPTIONAL, VARIADIC, Expr, Parameter
+from synapses.model.facts import OPTIONAL, VARIADIC, Parameter
+from synapses.model.forms import DEFINITION, INSTANCE, Expr
 from synapses.model.graph import CONSTRUCTOR, STATIC
 
 _CONSTRUCTING = frozenset({"AllArgsConstructor", "RequiredArgsConstructor", "NoArgsConstructor"})

@@ -7,22 +7,13 @@ from tree_sitter import Node
 from synapses.extract.builder import EXTENDS, IMPORTS, RETURNS, Draft
 from synapses.extract.expressions import instance
 from synapses.extract.walker import child_of_type, operands
+from synapses.languages._nominal import forms
 from synapses.languages._nominal.flags import DECONSTRUCT, SEALED
 from synapses.languages._nominal.walker import array_of, constructed, standard_type
 from synapses.languages.java.expressions import ExpressionLowering
 from synapses.languages.java.lombok import declare_generated_members
-from synapses.model.facts import (
-    DEFINITION,
-    IMPORT,
-    MEMBER,
-    NEW,
-    PRIVATE,
-    RECORD,
-    SPECIAL,
-    VARIADIC,
-    Expr,
-    Parameter,
-)
+from synapses.model.facts import PRIVATE, RECORD, VARIADIC, Parameter
+from synapses.model.forms import DEFINITION, IMPORT, MEMBER, NEW, Expr
 from synapses.model.graph import ABSTRACT, CONSTRUCTOR, EXPORTED, STATIC, TEST
 
 _TYPE_KINDS = {
@@ -70,7 +61,7 @@ class Lowering(ExpressionLowering):
         target: Expr = (IMPORT, ".".join(names[:length]))
         for name in names[length:]:
             target = (MEMBER, target, name)
-        self.alias(*(("*", (SPECIAL, "opened", target)) if is_wildcard else (names[-1], target)))
+        self.alias(*(("*", forms.OPENED(target)) if is_wildcard else (names[-1], target)))
         self.site(IMPORTS, target, parts[0])
         return None
 

@@ -1,19 +1,20 @@
 """Puts a Julia module together from the files that it includes, and gathers a function's methods for dispatch."""
 
 from collections.abc import Sequence
-from typing import Any
 
+from synapses.languages.julia import forms
 from synapses.languages.julia.keys import USING, export_key, include_key, member_key
-from synapses.model.facts import ALIAS, EXPORT_ONLY, SPECIAL
+from synapses.model.facts import ALIAS, EXPORT_ONLY
+from synapses.model.forms import ARGUMENTS, Call
 from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, TYPE_KINDS
 from synapses.model.paths import shared_folders
 from synapses.resolve.symbols import ANY_ROLE, CALLEE, Symbol
 from synapses.resolve.table_dialect import TableDialect
-from synapses.resolve.values import External, Foreign, Instance, Known, Module, Named
+from synapses.resolve.values import External, Foreign, Instance, MaybeValue, Module, Named
 
 
 class Dialect(TableDialect):
-    def find_module(self, specifier: str, scope: Symbol) -> Known:
+    def find_module(self, specifier: str, scope: Symbol) -> MaybeValue:
         if specifier.startswith("./"):
             return super().find_module(specifier, scope)
         first, *rest = specifier.lstrip(".").split(".")
@@ -28,15 +29,15 @@ class Dialect(TableDialect):
             return None if rest else self.module_member(outer, first, ANY_ROLE)
         if not modules:
             return Foreign(specifier)
-        found: Known = Module(max(modules, key=lambda module: shared_folders(module.file.path, scope.file.path)))
+        found: MaybeValue = Module(max(modules, key=lambda module: shared_folders(module.file.path, scope.file.path)))
         for name in rest:
             found = self.resolver.members.of(self.resolver.value_of(found), name, ANY_ROLE, scope)
         return found
 
-    def missing_name(self, name: str, role: int, scope: Symbol) -> Known:
+    def missing_name(self, name: str, role: int, scope: Symbol) -> MaybeValue:
         return self.module_member(self._home(scope), name, role) or Foreign(name)
 
-    def module_member(self, module: Symbol, name: str, role: int) -> Known:
+    def module_member(self, module: Symbol, name: str, role: int) -> MaybeValue:
         return self.program.memo.get(self._member, module, name, role)
 
     def is_importable(self, symbol: Symbol, by_wildcard: bool) -> bool:
@@ -46,7 +47,7 @@ class Dialect(TableDialect):
         """An outer constructor has the name of its type."""
         return [symbol for symbol in symbols if symbol.kind in TYPE_KINDS] or symbols
 
-    def choose_overloads(self, callee: Named, call: tuple[Any, ...], scope: Symbol) -> Sequence[Symbol] | None:
+    def choose_overloads(self, callee: Named, call: Call, scope: Symbol) -> Sequence[Symbol] | None:
         first = callee.symbols[0]
         methods, is_open = list(callee.symbols), False
         named = self.program.published(member_key(first.name))
@@ -58,9 +59,9 @@ class Dialect(TableDialect):
             if types := [one for one in named if one.kind in TYPE_KINDS and self._owner(one) is owner and owner]:
                 return types[:1]
             methods = [one for one in named if one.kind in CALLABLE_KINDS and self._owner(one) is owner] or methods
-        if first.kind == "macro" or any(argument and argument[0] == SPECIAL for argument in call[2]):
+        if first.kind == "macro" or any(forms.SPLAT.matches(argument) for argument in call[ARGUMENTS]):
             return () if is_open else methods
-        arguments = [self.resolver.evaluate(argument, scope) for argument in call[2]]
+        arguments = [self.resolver.evaluate(argument, scope) for argument in call[ARGUMENTS]]
         fits = {method: self._fits(method, arguments) for method in methods if self._takes(method, call)}
         fits = {method: fit for method, fit in fits.items() if False not in fit and (True in fit or not is_open)}
         # A method that surely fits by a declared type wins over those that take anything there.
@@ -68,10 +69,11 @@ class Dialect(TableDialect):
         rivals = [method for method, fit in fits.items() if True in fit or None in fit]
         return sure if len(sure) == len(rivals) == 1 else list(fits)
 
-    def special(self, name: str, operands: tuple[Any, ...], scope: Symbol) -> Known:
+    def form_root_namespace(self, scope: Symbol) -> MaybeValue:
+        """A leading dot is a broadcast, as in `.+(a, b)`."""
         return None
 
-    def _fits(self, method: Symbol, arguments: list[Known]) -> list[bool | None]:
+    def _fits(self, method: Symbol, arguments: list[MaybeValue]) -> list[bool | None]:
         """For each parameter with a declared type, whether its argument has that type; None if that is unknown."""
         fits: list[bool | None] = []
         for wanted, given in zip(self.resolver.parameter_values(method), arguments, strict=False):
@@ -102,7 +104,7 @@ class Dialect(TableDialect):
         original = self.resolver.names.meaning_of(imports, CALLEE)
         return self._owner(original.symbols[0]) if isinstance(original, Named) else None
 
-    def _member(self, module: Symbol, name: str, role: int) -> Known:
+    def _member(self, module: Symbol, name: str, role: int) -> MaybeValue:
         own = [symbol for symbol in self._in_module(module, member_key(name)) if not symbol.flags & EXPORT_ONLY]
         if found := self.resolver.names.meaning_of(own, role):
             return found

@@ -11,21 +11,10 @@ from synapses.extract.expressions import instance
 from synapses.extract.query_expressions import Captures
 from synapses.extract.walker import operands
 from synapses.languages._whole_names.lowering import WholeNameLowering
+from synapses.languages.julia import forms
 from synapses.languages.julia.keys import USING, export_key, include_key, member_key
-from synapses.model.facts import (
-    AS_TYPE,
-    CALL,
-    EXPORT_ONLY,
-    IMPORT,
-    LIBRARY,
-    MEMBER,
-    NAME,
-    OPTIONAL,
-    RECORD,
-    SPECIAL,
-    VARIADIC,
-    Expr,
-)
+from synapses.model.facts import AS_TYPE, EXPORT_ONLY, OPTIONAL, RECORD, VARIADIC
+from synapses.model.forms import CALL, CALLED, IMPORT, LIBRARY, MEMBER, NAME, Expr
 from synapses.model.graph import CONSTRUCTOR, EXPORTED
 
 _AROUND_HEADS = ("signature", "type_head", "where_expression", "typed_expression", "parametrized_type_expression")
@@ -195,7 +184,7 @@ class Lowering(WholeNameLowering):
         if node.id in self._heads or node.children[0].type == "operator" or not (call := self.expression(node)):
             return
         listed = operands(node.children[-1])
-        if call[1] == (NAME, "include") and len(listed) == 1 and listed[0].type == "string_literal":
+        if call[CALLED] == (NAME, "include") and len(listed) == 1 and listed[0].type == "string_literal":
             path = self.text(listed[0]).strip('"')
             self.site(IMPORTS, (IMPORT, f"./{path}"), listed[0])
             self.publish(include_key(normpath(join(dirname(self.file.path), path))), self.scope)
@@ -227,7 +216,7 @@ class Lowering(WholeNameLowering):
         if node.type == "field_expression":
             return (MEMBER, self.expression(node.children[0]), self.name_of(node.children[-1]))
         if node.type == "splat_expression":
-            return (SPECIAL, "splat", None)
+            return forms.SPLAT()
         return (LIBRARY, _LITERALS[node.type]) if node.type in _LITERALS else super()._build(node)
 
 

@@ -5,21 +5,24 @@ import re
 from tree_sitter import Node
 
 from synapses.extract.builder import EXTENDS, Draft
-from synapses.extract.expressions import special
 from synapses.extract.query_expressions import Captures
 from synapses.extract.query_lowering import QueryLowering
 from synapses.extract.walker import operands
-from synapses.model.facts import (
-    ALIAS,
+from synapses.languages.lua import forms
+from synapses.model.facts import ALIAS, EXPORT_ONLY, PRIVATE
+from synapses.model.forms import (
+    ARGUMENTS,
     CALL,
+    CALLED,
     DEFINITION,
-    EXPORT_ONLY,
     IMPORT,
     MEMBER,
+    MEMBER_NAME,
     NAME,
-    PRIVATE,
+    RECEIVER,
     SELF,
     SPECIAL,
+    TAG,
     Expr,
 )
 from synapses.model.graph import CALLABLE_KINDS, EXPORTED
@@ -110,10 +113,10 @@ class Lowering(QueryLowering):
         return written == "M" or any(operands(field)[-1].type == "function_definition" for field in operands(value))
 
     def _derive(self, table: Draft, made_by: Expr, at: Node) -> None:
-        if made_by and made_by[0] == CALL and (callee := made_by[1]):
-            base = callee[1] if callee[0] == MEMBER and callee[2] in _DERIVING else None
-            if callee in ((NAME, "setmetatable"), (NAME, "class")) and made_by[2]:
-                base = made_by[2][-1]
+        if made_by and made_by[TAG] == CALL and (callee := made_by[CALLED]):
+            base = callee[RECEIVER] if callee[TAG] == MEMBER and callee[MEMBER_NAME] in _DERIVING else None
+            if callee in ((NAME, "setmetatable"), (NAME, "class")) and made_by[ARGUMENTS]:
+                base = made_by[ARGUMENTS][-1]
             if _is_path(base):
                 table.bases += (base,)
                 self.site(EXTENDS, base, at, 0, table)
@@ -129,8 +132,14 @@ class Lowering(QueryLowering):
 
     def _returned(self, node: Node, value: Node) -> None:
         expr = self.expression(value)
-        if expr and expr[0] == CALL and expr[1] == (NAME, "setmetatable") and expr[2] and expr[2][0]:
-            expr = expr[2][0]
+        if (
+            expr
+            and expr[TAG] == CALL
+            and expr[CALLED] == (NAME, "setmetatable")
+            and expr[ARGUMENTS]
+            and expr[ARGUMENTS][0]
+        ):
+            expr = expr[ARGUMENTS][0]
         elif value.type in ("table_constructor", "function_definition"):
             kind = "class" if value.type == "table_constructor" else "function"
             stem = self.root.name.partition(".")[0]
@@ -171,10 +180,10 @@ class Lowering(QueryLowering):
 
     def _build(self, node: Node) -> Expr:
         expr = super()._build(node)
-        return special("required", expr) if expr and expr[0] == IMPORT else expr
+        return forms.REQUIRED.if_known(expr) if expr and expr[TAG] == IMPORT else expr
 
 
 def _is_path(expr: Expr) -> bool:
-    while expr and expr[0] == MEMBER:
-        expr = expr[1]
-    return bool(expr and expr[0] in (NAME, SPECIAL))
+    while expr and expr[TAG] == MEMBER:
+        expr = expr[RECEIVER]
+    return bool(expr and expr[TAG] in (NAME, SPECIAL))

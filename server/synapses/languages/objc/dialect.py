@@ -1,16 +1,14 @@
 """An initialiser that a library declares still returns its receiver."""
 
-from typing import Any
-
-from synapses.model.facts import MEMBER
+from synapses.model.forms import CALLED, MEMBER, MEMBER_NAME, RECEIVER, TAG, Call
 from synapses.resolve.symbols import Symbol
 from synapses.resolve.table_dialect import TableDialect
-from synapses.resolve.values import Known, Super
+from synapses.resolve.values import MaybeValue, Super
 
 
 class Dialect(TableDialect):
-    def call_result(self, callee: Known, call: tuple[Any, ...], scope: Symbol) -> Known:
-        if not call[1] or call[1][0] != MEMBER or not call[1][2].startswith("init"):
+    def call_result(self, callee: MaybeValue, call: Call, scope: Symbol) -> MaybeValue:
+        if not call[CALLED] or call[CALLED][TAG] != MEMBER or not call[CALLED][MEMBER_NAME].startswith("init"):
             return None
-        receiver = self.resolver.evaluate(call[1][1], scope)
+        receiver = self.resolver.evaluate(call[CALLED][RECEIVER], scope)
         return receiver.of if isinstance(receiver, Super) else receiver

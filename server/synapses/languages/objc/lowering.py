@@ -4,10 +4,10 @@ import re
 
 from tree_sitter import Node
 
-from synapses.extract.expressions import first
+from synapses.extract.expressions import first, with_callee
 from synapses.extract.query_expressions import Captures
 from synapses.extract.query_lowering import QueryLowering
-from synapses.model.facts import MEMBER, SELF, TYPE_OF, Expr
+from synapses.model.forms import CALLED, MEMBER, NEW, SELF, TAG, TYPE_OF, Expr
 
 _ENUM_MACRO = re.compile(
     rb"typedef\s+(?:NS|CF)_(?:CLOSED_|ERROR_)?(?:ENUM|OPTIONS)\s*\([\w ]+,(?=\s*\w+\s*\))(\s*\w+\s*)\)"
@@ -40,12 +40,13 @@ class Lowering(QueryLowering):
     def _call_of(self, node: Node, role: str, captures: Captures) -> Expr:
         """In `[self alloc]`, `self` is the class."""
         call = super()._call_of(node, role, captures)
-        is_own = call and role == "new" and call[1] and call[1][0] == SELF
-        return (call[0], (TYPE_OF, call[1]), *call[2:]) if call and is_own else call
+        if call and call[TAG] == NEW and (made := call[CALLED]) and made[TAG] == SELF:
+            return with_callee(call, (TYPE_OF, made))
+        return call
 
     def _build(self, node: Node) -> Expr:
         expr = super()._build(node)
-        if node.type == "identifier" and node.id not in self.forms and (receiver := self._self(SELF)):
+        if node.type == "identifier" and node.id not in self.forms and (receiver := self._self()):
             name = self.text(node)
             if name not in self.locals and not name[:1].isupper():
                 # A property `x` is stored in `_x`.

@@ -17,21 +17,9 @@ from synapses.extract.builder import (
 from synapses.extract.query_expressions import Captures
 from synapses.extract.walker import operands
 from synapses.languages._whole_names.lowering import WholeNameLowering
-from synapses.model.facts import (
-    AS_TYPE,
-    CALL,
-    DEFINITION,
-    EXPORT_ONLY,
-    MEMBER,
-    NAME,
-    NEW,
-    PRIVATE,
-    RECORD,
-    SCOPED,
-    SELF,
-    SPECIAL,
-    Expr,
-)
+from synapses.languages.ocaml import forms
+from synapses.model.facts import AS_TYPE, EXPORT_ONLY, PRIVATE, RECORD
+from synapses.model.forms import CALL, DEFINITION, MEMBER, NAME, NEW, SCOPED, SELF, TAG, Expr
 from synapses.model.graph import EXPORTED
 
 _NAMES = frozenset(
@@ -168,7 +156,7 @@ class Lowering(WholeNameLowering):
             self.locals[f"module {self.name_of(name)}"] = None
 
     def _reference(self, node: Node, variant: str, captures: Captures) -> None:
-        if node.id not in self.callees and (target := self._named(node)) and target[0] not in (SELF, NEW):
+        if node.id not in self.callees and (target := self._named(node)) and target[TAG] not in (SELF, NEW):
             self.site(REFERENCES, target, node.children[-1], AS_TYPE if node.type == "type_constructor_path" else 0)
 
     def _call(self, node: Node, variant: str, captures: Captures) -> None:
@@ -212,7 +200,7 @@ class Lowering(WholeNameLowering):
         key = (
             "module " if is_module else {"type_constructor": "type ", "class_name": "class "}.get(last.type, "")
         ) + name
-        free = (SPECIAL, "free", name, key != name, self.locals.get(_OPENED))
+        free = forms.FREE(name, key != name, self.locals.get(_OPENED))
         if last.type == "module_name" and key not in self.locals and name not in self._used_modules:
             # There are no import statements: a file depends on each module that it names.
             self._used_modules.add(name)

@@ -8,8 +8,9 @@ from synapses.extract.builder import CALLS, EXTENDS, IMPLEMENTS, IMPORTS, REFERE
 from synapses.extract.query_expressions import Captures
 from synapses.extract.walker import operands
 from synapses.languages._whole_names.lowering import WholeNameLowering
-from synapses.languages.perl.keys import export_key, package_key
-from synapses.model.facts import AS_TYPE, CALL, IMPORT, MEMBER, NAME, NEW, SELF, SUPER, TYPE_OF, Expr
+from synapses.languages.perl.keys import UsedPackages, export_key, package_key
+from synapses.model.facts import AS_TYPE
+from synapses.model.forms import CALL, IMPORT, MEMBER, NAME, NEW, TYPE_OF, Expr
 from synapses.model.graph import CONSTRUCTOR, DEFERRED, EXPORTED
 
 _WORD = re.compile(r"(?<![\w:$@%-])(?!q[qw]?\b)[A-Za-z_]\w*(?:::\w+)*")
@@ -24,7 +25,7 @@ class Lowering(WholeNameLowering):
     def __init__(self, file: FileInfo) -> None:
         super().__init__(file)
         self._has_objects = bool(_OBJECT_ORIENTED.search(self.source))
-        self.data: list[str] = []
+        self.data: UsedPackages = UsedPackages(())
         """The packages whose default exports the file takes."""
 
     def _definition(self, node: Node, kind: str, captures: Captures) -> None:
@@ -71,7 +72,7 @@ class Lowering(WholeNameLowering):
             if path.type not in ("package", "bareword"):
                 self.alias("*", (IMPORT, name))
             elif not listed_words and node.type == "use_statement":
-                self.data.append(name)
+                self.data = UsedPackages((*self.data.names, name))
             for word in listed_words:
                 self.alias(word, (MEMBER, (IMPORT, name), word))
 
@@ -142,14 +143,14 @@ class Lowering(WholeNameLowering):
         is_class = invocant.type in ("bareword", "string_literal")
         receiver = (IMPORT, self.name_of(invocant)) if is_class else self.expression(invocant)
         if name.startswith("SUPER::"):
-            receiver, name = self._self(SUPER), name.removeprefix("SUPER::")
+            receiver, name = self._super(), name.removeprefix("SUPER::")
         elif name == "new" and (is_class or self.text(invocant) in _CLASSES):
             return (NEW, receiver, arguments, None, ())
         return (CALL, None if name.startswith("$") else (MEMBER, receiver, name), arguments, None, ())
 
     def _build(self, node: Node) -> Expr:
         if node.type in ("scalar", "func0op_call_expression"):
-            text, receiver = self.text(node), self._self(SELF)
+            text, receiver = self.text(node), self._self()
             if receiver and text in (*_RECEIVERS, *_CLASSES):
                 return receiver if text in _RECEIVERS else (TYPE_OF, receiver)
             return self.locals.get(text)

@@ -5,29 +5,28 @@ import re
 from tree_sitter import Node
 
 from synapses.extract.builder import EXTENDS, REFERENCES, RETURNS, Draft, FileInfo, summary_of
-from synapses.extract.expressions import bounded, first, instance, special
+from synapses.extract.expressions import bounded, first, instance
+from synapses.extract.special_forms import EACH
 from synapses.extract.walker import Locals, operands
+from synapses.languages.python import forms
 from synapses.languages.python.expressions import ExpressionLowering
 from synapses.languages.python.flags import ANNOTATED, CLASS_METHOD, DECORATED, FIXTURE
+from synapses.languages.python.modules import PublicNames
 from synapses.model import facts
-from synapses.model.facts import (
+from synapses.model.facts import INFERRED, KEYWORD_ONLY, OPTIONAL, OVERLOAD, PROPERTY, UNLISTED, VARIADIC
+from synapses.model.forms import (
     CALL,
     DEFINITION,
-    INFERRED,
     ITEM,
-    KEYWORD_ONLY,
     LIBRARY,
     MEMBER,
-    OPTIONAL,
-    OVERLOAD,
-    PROPERTY,
+    NAME,
+    OPERAND,
     SELF,
-    SPECIAL,
     SUPER,
+    TAG,
     TYPE_OF,
     TYPE_PARAMETER,
-    UNLISTED,
-    VARIADIC,
     Expr,
 )
 from synapses.model.graph import ABSTRACT, CONSTRUCTOR, EXPORTED, STATIC, TEST, WRITE
@@ -135,14 +134,14 @@ class DefinitionLowering(ExpressionLowering):
                 if default := parameter.child_by_field_name("value"):
                     own, usual = OPTIONAL, self.visit(default)
                     value = value or (
-                        special("default", bounded(usual)) if default.type in ("call", "identifier") else None
+                        forms.DEFAULT.if_known(bounded(usual)) if default.type in ("call", "identifier") else None
                     )
             name = self.text(name_node)
             held = value
             if name.startswith("**"):
-                own, held = VARIADIC | KEYWORD_ONLY, (SPECIAL, "container", None, "dict", ((LIBRARY, "str"), value))
+                own, held = VARIADIC | KEYWORD_ONLY, forms.CONTAINER("dict", ((LIBRARY, "str"), value))
             elif name.startswith("*"):
-                own, held = VARIADIC, (SPECIAL, "container", None, "tuple", (value,))
+                own, held = VARIADIC, forms.CONTAINER("tuple", (value,))
             elif owner and not bound and not draft.flags & STATIC:
                 receiver = (SELF, owner.id)
                 held = (TYPE_OF, receiver) if draft.flags & CLASS_METHOD else receiver
@@ -150,7 +149,7 @@ class DefinitionLowering(ExpressionLowering):
                     bound[name] = held
                     continue
             elif value is None and owner and owner.bases and self._is_annotated:
-                held = (SPECIAL, "inherited", (SUPER, owner.id), draft.name, name)
+                held = forms.INHERITED((SUPER, owner.id, None), draft.name, name)
             bound[name.lstrip("*")] = held
             parameters.append((name, value, own if own & VARIADIC else own | flags))
             flags |= KEYWORD_ONLY if own & VARIADIC else 0
@@ -164,10 +163,10 @@ class DefinitionLowering(ExpressionLowering):
         for parameter in operands(node.child_by_field_name("parameters")):
             name_node = parameter.named_children[0] if parameter.type == "typed_parameter" else parameter
             if name_node.type == "identifier" and (name := self.text(name_node)) not in skipped:
-                fixture = (SPECIAL, "fixture", None, name)
+                fixture = forms.FIXTURE(name)
                 self.site(REFERENCES, fixture, name_node)
                 if parameter.type == "identifier":
-                    bound[name] = special("provided", (CALL, fixture, (), None, ()))
+                    bound[name] = forms.PROVIDED.if_known((CALL, fixture, (), None, ()))
 
     def _type_parameters(self, draft: Draft, node: Node) -> Locals:
         declared: Locals = {}
@@ -243,7 +242,8 @@ class DefinitionLowering(ExpressionLowering):
         if variable:
             self._hold(variable, declared, value)
             if variable.name == "__all__" and right:
-                self.data = tuple(_QUOTED_NAME.findall(self.text(right))) if right.type in ("list", "tuple") else None
+                is_listed = right.type in ("list", "tuple")
+                self.data = PublicNames(tuple(_QUOTED_NAME.findall(self.text(right)))) if is_listed else None
         elif declared and target.type == "identifier":
             self._declared[self.text(target)] = declared
             self.locals[self.text(target)] = first(declared, value)
@@ -277,7 +277,7 @@ class DefinitionLowering(ExpressionLowering):
         if children[0].type == "attribute":
             parts = children[0].named_children
             self.read_member(self.visit(parts[0]), parts[-1], WRITE)
-        elif self.visit(children[0]) == (facts.NAME, "__all__"):
+        elif self.visit(children[0]) == (NAME, "__all__"):
             self.data = None
         return self.visit(children[-1])
 
@@ -286,11 +286,11 @@ class DefinitionLowering(ExpressionLowering):
         if kind == "identifier":
             name = self.text(target)
             if name in self.global_names and (variable := self.named.get((0, name))):
-                self.site(REFERENCES, (facts.NAME, name), target, WRITE)
+                self.site(REFERENCES, (NAME, name), target, WRITE)
                 self._hold(variable, None, value if variable.kind == "variable" else None)
             elif self.in_function or not self._is_statement_target(target):
                 declared = self._declared.get(name)
-                self.locals[name] = (SPECIAL, "assign", value, declared) if declared and value else value or declared
+                self.locals[name] = forms.ASSIGN(value, declared) if declared and value else value or declared
                 if self.narrows_attributes:
                     self.locals = {key: held for key, held in self.locals.items() if not key.startswith(f"{name}.")}
             elif variable := self._variable(target, target):
@@ -304,7 +304,7 @@ class DefinitionLowering(ExpressionLowering):
             offset = 0
             for position, part in enumerate(parts):
                 offset = len(parts) if part.type.startswith("list_splat") else offset
-                self.bind(part, value and (ITEM, value, position - offset, special("each", value)))
+                self.bind(part, value and (ITEM, value, position - offset, EACH.if_known(value)))
         elif kind in ("list_splat_pattern", "list_splat") and target.named_children:
             self.bind(target.named_children[0], (LIBRARY, "list"))
         else:
@@ -336,10 +336,10 @@ class DefinitionLowering(ExpressionLowering):
         parts = target.named_children
         receiver, name_node = self.visit(parts[0]), parts[-1]
         self.read_member(receiver, name_node, WRITE)
-        if receiver and receiver[0] == SELF:
-            field = self.named.get((receiver[1], self.text(name_node)))
+        if receiver and receiver[TAG] == SELF:
+            field = self.named.get((receiver[OPERAND], self.text(name_node)))
             if field is None:
-                field = self._define("field", name_node, name_node, INFERRED, self.draft(receiver[1]))
+                field = self._define("field", name_node, name_node, INFERRED, self.draft(receiver[OPERAND]))
                 field.signature = self.header(statement)
             if field.kind == "field":
                 self._hold(field, declared, value)

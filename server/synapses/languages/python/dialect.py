@@ -3,22 +3,25 @@
 import builtins
 import sys
 from collections.abc import Sequence
-from typing import Any
 
+from synapses.extract.special_forms import EACH
+from synapses.languages.python import forms
 from synapses.languages.python.fixtures import fixture_named, provided_by
 from synapses.languages.python.flags import ANNOTATED, DECORATED
-from synapses.languages.python.modules import module_named, package_at
+from synapses.languages.python.modules import PublicNames, module_named, package_at
 from synapses.model.facts import STRUCTURAL, WILDCARD
+from synapses.model.forms import ARGUMENTS, KEYWORDS, Call, Expr, Exprs
 from synapses.model.graph import EdgeKind
 from synapses.resolve import dialect
+from synapses.resolve.special_forms import evaluates
 from synapses.resolve.symbols import CALLEE, VALUE, Symbol
 from synapses.resolve.values import (
-    OPAQUE,
+    LIBRARY_RESULT,
     SELF_TYPE,
     External,
     Foreign,
     Instance,
-    Known,
+    MaybeValue,
     Module,
     Named,
     Tuple,
@@ -70,10 +73,10 @@ class Dialect(dialect.Dialect):
     tuple_type = "tuple"
     common_methods = frozenset(name for standard in (str, bytes, list, dict, set) for name in dir(standard))
 
-    def find_module(self, specifier: str, scope: Symbol) -> Known:
+    def find_module(self, specifier: str, scope: Symbol) -> MaybeValue:
         return self.program.memo.get(self._find_module, specifier, scope.file.folder)
 
-    def _find_module(self, specifier: str, folder: str) -> Known:
+    def _find_module(self, specifier: str, folder: str) -> MaybeValue:
         dotted = specifier.lstrip(".")
         if levels := len(specifier) - len(dotted):
             folders = folder.split("/") if folder else []
@@ -86,16 +89,16 @@ class Dialect(dialect.Dialect):
             return self.module_member(outermost.root, rest.replace(".", "/"), VALUE)
         return Foreign(dotted, () if top in sys.stdlib_module_names else [folder])
 
-    def module_member(self, module: Symbol, name: str, role: int) -> Known:
+    def module_member(self, module: Symbol, name: str, role: int) -> MaybeValue:
         is_package = module.file.path.rpartition("/")[2].startswith("__init__.")
         return package_at(self.program, f"{module.file.folder}/{name}".lstrip("/")) if is_package else None
 
-    def foreign_member(self, foreign: Foreign, name: str, role: int) -> Known:
+    def foreign_member(self, foreign: Foreign, name: str, role: int) -> MaybeValue:
         if foreign.name in _DESCRIBED_MODULES:
             return (
                 Type(Variable(SELF_TYPE, None))
                 if name == "Self"
-                else OPAQUE
+                else LIBRARY_RESULT
                 if name == "Any"
                 else self.library(_SAME_AS.get(name, name))
             )
@@ -105,12 +108,12 @@ class Dialect(dialect.Dialect):
             return None
         return self.program.memo.get(self._in_namespace_package, f"{foreign.name}.{name}", foreign.others[0])
 
-    def _in_namespace_package(self, dotted: str, importer_folder: str) -> Known:
+    def _in_namespace_package(self, dotted: str, importer_folder: str) -> MaybeValue:
         # An outermost folder without `__init__.py` passes for foreign until a module in it is named.
         file = module_named(self.program, dotted, importer_folder)
         return Module(file.root) if file else Foreign(dotted, [importer_folder])
 
-    def missing_name(self, name: str, role: int, scope: Symbol) -> Known:
+    def missing_name(self, name: str, role: int, scope: Symbol) -> MaybeValue:
         if not hasattr(builtins, name):
             return None
         return self.library(name) or Foreign(name)
@@ -118,8 +121,8 @@ class Dialect(dialect.Dialect):
     def is_importable(self, symbol: Symbol, by_wildcard: bool) -> bool:
         if not by_wildcard or symbol.kind == WILDCARD:
             return True
-        public = self.program.data(symbol.file)
-        return not symbol.name.startswith("_") if public is None else symbol.name in public
+        public = self.program.data(symbol.file, PublicNames)
+        return not symbol.name.startswith("_") if public is None else symbol.name in public.names
 
     def preferred(self, symbols: Sequence[Symbol]) -> Sequence[Symbol]:
         return symbols[-1:] if symbols[-1].kind == "class" else symbols
@@ -127,7 +130,7 @@ class Dialect(dialect.Dialect):
     def base_edge(self, derived: Symbol, base: Symbol) -> EdgeKind:
         return EdgeKind.IMPLEMENTS if base.flags & STRUCTURAL and not derived.flags & STRUCTURAL else EdgeKind.EXTENDS
 
-    def apply(self, generic: Known, arguments: tuple[Known, ...]) -> Known:
+    def apply(self, generic: MaybeValue, arguments: tuple[MaybeValue, ...]) -> MaybeValue:
         if isinstance(generic, Foreign):
             name = generic.name.rpartition(".")[2]
             if name in _TRANSPARENT:
@@ -150,11 +153,11 @@ class Dialect(dialect.Dialect):
             return Type(substitute(of, dict(zip(names, arguments, strict=False))))
         return None
 
-    def call_result(self, callee: Known, call: tuple[Any, ...], scope: Symbol) -> Known:
-        resolver, arguments = self.resolver, call[2]
+    def call_result(self, callee: MaybeValue, call: Call, scope: Symbol) -> MaybeValue:
+        resolver, arguments = self.resolver, call[ARGUMENTS]
         name = callee.name.rpartition(".")[2] if isinstance(callee, Foreign) else ""
         if name == "TypeVar":
-            bound = dict(zip(call[3] or (), arguments, strict=False)).get("bound")
+            bound = dict(zip(call[KEYWORDS] or (), arguments, strict=False)).get("bound")
             return Type(Variable(scope.name, bound and resolver.types.instance_of(bound, scope)))
         if name == "cast" and arguments:
             return resolver.types.instance_of(arguments[0], scope)
@@ -162,7 +165,7 @@ class Dialect(dialect.Dialect):
             return resolver.evaluate(arguments[1], scope)
         return External(callee.name) if isinstance(callee, Foreign) and name[:1].isupper() else None
 
-    def missing_member(self, receiver: Known, name: str, role: int, scope: Symbol) -> Known:
+    def missing_member(self, receiver: MaybeValue, name: str, role: int, scope: Symbol) -> MaybeValue:
         resolver = self.resolver
         if name == "__class__":
             return Type(receiver)
@@ -175,40 +178,63 @@ class Dialect(dialect.Dialect):
                 return resolver.calls.method_result(receiver, "__getattr__", scope, (None,))
         return None
 
-    def special(self, name: str, operands: tuple[Any, ...], scope: Symbol) -> Known:
-        resolver = self.resolver
-        if name == "container":
-            return self.library_instance(operands[1], *(resolver.evaluate(item, scope) for item in operands[2]))
-        if name == "fixture":
-            return self.program.memo.get(fixture_named, resolver, operands[1], scope)
-        value = resolver.evaluate(operands[0], scope)
-        if name == "provided":
-            return provided_by(value)
-        if name == "default":
-            # A caller will pass something of the same type, but hardly the same function.
-            return value if is_own(value) else None
-        if name == "inherited":
-            return self._inherited_parameter(resolver.members.of(value, operands[1], CALLEE, scope), operands[2])
-        if name == "narrow":
-            return resolver.types.narrowed(value, resolver.evaluate(operands[1], scope), operands[2])
-        if name == "assign":
-            return (
-                resolver.evaluate(operands[1], scope)
-                if value is None or value is OPAQUE or _lacks_arguments(value)
-                else value
-            )
-        if value is None or value is OPAQUE:
-            return value
-        if name == "each":
-            return union_of([self._element(one, scope) for one in alternatives(value)])
-        if name == "index" and isinstance(value, Type):
-            return value
-        method, arguments = (operands[1], operands[2:]) if name == "operator" else ("__getitem__", operands[1])
-        return resolver.calls.method_result(value, method, scope, arguments) or (
-            OPAQUE if isinstance(value, External) else None
-        )
+    @evaluates(forms.CONTAINER)
+    def form_container(self, scope: Symbol, name: str, items: Exprs) -> MaybeValue:
+        return self.library_instance(name, *(self.resolver.evaluate(item, scope) for item in items))
 
-    def _inherited_parameter(self, overridden: Known, name: str) -> Known:
+    @evaluates(forms.FIXTURE)
+    def form_fixture(self, scope: Symbol, name: str) -> MaybeValue:
+        return self.program.memo.get(fixture_named, self.resolver, name, scope)
+
+    @evaluates(forms.PROVIDED)
+    def form_provided(self, scope: Symbol, result: Expr) -> MaybeValue:
+        return provided_by(self.resolver.evaluate(result, scope))
+
+    @evaluates(forms.DEFAULT)
+    def form_default(self, scope: Symbol, default: Expr) -> MaybeValue:
+        # A caller will pass something of the same type, but hardly the same function.
+        value = self.resolver.evaluate(default, scope)
+        return value if is_own(value) else None
+
+    @evaluates(forms.INHERITED)
+    def form_inherited(self, scope: Symbol, receiver: Expr, method: str, parameter: str) -> MaybeValue:
+        overridden = self.resolver.members.of(self.resolver.evaluate(receiver, scope), method, CALLEE, scope)
+        return self._inherited_parameter(overridden, parameter)
+
+    @evaluates(forms.NARROW)
+    def form_narrow(self, scope: Symbol, subject: Expr, tested: Expr, holds: bool) -> MaybeValue:
+        evaluate = self.resolver.evaluate
+        return self.resolver.types.narrowed(evaluate(subject, scope), evaluate(tested, scope), holds)
+
+    @evaluates(forms.ASSIGN)
+    def form_assign(self, scope: Symbol, assigned: Expr, declared: Expr) -> MaybeValue:
+        value = self.resolver.evaluate(assigned, scope)
+        is_vague = value is None or value is LIBRARY_RESULT or _lacks_arguments(value)
+        return self.resolver.evaluate(declared, scope) if is_vague else value
+
+    @evaluates(EACH)
+    def form_each(self, scope: Symbol, collection: Expr) -> MaybeValue:
+        value = self.resolver.evaluate(collection, scope)
+        if value is None or value is LIBRARY_RESULT:
+            return value
+        return union_of([self._element(one, scope) for one in alternatives(value)])
+
+    @evaluates(forms.INDEX)
+    def form_index(self, scope: Symbol, collection: Expr, keys: Exprs) -> MaybeValue:
+        value = self.resolver.evaluate(collection, scope)
+        return value if isinstance(value, Type) else self._operator_result(value, "__getitem__", keys, scope)
+
+    @evaluates(forms.OPERATOR)
+    def form_operator(self, scope: Symbol, left: Expr, method: str, right: Expr) -> MaybeValue:
+        return self._operator_result(self.resolver.evaluate(left, scope), method, (right,), scope)
+
+    def _operator_result(self, value: MaybeValue, method: str, arguments: Exprs, scope: Symbol) -> MaybeValue:
+        if value is None or value is LIBRARY_RESULT:
+            return value
+        result = self.resolver.calls.method_result(value, method, scope, arguments)
+        return result or (LIBRARY_RESULT if isinstance(value, External) else None)
+
+    def _inherited_parameter(self, overridden: MaybeValue, name: str) -> MaybeValue:
         """A parameter with no annotation has the type that it has in the nearest base that gives it one."""
         resolver = self.resolver
         receiver = overridden.receiver if isinstance(overridden, Named) else None
@@ -225,7 +251,7 @@ class Dialect(dialect.Dialect):
                         )
         return None
 
-    def _element(self, iterable: Known, scope: Symbol) -> Known:
+    def _element(self, iterable: MaybeValue, scope: Symbol) -> MaybeValue:
         if isinstance(iterable, Type):
             return iterable.of
         result = self.resolver.calls.method_result
@@ -233,5 +259,5 @@ class Dialect(dialect.Dialect):
         return found or result(result(iterable, "__aiter__", scope), "__anext__", scope)
 
 
-def _lacks_arguments(value: Known) -> bool:
+def _lacks_arguments(value: MaybeValue) -> bool:
     return isinstance(value, Instance) and value.symbol.file.is_library and not any(value.arguments)

@@ -1,24 +1,29 @@
 """Lowers Python's expressions and annotations."""
 
 import re
-from typing import Any
 
 from tree_sitter import Node
 
 from synapses.extract.builder import REFERENCES, RETURNS, FileInfo
-from synapses.extract.expressions import first, instance, special, union
+from synapses.extract.expressions import first, instance, last_name, union
+from synapses.extract.special_forms import EACH
 from synapses.extract.walker import Locals, Walker, operands
-from synapses.model.facts import (
+from synapses.languages.python import forms
+from synapses.model.forms import (
     APPLY,
+    ARGUMENTS,
+    CALL,
     FUNCTION,
     FUNCTION_TYPE,
     ITEM,
     LIBRARY,
     MEMBER,
     NAME,
+    OPERAND,
     PARAMETER,
-    SPECIAL,
+    RECEIVER,
     SUPER,
+    TAG,
     TUPLE,
     TYPE_OF,
     UNION,
@@ -65,19 +70,19 @@ class ExpressionLowering(Walker):
         else:
             callee, name_node = self.visit(function), None
         arguments, keywords = self._arguments(listed)
-        result = self.call(callee, name_node, arguments, keywords)
-        if result and arguments and callee and callee[-1] in ("cast", "TypeVar") and callee[0] in (NAME, MEMBER):
+        result, name = self.call(callee, name_node, arguments, keywords), last_name(callee)
+        if result and arguments and name in ("cast", "TypeVar"):
             # These take types as arguments, quoted or not.
             types = [
-                self.annotation(argument) if callee[-1] == "TypeVar" or not i else None
+                self.annotation(argument) if name == "TypeVar" or not i else None
                 for i, argument in enumerate(arguments)
             ]
-            return (result[0], callee, tuple(types), keywords, ())
-        if result and result[2] and callee and callee[-1] == "__new__":
-            return first(result, instance(result[2][0]))
-        if callee and callee[0] == NAME and callee[1] == "super" and self.owner_id:
-            return (SUPER, self.owner_id, *(result[2][:1] if result else ()))
-        return None if kind == "attribute" and callee and callee[1] is None else result
+            return (CALL, callee, tuple(types), keywords, ())
+        if result and result[ARGUMENTS] and name == "__new__":
+            return first(result, instance(result[ARGUMENTS][0]))
+        if callee == (NAME, "super") and self.owner_id:
+            return (SUPER, self.owner_id, next(iter(result[ARGUMENTS]), None) if result else None)
+        return None if callee and callee[TAG] == MEMBER and callee[RECEIVER] is None and kind == "attribute" else result
 
     def _arguments(self, listed: Node) -> tuple[list[Node], tuple[str | None, ...] | None]:
         if listed.type != "argument_list":
@@ -143,7 +148,7 @@ class ExpressionLowering(Walker):
         left, right = self.visit(children[0]), self.visit(children[-1])
         if left is _STR or (operator := _OPERATORS.get(children[1].type)) is None:
             return left if left in (_STR, _INT) else None
-        return special("operator", left, f"__{operator}__", right)
+        return forms.OPERATOR.if_known(left, f"__{operator}__", right)
 
     def on_boolean_operator(self, node: Node) -> Expr:
         children = node.children
@@ -172,7 +177,7 @@ class ExpressionLowering(Walker):
             return None
         if indexes[0].type == "slice":
             return value
-        item = special("index", value, tuple(keys))
+        item = forms.INDEX.if_known(value, tuple(keys))
         position = self.text(indexes[0]) if indexes[0].end_byte - indexes[0].start_byte < 3 else ""
         return (ITEM, value, int(position), item) if position.removeprefix("-").isdecimal() else item
 
@@ -188,11 +193,13 @@ class ExpressionLowering(Walker):
     on_set = on_list
 
     def on_list_splat(self, node: Node) -> Expr:
-        return special("each", self.on_parenthesized_expression(node))
+        return EACH.if_known(self.on_parenthesized_expression(node))
 
     def on_dictionary(self, node: Node) -> Expr:
         pairs = [self.visit(child) for child in node.named_children][:_SAMPLED_ITEMS]
-        return _container("dict", *(union([pair[1][i] for pair in pairs if pair and pair[0] == TUPLE]) for i in (0, 1)))
+        return _container(
+            "dict", *(union([pair[OPERAND][i] for pair in pairs if pair and pair[TAG] == TUPLE]) for i in (0, 1))
+        )
 
     def on_pair(self, node: Node) -> Expr:
         children = node.named_children
@@ -204,14 +211,14 @@ class ExpressionLowering(Walker):
         for clause in clauses:
             parts = operands(clause)
             if clause.type == "for_in_clause" and len(parts) > 1:
-                self.bind(parts[0], special("each", self.visit(parts[1])))
+                self.bind(parts[0], EACH.if_known(self.visit(parts[1])))
             elif parts:
                 self.visit(parts[0])
                 self.locals.update(self.narrowing(parts[0], True))
         item = self.visit(body)
         self.leave(outer)
         if node.type == "dictionary_comprehension":
-            return _container("dict", *(item[1] if item and item[0] == TUPLE else ()))
+            return _container("dict", *(item[OPERAND] if item and item[TAG] == TUPLE else ()))
         return _container({"list_comprehension": "list", "set_comprehension": "set"}.get(node.type, "Iterator"), item)
 
     on_set_comprehension = on_dictionary_comprehension = on_generator_expression = on_list_comprehension
@@ -257,7 +264,7 @@ class ExpressionLowering(Walker):
         self.narrows_attributes |= subject.type == "attribute"
         classes = operands(arguments[1]) if arguments[1].type == "tuple" else arguments[1:]
         tested = instance(union([self._dotted(one) for one in classes]))
-        return {name: (SPECIAL, "narrow", self.locals.get(name), tested, holds)}
+        return {name: forms.NARROW(self.locals.get(name), tested, holds)}
 
     def _dotted(self, node: Node) -> Expr:
         if node.type == "attribute":
@@ -272,7 +279,7 @@ class ExpressionLowering(Walker):
         kind, parts = node.type, operands(node)
         if kind == "identifier":
             expr = self.name(self.text(node))
-            return self.use_type(expr, node, edge) if expr and expr[0] in (NAME, MEMBER) else expr
+            return self.use_type(expr, node, edge) if expr and expr[TAG] in (NAME, MEMBER) else expr
         if kind in ("attribute", "member_type"):
             return self.use_type((MEMBER, self.annotation(parts[0]), self.text(parts[-1])), parts[-1], edge)
         if kind in ("type", "parenthesized_expression"):
@@ -316,7 +323,7 @@ class ExpressionLowering(Walker):
             if tokens[-1] == "[":
                 return (TUPLE, tuple(listed()))
             head, *rest = tokens.pop().split(".")
-            expr: Any = None if head in ("None", "") else self.name(head)
+            expr: Expr = None if head in ("None", "") else self.name(head)
             for name in rest if expr else ():
                 expr = (MEMBER, expr, name)
             self.use_type(expr, node, edge)
@@ -326,11 +333,11 @@ class ExpressionLowering(Walker):
 
 
 def _applied(generic: Expr, arguments: list[Expr]) -> Expr:
-    if generic and generic[0] in (NAME, MEMBER) and generic[-1] == "Callable" and len(arguments) == 2:
+    if last_name(generic) == "Callable" and len(arguments) == 2:
         parameters = arguments[0]
-        return (FUNCTION_TYPE, parameters[1] if parameters and parameters[0] == TUPLE else (), arguments[1])
+        return (FUNCTION_TYPE, parameters[OPERAND] if parameters and parameters[TAG] == TUPLE else (), arguments[1])
     return (APPLY, generic, tuple(arguments))
 
 
 def _container(name: str, *items: Expr) -> Expr:
-    return (SPECIAL, "container", None, name, items) if any(items) else (LIBRARY, name)
+    return forms.CONTAINER(name, items) if any(items) else (LIBRARY, name)

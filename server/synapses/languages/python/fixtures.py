@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from synapses.languages.python.flags import FIXTURE
 from synapses.resolve.symbols import CALLEE, Symbol
-from synapses.resolve.values import Instance, Known, Named
+from synapses.resolve.values import Instance, MaybeValue, Named
 
 if TYPE_CHECKING:
     from synapses.resolve.resolver import Resolver
@@ -22,14 +22,14 @@ def fixture_named(resolver: "Resolver", name: str, scope: Symbol) -> Named | Non
     return None
 
 
-def provided_by(result: Known) -> Known:
+def provided_by(result: MaybeValue) -> MaybeValue:
     """A fixture that yields provides what it yields."""
     if isinstance(result, Instance) and result.symbol.file.is_library and result.symbol.name in _GENERATORS:
         return result.arguments[0] if result.arguments else None
     return result
 
 
-def _candidates(resolver: "Resolver", name: str, scopes: list[Symbol]) -> Iterator[Known]:
+def _candidates(resolver: "Resolver", name: str, scopes: list[Symbol]) -> Iterator[MaybeValue]:
     for scope in scopes:
         if scope.kind == "class":
             yield resolver.members.of(resolver.types.self_value(scope), name, CALLEE, scope, extended=False)

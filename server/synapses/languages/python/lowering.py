@@ -3,18 +3,14 @@
 from tree_sitter import Node
 
 from synapses.extract.builder import IMPORTS, Draft
-from synapses.extract.expressions import first, instance, method_result, special
+from synapses.extract.expressions import first, instance, method_result
+from synapses.extract.special_forms import EACH
 from synapses.extract.walker import Locals, operands
+from synapses.languages.python import forms
 from synapses.languages.python.definitions import DefinitionLowering
 from synapses.languages.python.flags import ANNOTATED
-from synapses.languages.python.modules import keys_of_folders, keys_of_module
-from synapses.model import facts
-from synapses.model.facts import (
-    IMPORT,
-    MEMBER,
-    SPECIAL,
-    Expr,
-)
+from synapses.languages.python.modules import PublicNames, keys_of_folders, keys_of_module
+from synapses.model.forms import FROM_IMPORT, IMPORT, MEMBER, MEMBER_NAME, OPERAND, TAG, TUPLE, UNION, Expr, Member
 from synapses.model.graph import DEFERRED, ERROR_PATH, EXPORTED, TYPE_ONLY
 
 
@@ -23,10 +19,10 @@ class Lowering(DefinitionLowering):
         self.root.summary = self.docstring(root)
         self.visit_children(root)
         self.walk_postponed(0)
-        if self.data is not None:
+        if isinstance(self.data, PublicNames):
             for (scope_id, name), draft in self.named.items():
                 if not scope_id:
-                    draft.flags = draft.flags | EXPORTED if name in self.data else draft.flags & ~EXPORTED
+                    draft.flags = draft.flags | EXPORTED if name in self.data.names else draft.flags & ~EXPORTED
         for key in keys_of_module(self.file.path) + keys_of_folders(self.file.path):
             self.publish(key, self.root)
 
@@ -58,8 +54,8 @@ class Lowering(DefinitionLowering):
     def on_yield(self, node: Node) -> Expr:
         value = self.on_parenthesized_expression(node)
         if self.in_function and not self.scope.flags & ANNOTATED:
-            item = special("each", value) if node.child_count > 1 and node.children[1].type == "from" else value
-            self.scope.also_holds((SPECIAL, "container", None, "Iterator", (item,)))
+            item = EACH.if_known(value) if node.child_count > 1 and node.children[1].type == "from" else value
+            self.scope.also_holds(forms.CONTAINER("Iterator", (item,)))
         return None
 
     on_raise_statement = DefinitionLowering.visit_throw
@@ -94,7 +90,7 @@ class Lowering(DefinitionLowering):
         return None
 
     def on_for_statement(self, node: Node) -> Expr:
-        items = special("each", self.visit(node.child_by_field_name("right")))
+        items = EACH.if_known(self.visit(node.child_by_field_name("right")))
         before = self.locals.copy()
         if target := node.child_by_field_name("left"):
             self.bind(target, items)
@@ -139,7 +135,7 @@ class Lowering(DefinitionLowering):
         parts = operands(node)
         value = self.visit(parts[0])
         if node.parent and node.parent.type.startswith("except"):
-            value = instance((facts.UNION, value[1]) if value and value[0] == facts.TUPLE else value)
+            value = instance((UNION, value[OPERAND]) if value and value[TAG] == TUPLE else value)
         elif node.parent and node.parent.type != "case_pattern":
             value = first(method_result(value, "__enter__"), method_result(value, "__aenter__"))
         self.bind(parts[-1], value)
@@ -201,8 +197,10 @@ class Lowering(DefinitionLowering):
             module = (IMPORT, "".join(self.text(module_node).split()))
             names = node.children_by_field_name("name")
             for name_node, alias in map(self._imported, names):
-                member = (MEMBER, module, self.text(name_node))
-                self._import(alias or member[2], member, (*member, self.place(module_node)), name_node)
+                member: Member = (MEMBER, module, self.text(name_node))
+                self._import(
+                    alias or member[MEMBER_NAME], member, (FROM_IMPORT, member, self.place(module_node)), name_node
+                )
             if not names:
                 self._import("*", module, module, module_node)
         return None

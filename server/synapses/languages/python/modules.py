@@ -1,7 +1,7 @@
 """Finds the file that a Python import names, without knowing `sys.path`."""
 
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from synapses.model.paths import project_of, shared_folders
 from synapses.resolve.values import Foreign, Module
@@ -11,6 +11,12 @@ if TYPE_CHECKING:
     from synapses.resolve.symbols import File
 
 _NOT_SHIPPED = frozenset({"tests", "test", "conftest", "setup", "docs", "examples", "fixtures", "testdata"})
+
+
+class PublicNames(NamedTuple):
+    """A module's `__all__`."""
+
+    names: tuple[str, ...]
 
 
 def module_key(dotted: str) -> str:

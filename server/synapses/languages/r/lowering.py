@@ -7,7 +7,8 @@ from tree_sitter import Node
 from synapses.extract.builder import Draft
 from synapses.extract.query_expressions import Captures
 from synapses.languages._whole_names.lowering import WholeNameLowering
-from synapses.model.facts import IMPORT, MEMBER, PRIVATE, Expr
+from synapses.model.facts import PRIVATE
+from synapses.model.forms import IMPORT, MEMBER, Expr
 from synapses.model.graph import TEST
 
 

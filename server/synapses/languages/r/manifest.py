@@ -3,9 +3,9 @@
 import re
 
 
-def read_manifest(path: str, text: str) -> tuple[str, list[str]] | None:
+def read_manifest(path: str, text: str) -> tuple[None, list[str]] | None:
     match = re.search(r"^Package:[ \t]*([\w.]+)", text, re.MULTILINE)
-    return (match[1], [package_key(match[1])]) if match else None
+    return (None, [package_key(match[1])]) if match else None
 
 
 def package_key(name: str) -> str:

@@ -1,8 +1,10 @@
 """Finds the module tree: the file of a `mod`, a module's parent, and the root of a crate."""
 
 import posixpath
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
 
+from synapses.model.forms import IMPORT, OPERAND, TAG
 from synapses.model.paths import shared_folders
 
 if TYPE_CHECKING:
@@ -10,6 +12,29 @@ if TYPE_CHECKING:
     from synapses.resolve.symbols import File, Symbol
 
 _FOLDER_OWNERS = ("mod.rs", "lib.rs", "main.rs")
+
+
+Dependencies = dict[str, tuple[str, str, bool]]
+"""By the name that code uses: the package, its folder if it has one, and whether the workspace says the rest."""
+
+_FILE_MARK = "\0"
+
+
+class CargoManifest(NamedTuple):
+    library_name: str
+    library_root: str
+    dependencies: Dependencies
+    workspace_dependencies: Dependencies
+
+
+def file_specifier(paths: Iterable[str]) -> str:
+    """What `mod name;` imports: the first of these files that exists."""
+    return "".join(_FILE_MARK + path for path in paths)
+
+
+def paths_in(specifier: str) -> list[str]:
+    """Undoes `file_specifier`. Any other specifier has no paths."""
+    return specifier.split(_FILE_MARK)[1:]
 
 
 def crate_key(package: str) -> str:
@@ -62,7 +87,8 @@ def parent_module(program: "Program", module: "Symbol") -> "Symbol | None":
         return enclosing_module(module.parent)
     file = module.file
     for declaration in program.published(declaration_key(file.path)):
-        paths = declaration.value[1] if declaration.value else ()
+        imported = declaration.value
+        paths = paths_in(imported[OPERAND]) if imported and imported[TAG] == IMPORT else []
         if declaration.parent and declaration.file is not file and program.first_file(paths) is file:
             return enclosing_module(declaration.parent)
     # A file that a macro declares, or none yet, is taken to be where its path puts it.
@@ -98,25 +124,29 @@ def crate_root(program: "Program", file: "File") -> "Symbol":
 def crate_named(program: "Program", name: str, folder: str) -> "tuple[File | None, bool]":
     """The root file of the crate that code in the folder knows by that name; and whether it knows of one at all."""
     manifest = program.nearest(folder, "Cargo.toml")
-    if manifest is None or not (data := program.data(manifest)):
+    if manifest is None or not (data := program.data(manifest, CargoManifest)):
         return None, False
-    if name == data[0] and name not in data[2]:
+    if name == data.library_name and name not in data.dependencies:
         return _library_root(program, manifest), True
-    if name not in data[2]:
+    if name not in data.dependencies:
         # A library can be named otherwise than its package.
-        others = (_dependency(program, manifest, other) for other, listed in data[2].items() if any(listed[1:]))
-        renamed = next((other for other in others if other and program.data(other)[0] == name), None)
+        others = (
+            _dependency(program, manifest, other)
+            for other, (_, path, inherited) in data.dependencies.items()
+            if path or inherited
+        )
+        renamed = next((other for other in others if other and _cargo(program, other).library_name == name), None)
         return renamed and _library_root(program, renamed), renamed is not None
     dependency = _dependency(program, manifest, name)
     return dependency and _library_root(program, dependency), True
 
 
 def _dependency(program: "Program", manifest: "File", name: str) -> "File | None":
-    package, path, inherited = program.data(manifest)[2][name]
+    package, path, inherited = _cargo(program, manifest).dependencies[name]
     above: File | None = manifest
     while inherited and above:
-        if (data := program.data(above)) and name in data[3]:
-            (package, path, _), manifest = data[3][name], above
+        if (data := program.data(above, CargoManifest)) and name in data.workspace_dependencies:
+            (package, path, _), manifest = data.workspace_dependencies[name], above
             break
         above = program.nearest(above.folder.rpartition("/")[0], "Cargo.toml") if above.folder else None
     found = program.file(_joined(manifest.folder, path, "Cargo.toml")) if path else None
@@ -124,11 +154,17 @@ def _dependency(program: "Program", manifest: "File", name: str) -> "File | None
         # A dependency by version is still the project's own if it has that package: patched in, or linked.
         namesakes = [symbol.file for symbol in program.published(crate_key(package)) if symbol.file is not manifest]
         found = max(namesakes, key=lambda file: shared_folders(file.folder, manifest.folder), default=None)
-    return found if found and program.data(found) else None
+    return found if found and program.data(found, CargoManifest) else None
 
 
 def _library_root(program: "Program", manifest: "File") -> "File | None":
-    return program.file(_joined(manifest.folder, program.data(manifest)[1]))
+    return program.file(_joined(manifest.folder, _cargo(program, manifest).library_root))
+
+
+def _cargo(program: "Program", manifest: "File") -> CargoManifest:
+    data = program.data(manifest, CargoManifest)
+    assert data
+    return data
 
 
 def _joined(*parts: str) -> str:

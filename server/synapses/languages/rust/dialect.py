@@ -2,27 +2,31 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from synapses.languages.catalog import Language
 from synapses.languages.rust.crates import (
+    CargoManifest,
     crate_named,
     crate_root,
     enclosing_module,
     is_inside,
     macro_key,
     parent_module,
+    paths_in,
     renaming_key,
 )
 from synapses.languages.rust.methods import PLAIN, Methods
 from synapses.languages.rust.projections import ProjectingBindings
 from synapses.languages.rust.special_forms import SpecialForms, collected
 from synapses.languages.rust.type_syntax import PRIMITIVES, VISIBLE
-from synapses.model.facts import EXPORT_ONLY, FUNCTION, Expr
+from synapses.model.facts import EXPORT_ONLY
+from synapses.model.forms import ARGUMENTS, FUNCTION, TAG, TYPE_ARGUMENTS, Call, Expr
 from synapses.model.graph import EXPORTED, EdgeKind
 from synapses.resolve import dialect
+from synapses.resolve.special_forms import evaluators_of
 from synapses.resolve.symbols import ANY_ROLE, CALLEE, TYPE, VALUE, Symbol
-from synapses.resolve.values import External, Foreign, ForeignMember, Instance, Known, Module, Named, Type
+from synapses.resolve.values import External, Foreign, ForeignMember, Instance, MaybeValue, Module, Named, Type
 
 if TYPE_CHECKING:
     from synapses.resolve.resolver import Resolver
@@ -68,12 +72,12 @@ class Dialect(dialect.Dialect):
     def __init__(self, resolver: "Resolver", language: Language) -> None:
         super().__init__(resolver, language)
         self.methods = Methods(self)
-        self._forms = SpecialForms(self)
+        self.special_forms = evaluators_of(SpecialForms(self))
         self.new_bindings = partial(ProjectingBindings, self)
 
-    def find_module(self, specifier: str | tuple[str, ...], scope: Symbol) -> Known:
-        if isinstance(specifier, tuple):
-            file = self.program.first_file(specifier)
+    def find_module(self, specifier: str, scope: Symbol) -> MaybeValue:
+        if paths := paths_in(specifier):
+            file = self.program.first_file(paths)
             return Module(file.root) if file else None
         if specifier == "self":
             return Module(scope)
@@ -89,10 +93,10 @@ class Dialect(dialect.Dialect):
         in_root = None if scope.value else self.resolver.names.own_member(self.crate_root(scope), name, ANY_ROLE)
         return self._crate(name, scope) or in_root or Foreign(name)
 
-    def import_name(self, specifier: str | tuple[str, ...], scope: Symbol) -> str:
-        return specifier[0] if isinstance(specifier, tuple) else specifier.removeprefix("::")
+    def import_name(self, specifier: str, scope: Symbol) -> str:
+        return next(iter(paths_in(specifier)), specifier.removeprefix("::"))
 
-    def module_member(self, module: Symbol, name: str, role: int) -> Known:
+    def module_member(self, module: Symbol, name: str, role: int) -> MaybeValue:
         if name == "super":
             return self.find_module(name, module)
         # `#[macro_export]` puts a macro at the crate's root, and `use` imports macros along with all else.
@@ -114,7 +118,7 @@ class Dialect(dialect.Dialect):
         renamings = () if symbol.file.is_library else self.program.published(renaming_key(symbol.name))
         return [alias.name for alias in renamings]
 
-    def foreign_member(self, foreign: Foreign, name: str, role: int) -> Known:
+    def foreign_member(self, foreign: Foreign, name: str, role: int) -> MaybeValue:
         if foreign.name.rpartition(".")[2][:1].isupper():
             found = self.resolver.members.of(Type(External(foreign.name)), name, role, self.library_root())
             return found if isinstance(found, Named) and not found.symbols[0].file.is_library else None
@@ -122,7 +126,7 @@ class Dialect(dialect.Dialect):
             return self.library(name if name[:1].isupper() else f"{foreign.name}.{name}", role)
         return None
 
-    def missing_name(self, name: str, role: int, scope: Symbol) -> Known:
+    def missing_name(self, name: str, role: int, scope: Symbol) -> MaybeValue:
         if role == MACRO:
             return self._macro_by_name(name, scope, same_crate=False)
         if name in _PRELUDE:
@@ -141,45 +145,43 @@ class Dialect(dialect.Dialect):
         has_manifest = self.program.nearest(scope.file.folder, "Cargo.toml")
         return found or (None if has_manifest and self.program.members(scope, "*") else Foreign(name))
 
-    def macro(self, path: Expr, name: str, scope: Symbol) -> Known:
+    def macro(self, path: Expr, name: str, scope: Symbol) -> MaybeValue:
         found = self.resolver.meaning(path, scope, MACRO) if path else self.resolver.names.lookup(scope, name, MACRO)
         if isinstance(found, Named) and found.symbols[0].kind == "macro":
             return found
         return Foreign(f"{found.name if isinstance(found, Foreign) and path else name}!")
 
-    def missing_member(self, receiver: Known, name: str, role: int, scope: Symbol) -> Known:
+    def missing_member(self, receiver: MaybeValue, name: str, role: int, scope: Symbol) -> MaybeValue:
         return self.methods.missing(receiver, name, role, scope)
 
-    def choose_overloads(self, callee: Named, call: tuple[Any, ...], scope: Symbol) -> Sequence[Symbol] | None:
+    def choose_overloads(self, callee: Named, call: Call, scope: Symbol) -> Sequence[Symbol] | None:
         return self.methods.choose(callee, call, scope)
 
     def preferred(self, symbols: Sequence[Symbol]) -> Sequence[Symbol]:
         """A struct with named fields is no value, so a function can have its name."""
         return sorted(symbols, key=lambda symbol: symbol.kind == "struct")
 
-    def order_ancestors(self, lineages: list[list[Known]]) -> list[Known]:
+    def order_ancestors(self, lineages: list[list[MaybeValue]]) -> list[MaybeValue]:
         """The project's traits come first: a library's trait is known only in part."""
         ancestors = [ancestor for lineage in lineages for ancestor in lineage]
         return sorted(ancestors, key=lambda one: not isinstance(one, Instance) or one.symbol.file.is_library)
 
-    def special(self, name: str, operands: tuple[Any, ...], scope: Symbol) -> Known:
-        value: Known = getattr(self._forms, name)(scope, *operands)
-        return value
-
-    def call_result(self, callee: Known, call: tuple[Any, ...], scope: Symbol) -> Known:
+    def call_result(self, callee: MaybeValue, call: Call, scope: Symbol) -> MaybeValue:
         if isinstance(callee, Foreign | ForeignMember) and callee.name.startswith(_PLAIN_OWNERS):
-            is_generic = call[4] or any(argument and argument[0] == FUNCTION for argument in call[2])
+            is_generic = call[TYPE_ARGUMENTS] or any(
+                argument and argument[TAG] == FUNCTION for argument in call[ARGUMENTS]
+            )
             if not is_generic and not callee.name.endswith(_GENERIC_METHODS):
                 return PLAIN
         if isinstance(callee, Foreign):
             owner, _, name = callee.name.rpartition(".")
             if name in ("new", "default") and owner.rpartition(".")[2][:1].isupper() and owner != "std.Default":
-                holding = External(owner, tuple(self.resolver.evaluate(one, scope) for one in call[2][:1]))
+                holding = External(owner, tuple(self.resolver.evaluate(one, scope) for one in call[ARGUMENTS][:1]))
                 is_lock = owner.endswith(("Mutex", "RwLock"))
                 return holding if is_lock else External(owner)
         elif isinstance(callee, Named) and callee.symbols[0].name == "collect":
             # With no type named, the iterator stands for the collection until a declaration says more.
-            wanted = self.resolver.types.instance_of(call[4][0], scope) if call[4] else None
+            wanted = self.resolver.types.instance_of(call[TYPE_ARGUMENTS][0], scope) if call[TYPE_ARGUMENTS] else None
             items = self.methods.viewed_as(callee.owner, "Iterator")
             if isinstance(wanted, Instance) and items and items.arguments:
                 return collected(wanted, items.arguments[0])
@@ -189,7 +191,7 @@ class Dialect(dialect.Dialect):
     def base_edge(self, derived: Symbol, base: Symbol) -> EdgeKind:
         return EdgeKind.EXTENDS
 
-    def _crate(self, name: str, scope: Symbol) -> Known:
+    def _crate(self, name: str, scope: Symbol) -> MaybeValue:
         file, is_known = self.program.memo.get(crate_named, self.program, name, scope.file.folder) or (None, False)
         return Module(file.root) if file else Foreign(name) if is_known else None
 
@@ -201,7 +203,7 @@ class Dialect(dialect.Dialect):
         assert file
         return file.root
 
-    def _macro_by_name(self, name: str, scope: Symbol, same_crate: bool) -> Known:
+    def _macro_by_name(self, name: str, scope: Symbol, same_crate: bool) -> MaybeValue:
         """A macro's scope is not its module's, and `#[macro_use]` brings in those of other crates."""
         macros = self.program.published(macro_key(name))
         root = self.crate_root(scope) if macros else None
@@ -213,5 +215,5 @@ class Dialect(dialect.Dialect):
 
     def _depends_on(self, scope: Symbol, symbol: Symbol) -> bool:
         manifest = self.program.nearest(symbol.file.folder, "Cargo.toml")
-        data = self.program.data(manifest) if manifest else None
-        return data is not None and isinstance(self._crate(data[0], enclosing_module(scope)), Module)
+        data = self.program.data(manifest, CargoManifest) if manifest else None
+        return data is not None and isinstance(self._crate(data.library_name, enclosing_module(scope)), Module)

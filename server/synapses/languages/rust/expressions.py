@@ -6,12 +6,29 @@ from collections.abc import Iterable
 from tree_sitter import Node
 
 from synapses.extract.builder import CALLS, REFERENCES
-from synapses.extract.expressions import first, instance, special, union
+from synapses.extract.expressions import first, instance, last_name, union
+from synapses.extract.special_forms import EACH
 from synapses.extract.walker import child_of_type, operands
 from synapses.languages._blocks.walker import typed
+from synapses.languages.rust import forms
 from synapses.languages.rust.patterns import PatternLowering
 from synapses.languages.rust.type_syntax import standard
-from synapses.model.facts import CALL, FUNCTION, LIBRARY, MEMBER, PARAMETER, SCOPED, SPECIAL, TUPLE, TYPE_OF, Expr
+from synapses.model.forms import (
+    ARGUMENTS,
+    CALL,
+    CALLED,
+    FUNCTION,
+    LIBRARY,
+    MEMBER,
+    MEMBER_NAME,
+    PARAMETER,
+    RECEIVER,
+    SCOPED,
+    TAG,
+    TUPLE,
+    TYPE_OF,
+    Expr,
+)
 from synapses.model.graph import ERROR_PATH, WRITE
 
 _STR, _BOOL = (LIBRARY, "str"), (LIBRARY, "bool")
@@ -36,7 +53,7 @@ def either(branches: Iterable[Expr]) -> Expr:
     if len(known) < 2:
         return known[0] if known else None
     # The resolver remembers the results of calls, so a chain of these takes linear time.
-    return typed(union(known), (CALL, (SPECIAL, "either", *known), (), None, ()))
+    return typed(union(known), (CALL, forms.EITHER(*known), (), None, ()))
 
 
 class ExpressionLowering(PatternLowering):
@@ -58,7 +75,7 @@ class ExpressionLowering(PatternLowering):
         expr, name_node = self.path(node)
         if expr:
             self.site(REFERENCES, expr, name_node)
-        return special("value", expr)
+        return forms.VALUE.if_known(expr)
 
     def on_line_comment(self, node: Node) -> Expr:
         return None
@@ -93,7 +110,7 @@ class ExpressionLowering(PatternLowering):
         receiver, name_node = self.visit(parts[0]), parts[-1]
         name = self.identifier(name_node)
         if name.isdecimal():
-            return special("position", receiver, int(name[:4]))
+            return forms.POSITION.if_known(receiver, int(name[:4]))
         if receiver is None:
             return None
         self.site(REFERENCES, expr := (MEMBER, receiver, name), name_node, flags)
@@ -123,12 +140,12 @@ class ExpressionLowering(PatternLowering):
             if expected and name == "Default::default":
                 callee = (SCOPED, (TYPE_OF, expected), "default")
             # What a closure calls is already among the calls of the function around it.
-            is_closure = callee and callee[0] == FUNCTION
-            if callee and callee[0] == MEMBER:
+            is_closure = callee and callee[TAG] == FUNCTION
+            if callee and callee[TAG] == MEMBER:
                 callee = typed(callee, callee)  # a variable that holds a field's value, not a method
-            if arguments and callee and callee[0] == SCOPED and callee[1] and callee[1][-1] in _STANDARD_TRAITS:
+            if arguments and callee and callee[TAG] == SCOPED and last_name(callee[RECEIVER]) in _STANDARD_TRAITS:
                 values = tuple([self.visit(argument) for argument in arguments])
-                call = (CALL, (SPECIAL, "dispatched", callee, values[0]), values, None, type_arguments)
+                call = (CALL, forms.DISPATCHED(callee, values[0]), values, None, type_arguments)
                 self.site(CALLS, call, name_node)
                 return call
             return self.call(callee, None if is_closure else name_node, arguments, None, type_arguments)
@@ -136,7 +153,7 @@ class ExpressionLowering(PatternLowering):
         if inner and inner[0].type == "field_expression":
             parts = inner[0].named_children
             field = (MEMBER, self.visit(parts[0]), self.identifier(parts[-1]))
-            return self.call((SPECIAL, "field", field), parts[-1], arguments)
+            return self.call(forms.FIELD(field), parts[-1], arguments)
         return self.call(self.visit(function), None, arguments)
 
     def _method_call(self, function: Node, arguments: list[Node], type_arguments: tuple[Expr, ...]) -> Expr:
@@ -146,7 +163,7 @@ class ExpressionLowering(PatternLowering):
         if receiver is None or result is None:
             return None
         if name in _FILLING and _is_unfilled(receiver) and (variable := self.text(parts[0])) in self.locals:
-            self.locals[variable] = (SPECIAL, "filled", receiver, result[2])
+            self.locals[variable] = forms.FILLED(receiver, result[ARGUMENTS])
         return typed(union((result, receiver)), result) if name in _PASSING_ON else result
 
     def _wrapped(self, variant: str, argument: Node) -> Expr:
@@ -172,11 +189,11 @@ class ExpressionLowering(PatternLowering):
             inner = [part for part in field.named_children if part.type not in _SKIPPED]
             if inner and field.type in ("field_initializer", "shorthand_field_initializer"):
                 name = self.identifier(inner[0])
-                self.site(REFERENCES, wanted := (SPECIAL, "payload", None, named, name), inner[0], WRITE)
+                self.site(REFERENCES, wanted := forms.PAYLOAD(None, named, name), inner[0], WRITE)
                 fields.append((name, self.value(inner[-1], wanted)))
             elif inner and field.type == "base_field_initializer":
-                self.value(inner[0], (SPECIAL, "struct", named, ()))
-        return (CALL, (SPECIAL, "either", (SPECIAL, "struct", named, tuple(fields))), (), None, ())
+                self.value(inner[0], forms.STRUCT(named, ()))
+        return (CALL, forms.EITHER(forms.STRUCT(named, tuple(fields))), (), None, ())
 
     def on_closure_expression(self, node: Node) -> Expr:
         expected, outer = self.take_expected(), self.open_block()
@@ -206,17 +223,17 @@ class ExpressionLowering(PatternLowering):
     def on_unary_expression(self, node: Node) -> Expr:
         # One `*` may only take off a reference; if not, the same members are still within reach.
         value = self.on_parenthesized_expression(node)
-        return special("pointee", value) if self.source.startswith(b"**", node.start_byte) else value
+        return forms.POINTEE.if_known(value) if self.source.startswith(b"**", node.start_byte) else value
 
     def on_expression_statement(self, node: Node) -> Expr:
         value = self.on_parenthesized_expression(node)
         return None if self.source.endswith(b";", 0, node.end_byte) else value
 
     def on_try_expression(self, node: Node) -> Expr:
-        return special("unwrapped", self.on_parenthesized_expression(node), 0)
+        return forms.UNWRAPPED.if_known(self.on_parenthesized_expression(node), 0)
 
     def on_await_expression(self, node: Node) -> Expr:
-        return special("awaited", self.on_parenthesized_expression(node))
+        return forms.AWAITED.if_known(self.on_parenthesized_expression(node))
 
     def on_type_cast_expression(self, node: Node) -> Expr:
         parts = node.named_children
@@ -227,13 +244,13 @@ class ExpressionLowering(PatternLowering):
         children = node.children
         left, right, operator = self.visit(children[0]), self.visit(children[-1]), children[1].type
         if operator in _OPERATORS:
-            return special("operator", left, _OPERATORS[operator]) or right
+            return forms.OPERATOR.if_known(left, _OPERATORS[operator]) or right
         return left if operator in ("<<", ">>") else _BOOL
 
     def on_index_expression(self, node: Node) -> Expr:
         parts = node.named_children
         value, _ = self.visit(parts[0]), self.visit(parts[-1])
-        return special("sliced" if parts[-1].type == "range_expression" else "indexed", value)
+        return (forms.SLICED if parts[-1].type == "range_expression" else forms.INDEXED).if_known(value)
 
     def on_range_expression(self, node: Node) -> Expr:
         name = "RangeInclusive" if child_of_type(node, "..=") else "Range"
@@ -258,7 +275,7 @@ class ExpressionLowering(PatternLowering):
         value = self.value(node.child_by_field_name("value"), declared)
         self.visit(node.child_by_field_name("alternative"))
         if declared and value and type_node and re.search(r"\b_\b", self.text(type_node)):
-            declared = (SPECIAL, "completed", declared, value)
+            declared = forms.COMPLETED(declared, value)
         self.bind(node.child_by_field_name("pattern"), typed(value, declared) if declared else value)
         return None
 
@@ -297,7 +314,7 @@ class ExpressionLowering(PatternLowering):
         return None
 
     def on_for_expression(self, node: Node) -> Expr:
-        items = special("each", self.visit(node.child_by_field_name("value")))
+        items = EACH.if_known(self.visit(node.child_by_field_name("value")))
         outer = self.open_block()
         self.bind(node.child_by_field_name("pattern"), items)
         self.visit(node.child_by_field_name("body"))
@@ -334,6 +351,7 @@ class ExpressionLowering(PatternLowering):
 
 def _is_unfilled(value: Expr) -> bool:
     """Whether it may be a new collection, whose items' type only later statements tell."""
-    if value and value[0] == CALL and value[1]:
-        return value[1][0] == SCOPED and value[1][2] in ("new", "with_capacity", "default")
-    return value is not None and value[:4] == (SPECIAL, "standard", None, "Vec")
+    if value and value[TAG] == CALL and (callee := value[CALLED]):
+        return callee[TAG] == SCOPED and callee[MEMBER_NAME] in ("new", "with_capacity", "default")
+    origin, name, _ = forms.STANDARD.operands(value) or (None, "", ())
+    return name == "Vec" and origin is None

@@ -5,11 +5,12 @@ import re
 from tree_sitter import Node
 
 from synapses.extract.builder import EXTENDS, IMPLEMENTS, IMPORTS, RETURNS, Draft, FileInfo, summary_of
-from synapses.extract.expressions import instance
+from synapses.extract.expressions import instance, last_name
 from synapses.extract.walker import Locals, child_of_type, operands
-from synapses.languages.rust import attributes
+from synapses.languages.rust import attributes, forms
 from synapses.languages.rust.crates import (
     declaration_key,
+    file_specifier,
     implementation_key,
     macro_key,
     module_paths,
@@ -19,21 +20,8 @@ from synapses.languages.rust.crates import (
 )
 from synapses.languages.rust.macros import MacroLowering
 from synapses.languages.rust.type_syntax import ARRAY, MUTABLE, REFERENCE, UNIT, VISIBLE, standard, trait_with
-from synapses.model.facts import (
-    APPLY,
-    EXPORT_ONLY,
-    EXTENSION,
-    IMPORT,
-    RECEIVER_FIRST,
-    SCOPED,
-    SELF,
-    SPECIAL,
-    TYPE_OF,
-    UNLISTED,
-    Expr,
-    Parameter,
-    extension_key,
-)
+from synapses.model.facts import EXPORT_ONLY, EXTENSION, RECEIVER_FIRST, UNLISTED, Parameter, extension_key
+from synapses.model.forms import APPLY, IMPORT, MEMBER_NAME, OPERAND, SCOPED, SELF, TAG, TYPE_OF, Expr
 from synapses.model.graph import ABSTRACT, CONSTRUCTOR, DEFERRED, EXPORTED, STATIC, TEST, TYPE_KINDS
 
 _SKIPPED = ("line_comment", "block_comment", "empty_statement")
@@ -119,8 +107,8 @@ class Lowering(MacroLowering):
         if not is_member:
             self.locals = self.metavariables.copy()
         self.generics(draft, node)
-        if draft.kind in TYPE_KINDS and (template := self.metavariables.get(draft.name)) and template[0] == APPLY:
-            draft.type_parameters = template[2]
+        if draft.kind in TYPE_KINDS and (template := self.metavariables.get(draft.name)) and template[TAG] == APPLY:
+            _, _, draft.type_parameters = template
         return outer
 
     def on_function_item(self, node: Node) -> Expr:
@@ -142,7 +130,9 @@ class Lowering(MacroLowering):
                 self.bind(pattern, value)
                 parameters.append((self.text(pattern), value, 0))
         draft.parameters = tuple(parameters)
-        draft.flags |= RECEIVER_FIRST if parameters and parameters[0][0] == "self" else STATIC if owner else 0
+        draft.flags |= (
+            RECEIVER_FIRST if any(name == "self" for name, _, _ in parameters[:1]) else STATIC if owner else 0
+        )
         draft.value = instance(self.type(node.child_by_field_name("return_type"), RETURNS))
         self.visit(body)
         self.shadowed = block
@@ -244,7 +234,7 @@ class Lowering(MacroLowering):
                 self.locals[f"Self::{draft.name}"] = draft.value
                 associated.append((draft.name, draft.value))
         if trait:
-            block.bases = ((SPECIAL, "implemented", trait_with(trait, tuple(associated)), block.id),)
+            block.bases = (forms.IMPLEMENTED(trait_with(trait, tuple(associated)), block.id),)
         self.statements(body)
         self.leave(outer)
         return None
@@ -262,7 +252,7 @@ class Lowering(MacroLowering):
         target = node.child_by_field_name("type")
         if target and (draft := self._item("type", node)):
             outer = self._enter_item(draft, node)
-            draft.value = self.type(target) or (SPECIAL, "value", None)
+            draft.value = self.type(target) or forms.VALUE(None)
             self.leave(outer)
             if self.scope.kind != EXTENSION:
                 self._renamed[draft.name] = self._last_name(target)
@@ -295,8 +285,8 @@ class Lowering(MacroLowering):
             self.publish(macro_key(draft.name), draft)
             outer = self.enter(draft)
             rules = [self.macro_rule(rule) for rule in node.named_children if rule.type == "macro_rule"]
-            draft.bases = tuple((SPECIAL, "rule", " ".join(pattern), scope) for pattern, scope in rules)
-            draft.value = (SPECIAL, "expansion", rules[0][1]) if len(rules) == 1 else None
+            draft.bases = tuple(forms.RULE(" ".join(pattern), scope) for pattern, scope in rules)
+            draft.value = forms.EXPANSION(rules[0][1]) if len(rules) == 1 else None
             self.leave(outer)
         return None
 
@@ -314,7 +304,7 @@ class Lowering(MacroLowering):
             name = self.identifier(name_node)
             draft = self.declare("module", name, self._visibility(node) | self._yielding(name))
             paths = module_paths(self.file.path, inline, draft.name, attributes.module_path(self._attributes))
-            draft.value = (IMPORT, paths)
+            draft.value = (IMPORT, file_specifier(paths))
             for path in paths:
                 self.publish(declaration_key(path), draft)
             self.site(IMPORTS, draft.value, name_node)
@@ -348,7 +338,7 @@ class Lowering(MacroLowering):
         else:
             path = parts[0] if kind == "use_as_clause" else tree
             target = self._used_path(path, prefix)
-            own = str(target[-1]).lstrip(":") if target else ""
+            own = target[OPERAND].lstrip(":") if target and target[TAG] == IMPORT else last_name(target)
             name = self.identifier(parts[-1]) if kind == "use_as_clause" else own
             if name != own:
                 self._renamed[name] = own
@@ -372,7 +362,7 @@ class Lowering(MacroLowering):
                 alias = self.alias(name, target, flags | self._yielding(name))
                 if not self._is_configured_out and name != "*":
                     self._imported.add((self.scope.id, name))
-                if flags & VISIBLE and name[:1].isupper() and target[0] == SCOPED and name != target[2]:
-                    self.publish(renaming_key(target[2]), alias)
-            if target[0] == SCOPED and name not in ("*", target[2]) and target[2][:1].isupper():
-                self.alias(renamed_import(target[2]), target, flags)
+                if flags & VISIBLE and name[:1].isupper() and target[TAG] == SCOPED and name != target[MEMBER_NAME]:
+                    self.publish(renaming_key(target[MEMBER_NAME]), alias)
+            if target[TAG] == SCOPED and name not in ("*", target[MEMBER_NAME]) and target[MEMBER_NAME][:1].isupper():
+                self.alias(renamed_import(target[MEMBER_NAME]), target, flags)

@@ -9,11 +9,26 @@ from tree_sitter import Node, Parser, Range
 from synapses.extract.builder import CALLS, Draft, FileInfo
 from synapses.extract.grammars import grammar
 from synapses.extract.walker import Locals, operands
+from synapses.languages.rust import forms
 from synapses.languages.rust.crates import invocation_key
 from synapses.languages.rust.expressions import ExpressionLowering
 from synapses.languages.rust.macro_rules import Tokens, outer_tokens
 from synapses.languages.rust.type_syntax import PRIMITIVES, VISIBLE
-from synapses.model.facts import APPLY, CALL, DEFINITION, LIBRARY, MEMBER, NAME, SCOPED, SPECIAL, TYPE_PARAMETER, Expr
+from synapses.model.forms import (
+    APPLY,
+    CALL,
+    DEFINITION,
+    LIBRARY,
+    MEMBER,
+    NAME,
+    OPERAND,
+    SCOPED,
+    TAG,
+    TUPLE,
+    TYPE_PARAMETER,
+    Call,
+    Expr,
+)
 from synapses.model.graph import ERROR_PATH
 
 _NOT_CODE = frozenset(
@@ -60,7 +75,7 @@ class MacroLowering(ExpressionLowering):
         tokens = parts[-1]
         macro, name_node = self.path(parts[0]) if parts[0].type == "scoped_identifier" else (None, parts[0])
         name = self.identifier(name_node)
-        callee = (SPECIAL, "macro", macro, name)
+        callee = forms.MACRO(macro, name)
         flags = self.site_flags
         self.site_flags |= ERROR_PATH if name in _FAILING else 0
         self.site(CALLS, result := (CALL, callee, (), None, ()), name_node)
@@ -105,8 +120,8 @@ class MacroLowering(ExpressionLowering):
     def macro_type(self, node: Node) -> Expr:
         parts = node.named_children
         macro, name_node = self.path(parts[0]) if parts[0].type == "scoped_identifier" else (None, parts[0])
-        callee = (SPECIAL, "macro", macro, self.identifier(name_node))
-        return (SPECIAL, "expanded_type", callee, outer_tokens(parts[-1], self.source))
+        callee = forms.MACRO(macro, self.identifier(name_node))
+        return forms.EXPANDED_TYPE(callee, outer_tokens(parts[-1], self.source))
 
     def _parse_without_marks(self, tokens: Node) -> Node | None:
         """Items with marks that only the macro understands: `@section` on a line of its own, or `#word`."""
@@ -132,7 +147,7 @@ class MacroLowering(ExpressionLowering):
             if word in PRIMITIVES or (word[:1].isupper() and word.isidentifier()):
                 self.publish(invocation_key(name, word), self.root)
                 if word not in PRIMITIVES and self.scope.kind in ("file", "module"):
-                    self.alias(word, (SPECIAL, "generated", macro, tokens, word, before_word), VISIBLE)
+                    self.alias(word, forms.GENERATED(macro, tokens, word, before_word), VISIBLE)
 
     def macro_rule(self, rule: Node) -> tuple[Tokens, int]:
         """Lowers the body as if it stood here, in a scope of its own. Returns the pattern and that scope's id."""
@@ -141,10 +156,10 @@ class MacroLowering(ExpressionLowering):
         self._make_parsable(body, fragments)
         outer, outer_variables = self.enter(self.declare("block", "")), self.metavariables
         scope = self.scope
-        self.alias("*", (SPECIAL, "invoker", outer[0].name))
+        self.alias("*", forms.INVOKER(outer[0].name))
         variables = {name: (TYPE_PARAMETER, name, None) for name, kind in fragments.items() if kind in _NAMING}
         scope.type_parameters = tuple(variables.values())
-        self.metavariables = {name: variables.get(name) or (SPECIAL, "metavariable", None, name) for name in fragments}
+        self.metavariables = {name: variables.get(name) or forms.METAVARIABLE(name) for name in fragments}
         # A type that the rule defines is generic over the metavariables, so each invocation makes another.
         for name in _DEFINED_TYPE.findall(self.text(body)):
             self.metavariables[name] = (APPLY, (NAME, name), scope.type_parameters)
@@ -173,7 +188,7 @@ class MacroLowering(ExpressionLowering):
                     for first, last in ((start, opening), (closing, end)) if start < opening <= closing else ():
                         self.scratch[first:last] = re.sub(rb"\S", b" ", self.source[first:last])
 
-    def _arguments(self, name: str, tokens: Node, call: Expr = None) -> Expr:
+    def _arguments(self, name: str, tokens: Node, call: Call | None = None) -> Expr:
         if name != "vec" and _ONLY_TEXT.fullmatch(self.source, tokens.start_byte, tokens.end_byte):
             return None
         if name == "vec":
@@ -192,11 +207,11 @@ class MacroLowering(ExpressionLowering):
             return items if name in ("vec", "smallvec") else None
         value = self.visit(whole)
         if name in _UNWRAPPING:
-            return value and (SPECIAL, "unwrapped", value, 0)
+            return value and forms.UNWRAPPED(value, 0)
         if name in _RETURNING_ARGUMENT or not name:
             return value
-        arguments = value[1] if value and whole.type == "tuple_expression" else (value,)
-        return call and (SPECIAL, "expanded", call, arguments, 0)
+        arguments = value[OPERAND] if value and value[TAG] == TUPLE and whole.type == "tuple_expression" else (value,)
+        return forms.EXPANDED(call, arguments, 0) if call else None
 
     def _match(self, name_node: Node, tokens: Node) -> None:
         """Turns `matches!(a, B(c) if d)` into a `match`."""
@@ -223,7 +238,7 @@ class MacroLowering(ExpressionLowering):
             if kind in ("identifier", "self", "crate", "super") and before != "fn":
                 name = self.identifier(token)
                 if before in (".", "::"):
-                    value = (MEMBER if before == "." else SCOPED, value, name)
+                    value = (MEMBER, value, name) if before == "." else (SCOPED, value, name)
                 else:
                     value = (
                         self.path_root(name) if following.type == "::" and name not in self.locals else self.name(name)
@@ -237,9 +252,9 @@ class MacroLowering(ExpressionLowering):
             elif kind == "token_tree":
                 if before != "#":
                     self._arguments("", token)
-                value = value if value and value[0] == CALL and before == "identifier" else None
+                value = value if value and value[TAG] == CALL and before == "identifier" else None
             elif kind == "?":
-                value = value and (SPECIAL, "unwrapped", value, 0)
+                value = value and forms.UNWRAPPED(value, 0)
             elif kind not in (".", "::", "await"):
                 value = None
             before = kind

@@ -1,15 +1,13 @@
 """Reads Cargo.toml."""
 
 import tomllib
-from typing import Any
 
-from synapses.languages.rust.crates import crate_key
+from synapses.languages.rust.crates import CargoManifest, Dependencies, crate_key
 
 _DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
 
 
-def read_manifest(path: str, text: str) -> tuple[Any, list[str]] | None:
-    """The data: the library's name and root file, the package's dependencies, and the workspace's."""
+def read_manifest(path: str, text: str) -> tuple[CargoManifest, list[str]] | None:
     try:
         manifest = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError):
@@ -18,12 +16,13 @@ def read_manifest(path: str, text: str) -> tuple[Any, list[str]] | None:
     targets = _table(manifest, "target")
     own = _dependencies([manifest, *(_table(targets, name) for name in targets)])
     name = (_text(library, "name") or package).replace("-", "_")
-    data = (name, _text(library, "path") or "src/lib.rs", own, _dependencies([_table(manifest, "workspace")]))
+    data = CargoManifest(
+        name, _text(library, "path") or "src/lib.rs", own, _dependencies([_table(manifest, "workspace")])
+    )
     return data, [crate_key(package)] if package else []
 
 
-def _dependencies(sections: list[dict[str, Any]]) -> dict[str, tuple[str, str, bool]]:
-    """By the name that code uses: the package, its folder if it has one, and whether the workspace says the rest."""
+def _dependencies(sections: list[dict[str, object]]) -> Dependencies:
     found = {}
     for listed in (_table(section, name) for section in sections for name in _DEPENDENCY_TABLES):
         for name in listed:
@@ -36,9 +35,9 @@ def _dependencies(sections: list[dict[str, Any]]) -> dict[str, tuple[str, str, b
     return found
 
 
-def _table(table: dict[str, Any], key: str) -> dict[str, Any]:
+def _table(table: dict[str, object], key: str) -> dict[str, object]:
     return value if isinstance(value := table.get(key), dict) else {}
 
 
-def _text(table: dict[str, Any], key: str) -> str:
+def _text(table: dict[str, object], key: str) -> str:
     return value if isinstance(value := table.get(key), str) else ""

@@ -1,7 +1,7 @@
 """Finds the method that a call means where the receiver's own type does not settle it: traits, `Deref`, namesakes."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from synapses.languages.rust.crates import (
     enclosing_module,
@@ -13,15 +13,16 @@ from synapses.languages.rust.crates import (
 )
 from synapses.languages.rust.type_syntax import ARRAY, MUTABLE, REFERENCE, VISIBLE, WHERE
 from synapses.model.facts import EXTENSION, RECEIVER_FIRST
+from synapses.model.forms import ARGUMENTS, PARAMETER_NAME, TAG, TYPE_PARAMETER, Call
 from synapses.resolve.symbols import CALLEE, TYPE, Symbol
 from synapses.resolve.values import (
-    OPAQUE,
+    LIBRARY_RESULT,
     Compound,
     External,
     ForeignMember,
     Instance,
     Intersection,
-    Known,
+    MaybeValue,
     Named,
     Signature,
     Type,
@@ -32,7 +33,7 @@ from synapses.resolve.values import (
 if TYPE_CHECKING:
     from synapses.languages.rust.dialect import Dialect
 
-UNTYPED = Variable("", None)
+UNINFERRED = Variable("", None)
 """A value of which nothing is known, where None would mean "no answer"."""
 
 PLAIN = External("std.value")
@@ -66,21 +67,21 @@ class Methods:
         self._resolver = dialect.resolver
         self._program = dialect.program
 
-    def missing(self, receiver: Known, name: str, role: int, scope: Symbol) -> Known:
-        if receiver is OPAQUE:
+    def missing(self, receiver: MaybeValue, name: str, role: int, scope: Symbol) -> MaybeValue:
+        if receiver is LIBRARY_RESULT:
             return None
         if receiver is PLAIN:
-            return UNTYPED if self._is_added_to_library_types(name) else None
+            return UNINFERRED if self._is_added_to_library_types(name) else None
         is_type = isinstance(receiver, Type)
         subject = receiver.of if isinstance(receiver, Type) else receiver
         if role & CALLEE and name == "clone":
             return self._common(receiver, name)
         if is_type and isinstance(subject, Instance) and subject.symbol.name.startswith("$") and name[:1].isupper():
             return subject  # a variant of an enum that a macro defines
-        foreign: Known = None
+        foreign: MaybeValue = None
         for value in (subject,) if is_type else self.dereferenced(subject):
-            if value is None or value is OPAQUE:
-                return self._common(receiver, name) or value or UNTYPED
+            if value is None or value is LIBRARY_RESULT:
+                return self._common(receiver, name) or value or UNINFERRED
             if value is not subject:
                 found = self._member(value, name, role)
                 if isinstance(found, Named) and (is_type or not _is_associated_function(found)):
@@ -95,7 +96,7 @@ class Methods:
             if isinstance(value, External) and any(
                 isinstance(self._member(a, name, role), Named) for a in value.arguments[:1] if is_own(a)
             ):
-                foreign = UNTYPED  # perhaps a smart pointer
+                foreign = UNINFERRED  # perhaps a smart pointer
         if isinstance(subject, Instance) and subject.symbol.file.is_library and not is_own(value):
             foreign = foreign or ForeignMember(f"{subject.symbol.name}.{name}")
         if not role & CALLEE:
@@ -106,7 +107,7 @@ class Methods:
                 return extended
         return self._common(receiver, name) or foreign
 
-    def choose(self, callee: Named, call: tuple[Any, ...], scope: Symbol) -> Sequence[Symbol]:
+    def choose(self, callee: Named, call: Call, scope: Symbol) -> Sequence[Symbol]:
         """Implementations are told apart by the type that they are for, then by the call's arguments."""
         symbols = callee.symbols
         if not any(symbol.parent and symbol.parent.kind == EXTENSION for symbol in symbols):
@@ -155,7 +156,7 @@ class Methods:
         declared = self._declared(tied) if differ else tied
         return (tied if declared[0].file.is_library else declared)[:1]
 
-    def dereferenced(self, value: Known) -> Iterator[Known]:
+    def dereferenced(self, value: MaybeValue) -> Iterator[MaybeValue]:
         """The value, and what it leads to through `Deref`."""
         for _ in range(_MAX_DEREFS):
             yield value
@@ -166,7 +167,7 @@ class Methods:
                 return
             value = pointer.arguments[0] if pointer.arguments else None
 
-    def viewed_as(self, value: Known, standard_trait: str) -> Instance | None:
+    def viewed_as(self, value: MaybeValue, standard_trait: str) -> Instance | None:
         trait = self._dialect.library_instance(standard_trait)
         return trait and self._resolver.types.viewed_as(value, trait.symbol)
 
@@ -176,7 +177,7 @@ class Methods:
         trait = self._resolver.types.instance_of(bases[0], block) if block and bases else None
         return self._written_name(trait)
 
-    def as_standard(self, value: Known) -> Known:
+    def as_standard(self, value: MaybeValue) -> MaybeValue:
         if isinstance(value, External) and value.arguments:
             for ending, name in _LOOKALIKES.items():
                 if value.name.endswith(ending):
@@ -185,9 +186,9 @@ class Methods:
                     return self._dialect.library_instance(name, *getattr(inner if is_array else value, "arguments", ()))
         return value
 
-    def matches(self, wanted: Known, given: Known, depth: int = 0) -> int:
+    def matches(self, wanted: MaybeValue, given: MaybeValue, depth: int = 0) -> int:
         """Whether a value has the type that an implementation or a parameter is written for."""
-        if wanted is None or given is None or given is OPAQUE or depth > _MAX_DEPTH:
+        if wanted is None or given is None or given is LIBRARY_RESULT or depth > _MAX_DEPTH:
             return MAYBE
         if isinstance(wanted, Variable) and wanted.name.startswith("$"):
             return MAYBE
@@ -213,7 +214,7 @@ class Methods:
             return MAYBE if isinstance(given, Named) else NO
         return min((self.matches(one, other, depth + 1) for one, other in pairs), default=YES) if same else NO
 
-    def _implements(self, value: Known, trait: Known, depth: int) -> int:
+    def _implements(self, value: MaybeValue, trait: MaybeValue, depth: int) -> int:
         if isinstance(trait, Signature) and (is_own(value) or (isinstance(value, Variable) and value.name)):
             return MAYBE if self._resolver.overloads.as_signature(value, self._dialect) else NO
         if not isinstance(trait, Instance):
@@ -228,7 +229,7 @@ class Methods:
             return NO
         return max((self._applies(block, target, value, depth + 1) for block, target in blocks), default=NO)
 
-    def _applies(self, block: Symbol, target: Known, value: Known, depth: int = 0) -> int:
+    def _applies(self, block: Symbol, target: MaybeValue, value: MaybeValue, depth: int = 0) -> int:
         if not (isinstance(target, Variable) and target.name.startswith("$")):
             return self.matches(target, value, depth)
         # `impl Trait for $type` is for the types that the macro is invoked with.
@@ -243,7 +244,7 @@ class Methods:
         around: Symbol | None = scope
         while around:
             for declared in self._program.touch(around).type_parameters:
-                if declared and declared[1] == WHERE + value.name:
+                if declared and declared[TAG] == TYPE_PARAMETER and declared[PARAMETER_NAME] == WHERE + value.name:
                     bounded = self._resolver.types.instance_of(declared, around)
                     bounded = Variable(value.name, bounded.bound) if isinstance(bounded, Variable) else None
                     if isinstance(found := self._member(Type(bounded) if is_type else bounded, name, role), Named):
@@ -251,21 +252,21 @@ class Methods:
             around = around.parent
         return None
 
-    def _written_name(self, value: Known) -> str:
+    def _written_name(self, value: MaybeValue) -> str:
         """A type that a macro defines has its name among its type arguments."""
         if isinstance(value, Instance):
             own = self._resolver.types.bindings(value).get(value.symbol.name)
             return own.name if isinstance(own, External) else value.symbol.name
         return value.name.rpartition(".")[2] if isinstance(value, External) else ""
 
-    def _added_to_generated(self, value: Known, name: str) -> Sequence[Symbol]:
+    def _added_to_generated(self, value: MaybeValue, name: str) -> Sequence[Symbol]:
         if not isinstance(value, Instance) or not value.symbol.name.startswith("$"):
             return ()
         blocks = self._resolver.types.extensions_of(self._written_name(value), self._dialect.family)
         own = [block for block, target in blocks if isinstance(target, Instance) and target.symbol is value.symbol]
         return [member for block in own for member in self._program.members(block, name) or ()]
 
-    def _through_traits(self, value: Known, name: str, scope: Symbol) -> Sequence[Symbol]:
+    def _through_traits(self, value: MaybeValue, name: str, scope: Symbol) -> Sequence[Symbol]:
         """The method of a trait that is implemented for many types at once, for a library's type, or by a macro."""
         best: tuple[int, Sequence[Symbol]] = (NO, ())
         for method in self._program.published(trait_method_key(name)):
@@ -298,9 +299,9 @@ class Methods:
         own = [trait for trait in traits if not trait.file.is_library]
         return any(self._program.memo.get(self._loose_implementations, trait) for trait in own)
 
-    def _loose_implementations(self, trait: Symbol) -> list[tuple[Symbol, Known]]:
+    def _loose_implementations(self, trait: Symbol) -> list[tuple[Symbol, MaybeValue]]:
         types = self._resolver.types
-        found: list[tuple[Symbol, Known]] = []
+        found: list[tuple[Symbol, MaybeValue]] = []
         for block in self._program.published(implementation_key(trait.name)):
             target = types.extended_type(block)
             if not (isinstance(target, Instance) and is_own(target) and target.symbol.name == block.name):
@@ -319,11 +320,11 @@ class Methods:
         trait, *others = {method.parent and self._trait_of(method.parent) for method in methods}
         return (self._program.members(trait, methods[0].name) if trait and not others else None) or methods
 
-    def _arguments_match(self, method: Symbol, callee: Named, call: tuple[Any, ...], scope: Symbol) -> int:
+    def _arguments_match(self, method: Symbol, callee: Named, call: Call, scope: Symbol) -> int:
         if len(callee.symbols) == 1 and method.name not in _CONVERSIONS:
             return YES
-        wanted = self._resolver.parameter_values(method)[len(method.parameters) - len(call[2]) :]
-        given = [self._resolver.evaluate(argument, scope) for argument in call[2]]
+        wanted = self._resolver.parameter_values(method)[len(method.parameters) - len(call[ARGUMENTS]) :]
+        given = [self._resolver.evaluate(argument, scope) for argument in call[ARGUMENTS]]
         fits = [
             max(
                 self.matches(one, held)
@@ -335,10 +336,10 @@ class Methods:
         ]
         return min(fits, default=YES)
 
-    def _member(self, value: Known, name: str, role: int) -> Known:
+    def _member(self, value: MaybeValue, name: str, role: int) -> MaybeValue:
         return self._resolver.members.of(value, name, role, self._dialect.library_root(), extended=False)
 
-    def _common(self, receiver: Known, name: str) -> Named | None:
+    def _common(self, receiver: MaybeValue, name: str) -> Named | None:
         found = self._member(self._dialect.library_instance("std"), name, CALLEE)
         return Named(found.symbols, receiver) if isinstance(found, Named) else None
 

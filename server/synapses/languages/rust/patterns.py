@@ -3,9 +3,11 @@
 from tree_sitter import Node
 
 from synapses.extract.builder import REFERENCES
-from synapses.extract.expressions import special
+from synapses.extract.special_forms import EACH
+from synapses.languages.rust import forms
 from synapses.languages.rust.type_syntax import TypeLowering
-from synapses.model.facts import ANY_USE, SPECIAL, Expr
+from synapses.model.facts import AS_TYPE_OR_VALUE
+from synapses.model.forms import Expr
 
 _UNWRAPPED = {"Some": 0, "Ok": 0, "Err": 1}
 _NOT_PATTERNS = frozenset({"(", ")", ",", "line_comment", "block_comment"})
@@ -16,7 +18,7 @@ class PatternLowering(TypeLowering):
         """A struct, a variant or a constant."""
         expr, name_node = self.path(path)
         if expr:
-            self.site(REFERENCES, expr, name_node, ANY_USE)
+            self.site(REFERENCES, expr, name_node, AS_TYPE_OR_VALUE)
         return expr
 
     def bind(self, pattern: Node | None, value: Expr) -> None:
@@ -33,7 +35,7 @@ class PatternLowering(TypeLowering):
             path, *rest = pattern.children
             if (position := _UNWRAPPED.get(self.text(path))) is not None:
                 for part in pattern.named_children[1:]:
-                    self.bind(part, special("unwrapped", value, position))
+                    self.bind(part, forms.UNWRAPPED.if_known(value, position))
             else:
                 named = self.refer(path)
                 for position, part in _positions(rest):
@@ -42,11 +44,11 @@ class PatternLowering(TypeLowering):
             self._struct_pattern(pattern, value)
         elif kind == "tuple_pattern":
             for position, part in _positions(pattern.children):
-                self.bind(part, special("position", value, position))
+                self.bind(part, forms.POSITION.if_known(value, position))
         elif kind == "slice_pattern":
             for part in pattern.named_children:
                 is_rest = self.source.endswith(b"..", 0, part.end_byte)
-                self.bind(part, value if is_rest else special("each", value))
+                self.bind(part, value if is_rest else EACH.if_known(value))
         elif kind == "scoped_identifier":
             self.refer(pattern)
         elif kind.endswith("_pattern"):
@@ -68,7 +70,7 @@ class PatternLowering(TypeLowering):
 
 
 def _payload(value: Expr, named: Expr, field: int | str) -> Expr:
-    return (SPECIAL, "payload", value, named, field)
+    return forms.PAYLOAD(value, named, field)
 
 
 def _positions(children: list[Node]) -> list[tuple[int, Node]]:

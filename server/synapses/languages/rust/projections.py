@@ -7,7 +7,7 @@ from synapses.resolve.values import (
     SELF_TYPE,
     Instance,
     Intersection,
-    Known,
+    MaybeValue,
     Named,
     Type,
     Variable,
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _MAX_NESTING = 3
 
 
-class ProjectingBindings(dict[str, Known]):
+class ProjectingBindings(dict[str, MaybeValue]):
     """Knows `T::Item` as soon as it knows `T`."""
 
     __slots__ = ("_dialect",)
@@ -29,7 +29,7 @@ class ProjectingBindings(dict[str, Known]):
     def __init__(self, dialect: "Dialect") -> None:
         self._dialect = dialect
 
-    def get(self, name: str) -> Known:  # type: ignore[override]
+    def get(self, name: str) -> MaybeValue:  # type: ignore[override]
         if found := dict.get(self, name):
             return found
         subject, _, associated = name.rpartition("::")
@@ -42,7 +42,7 @@ class ProjectingBindings(dict[str, Known]):
         return value and projected(self._dialect, value, associated)
 
 
-def projected(dialect: "Dialect", subject: Known, name: str, trait: Known = None) -> Known:
+def projected(dialect: "Dialect", subject: MaybeValue, name: str, trait: MaybeValue = None) -> MaybeValue:
     """A value of the associated type. `trait` is the one in `<T as Trait>::Name`."""
     resolver = dialect.resolver
     given, declared = _associated(dialect, subject, name, trait)
@@ -57,7 +57,9 @@ def projected(dialect: "Dialect", subject: Known, name: str, trait: Known = None
     return own or (declared and _bound_for(declared, subject))
 
 
-def _associated(dialect: "Dialect", value: Known, name: str, trait: Known) -> tuple[Known, Variable | None]:
+def _associated(
+    dialect: "Dialect", value: MaybeValue, name: str, trait: MaybeValue
+) -> tuple[MaybeValue, Variable | None]:
     """What a trait of the value is given for the name; failing that, the trait's declaration of it."""
     types = dialect.resolver.types
     while isinstance(value, Variable):
@@ -79,11 +81,11 @@ def _is_part_of(dialect: "Dialect", declaring: Symbol, trait: Symbol | None) -> 
     return trait is None or dialect.resolver.types.viewed_as(Instance(trait), declaring) is not None
 
 
-def _bound_for(declared: Variable, subject: Known) -> Known:
+def _bound_for(declared: Variable, subject: MaybeValue) -> MaybeValue:
     """What the trait requires of its associated type, in which `Self` is now the subject."""
     if not isinstance(subject, Variable):
         return substitute(declared.bound, {SELF_TYPE: subject})
-    renamed: dict[str, Known] = {
+    renamed: dict[str, MaybeValue] = {
         one.name: Variable(subject.name + one.name.removeprefix(SELF_TYPE), one.bound)
         for one in variables_in(declared.bound)
         if one.name.startswith(f"{SELF_TYPE}::")

@@ -1,7 +1,6 @@
 """Lowers Rust's paths, types and generics. References and lifetimes are erased."""
 
 import re
-from typing import Any
 
 from tree_sitter import Node
 
@@ -9,20 +8,23 @@ from synapses.extract.builder import REFERENCES, RETURNS, Draft
 from synapses.extract.expressions import first, instance
 from synapses.extract.walker import child_of_type, operands
 from synapses.languages._blocks.walker import BlockWalker
-from synapses.model.facts import (
+from synapses.languages.rust import forms
+from synapses.model.facts import DIALECT_FLAG
+from synapses.model.forms import (
     APPLY,
-    DIALECT_FLAG,
     FUNCTION_TYPE,
     IMPORT,
     INTERSECTION,
     LIBRARY,
     NAME,
     SCOPED,
-    SPECIAL,
+    TAG,
     TUPLE,
     TYPE_OF,
     TYPE_PARAMETER,
     Expr,
+    Form,
+    TypeParameter,
 )
 from synapses.model.graph import TYPE_KINDS
 
@@ -53,7 +55,7 @@ Bindings = tuple[tuple[str, Expr], ...]
 
 def standard(name: str, *arguments: Expr) -> Expr:
     """A value of the library's type, given values of its type arguments."""
-    return (SPECIAL, "standard", arguments[0], name, arguments)
+    return forms.STANDARD(arguments[0], name, arguments)
 
 
 class TypeLowering(BlockWalker):
@@ -119,7 +121,7 @@ class TypeLowering(BlockWalker):
             generic = self.type(parts[0], edge)
             arguments, bindings = self.type_arguments(parts[-1], inner)
             if bindings:
-                return (SPECIAL, "bound", generic, arguments, bindings, "")
+                return forms.BOUND(generic, arguments, bindings, "")
             return (APPLY, generic, arguments) if arguments else generic
         if kind in ("scoped_type_identifier", "scoped_identifier"):
             return self._projection(node) or self.use_type(*self.path(node), edge)
@@ -153,7 +155,7 @@ class TypeLowering(BlockWalker):
         cast = child_of_type(parts[0], "qualified_type")
         trait = self.type(cast.child_by_field_name("alias")) if cast else None
         own = self.locals.get(f"{head}::{name}") or self.locals.get(_plain(self.text(node)) if cast else "")
-        return own or (SPECIAL, "projection", self.type(parts[0]), name, trait)
+        return own or forms.PROJECTION(self.type(parts[0]), name, trait)
 
     def type_arguments(self, node: Node, edge: int) -> tuple[tuple[Expr, ...], Bindings]:
         """Those given by position, and the associated types given by name."""
@@ -207,20 +209,22 @@ class TypeLowering(BlockWalker):
         self.locals.update((name, (TYPE_PARAMETER, name, self.type(default))) for name, default in defaults.items())
         draft.type_parameters = tuple([self.locals[name] for name in constraints])
         if draft.kind not in TYPE_KINDS:
-            draft.type_parameters += tuple((TYPE_PARAMETER, WHERE + name, one[2]) for name, one in extra.items() if one)
+            draft.type_parameters += tuple((TYPE_PARAMETER, WHERE + name, bound) for _, name, bound in extra.values())
 
-    def bounded_by(self, name: str, bounds: list[Node], projections: Bindings) -> Expr:
+    def bounded_by(self, name: str, bounds: list[Node], projections: Bindings) -> TypeParameter:
         traits = [trait for one in bounds for trait in self.bounds(one) if trait]
         return (TYPE_PARAMETER, name, _all_of([trait_with(trait, projections, name) for trait in traits]))
 
 
-def trait_with(trait: Any, bindings: Bindings, subject: str = "") -> Expr:
+def trait_with(trait: Form, bindings: Bindings, subject: str = "") -> Expr:
     """The trait with those associated types. With a `subject`, the others become type parameters of their own."""
-    if trait[0] == SPECIAL and trait[1] == "bound":
-        return (*trait[:4], (*bindings, *trait[4]), subject)
-    if trait[0] == APPLY:
-        return (SPECIAL, "bound", trait[1], trait[2], bindings, subject)
-    return (SPECIAL, "bound", trait, (), bindings, subject) if trait[0] in (NAME, SCOPED) else trait
+    if bound := forms.BOUND.operands(trait):
+        path, arguments, earlier, _ = bound
+        return forms.BOUND(path, arguments, (*bindings, *earlier), subject)
+    if trait[TAG] == APPLY:
+        _, path, arguments = trait
+        return forms.BOUND(path, arguments, bindings, subject)
+    return forms.BOUND(trait, (), bindings, subject) if trait[TAG] in (NAME, SCOPED) else trait
 
 
 def _plain(written: str) -> str:

@@ -9,7 +9,8 @@ from synapses.extract.expressions import instance
 from synapses.extract.query_expressions import Captures
 from synapses.extract.query_lowering import QueryLowering
 from synapses.extract.walker import child_of_type, operands
-from synapses.model.facts import CALL, NEW, PRIVATE, RECEIVER_FIRST, Expr, extension_member_key
+from synapses.model.facts import PRIVATE, RECEIVER_FIRST, extension_member_key
+from synapses.model.forms import CALL, NEW, TAG, Expr
 
 # Nodes whose last part is what a following call or `.` really applies to.
 _OPERATORS = ("expression", "binary_expression", "unary_expression", "ternary_expression")
@@ -39,7 +40,7 @@ class Lowering(QueryLowering):
 
     def _call(self, node: Node, variant: str, captures: Captures) -> None:
         callee, expr = _callee(node), self.expression(node)
-        if expr and expr[0] in (CALL, NEW):
+        if expr and expr[TAG] in (CALL, NEW):
             self.site(CALLS, expr, callee.child_by_field_name("property") or callee)
         else:
             self.type_in(callee)

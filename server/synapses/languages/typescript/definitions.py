@@ -7,22 +7,8 @@ from synapses.extract.expressions import bounded, first, instance
 from synapses.extract.walker import child_of_type, operands
 from synapses.languages.typescript.expressions import FUNCTION_VALUES, ExpressionLowering
 from synapses.languages.typescript.types import CALL_SIGNATURE, INDEX_SIGNATURE
-from synapses.model.facts import (
-    APPLY,
-    DEFINITION,
-    EXPORT_ONLY,
-    INSTANCE,
-    LIBRARY,
-    MEMBER,
-    OVERLOAD,
-    PRIVATE,
-    PROPERTY,
-    SELF,
-    SUPER,
-    TYPE_OF,
-    UNLISTED,
-    Expr,
-)
+from synapses.model.facts import EXPORT_ONLY, OVERLOAD, PRIVATE, PROPERTY, UNLISTED
+from synapses.model.forms import APPLY, DEFINITION, INSTANCE, LIBRARY, MEMBER, RECEIVER, SELF, SUPER, TAG, TYPE_OF, Expr
 from synapses.model.graph import ABSTRACT, CONSTRUCTOR, EXPORTED, STATIC
 
 # Hidden from look-up by name and never exported, so only the local that is bound to it leads there.
@@ -119,7 +105,7 @@ class DefinitionLowering(ExpressionLowering):
         draft.bases = (*bases, *[self.doc_type(tag.type) for tag in tags if tag.kind == "implements"])
         for decorator in (*node.children_by_field_name("decorator"), *self._decorators_of_export(node)):
             self.visit_children(decorator)
-        self.locals["super"] = (SUPER, draft.id)
+        self.locals["super"] = (SUPER, draft.id, None)
         self._body_of_type(draft, node, node.child_by_field_name("body"))
         self.leave(outer)
         return (DEFINITION, draft.id)
@@ -207,7 +193,8 @@ class DefinitionLowering(ExpressionLowering):
             flags |= _MODIFIERS.get(child.type, 0)
             if child.type == "accessibility_modifier" and self.text(child) == "private":
                 flags = flags & ~EXPORTED | PRIVATE
-        this = (TYPE_OF, (SELF, owner.id)) if flags & STATIC else first(expected and expected[1], (SELF, owner.id))
+        expected_owner = expected[RECEIVER] if expected and expected[TAG] == MEMBER else None
+        this: Expr = (TYPE_OF, (SELF, owner.id)) if flags & STATIC else first(expected_owner, (SELF, owner.id))
         if node.type in _METHODS:
             flags |= CONSTRUCTOR if self.text(name_node) == "constructor" else 0
             flags |= 0 if node.type == "method_definition" else OVERLOAD
@@ -293,7 +280,7 @@ class DefinitionLowering(ExpressionLowering):
             held = (
                 self.visit(part.named_children[-1]) if kind == "spread_element" else self.visit_expecting(value, wanted)
             )
-            if held and held[0] != LIBRARY and not is_argument and len(parts) < _MAX_LITERAL_MEMBERS:
+            if held and held[TAG] != LIBRARY and not is_argument and len(parts) < _MAX_LITERAL_MEMBERS:
                 record = record or self.record(path)
                 if name:
                     outer_scope, self.scope = self.scope, record

@@ -1,20 +1,24 @@
 """What the resolver needs to know of TypeScript and JavaScript."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from synapses.extract.special_forms import EACH
 from synapses.languages.catalog import Language
+from synapses.languages.typescript import forms
 from synapses.languages.typescript.modules import WHOLE_EXPORT, Modules, ambient_module_key
 from synapses.languages.typescript.types import CALL_SIGNATURE, INDEX_SIGNATURE
+from synapses.model.forms import Expr
 from synapses.model.graph import EXPORTED
 from synapses.resolve import dialect
 from synapses.resolve.dialect import UNDECIDED
+from synapses.resolve.special_forms import evaluates
 from synapses.resolve.symbols import CALLEE, TYPE, VALUE, Symbol
 from synapses.resolve.values import (
-    OPAQUE,
+    LIBRARY_RESULT,
     External,
     Foreign,
     Instance,
-    Known,
+    MaybeValue,
     Module,
     Named,
     Signature,
@@ -56,7 +60,7 @@ class Dialect(dialect.Dialect):
         super().__init__(resolver, language)
         self._modules = Modules(self.program)
 
-    def find_module(self, specifier: str, scope: Symbol) -> Known:
+    def find_module(self, specifier: str, scope: Symbol) -> MaybeValue:
         file = self.program.memo.get(self._modules.find, specifier, scope.file.folder)
         for declared in self.program.published(ambient_module_key(specifier)):
             # Beside imports, `declare module` only adds to the module, and does not stand for it.
@@ -71,14 +75,14 @@ class Dialect(dialect.Dialect):
     def is_importable(self, symbol: Symbol, by_wildcard: bool) -> bool:
         return bool(symbol.flags & EXPORTED) and not (by_wildcard and symbol.name == "default")
 
-    def module_member(self, module: Symbol, name: str, role: int) -> Known:
+    def module_member(self, module: Symbol, name: str, role: int) -> MaybeValue:
         names = self.resolver.names
         whole = names.meaning_of(self.program.members(module, WHOLE_EXPORT) or (), role if name == "default" else VALUE)
         if name == "default":
             return whole or Module(module)
         return self.resolver.members.of(self.resolver.value_of(whole), name, role, module)
 
-    def foreign_member(self, foreign: Foreign, name: str, role: int) -> Known:
+    def foreign_member(self, foreign: Foreign, name: str, role: int) -> MaybeValue:
         if name == "default":
             return foreign
         described = self.library(foreign.name, TYPE)
@@ -88,10 +92,10 @@ class Dialect(dialect.Dialect):
             else None
         )
 
-    def missing_name(self, name: str, role: int, scope: Symbol) -> Known:
+    def missing_name(self, name: str, role: int, scope: Symbol) -> MaybeValue:
         return self.library(name, role) or self.resolver.names.in_namespace("", name, role, self) or Foreign(name)
 
-    def missing_member(self, receiver: Known, name: str, role: int, scope: Symbol) -> Known:
+    def missing_member(self, receiver: MaybeValue, name: str, role: int, scope: Symbol) -> MaybeValue:
         resolver = self.resolver
         if isinstance(receiver, Named) and name == "bind":
             return Signature((receiver,))
@@ -113,11 +117,11 @@ class Dialect(dialect.Dialect):
             return self._exported_beside(receiver.symbol, name, role)
         return None
 
-    def _exported(self, owner: Symbol, name: str, role: int) -> Known:
+    def _exported(self, owner: Symbol, name: str, role: int) -> MaybeValue:
         members = self.program.members(owner, name) or ()
         return self.resolver.names.meaning_of([member for member in members if member.flags & EXPORTED], role)
 
-    def _exported_beside(self, symbol: Symbol, name: str, role: int) -> Known:
+    def _exported_beside(self, symbol: Symbol, name: str, role: int) -> MaybeValue:
         """After `module.exports = symbol`, the module's other exports are members of it."""
         root = symbol.file.root
         whole = self.program.members(root, WHOLE_EXPORT)
@@ -126,7 +130,7 @@ class Dialect(dialect.Dialect):
         exported = value.symbols[0] if isinstance(value, Named) else getattr(value, "symbol", None)
         return self._exported(root, name, role) if exported is symbol else None
 
-    def apply(self, generic: Known, arguments: tuple[Known, ...]) -> Known:
+    def apply(self, generic: MaybeValue, arguments: tuple[MaybeValue, ...]) -> MaybeValue:
         if not isinstance(generic, Foreign) or not arguments:
             return None
         first = arguments[0]
@@ -137,7 +141,7 @@ class Dialect(dialect.Dialect):
             return Type(self._awaited(first))
         return Type(first) if generic.name in _SAME_MEMBERS else None
 
-    def fit(self, parameter: Known, argument: Known) -> int | None:
+    def fit(self, parameter: MaybeValue, argument: MaybeValue) -> int | None:
         # Types are structural, so nothing but a primitive is sure not to fit an interface.
         is_shape = (
             isinstance(parameter, Instance)
@@ -147,36 +151,62 @@ class Dialect(dialect.Dialect):
         is_object = is_own(argument)
         return UNDECIDED if is_shape and is_object else None
 
-    def special(self, name: str, operands: tuple[Any, ...], scope: Symbol) -> Known:
-        resolver = self.resolver
-        if name == "indirect":
-            target = resolver.meaning(operands[0], scope, CALLEE)
-            own = resolver.members.of(resolver.value_of(target), operands[1], CALLEE, scope, extended=False)
-            return own if isinstance(own, Named) else target
-        value = resolver.evaluate(operands[0], scope)
-        if name == "require":
-            exported = self.program.members(value.symbol, WHOLE_EXPORT) if isinstance(value, Module) else None
-            return resolver.names.meaning_of(exported, VALUE) or value if exported else value
-        if name in ("narrow", "guard"):
-            tested = resolver.evaluate(operands[1], scope)
-            if name == "guard":
-                if not (isinstance(tested, External) and tested.name == _PREDICATE and tested.arguments[0]):
-                    return value
-                tested = tested.arguments[0]
-            return resolver.types.narrowed(value, tested, operands[2])
-        if name == "predicate":
-            return External(_PREDICATE, (value,))
-        if name in ("array", "promise"):
-            return self.library_instance(name.title(), value)
-        if value is OPAQUE:
-            return value
-        if name == "await":
-            return self._awaited(value)
-        return union_of(
-            [self._indexed(one, scope) if name == "index" else self._element(one, scope) for one in alternatives(value)]
+    @evaluates(forms.INDIRECT)
+    def form_indirect(self, scope: Symbol, function: Expr, name: str) -> MaybeValue:
+        target = self.resolver.meaning(function, scope, CALLEE)
+        own = self.resolver.members.of(self.resolver.value_of(target), name, CALLEE, scope, extended=False)
+        return own if isinstance(own, Named) else target
+
+    @evaluates(forms.REQUIRE)
+    def form_require(self, scope: Symbol, module: Expr) -> MaybeValue:
+        value = self.resolver.evaluate(module, scope)
+        exported = self.program.members(value.symbol, WHOLE_EXPORT) if isinstance(value, Module) else None
+        return self.resolver.names.meaning_of(exported, VALUE) or value if exported else value
+
+    @evaluates(forms.NARROW)
+    def form_narrow(self, scope: Symbol, subject: Expr, tested: Expr, holds: bool) -> MaybeValue:
+        evaluate = self.resolver.evaluate
+        return self.resolver.types.narrowed(evaluate(subject, scope), evaluate(tested, scope), holds)
+
+    @evaluates(forms.GUARD)
+    def form_guard(self, scope: Symbol, subject: Expr, call: Expr, holds: bool) -> MaybeValue:
+        value, result = self.resolver.evaluate(subject, scope), self.resolver.evaluate(call, scope)
+        if isinstance(result, External) and result.name == _PREDICATE and (tested := result.arguments[0]):
+            return self.resolver.types.narrowed(value, tested, holds)
+        return value
+
+    @evaluates(forms.PREDICATE)
+    def form_predicate(self, scope: Symbol, tested: Expr) -> MaybeValue:
+        return External(_PREDICATE, (self.resolver.evaluate(tested, scope),))
+
+    @evaluates(forms.ARRAY)
+    def form_array(self, scope: Symbol, item: Expr) -> MaybeValue:
+        return self.library_instance("Array", self.resolver.evaluate(item, scope))
+
+    @evaluates(forms.PROMISE)
+    def form_promise(self, scope: Symbol, result: Expr) -> MaybeValue:
+        return self.library_instance("Promise", self.resolver.evaluate(result, scope))
+
+    @evaluates(forms.AWAIT)
+    def form_await(self, scope: Symbol, promise: Expr) -> MaybeValue:
+        value = self.resolver.evaluate(promise, scope)
+        return value if value is LIBRARY_RESULT else self._awaited(value)
+
+    @evaluates(forms.INDEX)
+    def form_index(self, scope: Symbol, collection: Expr) -> MaybeValue:
+        value = self.resolver.evaluate(collection, scope)
+        return (
+            value if value is LIBRARY_RESULT else union_of([self._indexed(one, scope) for one in alternatives(value)])
         )
 
-    def _awaited(self, value: Known) -> Known:
+    @evaluates(EACH)
+    def form_each(self, scope: Symbol, collection: Expr) -> MaybeValue:
+        value = self.resolver.evaluate(collection, scope)
+        return (
+            value if value is LIBRARY_RESULT else union_of([self._element(one, scope) for one in alternatives(value)])
+        )
+
+    def _awaited(self, value: MaybeValue) -> MaybeValue:
         promise = self.library_instance("PromiseLike")
         viewed = [(one, promise and self.resolver.types.viewed_as(one, promise.symbol)) for one in alternatives(value)]
         return union_of([next(iter(held.arguments), None) if held else one for one, held in viewed])
@@ -187,10 +217,10 @@ class Dialect(dialect.Dialect):
             self.resolver.members.of(value, INDEX_SIGNATURE, VALUE, value.symbol, extended=False), Named
         )
 
-    def _indexed(self, value: Known, scope: Symbol) -> Known:
+    def _indexed(self, value: MaybeValue, scope: Symbol) -> MaybeValue:
         return self.resolver.value_of(self.resolver.members.of(value, INDEX_SIGNATURE, VALUE, scope, extended=False))
 
-    def _element(self, value: Known, scope: Symbol) -> Known:
+    def _element(self, value: MaybeValue, scope: Symbol) -> MaybeValue:
         if isinstance(value, Tuple):
             return union_of(value.parts)
         iterable = self.library_instance("Iterable")

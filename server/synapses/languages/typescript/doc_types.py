@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from synapses.extract.expressions import instance, special
+from synapses.extract.expressions import combined, instance
 from synapses.extract.walker import Locals
+from synapses.languages.typescript import forms
 from synapses.languages.typescript.types import ARRAY, INDEX_SIGNATURE, PRIMITIVES
-from synapses.model.facts import (
+from synapses.model.forms import (
     APPLY,
     FUNCTION_TYPE,
     IMPORT,
@@ -15,10 +16,12 @@ from synapses.model.facts import (
     LIBRARY,
     MEMBER,
     NAME,
-    SPECIAL,
+    OPERAND,
+    TAG,
     TUPLE,
     TYPE_OF,
     UNION,
+    CombiningTag,
     Expr,
 )
 
@@ -56,7 +59,7 @@ class DocType:
     def read(self) -> Expr:
         found = self._joined("|", UNION, lambda: self._joined("&", INTERSECTION, self._with_suffixes))
         if self._take("is"):
-            return (TYPE_OF, (SPECIAL, "predicate", instance(self.read())))
+            return (TYPE_OF, forms.PREDICATE(instance(self.read())))
         if self._take("extends"):
             self._joined("|", UNION, self._primary)
             self._skip_to("?")
@@ -64,13 +67,13 @@ class DocType:
             return (UNION, (if_true, self.read() if self._take(":") else None))
         return found
 
-    def _joined(self, separator: str, tag: int, part: Callable[[], Expr]) -> Expr:
+    def _joined(self, separator: str, tag: CombiningTag, part: Callable[[], Expr]) -> Expr:
         self._take(separator)
         parts = [part()]
         while self._take(separator):
             parts.append(part())
         known = tuple(filter(None, parts))[:_MAX_PARTS]
-        return (tag, known) if len(known) > 1 else known[0] if known else None
+        return combined(tag, known)
 
     def _with_suffixes(self) -> Expr:
         found = self._primary()
@@ -86,7 +89,7 @@ class DocType:
                 if key == "]":
                     found = (APPLY, ARRAY, (found,))
                 else:
-                    found = of and (TYPE_OF, (MEMBER, of, key[1:-1]) if key[:1] in "'\"" else special("index", of))
+                    found = of and (TYPE_OF, (MEMBER, of, key[1:-1]) if key[:1] in "'\"" else forms.INDEX.if_known(of))
             elif self._peek() != "<":
                 name = self._next()
                 found = found and (MEMBER, found, name)
@@ -107,10 +110,10 @@ class DocType:
         if token == "import" and self._take("("):
             module = (IMPORT, self._peek()[1:-1])
             self._list(")", self.read)
-            return module if self._peek() == "." else (SPECIAL, "require", module)
+            return module if self._peek() == "." else forms.REQUIRE(module)
         if token == "typeof":
             value = self._with_suffixes()
-            return value and (TYPE_OF, self._names.get(value[1], value) if value[0] == NAME else value)
+            return value and (TYPE_OF, self._names.get(value[OPERAND], value) if value[TAG] == NAME else value)
         if token == "keyof":
             self._with_suffixes()
             return None

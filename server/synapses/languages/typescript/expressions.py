@@ -3,10 +3,14 @@
 from tree_sitter import Node
 
 from synapses.extract.builder import IMPORTS, REFERENCES, FileInfo
-from synapses.extract.expressions import first, instance, special, union
+from synapses.extract.expressions import first, instance, union
+from synapses.extract.special_forms import EACH
 from synapses.extract.walker import Locals, operands
+from synapses.languages.typescript import forms
 from synapses.languages.typescript.jsdoc import DocLowering
-from synapses.model.facts import (
+from synapses.model.facts import Parameter
+from synapses.model.forms import (
+    ARGUMENTS,
     CALL,
     FUNCTION,
     IMPORT,
@@ -15,10 +19,12 @@ from synapses.model.facts import (
     MEMBER,
     NEW,
     PARAMETER,
+    RECEIVER,
     SPECIAL,
+    TAG,
     TUPLE,
     Expr,
-    Parameter,
+    SpecialForm,
 )
 from synapses.model.graph import DEFERRED, ERROR_PATH
 
@@ -86,9 +92,9 @@ class ExpressionLowering(DocLowering):
         type_arguments = self.type_arguments(node.child_by_field_name("type_arguments")) if len(children) > 2 else ()
         arguments = operands(listed) if listed.type == "arguments" else [listed]
         result = self.call(callee, name_node, arguments, None, type_arguments, CALL, self.initialised.pop(node.id, ""))
-        if callee and callee[0] == MEMBER and callee[1] is None:
+        if callee and callee[TAG] == MEMBER and callee[RECEIVER] is None:
             return None
-        return special("await", result) if awaited else result
+        return forms.AWAIT.if_known(result) if awaited else result
 
     def on_new_expression(self, node: Node) -> Expr:
         callee, name_node = self.callee(node.named_children[0])
@@ -102,7 +108,7 @@ class ExpressionLowering(DocLowering):
             parts = node.named_children
             receiver, name = self.visit(parts[0]), self.text(parts[-1])
             if name in ("call", "apply") and receiver:
-                return (SPECIAL, "indirect", receiver, name), parts[-1]
+                return forms.INDIRECT(receiver, name), parts[-1]
             return (MEMBER, receiver, name), parts[-1]
         if kind in ("identifier", "super"):
             return self.name(self.text(node)), node
@@ -116,7 +122,7 @@ class ExpressionLowering(DocLowering):
             return self.visit(listed)
         module = (IMPORT, self.text(specifier)[1:-1])
         self.site(IMPORTS, module, specifier, DEFERRED if self.depth or function.type == "import" else 0)
-        return (SPECIAL, "promise" if function.type == "import" else "require", module)
+        return forms.PROMISE(module) if function.type == "import" else forms.REQUIRE(module)
 
     def on_jsx_opening_element(self, node: Node) -> Expr:
         parts = node.named_children
@@ -173,13 +179,13 @@ class ExpressionLowering(DocLowering):
         return self.visit(node.named_children[0])
 
     def on_await_expression(self, node: Node) -> Expr:
-        return special("await", self.on_sequence_expression(node))
+        return forms.AWAIT.if_known(self.on_sequence_expression(node))
 
     def on_spread_element(self, node: Node) -> Expr:
-        return special("each", self.on_sequence_expression(node))
+        return EACH.if_known(self.on_sequence_expression(node))
 
     def on_array(self, node: Node) -> Expr:
-        expected = special("each", self.take_expected())
+        expected = EACH.if_known(self.take_expected())
         items = [self.visit_expecting(child, expected) for child in operands(node)][:_SAMPLED_ITEMS]
         if (
             len(items) == 2
@@ -188,7 +194,7 @@ class ExpressionLowering(DocLowering):
             and b"..." not in self.source[node.start_byte : node.end_byte]
         ):
             return (TUPLE, tuple(items))
-        return special("array", union(items)) or (LIBRARY, "Array")
+        return forms.ARRAY.if_known(union(items)) or (LIBRARY, "Array")
 
     def on_subscript_expression(self, node: Node) -> Expr:
         parts = node.named_children
@@ -197,15 +203,15 @@ class ExpressionLowering(DocLowering):
         if value and key.type == "string":
             return (MEMBER, value, self.text(key)[1:-1])
         if value and key.type == "number" and self.text(key).isdecimal():
-            return (ITEM, value, int(self.text(key)), special("index", value))
+            return (ITEM, value, int(self.text(key)), forms.INDEX.if_known(value))
         if (
             value
             and key.type in ("identifier", "member_expression")
             and self.text(key).partition(".")[0] not in self.locals
         ):
             # A member whose key is a constant or a symbol is named by the key's text.
-            return first((MEMBER, value, f"[{self.text(key)}]"), special("index", value))
-        return special("index", value)
+            return first((MEMBER, value, f"[{self.text(key)}]"), forms.INDEX.if_known(value))
+        return forms.INDEX.if_known(value)
 
     def on_binary_expression(self, node: Node) -> Expr:
         return self.test(node)[0]
@@ -230,12 +236,9 @@ class ExpressionLowering(DocLowering):
             return _BOOLEAN, if_false, if_true
         if kind == "call_expression":
             value = self.visit(node)
-            arguments = operands(node.named_children[-1]) if value and value[0] == CALL and value[2] else []
-            return (
-                (value, *self._narrowing(arguments[0], "guard", value[2][0], value))
-                if value and arguments
-                else (value, {}, {})
-            )
+            if value and value[TAG] == CALL and value[ARGUMENTS] and (arguments := operands(node.named_children[-1])):
+                return (value, *self._narrowing(arguments[0], forms.GUARD, value[ARGUMENTS][0], value))
+            return value, {}, {}
         if kind != "binary_expression":
             return self.visit(node), {}, {}
         children = node.children
@@ -243,7 +246,9 @@ class ExpressionLowering(DocLowering):
         if operator == "instanceof":
             return (
                 _BOOLEAN,
-                *self._narrowing(children[0], "narrow", self.visit(children[0]), instance(self.visit(children[-1]))),
+                *self._narrowing(
+                    children[0], forms.NARROW, self.visit(children[0]), instance(self.visit(children[-1]))
+                ),
             )
         if operator not in ("&&", "||", "??"):
             left, right = self.visit(children[0]), self.visit(children[-1])
@@ -256,14 +261,14 @@ class ExpressionLowering(DocLowering):
             return right, {**left_true, **right_true}, {}
         return first(left, right), {}, {**left_false, **right_false}
 
-    def _narrowing(self, subject: Node, how: str, value: Expr, tested: Expr) -> tuple[Locals, Locals]:
+    def _narrowing(
+        self, subject: Node, form: SpecialForm[Expr, Expr, bool], value: Expr, tested: Expr
+    ) -> tuple[Locals, Locals]:
         name = self.text(subject)
-        if name not in self.locals and (subject.type != "member_expression" or how == "guard"):
+        if name not in self.locals and (subject.type != "member_expression" or form is forms.GUARD):
             return {}, {}
         self.narrows_members |= subject.type == "member_expression"
-        return {name: (SPECIAL, how, value, tested, True)}, {
-            name: (SPECIAL, how, value, tested, False)
-        } if value else {}
+        return {name: form(value, tested, True)}, {name: form(value, tested, False)} if value else {}
 
     def _narrow(self, narrowed: Locals) -> list[tuple[str, bool, Expr]]:
         saved = [(name, name in self.locals, self.locals.get(name)) for name in narrowed]
@@ -327,7 +332,7 @@ class ExpressionLowering(DocLowering):
         self.depth -= 1
         self.results, self.expected_result, self.site_flags = saved
         is_async = not declared and any(child.type == "async" for child in function.children[:4])
-        return declared or (special("promise", special("await", result)) if is_async else result)
+        return declared or (forms.PROMISE.if_known(forms.AWAIT.if_known(result)) if is_async else result)
 
     def on_return_statement(self, node: Node) -> Expr:
         self.results += [self.visit_expecting(child, self.expected_result) for child in node.named_children]
@@ -352,7 +357,7 @@ class ExpressionLowering(DocLowering):
         # Where both branches go on, neither one's narrowing holds.
         if all(end is not None for end in ends):
             for name, narrowed in (*if_true.items(), *if_false.items()):
-                if narrowed and narrowed[0] == SPECIAL:
+                if narrowed and narrowed[TAG] == SPECIAL:
                     self.restore([(name, name in start, start.get(name))])
         return None
 
@@ -362,7 +367,7 @@ class ExpressionLowering(DocLowering):
         self.depth += 1
         if pattern:
             is_of = any(child.type == "of" for child in node.children)
-            self.bind(pattern, special("each", items) if is_of else _STRING)
+            self.bind(pattern, EACH.if_known(items) if is_of else _STRING)
         self.visit(node.child_by_field_name("body"))
         self.depth -= 1
         self.locals, self.unreachable = {name: before[name] or self.locals.get(name) for name in before}, False

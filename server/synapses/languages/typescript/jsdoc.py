@@ -9,7 +9,7 @@ from synapses.extract.expressions import instance
 from synapses.languages.typescript.doc_tags import Tag, comment_before, tags_of
 from synapses.languages.typescript.doc_types import DocType, Fields, named_type
 from synapses.languages.typescript.types import ARRAY, TypeLowering
-from synapses.model.facts import APPLY, DEFINITION, FUNCTION_TYPE, IMPORT, MEMBER, TYPE_OF, TYPE_PARAMETER, Expr
+from synapses.model.forms import APPLY, DEFINITION, FUNCTION_TYPE, IMPORT, MEMBER, TYPE_OF, TYPE_PARAMETER, Expr
 from synapses.model.graph import EXPORTED
 
 # A comment before one of these describes the function or class that is its last part.

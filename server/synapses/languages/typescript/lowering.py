@@ -7,21 +7,13 @@ from tree_sitter import Node
 from synapses.extract.builder import IMPORTS, REFERENCES, Draft, FileInfo
 from synapses.extract.expressions import first, instance
 from synapses.extract.walker import child_of_type, operands
+from synapses.languages.typescript import forms
 from synapses.languages.typescript.expressions import FUNCTION_VALUES
 from synapses.languages.typescript.grammar_gaps import parsable
 from synapses.languages.typescript.modules import WHOLE_EXPORT, ambient_module_key
 from synapses.languages.typescript.prototypes import RE_EXPORT, PrototypeLowering
-from synapses.model.facts import (
-    ANY_USE,
-    DEFINITION,
-    EXPORT_ONLY,
-    IMPORT,
-    INFERRED,
-    MEMBER,
-    NAME,
-    SPECIAL,
-    Expr,
-)
+from synapses.model.facts import AS_TYPE_OR_VALUE, EXPORT_ONLY, INFERRED
+from synapses.model.forms import DEFINITION, IMPORT, MEMBER, NAME, OPERAND, TAG, Expr
 from synapses.model.graph import EXPORTED, TYPE_ONLY, WRITE
 
 _NAMES_THE_EXPORTS = re.compile(rb"(?:exports\s*=\s*)?(?:module\.)?exports\s*(?:$|=\s*(?:exports\s*=\s*)?\{\s*\}$)")
@@ -51,7 +43,7 @@ class Lowering(PrototypeLowering):
             if not child_of_type(root, "import_statement", "export_statement"):
                 self.root.namespace = ""
         if not self.is_typed and _READS_EXPORTS.search(self.source) and not _DECLARES_EXPORTS.search(self.source):
-            self.locals["exports"] = self.locals["module.exports"] = (SPECIAL, "require", (DEFINITION, 0))
+            self.locals["exports"] = self.locals["module.exports"] = forms.REQUIRE((DEFINITION, 0))
             self.narrows_members = True
         self.visit_children(root)
         for name in self._exported_names:
@@ -207,7 +199,7 @@ class Lowering(PrototypeLowering):
         outer, self.scope = self.scope, self.root if name == WHOLE_EXPORT or self.depth else self.scope
         exported_as = self.alias(name, held, RE_EXPORT)
         if written:
-            self.assigned[written] = self.draft(held[1]) if held and held[0] == DEFINITION else exported_as
+            self.assigned[written] = self.draft(held[OPERAND]) if held and held[TAG] == DEFINITION else exported_as
         self.scope = outer
         return held
 
@@ -222,9 +214,7 @@ class Lowering(PrototypeLowering):
                 bound += [self._specifier(specifier, module, 0) for specifier in operands(part)]
             elif part.type != "string":
                 default = (
-                    (MEMBER, module, "default")
-                    if clause and clause.type == "import_clause"
-                    else (SPECIAL, "require", module)
+                    (MEMBER, module, "default") if clause and clause.type == "import_clause" else forms.REQUIRE(module)
                 )
                 self.alias(
                     self.text(part.named_children[0] if part.named_children else part),
@@ -242,7 +232,7 @@ class Lowering(PrototypeLowering):
         is_type = node.child_count > 1 and node.children[0].type == "type"
         self.alias(as_name, target, flags)
         if module:
-            self.site(REFERENCES, target, parts[0], ANY_USE)
+            self.site(REFERENCES, target, parts[0], AS_TYPE_OR_VALUE)
         elif name == as_name:
             self._exported_names.add(name)
         return is_type

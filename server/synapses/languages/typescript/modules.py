@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from posixpath import join, normpath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple
 
 from synapses.model.paths import shared_folders
 
@@ -26,6 +26,18 @@ _BUILD_FOLDER = re.compile(r"^(\./)?(dist|lib|build|out|esm|cjs)(/(esm|cjs|es\w*
 _MAX_EXTENDS = 8
 
 
+class ModuleSettings(NamedTuple):
+    """A `package.json`, or a configuration of TypeScript. Each has only some of these. An `object` is any JSON."""
+
+    exports: object = None
+    imports: object = None
+    entry_points: tuple[object, ...] = ()
+    """The likeliest to name a source file comes first."""
+    compiler_options: dict[str, object] | None = None
+    extends: tuple[str, ...] = ()
+    references: tuple[str, ...] = ()
+
+
 def package_key(name: str) -> str:
     return f"npm/{name}"
 
@@ -43,7 +55,7 @@ class Modules:
         if specifier.startswith("."):
             return self._at(join(folder, specifier), only_folder=specifier.endswith((".", "/")))
         if specifier.startswith("#") and (package := self._program.nearest(folder, "package.json")):
-            return self._first_source(package, _mapped(self._data(package).get("imports"), specifier))
+            return self._first_source(package, _mapped(self._data(package).imports, specifier))
         for paths, paths_base, base_url in self._program.memo.get(self._path_settings, folder) or ():
             candidates = [join(paths_base, target) for target in _mapped(paths, specifier)]
             for candidate in (*candidates, *([] if base_url is None else [join(base_url, specifier)])):
@@ -71,10 +83,10 @@ class Modules:
 
     def _entry(self, package: "File", subpath: str) -> "File | None":
         data = self._data(package)
-        exports = data.get("exports")
+        exports = data.exports
         if not (isinstance(exports, dict) and any(key.startswith(".") for key in exports)):
             exports = {".": exports}
-        fields = [] if subpath else [data.get(field) for field in ("source", "module", "main", "types", "typings")]
+        fields = [] if subpath else list(data.entry_points)
         targets = [*_mapped(exports, f"./{subpath}" if subpath else "."), *_strings(fields), subpath or "index"]
         return self._first_source(package, targets)
 
@@ -89,12 +101,12 @@ class Modules:
                     return file
         return None
 
-    def _path_settings(self, folder: str) -> list[tuple[Any, str, str | None]]:
+    def _path_settings(self, folder: str) -> list[tuple[object, str, str | None]]:
         """`paths`, their base folder and `baseUrl`: of the nearest configuration, and of those it refers to."""
         found = filter(None, (self._program.nearest(folder, name) for name in ("tsconfig.json", "jsconfig.json")))
         nearest = max(found, key=lambda file: len(file.folder), default=None)
         configurations = [nearest] if nearest else []
-        for reference in self._data(nearest).get("references", ()) if nearest else ():
+        for reference in self._data(nearest).references if nearest else ():
             configurations += filter(None, [self._configuration(reference, configurations[0].folder)])
         settings = []
         for configuration in configurations:
@@ -104,11 +116,11 @@ class Modules:
             settings.append((paths, paths_folder if base is None else base, base))
         return settings
 
-    def _option(self, configuration: "File", name: str, depth: int) -> tuple[Any, str]:
+    def _option(self, configuration: "File", name: str, depth: int) -> tuple[object, str]:
         data = self._data(configuration)
-        if name in data:
-            return data[name], configuration.folder
-        for specifier in reversed(data.get("extends", ())) if depth < _MAX_EXTENDS else ():
+        if data.compiler_options and name in data.compiler_options:
+            return data.compiler_options[name], configuration.folder
+        for specifier in reversed(data.extends) if depth < _MAX_EXTENDS else ():
             base = self._configuration(specifier, configuration.folder)
             if base and (inherited := self._option(base, name, depth + 1))[0] is not None:
                 return inherited
@@ -123,12 +135,11 @@ class Modules:
                 path = normpath(join(package.file.folder, *parts[length:]))
         return self._program.first_file((path, f"{path}.json", normpath(f"{path}/tsconfig.json")))
 
-    def _data(self, file: "File") -> dict[str, Any]:
-        data = self._program.data(file)
-        return data if isinstance(data, dict) else {}
+    def _data(self, file: "File") -> ModuleSettings:
+        return self._program.data(file, ModuleSettings) or ModuleSettings()
 
 
-def _mapped(table: Any, specifier: str) -> list[str]:
+def _mapped(table: object, specifier: str) -> list[str]:
     """The targets for a specifier in a table whose keys may hold one `*`. The longest prefix wins."""
     if not isinstance(table, dict):
         return []
@@ -142,7 +153,7 @@ def _mapped(table: Any, specifier: str) -> list[str]:
     return []
 
 
-def _strings(conditions: Any) -> Iterator[str]:
+def _strings(conditions: object) -> Iterator[str]:
     if isinstance(conditions, str):
         yield conditions
     elif isinstance(conditions, dict | list):

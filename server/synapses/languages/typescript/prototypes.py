@@ -9,7 +9,8 @@ from synapses.extract.expressions import bounded, union
 from synapses.extract.walker import operands
 from synapses.languages.typescript.definitions import DefinitionLowering
 from synapses.languages.typescript.expressions import FUNCTION_VALUES
-from synapses.model.facts import ALIAS, DEFINITION, EXPORT_ONLY, INFERRED, INSTANCE, LIBRARY, SELF, TYPE_OF, Expr
+from synapses.model.facts import ALIAS, EXPORT_ONLY, INFERRED
+from synapses.model.forms import DEFINITION, INSTANCE, LIBRARY, OPERAND, SELF, TAG, TYPE_OF, Expr
 from synapses.model.graph import EXPORTED, STATIC, WRITE
 
 RE_EXPORT = EXPORTED | EXPORT_ONLY
@@ -53,12 +54,12 @@ class PrototypeLowering(DefinitionLowering):
             return (DEFINITION, made.id)
         receiver = self.visit(owner_node)
         value = self.visit_expecting(right, self.read_member(receiver, name_node, WRITE))
-        if not self.is_typed and receiver and receiver[0] == SELF:
+        if not self.is_typed and receiver and receiver[TAG] == SELF:
             if not self.text(right).startswith(f"{written}.bind("):
-                self._set_field(self.draft(receiver[1]), name_node, node, value)
+                self._set_field(self.draft(receiver[OPERAND]), name_node, node, value)
         elif not self.is_typed and defines and name != "constructor":
             value = self.stated_value(node) or value
-            is_worth_keeping = right.type == "object" or (value and value[0] != LIBRARY)
+            is_worth_keeping = right.type == "object" or (value and value[TAG] != LIBRARY)
             if is_worth_keeping and (owner := self._owner(owner_name)) and (owner.id, name) not in self.named:
                 self.assigned[written] = self._member_alias(owner, name, value)
         if self.narrows_members:
@@ -103,7 +104,7 @@ class PrototypeLowering(DefinitionLowering):
                     self.leave(outer)
                 elif value.type in FUNCTION_VALUES:
                     self.function_value("method", key, part, value, EXPORTED, (SELF, owner.id), parent=owner)
-                elif (held := self.visit(value)) and held[0] != LIBRARY and key.type.endswith("identifier"):
+                elif (held := self.visit(value)) and held[TAG] != LIBRARY and key.type.endswith("identifier"):
                     self._member_alias(owner, self.text(key), held)
             return (SELF, owner.id)
         if _BASE.match(self.text(right)):
@@ -124,8 +125,8 @@ class PrototypeLowering(DefinitionLowering):
             outer, self.scope = self.scope, owner
             made = self.on_class_declaration(right, right.child_by_field_name("name") or name_node)
             self.scope = outer
-            assert made
-            draft = self.draft(made[1])
+            assert made and made[TAG] == DEFINITION
+            draft = self.draft(made[OPERAND])
             draft.flags |= RE_EXPORT
             if draft.name != self.text(name_node):
                 self._member_alias(owner, self.text(name_node), made)
@@ -158,7 +159,7 @@ class PrototypeLowering(DefinitionLowering):
         name = written.removesuffix(_PROTOTYPE)
         if name in self.locals:
             local = self.locals[name]
-            drafts = [self.draft(local[1])] if local and local[0] == DEFINITION else []
+            drafts = [self.draft(local[OPERAND])] if local and local[TAG] == DEFINITION else []
         else:
             scope = self.root if self.depth else self.scope
             drafts = [self.assigned[name]] if name in self.assigned else self.named.get((scope.id, name), [])
@@ -172,9 +173,10 @@ class PrototypeLowering(DefinitionLowering):
         return None
 
     def _shape_of(self, holder: Draft) -> Draft:
-        if not (holder.value and holder.value[0] == INSTANCE and holder.value[1][0] == DEFINITION):
-            outer, self.scope = self.scope, holder
-            record, self.scope = self.record(), outer
-            record.bases, holder.value = ((TYPE_OF, bounded(holder.value)),), (INSTANCE, (DEFINITION, record.id))
-        assert holder.value
-        return self.draft(holder.value[1][1])
+        held = holder.value
+        if held and held[TAG] == INSTANCE and (shape := held[OPERAND]) and shape[TAG] == DEFINITION:
+            return self.draft(shape[OPERAND])
+        outer, self.scope = self.scope, holder
+        record, self.scope = self.record(), outer
+        record.bases, holder.value = ((TYPE_OF, bounded(held)),), (INSTANCE, (DEFINITION, record.id))
+        return record

@@ -3,30 +3,31 @@
 from tree_sitter import Node
 
 from synapses.extract.builder import REFERENCES, RETURNS, Draft
-from synapses.extract.expressions import first, instance, special
+from synapses.extract.expressions import combined, first, instance
+from synapses.extract.special_forms import EACH
 from synapses.extract.walker import Walker, operands
-from synapses.model import facts
-from synapses.model.facts import (
+from synapses.languages.typescript import forms
+from synapses.model.facts import OPTIONAL, RECORD, VARIADIC, Parameter
+from synapses.model.forms import (
     APPLY,
     DEFINITION,
     FUNCTION_TYPE,
     IMPORT,
+    INSTANCE,
     INTERSECTION,
     ITEM,
     LIBRARY,
     MEMBER,
     NAME,
-    OPTIONAL,
+    OPERAND,
     PARAMETER,
-    RECORD,
-    SPECIAL,
+    TAG,
     TUPLE,
     TYPE_OF,
     TYPE_PARAMETER,
     UNION,
-    VARIADIC,
+    CombiningTag,
     Expr,
-    Parameter,
 )
 
 CALL_SIGNATURE = "()"
@@ -61,7 +62,7 @@ class TypeLowering(Walker):
         if kind in ("type_identifier", "identifier"):
             name = self.text(node)
             local = self.locals.get(f":{name}")
-            return local if local and local[0] == TYPE_PARAMETER else self.use_type(local or (NAME, name), node, edge)
+            return local if local and local[TAG] == TYPE_PARAMETER else self.use_type(local or (NAME, name), node, edge)
         if kind == "predefined_type":
             return PRIMITIVES.get(self.text(node))
         parts = operands(node)
@@ -77,12 +78,18 @@ class TypeLowering(Walker):
         if kind in ("nested_type_identifier", "nested_identifier", "member_expression"):
             return self.use_type((MEMBER, self.type(parts[0]), self.text(parts[-1])), parts[-1], edge)
         if kind in ("union_type", "intersection_type"):
-            tag = UNION if kind == "union_type" else INTERSECTION
+            tag: CombiningTag = UNION if kind == "union_type" else INTERSECTION
             flat: list[Expr] = []
             for part in parts:
                 one = self.type(part, edge)
-                flat += one[1] if one and one[0] == tag else [one] if one else []
-            return (tag, tuple(flat[:12])) if len(flat) > 1 else flat[0] if flat else None
+                flat += (
+                    one[OPERAND]
+                    if one and one[TAG] in (UNION, INTERSECTION) and one[TAG] == tag
+                    else [one]
+                    if one
+                    else []
+                )
+            return combined(tag, tuple(flat[:12]))
         if kind == "array_type":
             return (APPLY, ARRAY, (self.type(parts[0], edge),))
         if kind in ("function_type", "constructor_type"):
@@ -105,11 +112,11 @@ class TypeLowering(Walker):
             return (TYPE_OF, self.visit(parts[0]))
         if kind == "lookup_type":
             of, key = instance(self.type(parts[0])), self.text(parts[-1])
-            return (TYPE_OF, of and (MEMBER, of, key[1:-1]) if key[0] in "'\"" else special("index", of))
+            return (TYPE_OF, of and (MEMBER, of, key[1:-1]) if key[0] in "'\"" else forms.INDEX.if_known(of))
         if kind in ("type_predicate_annotation", "asserts_annotation", "asserts"):
             return self.type(parts[0])
         if kind == "type_predicate":
-            return (TYPE_OF, (SPECIAL, "predicate", instance(self.type(parts[-1]))))
+            return (TYPE_OF, forms.PREDICATE(instance(self.type(parts[-1]))))
         if kind == "call_expression":
             return self.visit(node) and (IMPORT, self.text(parts[-1]).strip("()'\" "))
         if kind == "infer_type":
@@ -140,7 +147,7 @@ class TypeLowering(Walker):
         """An anonymous type. It takes the type parameters in scope as its own, to be filled in with them."""
         record = self.declare(RECORD, name)
         record.type_parameters = tuple(
-            held for name, held in self.locals.items() if name[0] == ":" and held and held[0] == TYPE_PARAMETER
+            held for name, held in self.locals.items() if name[0] == ":" and held and held[TAG] == TYPE_PARAMETER
         )
         return record
 
@@ -176,7 +183,7 @@ class TypeLowering(Walker):
             flags = OPTIONAL if default or stated or parameter.type == "optional_parameter" else 0
             if pattern.type == "rest_pattern":
                 self.bind(pattern.named_children[0], declared or (LIBRARY, "Array"))
-                found.append(("", special("each", declared), VARIADIC))
+                found.append(("", EACH.if_known(declared), VARIADIC))
             else:
                 self.bind(pattern, value)
                 found.append(("", declared, flags))
@@ -207,7 +214,7 @@ class TypeLowering(Walker):
                         part,
                         value
                         if part.type == "rest_pattern"
-                        else value and (ITEM, value, position, special("each", value)),
+                        else value and (ITEM, value, position, EACH.if_known(value)),
                     )
         elif kind in ("assignment_pattern", "object_assignment_pattern"):
             parts = pattern.named_children
@@ -225,7 +232,7 @@ class TypeLowering(Walker):
         self.type_parameters(node)
         parameters = tuple(
             [
-                value and (value[1] if value[0] == facts.INSTANCE else (TYPE_OF, value))
+                value and (value[OPERAND] if value[TAG] == INSTANCE else (TYPE_OF, value))
                 for _, value, _ in self.parameters(node)
             ]
         )

@@ -3,11 +3,26 @@
 from tree_sitter import Node
 
 from synapses.extract.builder import REFERENCES, Draft
-from synapses.extract.expressions import special
 from synapses.extract.query_expressions import Captures
 from synapses.extract.query_lowering import QueryLowering
+from synapses.extract.special_forms import CONTAINER_TYPE
 from synapses.extract.walker import child_of_type, operands
-from synapses.model.facts import ALIAS, AS_TYPE, DEFINITION, IMPORT, MEMBER, NAME, SCOPED, SELF, TYPE_OF, Expr
+from synapses.languages.zig import forms
+from synapses.model.facts import ALIAS, AS_TYPE
+from synapses.model.forms import (
+    DEFINITION,
+    IMPORT,
+    MEMBER,
+    NAME,
+    RECEIVER,
+    SCOPED,
+    SELF,
+    TAG,
+    TYPE_OF,
+    Expr,
+    Member,
+    Scoped,
+)
 from synapses.model.graph import CALLABLE_KINDS, TYPE_KINDS
 
 
@@ -19,11 +34,11 @@ class Lowering(QueryLowering):
 
     def type_in(self, node: Node | None, edge: int = REFERENCES, owner: Draft | None = None) -> Expr:
         expr = self.expression(node)
-        if node and expr and expr[0] in (NAME, SCOPED, MEMBER):
+        if node and expr and expr[TAG] in (NAME, SCOPED, MEMBER):
             self.site(edge, expr, node, AS_TYPE, owner)
-        expr, prefix = special("type", expr), node and node.prev_named_sibling
+        expr, prefix = forms.TYPE.if_known(expr), node and node.prev_named_sibling
         while prefix and prefix.type == "PrefixTypeOp":
-            expr = special("container", expr) if self.text(prefix).startswith("[") else expr
+            expr = CONTAINER_TYPE.if_known(expr) if self.text(prefix).startswith("[") else expr
             prefix = prefix.prev_named_sibling
         return expr
 
@@ -83,10 +98,11 @@ class Lowering(QueryLowering):
             return (IMPORT, self.root.name)
         return super()._build(node)
 
-    def _member_of(self, captures: Captures) -> Expr:
+    def _member_of(self, captures: Captures) -> Member | Scoped:
         """Looking a bare name up as a type passes over the file's fields, which only `self.` reaches."""
         expr = super()._member_of(captures)
-        return (SCOPED, *expr[1:]) if expr and expr[1] and expr[1][0] == NAME else expr
+        _, receiver, name = expr
+        return (SCOPED, receiver, name) if receiver and receiver[TAG] == NAME else expr
 
 
 def _innermost(node: Node) -> Node:
@@ -96,6 +112,6 @@ def _innermost(node: Node) -> Node:
 
 
 def _is_path(expr: Expr) -> bool:
-    while expr and expr[0] in (MEMBER, SCOPED):
-        expr = expr[1]
-    return bool(expr and expr[0] in (NAME, IMPORT, TYPE_OF))
+    while expr and expr[TAG] in (MEMBER, SCOPED):
+        expr = expr[RECEIVER]
+    return bool(expr and expr[TAG] in (NAME, IMPORT, TYPE_OF))
