@@ -25,11 +25,13 @@ def gemini_events(request):
 
 
 def codex_events(request):
-    done = [item for item in request["input"] if item.get("type", "").endswith("call_output")]
+    done = [item for item in request["input"] if item.get("type", "").endswith("_output")]
     patch = f"*** Begin Patch\n*** Update File: stock.py\n@@\n-{OLD}\n+{NEW}\n*** End Patch"
     search = {"name": "search", "namespace": "mcp__synapses", "arguments": '{"query": "daily"}'}
     memory = {"name": "memory", "namespace": "mcp__synapses", "arguments": '{"action": "save", "content": "Renamed"}'}
+    listing = {"execution": "client", "arguments": {"query": "synapses", "limit": 50}}
     item = [
+        {"type": "tool_search_call", "call_id": "list", **listing},
         {"type": "function_call", "call_id": "search", **search},
         {"type": "function_call", "call_id": "memory", **memory},
         {"type": "custom_tool_call", "call_id": "edit", "name": "apply_patch", "input": patch},

@@ -96,6 +96,9 @@ def test_codex(store, home):
     arguments = ["exec", "--sandbox", "workspace-write", "--dangerously-bypass-hook-trust", "Rename count"]
     *_, last = requests_of(store, home, NODE, PACKAGES / "@openai/codex/bin/codex.js", *arguments)
     outputs = {item["call_id"]: json.dumps(item["output"]) for item in json.loads(last)["input"] if "output" in item}
+    # It shows the model a server's tools only when the model looks for them.
+    (found,) = (item["tools"] for item in json.loads(last)["input"] if item.get("type") == "tool_search_output")
+    assert {tool["name"] for server in found for tool in server["tools"]} >= set(TOOL_NAMES)
     assert "report.py" in outputs["search"]
     assert "#1" in outputs["memory"], "a tool that writes needed approval"
 
