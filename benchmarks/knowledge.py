@@ -16,7 +16,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from synapses.knowledge import records
-from synapses.knowledge.anchors import sight
+from synapses.knowledge.anchors import code_state_of
 from synapses.knowledge.operations.memory import MemoryArguments, memory
 from synapses.knowledge.operations.packet import build_packet
 from synapses.knowledge.operations.sessions import SessionInitArguments, session_init
@@ -88,7 +88,7 @@ def fill(workspace: Workspace, functions: list[Node], seeded: random.Random) -> 
             path: re.findall(r"[A-Za-z]{2,}", "\n".join(graph.lines(path))) for path in {f.file for f in functions}
         }
         for node in functions:
-            anchor = sight(graph, node)
+            anchor = code_state_of(graph, node)
             for _ in range(MEMORIES // len(functions)):
                 text = " ".join(seeded.choices(words[node.file], k=25))
                 records.create(connection, Record(content=text, author="ann"), [anchor])

@@ -10,8 +10,10 @@ from itertools import pairwise
 from posixpath import basename
 from zlib import crc32
 
+from synapses.extract.search_terms import terms
 from synapses.graph.graph import Graph
-from synapses.knowledge.store.model import Place, Sighting
+from synapses.knowledge.store.model import CodeState, Place
+from synapses.knowledge.wording import files_that_may_hold, nameless_hash, wording_of
 from synapses.model.graph import CALLABLE_KINDS, Node
 from synapses.query.folders import ROOT, all_folders, files_under, package_node
 
@@ -24,20 +26,23 @@ _DISTINCTIVE_SKETCH = 5
 _MAX_LOOKALIKES = 40
 _TOO_MANY = "*"
 """Among the lookalikes: there were too many in other files to list."""
+_COMMON_IN_NAMES = {"error", "exception", "default", "max", "min", "base"}
+_COMMON_VALUE = re.compile(r"\W*(\d{0,2}|10*|true|false|none|null|nil|\w+\(\))\W*")
 _WORD = re.compile(r"\w+")
 
 
-def follow(graph: Graph, target: str, sightings: Sequence[Sighting]) -> Place:
+def follow(graph: Graph, target: str, states: Sequence[CodeState]) -> Place:
     known = graph.derived(_places)
-    question = (target, *sightings)
+    question = (target, *states)
     if question not in known:
-        vouched = {sighting.fingerprint for sighting in sightings if sighting.vouched}
-        node = _in_place(graph, sightings, vouched) or _elsewhere(graph, sightings)
-        known[question] = Place(target, node.key if node else target, node, not node or node.fingerprint not in vouched)
+        node = _in_place(graph, states) or _elsewhere(graph, states)
+        known[question] = Place(
+            target, node.key if node else target, node, not (node and _is_vouched(graph, node, states))
+        )
     return known[question]
 
 
-def sight(graph: Graph, node: Node, *, vouched: bool = True) -> Sighting:
+def code_state_of(graph: Graph, node: Node, *, vouched: bool = True) -> CodeState:
     """What must be remembered of the node to find it again."""
     sketch = _sketch(graph, node)
     twins = graph.nodes_with_fingerprint(node.fingerprint) if node.fingerprint else []
@@ -48,7 +53,8 @@ def sight(graph: Graph, node: Node, *, vouched: bool = True) -> Sighting:
     others = sorted({other.key for other in twins + similar} - {node.key})
     if len(others) > _MAX_LOOKALIKES:
         others = [_TOO_MANY, *(key for key in others if key.startswith(f"{node.file}::"))]
-    return Sighting(node.key, node.file, anchor_name(node), node.kind, node.fingerprint, sketch, (*others,), vouched)
+    state = CodeState(node.key, node.file, anchor_name(node), node.kind, node.fingerprint, sketch, (*others,), vouched)
+    return state._replace(wordings=(wording,)) if (wording := wording_of(graph, node)) else state
 
 
 def nodes_at(graph: Graph, key: str, file: str, kind: str) -> list[Node]:
@@ -69,19 +75,36 @@ def anchor_name(node: Node) -> str:
     return node.qualified_name if node.parent else basename(node.file)
 
 
-def _in_place(graph: Graph, sightings: Sequence[Sighting], vouched: set[int]) -> Node | None:
-    found = [(node, seen) for seen in sightings for node in nodes_at(graph, seen.key, seen.file, seen.kind)]
-    if unchanged := [node for node, _ in found if node.fingerprint in vouched]:
+def _is_vouched(graph: Graph, node: Node, states: Sequence[CodeState]) -> bool:
+    for seen in states:
+        if seen.vouched and (node.fingerprint == seen.fingerprint or _is_only_renamed(graph, node, seen)):
+            wording = wording_of(graph, node) if seen.wordings else None
+            if wording is None or any(wording.spacing_hash == earlier.spacing_hash for earlier in seen.wordings):
+                return True
+    return False
+
+
+def _is_only_renamed(graph: Graph, node: Node, seen: CodeState) -> bool:
+    """For code that mentions its own name, such as a recursive function."""
+    hashes = {wording.nameless_hash for wording in seen.wordings} - {0}
+    if not hashes or not node.parent or node.qualified_name == seen.name:
+        return False
+    return any(nameless_hash(graph, node, former) in hashes for former in ("", seen.name))
+
+
+def _in_place(graph: Graph, states: Sequence[CodeState]) -> Node | None:
+    found = [(node, seen) for seen in states for node in nodes_at(graph, seen.key, seen.file, seen.kind)]
+    if unchanged := [node for node, _ in found if _is_vouched(graph, node, states)]:
         return unchanged[0]
     if len(found) > 1:
         found.sort(key=lambda pair: -_similarity(_sketch(graph, pair[0]), pair[1].sketch))
     return found[0][0] if found else None
 
 
-def _elsewhere(graph: Graph, sightings: Sequence[Sighting]) -> Node | None:
+def _elsewhere(graph: Graph, states: Sequence[CodeState]) -> Node | None:
     """A guess between two candidates would put the record on the wrong code, so it is not made."""
-    for search in (_same_code, _edited_code):
-        for seen in sightings:
+    for search in (_same_code, _renamed_throughout, _edited_code):
+        for seen in states:
             for candidates in search(graph, seen):
                 new = {node.key: node for node in candidates if _could_be(graph, node, seen)}
                 if len(new) == 1:
@@ -89,7 +112,7 @@ def _elsewhere(graph: Graph, sightings: Sequence[Sighting]) -> Node | None:
     return None
 
 
-def _same_code(graph: Graph, seen: Sighting) -> list[list[Node]]:
+def _same_code(graph: Graph, seen: CodeState) -> list[list[Node]]:
     """Nodes with the same fingerprint, in groups from the likeliest to the least."""
     twins = graph.nodes_with_fingerprint(seen.fingerprint) if seen.fingerprint else []
     owner, _, name = seen.name.rpartition(".")
@@ -98,12 +121,33 @@ def _same_code(graph: Graph, seen: Sighting) -> list[list[Node]]:
         lambda node: node.file == seen.file and node.name == name,
         lambda node: node.file == seen.file and node.qualified_name.rpartition(".")[0] == owner,
         lambda node: node.name == name,
-        lambda node: seen.kind == "file" or seen.sketch.count("\n") + 1 >= _DISTINCTIVE_SKETCH,
+        lambda node: seen.kind == "file" or _is_distinctive(seen) or _is_no_coincidence(graph, node, name),
     ]
     return [list(filter(test, twins)) for test in tests]
 
 
-def _edited_code(graph: Graph, seen: Sighting) -> list[list[Node]]:
+def _is_distinctive(seen: CodeState) -> bool:
+    return seen.sketch.count("\n") + 1 >= _DISTINCTIVE_SKETCH
+
+
+def _is_no_coincidence(graph: Graph, node: Node, former_name: str) -> bool:
+    """Many short definitions are the same by chance. A related name, a member or an uncommon value says otherwise."""
+    if node.kind in CALLABLE_KINDS:
+        return False
+    if set(terms(node.name).split()).intersection(terms(former_name).split()) - _COMMON_IN_NAMES:
+        return True
+    value = graph.lines(node.file)[node.line - 1].partition("=")[2]
+    return bool(graph.children(node)) or not _COMMON_VALUE.fullmatch(value.lower())
+
+
+def _renamed_throughout(graph: Graph, seen: CodeState) -> list[list[Node]]:
+    wording = next((wording for wording in seen.wordings if wording.nameless_hash), None)
+    paths = files_that_may_hold(graph, wording) if wording else []
+    nodes = (node for path in paths for node in graph.nodes_in(path) if _same_sort(node.kind, seen.kind))
+    return [[node for node in nodes if _is_only_renamed(graph, node, seen)]]
+
+
+def _edited_code(graph: Graph, seen: CodeState) -> list[list[Node]]:
     if seen.kind in ("file", "package"):
         return [_holders_of(graph, seen.kind, seen.sketch)]
     name = seen.name.rpartition(".")[2]
@@ -113,11 +157,10 @@ def _edited_code(graph: Graph, seen: Sighting) -> list[list[Node]]:
         for node in _namesakes(graph, seen.name)
         if _could_be(graph, node, seen) and _similarity(_sketch(graph, node), seen.sketch) >= _RELATED_CODE
     ]
-    distinctive = seen.sketch.count("\n") + 1 >= _DISTINCTIVE_SKETCH
-    return [[node for node in renamed if node.name == name], moved, renamed if distinctive else []]
+    return [[node for node in renamed if node.name == name], moved, renamed if _is_distinctive(seen) else []]
 
 
-def _could_be(graph: Graph, node: Node, seen: Sighting) -> bool:
+def _could_be(graph: Graph, node: Node, seen: CodeState) -> bool:
     if node.key in seen.lookalikes or not _same_sort(node.kind, seen.kind):
         return False
     if _TOO_MANY in seen.lookalikes and node.file != seen.file:

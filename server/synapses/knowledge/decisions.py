@@ -19,7 +19,7 @@ from synapses.knowledge.paths import short_hash
 from synapses.knowledge.store import erasures, patterns
 from synapses.knowledge.store import records as stored
 from synapses.knowledge.store.database import KnowledgeDatabase
-from synapses.knowledge.store.model import Record, Sighting
+from synapses.knowledge.store.model import CodeState, Record
 from synapses.knowledge.store.transfer import Merged
 from synapses.model.files import write_atomically
 from synapses.model.text import decode
@@ -72,7 +72,7 @@ def import_decision(
     path: Path,
     found: Record,
     editor: str,
-    anchors: Callable[[Sequence[str]], list[Sighting]],
+    anchors: Callable[[Sequence[str]], list[CodeState]],
 ) -> Merged:
     """Only the fields that were edited in the file are changed, so an edit of another one here stays."""
     seen = _files_seen(connection)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from synapses.index.git import run_git, split_paths
+from synapses.index.git import GitFailed, git_output, split_paths
 from synapses.knowledge.paths import short_hash
 from synapses.knowledge.repository import Repository, file_stamp
 from synapses.model.files import write_atomically
@@ -55,6 +55,12 @@ class GitHistory:
         self._commits: list[Commit] = []
         self._commits_by_file: dict[str, list[Commit]] = {}
         self._status: _Status | None = None
+        self._log_problem = self._status_problem = ""
+
+    @property
+    def problem(self) -> str:
+        """Why there may be commits or modified files that were not given."""
+        return self._status_problem or self._log_problem
 
     def branch(self) -> str:
         return self._repository.branch() if self._repository else ""
@@ -66,7 +72,11 @@ class GitHistory:
         """Newest first."""
         with self._lock:
             if self._repository and (stamp := self._repository.head_stamp()) != self._stamp:
-                self._stamp, self._commits = stamp, self._cached_log(stamp)
+                self._stamp, self._commits, self._log_problem = stamp, [], ""
+                try:
+                    self._commits = self._cached_log(stamp)
+                except GitFailed as failure:
+                    self._log_problem = f"The commits could not be read: {failure}"
                 by_file = defaultdict(list)
                 for commit in self._commits:
                     for path in commit.files:
@@ -89,6 +99,16 @@ class GitHistory:
         ]
 
     def modified_files(self, digests: dict[str, str]) -> list[str]:
+        try:
+            modified, self._status_problem = self._modified_files(digests), ""
+        except GitFailed as failure:
+            modified, self._status_problem = [], f"Which files are modified is not known: {failure}"
+        if self._log_problem and not self._status_problem:
+            # Git works again.
+            self._stamp = None
+        return modified
+
+    def _modified_files(self, digests: dict[str, str]) -> list[str]:
         """In a large project git is asked again only about the indexed files whose `digests` have changed."""
         if self._repository is None:
             return []
@@ -105,7 +125,7 @@ class GitHistory:
 
     def _ask_status(self, *paths: str) -> set[str]:
         options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules")
-        entries = split_paths(run_git(self._root, "--literal-pathspecs", "status", *options, "--", *paths))
+        entries = split_paths(git_output(self._root, "--literal-pathspecs", "status", *options, "--", *paths))
         prefix = f"{self._repository.subfolder}/" if self._repository and self._repository.subfolder else ""
         return {os.fsencode(entry[3:]).decode(errors="replace").removeprefix(prefix) for entry in entries}
 
@@ -124,9 +144,11 @@ class GitHistory:
     def _log(self) -> list[Commit]:
         options = ("-z", "--name-only", "--no-renames", "--relative", "--no-show-signature", "--encoding=UTF-8")
         own = ("--", ".") if self._repository and self._repository.subfolder else ("--",)
-        output = run_git(self._root, "log", f"-{COMMITS_READ}", "--format=%x00%x01%H %ct %s", *options, "HEAD", *own)
+        # A branch with no commit yet is no failure.
+        start = ("--ignore-missing", "HEAD")
+        output = git_output(self._root, "log", f"-{COMMITS_READ}", "--format=%x00%x01%H %ct %s", *options, *start, *own)
         commits = []
-        for entry in (output or b"").decode(errors="replace").split("\0\1")[1:]:
+        for entry in output.decode(errors="replace").split("\0\1")[1:]:
             header, *paths = entry.split("\0")
             name, committed, subject = header.split(" ", 2)
             files = [path.removeprefix("\n") for path in paths if path]

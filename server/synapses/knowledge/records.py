@@ -9,12 +9,13 @@ from typing import Any
 import apsw
 
 from synapses.graph.graph import Graph
-from synapses.knowledge.anchors import anchor_name, follow, nodes_at, sight
+from synapses.knowledge.anchors import anchor_name, code_state_of, follow, nodes_at
 from synapses.knowledge.limits import MAX_ANCHORS, MAX_CONTENT, MAX_NAME, MAX_TAGS, MAX_TITLE, require_at_most
 from synapses.knowledge.store import records as stored
 from synapses.knowledge.store import team
 from synapses.knowledge.store.database import KnowledgeDatabase
-from synapses.knowledge.store.model import WRITTEN_KINDS, Located, Place, Record, Sighting
+from synapses.knowledge.store.model import WRITTEN_KINDS, CodeState, Located, Place, Record
+from synapses.knowledge.wording import mentions_its_name
 from synapses.model.errors import UserError
 from synapses.model.graph import Node
 from synapses.model.text import normalise_newlines
@@ -34,14 +35,14 @@ _STOP_WORDS = frozenset(
 ) | {"what", "when", "where", "which", "why", "with"}
 
 
-def anchors_for(graph: Graph, targets: Sequence[str]) -> tuple[list[Sighting], tuple[Place, ...]]:
+def anchors_for(graph: Graph, targets: Sequence[str]) -> tuple[list[CodeState], tuple[Place, ...]]:
     require_at_most(MAX_ANCHORS, targets, "anchors")
     nodes = {node.key: node for node in (find_target(graph, target) for target in targets)}
     places = tuple(Place(key, key, node, False) for key, node in nodes.items())
-    return [sight(graph, node) for node in nodes.values()], places
+    return [code_state_of(graph, node) for node in nodes.values()], places
 
 
-def create(connection: apsw.Connection, draft: Record, anchors: Sequence[Sighting] = ()) -> Record:
+def create(connection: apsw.Connection, draft: Record, anchors: Sequence[CodeState] = ()) -> Record:
     now = time.time()
     status = draft.status or STATUSES.get(draft.kind, ("",))[0]
     record = draft._replace(uid=draft.uid or new_uid(), status=status, editor=draft.author, created=now, updated=now)
@@ -49,7 +50,7 @@ def create(connection: apsw.Connection, draft: Record, anchors: Sequence[Sightin
 
 
 def revise(
-    connection: apsw.Connection, record: Record, editor: str, anchors: Sequence[Sighting] | None = None, **changes: Any
+    connection: apsw.Connection, record: Record, editor: str, anchors: Sequence[CodeState] | None = None, **changes: Any
 ) -> Record:
     """Makes a new version. `anchors` replace the record's own, and vouch for the code as it is."""
     updated = max(time.time(), record.updated + team.TICK)
@@ -84,19 +85,19 @@ def new_uid() -> str:
 def locate(database: KnowledgeDatabase, graph: Graph, records: Sequence[Record]) -> list[Located]:
     """Each record with where its anchors are now."""
     uids = [record.uid for record in records if record.targets]
-    sightings = database.try_read(lambda connection: stored.sightings(connection, uids)) if uids else {}
+    states = database.try_read(lambda connection: stored.code_states(connection, uids)) if uids else {}
     located, moves = [], []
     for record in records:
-        places = tuple(follow(graph, target, sightings.get((record.uid, target), ())) for target in record.targets)
+        places = tuple(follow(graph, target, states.get((record.uid, target), ())) for target in record.targets)
         located.append(Located(record, places))
         for target, key, node, stale in places:
-            is_new = node and all(seen.key != key for seen in sightings[record.uid, target])
+            is_new = node and all(seen.key != key for seen in states[record.uid, target])
             if node and is_new and not graph.overlay.files:
-                moves.append((record.uid, target, sight(graph, node, vouched=not stale)))
+                moves.append((record.uid, target, code_state_of(graph, node, vouched=not stale)))
 
     def remember(connection: apsw.Connection) -> None:
         for move in moves:
-            stored.add_sighting(connection, *move)
+            stored.add_code_state(connection, *move)
 
     if moves:
         # Remembered, so that the anchor still holds when the code is next edited.
@@ -118,9 +119,12 @@ def anchored_to(
             return []
         names = {anchor_name(node) for node in nodes}
         fingerprints = {node.fingerprint for node in nodes} - {0}
+        naming_themselves = {node.kind for node in nodes if mentions_its_name(graph, node)}
         displaced = [
             key
-            for key, file, kind in stored.anchor_keys_near(connection, nodes[0].file, names, fingerprints)
+            for key, file, kind in stored.anchor_keys_near(
+                connection, nodes[0].file, names, fingerprints, naming_themselves
+            )
             if key not in graph.files and key not in keys and not nodes_at(graph, key, file, kind)
         ]
         found = stored.anchored_at(connection, keys, kinds, limit)
@@ -137,10 +141,10 @@ def anchored_to(
 def stale_in(database: KnowledgeDatabase, graph: Graph, path: str, limit: int) -> list[Located]:
     """Of the records that were last seen in the file. Only anchors that no longer match are followed."""
     present = {(node.key, node.fingerprint) for node in graph.nodes_in(path)} if path in graph.files else set()
-    doubtful = database.try_read(
+    unmatched = database.try_read(
         lambda connection: stored.unmatched_in(connection, path, present, WRITTEN_KINDS, limit)
     )
-    return [each for each in locate(database, graph, doubtful) if each.stale]
+    return [each for each in locate(database, graph, unmatched) if each.stale]
 
 
 def search(connection: apsw.Connection, query: str, kind: str | None, limit: int) -> list[Record]:
@@ -158,11 +162,11 @@ def query_words(query: str) -> list[str]:
     return ([word for word in words if word not in _STOP_WORDS] or list(words))[:_MAX_QUERY_WORDS]
 
 
-def _store(connection: apsw.Connection, record: Record, anchors: Sequence[Sighting] | None) -> Record:
+def _store(connection: apsw.Connection, record: Record, anchors: Sequence[CodeState] | None) -> Record:
     if anchors is not None:
         record = record._replace(targets=tuple(anchor.key for anchor in anchors))
         for anchor in anchors:
-            stored.add_sighting(connection, record.uid, anchor.key, anchor)
+            stored.add_code_state(connection, record.uid, anchor.key, anchor)
     return stored.put(connection, _checked(record))
 
 

@@ -5,10 +5,10 @@ from functools import partial
 from pathlib import Path
 
 from synapses.knowledge import decisions, records, transfer
-from synapses.knowledge.anchors import sight
+from synapses.knowledge.anchors import code_state_of
 from synapses.knowledge.decision_markdown import parse_decision
 from synapses.knowledge.store.erasures import erase_record
-from synapses.knowledge.store.model import Sighting
+from synapses.knowledge.store.model import CodeState
 from synapses.knowledge.store.transfer import Merged
 from synapses.model.errors import UserError
 from synapses.model.text import decode
@@ -47,14 +47,14 @@ def erase(workspace: Workspace, number: int) -> None:
         raise UserError(f"#{number} was erased here, but its snapshot still holds it. {database.snapshot_problem}")
 
 
-def _anchors(workspace: Workspace, keys: Sequence[str]) -> list[Sighting]:
+def _anchors(workspace: Workspace, keys: Sequence[str]) -> list[CodeState]:
     """A decision may be about code that this branch lacks, and must not lose that anchor."""
     found = []
     with workspace.reading() as graph:
         for key in keys:
             try:
-                found.append(sight(graph, find_target(graph, key)))
+                found.append(code_state_of(graph, find_target(graph, key)))
             except UserError:
                 file, _, name = key.partition("::")
-                found.append(Sighting(key, file, name, "function" if name else "file", 0, "", (), False))
+                found.append(CodeState(key, file, name, "function" if name else "file", 0, "", (), False))
     return found

@@ -9,7 +9,7 @@ import apsw
 import attrs
 
 from synapses.knowledge import records
-from synapses.knowledge.anchors import sight
+from synapses.knowledge.anchors import code_state_of
 from synapses.knowledge.limits import checked_limit
 from synapses.knowledge.location import open_database
 from synapses.knowledge.operations.patterns import gaps, patterns, reset_patterns
@@ -17,7 +17,7 @@ from synapses.knowledge.render.records import answer_page, bullets, listing, rec
 from synapses.knowledge.service import agent_name
 from synapses.knowledge.store import records as stored
 from synapses.knowledge.store import team
-from synapses.knowledge.store.model import KNOWLEDGE_KINDS, Located, Place, Record, Sighting
+from synapses.knowledge.store.model import KNOWLEDGE_KINDS, CodeState, Located, Place, Record
 from synapses.model.errors import UserError
 from synapses.project.caller import Caller
 from synapses.query.targets import find_target
@@ -96,21 +96,31 @@ def listed(workspace: "Workspace", kinds: Sequence[str], only: str | None, limit
     with workspace.knowledge.database.reading() as connection:
         found = stored.newest(connection, kinds, -1 if only == "stale" else limit, forgotten=only == "forgotten")
     if only != "stale":
-        return located(workspace, found)
+        return _located_or_refused(workspace, found)
     stale: list[Located] = []
     with workspace.reading():
         for start in range(0, len(found), _LOCATED_AT_ONCE):
-            stale += [each for each in located(workspace, found[start : start + _LOCATED_AT_ONCE]) if each.stale]
+            stale += [
+                each for each in _located_or_refused(workspace, found[start : start + _LOCATED_AT_ONCE]) if each.stale
+            ]
             if 0 <= limit <= len(stale):
                 return stale[:limit]
     return stale
+
+
+def _located_or_refused(workspace: "Workspace", found: Sequence[Record]) -> list[Located]:
+    """Anchors that cannot be read must not be shown as code that has gone."""
+    results = located(workspace, found)
+    if any(each.lost for each in results) and workspace.knowledge.problem:
+        raise UserError(workspace.knowledge.problem)
+    return results
 
 
 def with_versions(workspace: "Workspace", number: int | None) -> tuple[Located, list[Record]]:
     with workspace.knowledge.database.reading() as connection:
         record = records.require(connection, number, even_forgotten=True)
         versions = stored.versions(connection, record)
-    return located(workspace, [record])[0], versions
+    return _located_or_refused(workspace, [record])[0], versions
 
 
 def record_data(each: Located) -> dict[str, Any]:
@@ -127,7 +137,7 @@ def _save(workspace: "Workspace", caller: Caller, arguments: MemoryArguments) ->
     draft = Record(kind=arguments.kind or "memory", author=author, branch=workspace.knowledge.history.branch())
     draft = draft._replace(**_changes(arguments))
 
-    def save(connection: apsw.Connection, anchors: Sequence[Sighting] | None) -> Record:
+    def save(connection: apsw.Connection, anchors: Sequence[CodeState] | None) -> Record:
         if draft.kind == "link" and any(anchor.kind == "package" for anchor in anchors or ()):
             raise UserError("A link joins symbols or files, not folders.")
         return records.create(connection, draft, anchors or ())
@@ -142,7 +152,7 @@ def _change(workspace: "Workspace", caller: Caller, arguments: MemoryArguments) 
     with workspace.knowledge.database.reading() as connection:
         records.require(connection, arguments.id, even_forgotten=True)
 
-    def change(connection: apsw.Connection, anchors: Sequence[Sighting] | None) -> Record:
+    def change(connection: apsw.Connection, anchors: Sequence[CodeState] | None) -> Record:
         record = records.require(connection, arguments.id, even_forgotten=arguments.action == "restore")
         if arguments.action == "edit":
             records.require_version(record, arguments.version)
@@ -165,9 +175,9 @@ def _write(
     agent: str,
     verb: str,
     targets: Sequence[str] | None,
-    write: Callable[[apsw.Connection, Sequence[Sighting] | None], Record],
+    write: Callable[[apsw.Connection, Sequence[CodeState] | None], Record],
 ) -> Answer:
-    anchors: list[Sighting] | None = None if targets is None else []
+    anchors: list[CodeState] | None = None if targets is None else []
     places: tuple[Place, ...] = ()
     if targets:
         with workspace.reading() as graph:
@@ -194,10 +204,10 @@ def _confirm(workspace: "Workspace", caller: Caller, arguments: MemoryArguments)
                 f"{code(gone[0]) if caller.is_agent else gone[0]} is not in this worktree, so #{record.id} cannot be "
                 f"confirmed here. If the code has gone for good: {attach}, or forget it."
             )
-        sightings = {place.target: sight(graph, place.node) for place in places if place.node}
+        states = {place.target: code_state_of(graph, place.node) for place in places if place.node}
         with database.writing() as connection:
-            for target, sighting in sightings.items():
-                stored.add_sighting(connection, record.uid, target, sighting)
+            for target, state in states.items():
+                stored.add_code_state(connection, record.uid, target, state)
             team.log(connection, agent_name(caller, arguments.agent_id), f"confirmed {record.kind} #{record.id}")
         result = records.locate(database, graph, [record])[0]
     return Answer(f"Confirmed {record_line(result, 120)}", record_data(result))
@@ -239,7 +249,7 @@ def _search(workspace: "Workspace", caller: Caller, arguments: MemoryArguments) 
             nearest = workspace.brain.nearest_texts(vector, stored.texts(connection, kind), limit)
             alike = [records.require(connection, number) for number, cosine in nearest if cosine >= _CLOSE_IN_MEANING]
             found = _fused(found, alike)[:limit]
-    results = located(workspace, found)
+    results = _located_or_refused(workspace, found)
     page, data = answer_page(), _data(results)
     elsewhere = _search_linked(workspace, query, kind, limit) if arguments.linked else {}
     page.add_section("Found", bullets(map(record_line, results)), keep=page.room // 2 if elsewhere else 0)

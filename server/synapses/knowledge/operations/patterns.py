@@ -77,7 +77,8 @@ def patterns(workspace: "Workspace", limit: int) -> Answer:
         "Files that change together": [f"{code(a)} and {code(b)}: {count} commits" for (a, b), count in together],
     }
     data = {"weights": weights, "together": [{"files": files, "commits": count} for files, count in together[:limit]]}
-    return Answer(_sections(sections, limit) or "Nothing has been learned yet.", data)
+    text = _sections(sections, limit) or "Nothing has been learned yet."
+    return Answer(f"{text}\n{escape(knowledge.history.problem)}".strip(), data)
 
 
 def reset_patterns(workspace: "Workspace", agent: str) -> Answer:

@@ -58,8 +58,8 @@ def session_init(workspace: "Workspace", caller: Caller, arguments: SessionInitA
     inbox, messages, changes, problems = Page(_ROOM_FOR_MESSAGES), [], None, []
     with workspace.reading() as graph:
         knowledge.settle(graph)
-        commits = knowledge.history.commits()
         modified = knowledge.history.modified_files(graph.derived(session.digests_of))
+        commits = knowledge.history.commits()
         visit = _visit(workspace, graph, agent)
         try:
             with database.writing(durable=False, patience=_PATIENCE_MILLISECONDS) as connection:
@@ -73,6 +73,7 @@ def session_init(workspace: "Workspace", caller: Caller, arguments: SessionInitA
             problems.append(str(error))
         tasks = open_tasks(database)
         counts = database.try_read(stored.counts)
+        problems += filter(None, [knowledge.history.problem, *([] if problems else [knowledge.problem])])
         briefing = Briefing(
             agent,
             _project(workspace, graph),

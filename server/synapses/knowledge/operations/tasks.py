@@ -12,7 +12,7 @@ from synapses.knowledge.render.records import answer_page, listing, task_line, t
 from synapses.knowledge.service import agent_name
 from synapses.knowledge.store import records as stored
 from synapses.knowledge.store import team
-from synapses.knowledge.store.model import Record, Sighting, TaskView
+from synapses.knowledge.store.model import CodeState, Record, TaskView
 from synapses.knowledge.tasks import open_tasks, require_no_cycle, view_plans, view_tasks, with_places
 from synapses.model.errors import UserError
 from synapses.project.caller import Caller
@@ -188,7 +188,7 @@ def _placed(workspace: "Workspace", views: Sequence[TaskView]) -> Sequence[TaskV
         return with_places(workspace.knowledge.database, graph, views)
 
 
-def _anchors(workspace: "Workspace", symbols: Sequence[Sequence[str] | None]) -> list[list[Sighting] | None]:
+def _anchors(workspace: "Workspace", symbols: Sequence[Sequence[str] | None]) -> list[list[CodeState] | None]:
     if not any(symbols):
         return [None if own is None else [] for own in symbols]
     with workspace.reading() as graph:

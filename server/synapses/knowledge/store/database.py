@@ -33,11 +33,12 @@ class KnowledgeDatabase:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.problem = ""
-        """Why the latest read gave nothing; empty if it worked."""
+        """Why the latest read gave nothing, or that an earlier one found damage. Else empty."""
         self.listeners: list[Callable[[], None]] = []
         self._reader = _Connection(self._open_reader)
         self._writer = _Connection(self._open_writer)
         self._writing_thread: int | None = None
+        self._damaged_file: _File | None = None
 
     def settle(self, *, writing: bool = False) -> None:
         """Called before each transaction. A subclass may change `path`, or put a database there."""
@@ -74,10 +75,13 @@ class KnowledgeDatabase:
         """For answers that knowledge only adds to: a failure is left in `problem`, and an empty database is read."""
         try:
             with self.reading() as connection:
-                self.problem = ""
+                # Damage to one table must not be hidden by a later read of another.
+                self.problem = self.problem if self._damaged_file and self._damaged_file == self._file() else ""
                 return read(connection)
         except UserError as error:
             self.problem = str(error)
+            if isinstance(error.__cause__, apsw.CorruptError):
+                self._damaged_file = self._file()
             if otherwise is not None:
                 return otherwise
             with closing(self._open_reader(None)) as empty:

@@ -44,7 +44,16 @@ class Record(NamedTuple):
         return f"{self.title}: {self.content}" if self.title and self.content else self.title or self.content
 
 
-class Sighting(NamedTuple):
+class Wording(NamedTuple):
+    spacing_hash: int
+    """Of the white space in its strings."""
+    nameless_hash: int
+    """Of code that mentions its own name, with that name left out; else 0."""
+    terms: tuple[str, ...]
+    """Of such code, some search terms by which to find it under another name."""
+
+
+class CodeState(NamedTuple):
     """One state in which an anchor's code has been seen. An anchor collects these, so each branch can match its own."""
 
     key: str
@@ -58,6 +67,8 @@ class Sighting(NamedTuple):
     """Nodes that resembled it at the time, and so are not what it turned into."""
     vouched: bool
     """Whether someone saved or confirmed the record against this code."""
+    wordings: tuple[Wording, ...] = ()
+    """Those that were seen with this fingerprint. Version 0.1 kept none, and then the fingerprint decides alone."""
 
 
 class Place(NamedTuple):

@@ -8,11 +8,14 @@ from typing import Any
 
 import apsw
 
-from synapses.knowledge.store.model import Record, Sighting
+from synapses.knowledge.store.model import CodeState, Record, Wording
 
 LISTED = "(SELECT value FROM json_each(?))"
 _SLOTS = ", ".join("?" * len(Record._fields))
 _LISTS = [Record._fields.index(name) for name in ("tags", "targets", "depends_on")]
+_BEFORE_A_WORDING = "\n= "
+"""Wordings follow the sample in the `sketch` column."""
+_WORDING = re.compile(r"(\d{1,10}) (\d{1,10}) (.*)")
 _WORD = re.compile(r"\w+")
 _HUMP = re.compile(r"(?=[A-Z])(?<=[a-z0-9])")
 
@@ -110,15 +113,22 @@ def containing(connection: apsw.Connection, text: str, kind: str | None, limit: 
 
 
 def anchor_keys_near(
-    connection: apsw.Connection, file: str, names: Collection[str], fingerprints: Collection[int]
+    connection: apsw.Connection,
+    file: str,
+    names: Collection[str],
+    fingerprints: Collection[int],
+    kinds: Collection[str],
 ) -> list[tuple[str, str, str]]:
-    """The key, file and kind of anchors that could have moved here: those alike, and all files and folders."""
+    """The key, file and kind of anchors that could have moved here: those alike, files, folders, and code that
+    mentions its own name, whose fingerprint a rename changes."""
     query = f"""
         SELECT key, file, kind FROM anchors WHERE file = ?
         UNION SELECT key, file, kind FROM anchors WHERE name IN {LISTED}
         UNION SELECT key, file, kind FROM anchors WHERE fingerprint IN {LISTED}
+        UNION SELECT key, file, kind FROM anchors
+            WHERE ?4 != '[]' AND kind IN (SELECT value FROM json_each(?4)) AND sketch GLOB '*= [0-9]* [1-9]*'
         UNION SELECT key, key, kind FROM anchors INDEXED BY anchored_paths WHERE kind IN ('file', 'package')"""
-    rows = connection.execute(query, (file, json.dumps([*names]), json.dumps([*fingerprints])))
+    rows = connection.execute(query, (file, json.dumps([*names]), json.dumps([*fingerprints]), json.dumps([*kinds])))
     return [(key, path, kind) for key, path, kind in rows]
 
 
@@ -149,23 +159,47 @@ def has_anchors(connection: apsw.Connection) -> bool:
     return bool(connection.execute("SELECT EXISTS (SELECT 1 FROM anchors)").get)
 
 
-def sightings(connection: apsw.Connection, uids: Iterable[str]) -> dict[tuple[str, str], list[Sighting]]:
+def code_states(connection: apsw.Connection, uids: Iterable[str]) -> dict[tuple[str, str], list[CodeState]]:
     """For each record's uid and target, newest first."""
     found = defaultdict(list)
     query = f"SELECT * FROM anchors WHERE uid IN {LISTED} ORDER BY rowid DESC"
     for uid, target, key, file, name, kind, fingerprint, sketch, lookalikes, vouched in connection.execute(
         query, (json.dumps(list(uids)),)
     ):
-        sighting = Sighting(key, file, name, kind, fingerprint, sketch, _split(lookalikes), bool(vouched))
-        found[uid, target].append(sighting)
+        sample, *lines = sketch.split(_BEFORE_A_WORDING)
+        wordings = tuple(
+            Wording(int(parts[1]), int(parts[2]), tuple(parts[3].split()))
+            for parts in map(_WORDING.match, lines)
+            if parts
+        )
+        state = CodeState(key, file, name, kind, fingerprint, sample, _split(lookalikes), bool(vouched), wordings)
+        found[uid, target].append(state)
     return found
 
 
-def add_sighting(connection: apsw.Connection, uid: str, target: str, sighting: Sighting) -> None:
+def add_code_state(connection: apsw.Connection, uid: str, target: str, state: CodeState) -> None:
+    known = code_states(connection, [uid])[uid, target]
+    same = next((each for each in known if (each.key, each.fingerprint) == (state.key, state.fingerprint)), None)
+    if same and same.vouched:
+        added = state.wordings if state.vouched else ()
+        state = same._replace(wordings=tuple(dict.fromkeys(same.wordings + added)))
+    lines = (f"{spacing} {nameless} {' '.join(terms)}" for spacing, nameless, terms in state.wordings)
+    sketch = _BEFORE_A_WORDING.join([state.sketch, *lines])
     connection.execute(
         """INSERT INTO anchors VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-           ON CONFLICT DO UPDATE SET vouched = max(vouched, excluded.vouched)""",
-        (uid, target, *sighting[:-2], "\n".join(sighting.lookalikes), sighting.vouched),
+           ON CONFLICT DO UPDATE SET vouched = excluded.vouched, sketch = excluded.sketch""",
+        (
+            uid,
+            target,
+            state.key,
+            state.file,
+            state.name,
+            state.kind,
+            state.fingerprint,
+            sketch,
+            "\n".join(state.lookalikes),
+            state.vouched,
+        ),
     )
 
 
