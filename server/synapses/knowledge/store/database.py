@@ -115,7 +115,7 @@ class KnowledgeDatabase:
 
     def try_write(self, write: Callable[[apsw.Connection], object], *, create: bool = False) -> bool:
         """For bookkeeping, which must neither fail an answer nor hold it up. Says whether it was written."""
-        if not create and not self.exists():
+        if self._writing_thread == threading.get_ident() or not (create or self.exists()):
             return False
         try:
             with self.writing(durable=False, patience=_BOOKKEEPING_MILLISECONDS) as connection:
@@ -135,7 +135,7 @@ class KnowledgeDatabase:
 
     def revision(self) -> object:
         """A value that differs after any process has written."""
-        return self.try_read(lambda connection: (self._file(), connection.pragma("data_version")))
+        return self.try_read(lambda connection: (self._file(), connection.pragma("data_version")), (None, None))
 
     def check(self) -> str:
         """Reads every page. Says what is wrong and what to do; nothing if all is well."""
