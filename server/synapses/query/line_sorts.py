@@ -116,9 +116,6 @@ def _key_only(graph: Graph, path: str, line: str, number: int) -> str:
     """A line inside a long value can look like a key, so the keys that the parser found are trusted first."""
     if path in graph.files and len(nodes := graph.nodes_in(path)) > 1:
         holder = graph.node_at(path, number)
-        written = _SETTING.match(line)
-        is_item = written and line.lstrip().startswith("- ") and written[1] != holder.name and holder.line != number
-        inner = f" - {written[1]}:" if written and is_item else ""
-        return f"{holder.qualified_name}:{inner} …" if holder.id != nodes[0].id else "…"
+        return f"{holder.qualified_name}: …" if holder.parent else "…"
     setting = None if _UNPADDED_BASE64.fullmatch(line) else _SETTING.match(line)
     return f"{setting[1]}: …" if setting else "…"

@@ -5,10 +5,20 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
+from synapses.query.old_names import gone_definitions, old_names_still_written
 from synapses.rules.baseline import split_known
 from synapses.rules.broken import BrokenUse, broken_use
 from synapses.rules.dangling import Dangling, dangling_references
 from synapses.rules.violation import Report, Violation
+
+
+class OldNameLine(NamedTuple):
+    """A line that has the name of something renamed or removed, and that the graph cannot explain."""
+
+    file: str
+    line: int
+    name: str
+    code: str
 
 
 class Validation(NamedTuple):
@@ -24,6 +34,8 @@ class Validation(NamedTuple):
     """What kept the check from being complete. With any, an empty result is no all-clear."""
     compared: bool = True
     """False if there was no earlier state: then no reference was checked, and every violation counts as new."""
+    still_written: tuple[OldNameLine, ...] = ()
+    """They may be uses, as in a template, but need not be. Code comes before comments and documents."""
 
 
 def compare(
@@ -38,6 +50,19 @@ def compare(
     dangling = tuple(dangling_references(old_graph, graph, edited)) if edited else ()
     broken = tuple(broken_use(graph, *reference) for reference in dangling)
     problems = [*problems, *(f"{found.file}: {found.message}" for found in report.unchecked)]
+    reported = {(use.file, use.line) for use in broken}
+    old_names = old_names_still_written(graph, gone_definitions(old_graph, graph, edited), reported)
+    mentions = [(each.gone.name, mention) for each in old_names for mention in each.mentions]
+    mentions.sort(key=lambda found: (not found[1].reads_as_code, found[1].sort))
     return Validation(
-        new, dangling, broken, existing, fixed, len(report.baselined), suppressed, report.notices, tuple(problems)
+        new,
+        dangling,
+        broken,
+        existing,
+        fixed,
+        len(report.baselined),
+        suppressed,
+        report.notices,
+        tuple(problems),
+        still_written=tuple(OldNameLine(each.path, each.line, name, each.shown(graph)) for name, each in mentions),
     )

@@ -45,8 +45,12 @@ def validation_markdown(
         verdict = f"References could not be checked. {subject} {counted(len(result.new), 'violation')}, new or old."
     elif result.problems:
         verdict = f"The check is incomplete. {verdict if found else 'Nothing is broken in the part that was checked.'}"
+    written = [
+        f"- {_place(each.file, each.line)} {code(each.name)} in {code(each.code)}" for each in result.still_written
+    ]
     heading = [
         verdict,
+        f"An old name is still written on {counted(len(written), 'line')}." if written else "",
         f"Checked {counted(rule_count, 'rule')}." if rule_count else "The project has no rules.",
         f"Other violations: {others}." if others else "",
     ]
@@ -61,6 +65,7 @@ def validation_markdown(
         ),
         ("Dangling references", [f"- {_place(d.file, d.line)} {code(d.message)}" for d in result.dangling]),
         ("Not checked", [f"- {code(problem)}" for problem in result.problems]),
+        ("Old names still written", written),
         ("Newly suppressed", [_line(violation) for violation in result.newly_suppressed]),
         ("Older violations", older),
         ("Matches nothing", [_line(notice) for notice in result.notices]),
