@@ -114,7 +114,7 @@ def _is_in_docstring(text: str, offset: int) -> bool:
 
 def _key_only(graph: Graph, path: str, line: str, number: int) -> str:
     """A line inside a long value can look like a key, so the keys that the parser found are trusted first."""
-    if path in graph.files and len(nodes := graph.nodes_in(path)) > 1:
+    if path in graph.files and len(graph.nodes_in(path)) > 1:
         holder = graph.node_at(path, number)
         return f"{holder.qualified_name}: …" if holder.parent else "…"
     setting = None if _UNPADDED_BASE64.fullmatch(line) else _SETTING.match(line)
