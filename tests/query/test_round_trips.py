@@ -11,7 +11,7 @@ def test_product_code_wins_over_its_doubles_which_are_named(empty):
     for tool in ("get_context", "get_impact"):
         answer = empty.answer(tool, target="Lock.is_fresh")
         assert answer.data["target"]["file"] == "lock.py"
-        assert "Tests define it too: `tests/test_lock.py::Lock.is_fresh`" in answer.markdown
+        assert "in tests or built code: `tests/test_lock.py::Lock.is_fresh`" in answer.markdown
     empty.write({"other.py": lock.format(1)})
     with pytest.raises(UserError, match="ambiguous"):
         empty.ask("get_context", target="Lock.is_fresh")

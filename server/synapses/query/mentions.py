@@ -23,6 +23,7 @@ _SEVERAL_WORDS = re.compile(r"[A-Za-z0-9]_+[A-Za-z0-9]|[a-z0-9][A-Z]|^_|[?!]$")
 _AS_MEMBER = re.compile(r"(?:[\w)\]?!]\.|^\s*\.|->|::|[\w)]\||\w#|[\s(\[]:)$")
 _RECEIVER = re.compile(r"(?<![\w.)\]])(\w+)(?:\.|::)$")
 _NAME_PARTS = re.compile(r"[./:\\]+")
+_IN_A_TAG = re.compile(r"(?:\{\{|\{%|<%|<\?|[$#@]\{)[^}>]*$")
 _QUOTES = ('"', "'", "`")
 _OPENS_AN_IMPORT = re.compile(r"\s*(?:from|import|use|using|package)\s")
 _NAMES_A_MODULE = re.compile(r"[./\\'\"]|::| import\b")
@@ -184,7 +185,7 @@ def _not_of_libraries(graph: Graph, name: str, files: dict[str, FileMatches], me
             elif sort == LineSort.CODE and not is_member and not after.startswith(("(", ":")):
                 # A member cannot be meant by a bare word that the resolver could not place: that is a local.
                 reads_as_code = is_no_word and not (meant and meant.kind in _MEMBER_KINDS)
-            elif is_no_word:
+            elif is_no_word or (sort == LineSort.TEMPLATE and _IN_A_TAG.search(lead)):
                 reads_as_code = True
             else:
                 is_quoted = after[:1] in _QUOTES and lead.endswith(after[:1])

@@ -30,6 +30,7 @@ _PARAMETERS = re.compile(r"(?<=[\w>])\([^()]*\)$")
 _PHP_GLOBAL_PREFIX = re.compile(r"^\\(?=[A-Z][\w\\:]*(?:\(|$))")
 _AFTER_PATH = re.compile(r"::.*|(?::|#L)\d{1,9}(?:[:-]L?\d+)?$")
 _OWNER_AND_MEMBER = re.compile(r"(.*\w)(?:\.|::|#)([\w$]+[?!=]?)")
+_DOUBLES = re.compile(r"(?:^|/)(?:dist|mocks?|__mocks__|fakes?)/|(?:^|/)mock_\w+\.\w+$|[._]mock\.\w+$")
 _NUMBERED_ID = re.compile(r"(.+)#([1-9]\d{0,5})")
 # Files that stand for their folder.
 _INDEX_FILES = ("__init__", "index", "mod", "lib")
@@ -48,9 +49,9 @@ def find_target(graph: Graph, text: str) -> Node:
 
 
 def find_target_among_doubles(graph: Graph, text: str) -> tuple[Node, list[Node]]:
-    """As `find_target`, but the one candidate in product code wins over those in tests, which are given with it."""
+    """As `find_target`, but the one candidate in product code wins. Its doubles and built copies are given too."""
     text, candidates = _read(graph, text)
-    real = [node for node in candidates if not node.is_test]
+    real = [node for node in candidates if not node.flags & (TEST | GENERATED) and not _DOUBLES.search(node.file)]
     if len(candidates) > 1 and len(real) != 1:
         raise _ambiguous(text, candidates)
     meant = (real or candidates)[0]
@@ -116,6 +117,7 @@ def _read(graph: Graph, text: str) -> tuple[str, list[Node]]:
     if len(text) > MAX_TARGET_LENGTH:
         raise UserError(f"The target is longer than {MAX_TARGET_LENGTH} characters. {_FORMS}")
     text = text.encode(errors="replace").decode().strip().strip("\"'").replace("`", "").removesuffix("()")
+    text = text.removeprefix("…/")
     text = text if text in graph.files else _PHP_GLOBAL_PREFIX.sub("", " ".join(text.splitlines()))
     if not text:
         raise UserError(f"The target is empty. {_FORMS}")

@@ -79,7 +79,7 @@ def render_context(
     notes = Page(max(page.room - _FOOTER, 0) * 2 // 5)
     notes_left_out = sum(notes.add_section(title, lines) == len(lines) for title, lines in sections if lines)
     page.add(*notes.lines)
-    neighbours = NeighbourList(graph, carving, intent, allowance, max(page.room - _FOOTER, 0) * 2 // 5)
+    neighbours = NeighbourList(graph, carving, intent, allowance, max(page.room - _FOOTER, 0) // 2)
     users, sites_hidden = _user_lines(graph, carving, usage, intent, allowance, page.room - _FOOTER - neighbours.size)
     page.add(*users)
     neighbours.add_detail(page.room - _FOOTER - neighbours.size, summaries)

@@ -13,7 +13,7 @@ from synapses.render.places import by_file_on_one_line, fit_lists, nodes_by_file
 from synapses.render.text import Page, counted, size_of
 from synapses.render.usage import import_lines, use_lists, verdict_lines
 
-_FOR_A_RING = 260
+_FOR_A_RING = 300
 _FOR_IMPORTS = 300
 _FOR_TESTS = 360
 _FOR_OVERRIDES = 900
@@ -69,4 +69,4 @@ def _test_lines(impact: Impact, room: int) -> list[str]:
         return [f"- No test is linked to it within {TEST_DEPTH} calls."]
     counts = Counter(test.node.file for test in impact.tests)
     label = f"Tests to run, {len(impact.tests):,} in {counted(len(counts), 'file')}"
-    return by_file_on_one_line(label, {path: [f"×{count}"] for path, count in counts.items()}, room, "files")
+    return by_file_on_one_line(label, {path: [f"×{count}"] for path, count in counts.items()}, room, "file")

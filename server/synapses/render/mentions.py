@@ -125,7 +125,9 @@ def _counts(account: NameAccount, *, named: bool) -> str:
         "a library's": account.library,
     }
     text = ", ".join(f"{label} {count:,}" for label, count in counts.items() if count)
-    rest = f"The other {len(account.mentions):,} may or may not mean it:" if account.mentions else "No other."
+    rest = (
+        f"The other {len(account.mentions):,} may or may not mean it:" if account.mentions else "No other line has it."
+    )
     return f"{text[:1].upper()}{text[1:]}. {rest}" if text else rest
 
 
@@ -141,4 +143,4 @@ def _on_one_line(label: str, mentions: Sequence[Mention], room: int) -> list[str
     if sum(len(path) + 4 + sum(len(number) + 2 for number in each) for path, each in numbers.items()) <= 2 * room:
         return by_file_on_one_line(label, numbers, room)
     fullest = sorted(numbers, key=lambda path: -len(numbers[path]))
-    return by_file_on_one_line(label, {path: [f"×{len(numbers[path])}"] for path in fullest}, room // 2, "files")
+    return by_file_on_one_line(label, {path: [f"×{len(numbers[path])}"] for path in fullest}, room // 2, "file")

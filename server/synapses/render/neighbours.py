@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from synapses.graph.graph import Graph
-from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS, Node
+from synapses.model.graph import CALLABLE_KINDS, Node
 from synapses.query.carve import Carving, Neighbour
 from synapses.query.links import Relation
 from synapses.render.allowance import Allowance
@@ -28,7 +28,8 @@ _TITLES = {
     Relation.NEARBY: "Next to it",
     Relation.SIMILAR: "Similar code",
 }
-_MORE = "Also related"
+_WEAKER = "Less closely related"
+_MORE = "Its other links"
 _USERS = (Relation.CALLER, Relation.POSSIBLE_CALLER, Relation.USER, Relation.IMPORTER, Relation.TEST)
 _LOOSELY_RELATED = (Relation.INDIRECT, Relation.NEARBY, Relation.SIMILAR)
 # How many of each a default answer names. Data flows say little unless something is being traced.
@@ -74,14 +75,18 @@ class NeighbourList:
 
     def __init__(self, graph: Graph, carving: Carving, intent: str, allowance: Allowance, room: int) -> None:
         self._graph, self._carving, self._intent, self._allowance = graph, carving, intent, allowance
-        self._listing = Listing(room, [*_TITLES.values(), _MORE])
+        self._listing = Listing(room, [*_TITLES.values(), _WEAKER, _MORE])
         self._related_line: list[str] = []
         self._related: list[Neighbour] = []
         wanted = leading_neighbours(carving, allowance) if allowance.asked_for else self._few()
+        # Of many, the last third must not stand between the reader and the better ones of later sections.
+        self._weaker = {
+            found.node.id
+            for found in wanted[len(wanted) * 2 // 3 :]
+            if allowance.asked_for and found.relation in _LOOSELY_RELATED
+        }
         self._named = [
-            found
-            for found in wanted
-            if not is_user(found) and self._listing.put_name(_TITLES[found.relation], found.node)
+            found for found in wanted if not is_user(found) and self._listing.put_name(self._title(found), found.node)
         ]
         if not allowance.asked_for and intent != "add":
             self._name_the_closest_on_one_line()
@@ -105,7 +110,7 @@ class NeighbourList:
             ]
         for found in leading:
             if found not in read and (text := self._entry(found, summaries)) != name_and_line(found.node):
-                listing.put(_TITLES[found.relation], found.node, text)
+                listing.put(self._title(found), found.node, text)
         if self._allowance.asked_for:
             unread = [found for found in leading if found not in read]
             self._add_sources(unread, self._allowance.characters // _CHARACTERS_PER_SOURCE)
@@ -113,17 +118,20 @@ class NeighbourList:
     def lines(self) -> list[str]:
         return self._listing.lines() + self._related_line
 
+    def _title(self, found: Neighbour) -> str:
+        return _WEAKER if found.node.id in self._weaker else _TITLES[found.relation]
+
     def _few(self) -> list[Neighbour]:
         limits = Counter(_NAMED_BY_DEFAULT | (_TRACED if self._intent == "debug" else {}))
         if self._intent == "add":
             limits.update(dict.fromkeys(_LOOSELY_RELATED, 3))
         target, few = self._carving.target, []
         for found in self._carving.neighbours:
-            # The source shows which fields it reads.
-            is_own_field = (
-                found.node.kind in DATA_KINDS and found.node.parent == target.parent and found.node.kind != "constant"
+            # The source shows which of its own fields it reads.
+            is_own = found.node.id == target.parent or (
+                found.node.kind in ("field", "property") and found.node.parent == target.parent
             )
-            if limits[found.relation] and not is_user(found) and not (is_own_field and found.relation == Relation.USED):
+            if limits[found.relation] and not is_user(found) and not (is_own and found.relation == Relation.USED):
                 limits[found.relation] -= 1
                 few.append(found)
         return few
@@ -167,5 +175,5 @@ class NeighbourList:
             is_short = node.end_line - node.line < longest and (node.kind in CALLABLE_KINDS or self._intent == "add")
             if len(added) < limit and is_short:
                 text = f"{name_and_line(node)}\n{source(self._graph, node)}"
-                added += [found] * self._listing.put(_TITLES[found.relation], node, text)
+                added += [found] * self._listing.put(self._title(found), node, text)
         return added

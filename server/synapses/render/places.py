@@ -12,6 +12,7 @@ from synapses.render.text import code, counted
 
 _SHORTEST_ENTRY = 12
 _TESTS_NAMED = 3
+_LONG_FOLDER = 30
 _FILE_OVERHEAD = len("- \n  - also lines\n")
 
 
@@ -154,12 +155,15 @@ def by_file_on_one_line(label: str, items: Mapping[str, Sequence[str]], room: in
     total = sum(map(len, items.values()))
     text, shown, last_path = f"- {label}:", 0, None
     for path, item in chain.from_iterable(((path, item) for item in items[path]) for path in items):
-        piece = f", {item}" if path == last_path else f"{';' * bool(shown)} {code(path)} {item}".rstrip()
-        if len(text) + len(piece) + len(f"; and 9,999 more {unit}") * (shown + 1 < total) + 1 > room:
+        piece = (
+            f", {item}" if path == last_path else f"{';' * bool(shown)} {code(_after(last_path, path))} {item}".rstrip()
+        )
+        if len(text) + len(piece) + len(f"; and 9,999 more {unit}s") * (shown + 1 < total) + 1 > room:
             break
         text, shown, last_path = text + piece, shown + 1, path
     if shown < total:
-        text += f"; and {total - shown:,} more {unit}".rstrip() if shown else f" in {counted(len(items), 'file')}"
+        more = counted(total - shown, f"more {unit}") if unit else f"{total - shown:,} more"
+        text += f"; and {more}" if shown else f" in {counted(len(items), 'file')}"
     return [text] if total and len(text) < room else []
 
 
@@ -168,6 +172,12 @@ def nodes_by_file(nodes: Iterable[Node], written: Callable[[Node], str] = name_a
     for node in nodes:
         found.setdefault(node.file, []).append(written(node))
     return found
+
+
+def _after(earlier: str | None, path: str) -> str:
+    """A long folder is not spelt again for the next file in it."""
+    folder, _, name = path.rpartition("/")
+    return f"…/{name}" if earlier and len(folder) > _LONG_FOLDER and earlier.rpartition("/")[0] == folder else path
 
 
 def _code_of_edge(graph: Graph, node: Node, edge: Edge) -> str:

@@ -30,7 +30,7 @@ class Target(NamedTuple):
     node: Node
     overloads: Sequence[Node] = ()
     doubles: Sequence[Node] = ()
-    """Definitions in tests that the text could also mean."""
+    """Test doubles and built copies that the text could also mean."""
     line: int = 0
 
 
@@ -124,4 +124,6 @@ def _trace(graph: Graph, text: str) -> Asked | None:
 
 
 def _note_on_doubles(doubles: Sequence[Node]) -> list[str]:
-    return [f"Tests define it too: {listed([code(node.key) for node in doubles], _DOUBLES_NAMED)}."] * bool(doubles)
+    return [
+        f"Not meant, being in tests or built code: {listed([code(node.key) for node in doubles], _DOUBLES_NAMED)}."
+    ] * bool(doubles)

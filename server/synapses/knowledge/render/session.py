@@ -5,12 +5,12 @@ from synapses.knowledge.session import Briefing, Changes, Project, WorkingState
 from synapses.render.text import Page, code, counted, escape, shorten
 
 _GUIDANCE = {
-    "micro": "It is small enough to read whole. Use get_context or get_impact to be sure of callers.",
-    "small": "Read files freely, and call get_context on a symbol before you change it.",
-    "medium": "It is too big to read. Find code with search, read it with get_context, "
-    "and call get_impact before a change.",
-    "large": "Do not scan it with grep or by listing files: at this size that is mostly noise. Start with "
-    'get_context(mode="map"), find code with search, read it with get_context, and call get_impact before a change.',
+    "micro": "It is small enough to read whole. get_impact gives a name's callers, and every other line that has it.",
+    "small": "Read code with get_context. get_impact gives a name's callers, and every other line that has it.",
+    "medium": "It is too big to read. Find code with search, and read it with get_context. "
+    "get_impact gives a name's callers, and every other line that has it.",
+    "large": 'Start with get_context(mode="map"), find code with search, and read it with get_context. '
+    "get_impact gives a name's callers, and every other line that has it.",
 }
 _FILES_SHOWN = 12
 _LINES_SHOWN = 5
