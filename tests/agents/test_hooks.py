@@ -62,6 +62,10 @@ def test_a_check_that_could_not_look_says_so_once(store):
     assert told(store) == ""
 
 
+def test_a_project_without_git_is_not_passed_as_clean(tmp_path):
+    assert "could not check this edit" in told(Project(tmp_path / "plain", git=False).write(STORE | {"setup.py": ""}))
+
+
 def test_a_chat_starts_with_the_tasks_and_what_changed(store, start, monkeypatch):
     assert told(store, "SessionStart") == ""
     tasks = [{"title": f"Task {number} " + "`long` " * 20} for number in range(12)]
@@ -103,9 +107,10 @@ def test_it_is_silent_and_succeeds_on_anything_else(store, event):
     assert (done.returncode, done.stdout) == (0, "")
 
 
-def test_an_edit_in_another_worktree_is_checked_there(store, tmp_path):
-    store.git("worktree", "add", "-q", tmp_path / "twin")
-    twin = Project(tmp_path / "twin", git=False).write(RENAMED)
+@pytest.mark.parametrize("making", ["worktree add ../twin", "worktree add .claude/twin", "clone . ../twin"])
+def test_an_edit_in_another_checkout_is_checked_there(store, making):
+    store.git(*making.split())
+    twin = Project(store.root / making.split()[-1], git=False).write(RENAMED)
     event = json.dumps({"hook_event_name": "PostToolUse", "cwd": str(twin.root)})
     assert "report.py:4" in store.run("hook", "claude", store.root, input=event).stdout
 

@@ -14,8 +14,8 @@ from synapses.clients.hooks.chat import Chat
 from synapses.clients.hooks.events import REPLY_FORMATS, HookEvent, event_in
 from synapses.clients.hooks.outcome import HOOK_PATH, Finding, HookOutcome, HookQuestion, unchecked
 from synapses.mcp.addresses import published_addresses
-from synapses.model.files import take_standard_streams
-from synapses.project.roots import checked_root, in_this_worktree, is_too_wide, marked_root_around, root_holding
+from synapses.model.files import take_standard_streams, true_path
+from synapses.project.roots import in_this_worktree, is_too_wide, marked_root_around, root_holding
 
 _PATIENCE_SECONDS = 5
 
@@ -51,12 +51,17 @@ def _text_for(client: str, event: HookEvent, folder: Path | None) -> str:
 
 
 def _root_of(event: HookEvent, folder: Path | None) -> Path | None:
-    here = next((place for place in event.folders if place.is_dir()), None) or Path.cwd()
-    if folder and folder.is_dir() and not is_too_wide(folder.resolve()):
-        os.chdir(here)
-        return in_this_worktree(checked_root(folder))
+    """The project that was connected, unless the agent works in another worktree of it, or in a copy."""
+    places = [true_path(place) for place in event.folders if place.is_dir()] or [Path.cwd()]
+    root = true_path(folder) if folder and folder.is_dir() and not is_too_wide(folder.resolve()) else None
+    if root:
+        os.chdir(places[0])
+        if (twin := in_this_worktree(root)) != root:
+            return twin
+        if any(place.is_relative_to(root) or root.is_relative_to(place) for place in places):
+            return root
     open_roots = [root for address in published_addresses() for root in address.roots]
-    return root_holding(open_roots, here) or marked_root_around(here)
+    return root_holding(open_roots, places[0]) or marked_root_around(places[0]) or root
 
 
 def _outcome_in_time(question: HookQuestion) -> HookOutcome:
