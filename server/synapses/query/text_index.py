@@ -55,15 +55,21 @@ class TextIndex:
         self._by_file: dict[str, Counter[int]] = {}
         self._holders: dict[tuple[str, int], list[int]] = {}
 
+    def count(self, term: str) -> int:
+        """How many saved documents have the term."""
+        if term not in self._counts:
+            self._counts[term] = search_table.document_count(self._connection, term)
+        return self._counts[term]
+
     def rarity(self, term: str) -> float:
         """The inverse document frequency, as FTS5 has it."""
-        return self.rarity_of_count(self._count(term))
+        return self.rarity_of_count(self.count(term))
 
     def rarity_of_count(self, count: int) -> float:
         return max(log((max(self._totals[0] - count, 0) + 0.5) / (count + 0.5)), 1e-6)
 
     def has(self, term: str) -> bool:
-        return bool(self._count(term) or self._current([], [term]))
+        return bool(self.count(term) or self._current([], [term]))
 
     def best(
         self, terms: Sequence[str], limit: int, files: Collection[int] | None = None, kinds: Sequence[str] = ()
@@ -71,10 +77,10 @@ class TextIndex:
         """The id, BM25 score, kind and length in lines of documents that have any of the terms, the best first."""
         if not terms:
             return []
-        ordered = sorted(terms, key=self._count)
+        ordered = sorted(terms, key=self.count)
         rare, brought = [], 0
         for term in ordered:
-            if (brought := brought + self._count(term)) <= _SCORED_DOCUMENTS:
+            if (brought := brought + self.count(term)) <= _SCORED_DOCUMENTS:
                 rare.append(term)
         selection = (limit, files, self._hidden, kinds)
         found = search_table.best_documents(self._connection, rare, ordered[len(rare) :], *selection)
@@ -82,16 +88,32 @@ class TextIndex:
             found = search_table.best_documents(self._connection, ordered, [], *selection)
         return sorted(found + self._unsaved_scores(terms, files, kinds), key=itemgetter(1), reverse=True)[:limit]
 
+    def scores_for(self, term: str) -> dict[int, float]:
+        """The BM25 score of every document that has the term."""
+        scores = search_table.scores_for(self._connection, term)
+        if not self._hidden:
+            return scores
+        unsaved = {row[0]: row[1] for row in self._unsaved_scores([term], None, ())}
+        return {i: scores[i] for i in self._shown(list(scores))} | unsaved
+
     def file_scores(self, terms: Sequence[str], files: Collection[int]) -> dict[int, float]:
         """BM25 again, with each of those files as a document in which its definitions are the words. The best has 1."""
-        lengths = {file_id_of(i): node.end_line for i, node in self._graph.nodes(map(file_node_id, files)).items()}
-        average_length = sum(lengths.values()) / len(lengths)
-        scores = dict.fromkeys(files, 0.0)
         for term in terms:
             if term not in self._by_file:
                 self._by_file[term] = Counter([node_id >> LOCAL_ID_BITS for node_id in self.holders(term)])
-            counts = self._by_file[term]
-            rarity = log(1 + len(self._graph.files) / (len(counts) + 0.5))
+        return self.weighted_file_scores([(1, self._by_file[term]) for term in terms], files)
+
+    def weighted_file_scores(
+        self, terms: Sequence[tuple[float, Counter[int]]], files: Collection[int]
+    ) -> dict[int, float]:
+        """The same, given each term's weight and how many definitions have it in each file."""
+        if not files:
+            return {}
+        lengths = {file_id_of(i): node.end_line for i, node in self._graph.nodes(map(file_node_id, files)).items()}
+        average_length = sum(lengths.values()) / len(lengths)
+        scores = dict.fromkeys(files, 0.0)
+        for weight, counts in terms:
+            rarity = weight * log(1 + len(self._graph.files) / (len(counts) + 0.5))
             for file in counts.keys() & lengths.keys():
                 scores[file] += rarity * _saturated(counts[file], lengths[file] / average_length)
         best = max(scores.values()) or 1
@@ -101,7 +123,7 @@ class TextIndex:
         """The documents that have the term, in their path too. A very common term has none listed."""
         if term not in self._all_holders:
             found = []
-            if self._count(term) <= _MOST_HOLDERS:
+            if self.count(term) <= _MOST_HOLDERS:
                 found = self._shown(search_table.documents_with(self._connection, term))
                 wanted = set(search_table.stems(term))
                 found += [i for i, analysis in self._unsaved.items() if wanted <= analysis.frequencies.keys()]
@@ -110,7 +132,7 @@ class TextIndex:
 
     def holders_of_both_nearby(self, first: str, second: str) -> list[int]:
         """The documents whose name or text has the two terms within a few of each other, in either order."""
-        if max(self._count(first), self._count(second)) > _MOST_HOLDERS:
+        if max(self.count(first), self.count(second)) > _MOST_HOLDERS:
             return []
         found = self._shown(search_table.documents_with_nearby(self._connection, first, second, _NEARBY))
         pair = set(search_table.stems(f"{first} {second}"))
@@ -126,16 +148,18 @@ class TextIndex:
     def holders_of_all(self, terms: Sequence[str]) -> list[int]:
         return self._current(search_table.holders_of_all(self._connection, terms), terms)
 
+    def named_with_one_of_each(self, groups: Sequence[Sequence[str]], limit: int) -> list[int]:
+        """Some of the documents whose qualified name has a term of every group."""
+        stored = self._shown(search_table.named_with_one_of_each(self._connection, groups, limit))
+        wanted = [set(search_table.stems(" ".join(group))) for group in groups] if self._unsaved else []
+        names = ((i, analysis.columns[0]) for i, analysis in self._unsaved.items())
+        return stored + [i for i, name in names if not any(group.isdisjoint(name) for group in wanted)]
+
     def holders_of_phrase(self, terms: Sequence[str]) -> list[int]:
         phrase = " ".join(terms)
         stored = search_table.holders_of_all(self._connection, [phrase])
         unsaved = [document for file in self._graph.overlay.files.values() for document in file.documents]
         return self._shown(stored) + [document[0] for document in unsaved if f" {phrase} " in f" {document[3]}"]
-
-    def _count(self, term: str) -> int:
-        if term not in self._counts:
-            self._counts[term] = search_table.document_count(self._connection, term)
-        return self._counts[term]
 
     def _current(self, stored: list[int], terms: Sequence[str]) -> list[int]:
         if not self._hidden:

@@ -3,13 +3,15 @@
 from collections.abc import Mapping
 
 from synapses.graph.graph import Graph
+from synapses.model.graph import CONTAINER_KINDS
 from synapses.query.search.hits import Hit, Results
-from synapses.render.entities import described, summary_text
+from synapses.render.entities import described, source, summary_text
 from synapses.render.text import Page, code, escape, listed, shorten, size_of
 
 _NOTE = 80
 _LINE_LENGTH = 140
 _LINES_SHOWN = 3
+_SOURCE_LENGTH = 2000
 
 
 def render_results(graph: Graph, query: str, results: Results, summaries: Mapping[int, str], characters: int) -> str:
@@ -26,14 +28,30 @@ def render_results(graph: Graph, query: str, results: Results, summaries: Mappin
     shown = next((count for count, entry in enumerate(entries) if not page.add(*entry, keep=_NOTE)), len(entries))
     if left_out := results.left_out + len(entries) - shown:
         page.add(f"\nLeft out: at least {left_out:,} more. Raise limit, or filter by path or kind.")
+    if results.has_clear_leader:
+        _add_source(page, graph, results.hits[0])
     return page.text()
+
+
+def _add_source(page: Page, graph: Graph, hit: Hit) -> None:
+    """It saves the next call."""
+    node, title = hit.node, "\nSource of 1:"
+    if node.kind not in CONTAINER_KINDS:
+        room = min(page.room - size_of([title, ""]), _SOURCE_LENGTH)
+        if text := source(graph, node, room, focus=hit.lines[0] if hit.lines else 0):
+            page.add(title, text)
+
+
+def _why(hit: Hit) -> str:
+    if hit.source:
+        return f"reached from {code(shorten(hit.source.qualified_name or hit.source.file, _LINE_LENGTH))}"
+    return f"has {escape(listed(hit.words, 8))}" if hit.words and hit.reason == "words" else hit.reason
 
 
 def _entry(graph: Graph, number: int, hit: Hit, summaries: Mapping[int, str]) -> list[str]:
     node = hit.node
     place = f"{code(node.file)} {described(node)}" if node.parent else f"{code(node.file)}:1"
-    reason = f"has {escape(listed(hit.words, 8))}" if hit.words else hit.reason
-    lines = [f"{number}. {place} ({node.kind}{', test' * node.is_test}; {reason})"]
+    lines = [f"{number}. {place} ({node.kind}{', test' * node.is_test}; {_why(hit)})"]
     if summary := summaries.get(node.id, node.summary):
         lines.append(f"   {summary_text(summary)}")
     text = graph.lines(node.file) if hit.lines else []

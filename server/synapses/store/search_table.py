@@ -15,6 +15,7 @@ CREATE VIRTUAL TABLE search USING fts5(name, path, text, content='', contentless
 INSERT INTO search(search, rank) VALUES ('hashsize', 8000000);
 """
 COLUMN_WEIGHTS = (3, 2, 1)
+_SCORE = f"-bm25(search, {', '.join(map(str, COLUMN_WEIGHTS))})"
 
 
 def add_documents(connection: apsw.Connection, documents: Sequence[Document]) -> None:
@@ -54,6 +55,11 @@ def documents_with(connection: apsw.Connection, term: str) -> list[int]:
     return _matching(connection, _quoted(term))
 
 
+def scores_for(connection: apsw.Connection, term: str) -> dict[int, float]:
+    """The BM25 score of every document that has the term."""
+    return dict(connection.execute(f"SELECT rowid, {_SCORE} FROM search(?)", (_quoted(term),)))
+
+
 def documents_with_nearby(connection: apsw.Connection, first: str, second: str, between: int) -> list[int]:
     return _matching(connection, f"-path : NEAR({_quoted(first)} {_quoted(second)}, {between})")
 
@@ -68,6 +74,11 @@ def holders(connection: apsw.Connection, terms: Sequence[str], limit: int) -> li
 
 def holders_of_all(connection: apsw.Connection, terms: Sequence[str]) -> list[int]:
     return _matching(connection, f"-path : ({_joined(terms, 'AND')})")
+
+
+def named_with_one_of_each(connection: apsw.Connection, groups: Sequence[Sequence[str]], limit: int) -> list[int]:
+    expression = " AND ".join(f"({_joined(group, 'OR')})" for group in groups)
+    return _matching(connection, f"name : ({expression})")[:limit]
 
 
 def best_documents(
@@ -99,7 +110,7 @@ def best_documents(
     if kinds:
         conditions.append("(SELECT kind FROM nodes WHERE id = search.rowid) IN (SELECT value FROM json_each(?))")
         values.append(json.dumps(kinds))
-    scored = f"""SELECT rowid, -bm25(search, {", ".join(map(str, COLUMN_WEIGHTS))}) AS score FROM search
+    scored = f"""SELECT rowid, {_SCORE} AS score FROM search
                  WHERE {" AND ".join(conditions)} ORDER BY score DESC LIMIT {int(limit)}"""
     query = f"SELECT id, score, kind, end_line - line FROM ({scored}) AS scored JOIN nodes ON id = scored.rowid"
     return connection.execute(query, values).fetchall()  # type: ignore[return-value]

@@ -11,6 +11,8 @@ from synapses.project.caller import Caller
 from synapses.query.exact_text import as_hits, search_exact
 from synapses.query.search.find import search_words
 from synapses.query.search.hits import Hit, Results
+from synapses.query.search.report import search_report
+from synapses.query.search.report_text import report_in
 from synapses.query.search.scope import search_scope
 from synapses.render.entities import node_data
 from synapses.render.exact_text import lines_data, render_exact
@@ -47,8 +49,9 @@ def search(workspace: "Workspace", caller: Caller, arguments: SearchArguments) -
         raise UserError(f"The query is longer than {MAX_QUERY_LENGTH:,} characters. Give the words that matter.")
     if not query.strip():
         return Answer("The query is empty. Give a name, or some words for what the code does.", {"hits": []})
+    report = report_in(query) if mode in ("hybrid", "fulltext") else None
     # Before the graph is locked, because it waits for a model.
-    uses_brain = mode in ("hybrid", "semantic")
+    uses_brain = mode == "semantic" or (mode == "hybrid" and not report)
     vector = workspace.brain.embed_query(query, required=mode == "semantic") if uses_brain else None
     with workspace.reading() as graph:
         if mode == "exact" or not (mode == "semantic" or terms(query) or graph.nodes_named(query.strip())):
@@ -58,6 +61,10 @@ def search(workspace: "Workspace", caller: Caller, arguments: SearchArguments) -
         by_meaning = list(filter(scope.admits, workspace.brain.nearest(graph, vector, wanted)))
         if mode == "semantic":
             results = Results([Hit(node, "meaning") for node in by_meaning[:limit]], 0)
+        elif report:
+            results = search_report(graph, report, limit, scope, workspace.index.with_edits)
+            # It may have no words but those that every report has.
+            results = results if results.hits else search_words(graph, query, limit, scope)
         else:
             results = search_words(graph, query, limit, scope, by_meaning)
         summaries = summaries_of(workspace, graph, [hit.node for hit in results.hits])
@@ -91,7 +98,7 @@ def _hits_data(results: Results) -> dict[str, object]:
 OPERATIONS = [
     Operation(
         "search",
-        "Use in place of grep to find code by name, by words for what it does, or by an error message. "
+        "Use in place of grep to find code by name, words for what it does, an error or a whole bug report. "
         "Gives ranked definitions with file, line and the matching code.",
         SearchArguments,
         search,

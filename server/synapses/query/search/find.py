@@ -1,29 +1,26 @@
-"""Finds definitions by words, names or exact text, and says why each one matched."""
+"""Finds definitions by a name or a question."""
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from heapq import nlargest
 
 from synapses.extract.search_terms import terms
 from synapses.graph.graph import Graph
 from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, GENERATED, TEST, TYPE_KINDS, Node
 from synapses.query.links import use_counts
-from synapses.query.members import own_lines
+from synapses.query.search.explanation import explained
 from synapses.query.search.hits import Hit, Results
-from synapses.query.search.question import Query, stems_of
+from synapses.query.search.question import Query
 from synapses.query.search.ranking import ranked
 from synapses.query.search.scope import SearchScope
+from synapses.query.search.scoring import has_clear_leader, is_secondary
 from synapses.query.targets import definitions_named
 from synapses.query.text_index import TextIndex
-from synapses.store.search_table import stems
 
 # How many definitions are ranked closely: below an exact name, for a word or two, and for more.
 _CANDIDATES_AFTER_EXACT = 20
 _CANDIDATES_FOR_WORDS = 80
 _CANDIDATES_FOR_SENTENCE = 110
-_LINES_EXPLAINED = 300
-_LINES_STEMMED = 8
 _PREFIX_NAMES = 50
 _IS_NAME = re.compile(r"[\w$#:.-]+")
 _SEMANTIC = 0.2
@@ -36,14 +33,17 @@ def search_words(graph: Graph, query: str, limit: int, scope: SearchScope, by_me
     ordered: dict[str, Hit] = {}
     for node in exact:
         ordered.setdefault(node.key, Hit(node, "exact name"))
+    is_one_name = len(ordered) == 1 or sum(not is_secondary(hit.node) for hit in ordered.values()) == 1
     if len(ordered) > limit:
         return Results(list(ordered.values())[:limit], len(ordered) - limit)
     index = graph.derived(TextIndex)
     asked = Query(index, query)
     count = _CANDIDATES_AFTER_EXACT if exact else _CANDIDATES_FOR_SENTENCE if asked.wordiness else _CANDIDATES_FOR_WORDS
-    found = by_words = ranked(graph, asked, max(count, 2 * limit), scope)
+    scored = ranked(graph, asked, max(count, 2 * limit), scope)
+    found = by_words = [each.node for each in scored]
+    leaders = by_words[:1] if has_clear_leader(scored) else []
     if by_meaning := [node for node in by_meaning if scope.admits(node)]:
-        found = _fused(by_words, by_meaning)
+        found = leaders + _fused(by_words, by_meaning)
     with_words = {node.id for node in by_words}
     partial = _partly_named(graph, query, scope) if not exact and _is_unknown_name(index, query) else []
     for reason, nodes in (("part of the name", partial), ("words", found)):
@@ -51,9 +51,11 @@ def search_words(graph: Graph, query: str, limit: int, scope: SearchScope, by_me
             only_by_meaning = reason == "words" and node.id not in with_words
             ordered.setdefault(node.key, Hit(node, "meaning" if only_by_meaning else reason))
     hits = [
-        _explained(graph, hit, asked.words) if hit.reason == "words" else hit for hit in list(ordered.values())[:limit]
+        explained(graph, hit, asked.words) if hit.reason == "words" else hit for hit in list(ordered.values())[:limit]
     ]
-    return Results(hits, len(ordered) - len(hits))
+    hits = [hit._replace(reason="near other hits") if hit.reason == "words" and not hit.words else hit for hit in hits]
+    is_clear = is_one_name and not is_secondary(exact[0]) if exact else bool(leaders) and not partial
+    return Results(hits, len(ordered) - len(hits), is_clear)
 
 
 def exact_names(graph: Graph, query: str, scope: SearchScope) -> list[Node]:
@@ -95,25 +97,3 @@ def _partly_named(graph: Graph, query: str, scope: SearchScope) -> list[Node]:
     names = sorted((name for name in graph.names if part in name.lower()), key=len)[:_PREFIX_NAMES]
     found = [node for name in names for node in graph.nodes_named(name) if scope.admits(node)]
     return sorted(found, key=lambda node: node.flags & (TEST | GENERATED))
-
-
-def _explained(graph: Graph, hit: Hit, words: dict[str, str]) -> Hit:
-    """Adds the words that the node has, and the line that has the rarest of them."""
-    node, index = hit.node, graph.derived(TextIndex)
-    found = set((stems_of(node.qualified_name) | stems_of(node.file)) & words.keys())
-    lines = graph.lines(node.file)
-    # Stemming every line would take longer than the search, so the starts of the words pick a few to look at.
-    starts = {stem[:-1] or stem: index.rarity(word) for stem, word in words.items()}
-    promise = {}
-    for number in own_lines(graph, node)[:_LINES_EXPLAINED]:
-        line = lines[number - 1].lower().replace("_", "")
-        if rarity := sum([rarity for start, rarity in starts.items() if start in line]):
-            promise[number] = rarity
-    best_line, best = 0, 0.0
-    for number in nlargest(_LINES_STEMMED, promise, key=promise.__getitem__):
-        held = words.keys() & stems(terms(lines[number - 1]))
-        found |= held
-        if number != node.line and (score := sum(index.rarity(words[stem]) for stem in held)) > best:
-            best_line, best = number, score
-    matched = tuple(word for stem, word in words.items() if stem in found and not word.endswith("_"))
-    return hit._replace(words=matched, lines=(best_line,) if best_line else ())
