@@ -218,3 +218,45 @@ def test_a_closed_pipe_is_no_pass(shop):
     os.close(reader)
     assert subprocess.run([SYNAPSES, "check"], cwd=shop.project.root, stdout=writer).returncode != 0
     os.close(writer)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "lines"),
+    [
+        ("x.py", "x = f(1,\nfrom app.db import store\n", [2]),
+        ("x.py", "def g():\n    x = [1,\n    import app.db.store\n", [3]),
+        ("x.py", "x = f(1,\nif TYPE_CHECKING:\n    from app.db import store\n", []),
+        ("x.py", '"""\nfrom app.db import store\n"""\nx = f(1,\n', []),
+        ("x.ts", "const x = f({a: [1,\nimport { a } from '../db/t';\n", [2]),
+        ("x.py", 'import importlib\nimportlib.import_module("app.db.store")\n', [2]),
+        ("x.py", 'from importlib import import_module\nimport_module("..db.store", "app.web")\n', [2]),
+        ("x.py", '__import__("app.db.store")\n', [1]),
+        ("x.py", 'import importlib\nimportlib.import_module(f"app.db.{x}")\n', []),
+        ("x.ts", "import(`../db/t`);\nimport(`../db/${x}`);\n", [1]),
+        ("x.ts", "import { a } from '@/db/made/client';\n", [1]),
+        ("x.py", '"""\n# synapses: ignore-file[r]\n"""\nimport app.db.store\n', [4]),
+        ("x.ts", "const s = `\n// synapses: ignore-file[r]\n`;\nimport '../db/t';\n", [4]),
+    ],
+)
+def test_imports_that_are_easy_to_miss(shop, name, text, lines):
+    shop.rules(NO_DB)
+    shop.write({"app/db/t.ts": "export const a = 1;\n", f"app/web/{name}": text.encode()})
+    shop.write({"tsconfig.json": '{"compilerOptions": {"paths": {"@/*": ["app/*"]}}}'})
+    assert [found.line for found in shop.report().shown] == lines
+
+
+def test_a_broken_manifest_counts_only_where_it_governs_files_under_a_rule(shop):
+    shop.rules(NO_DB)
+    shop.write({"tsconfig.json": "{,"})
+    assert shop.report().unchecked == ()
+    shop.write({"app/web/x.ts": "import '@/db/t';\n"})
+    assert [found.file for found in shop.report().unchecked] == ["tsconfig.json"]
+
+
+def test_naming_a_class_is_no_use_of_a_file_that_reopens_it(shop):
+    shop.rules({"forbidden_edge": {"from_file_pattern": "app/**", "to_file_pattern": "admin/**"}})
+    shop.write({"admin/patch.rb": "class String\n  def self.quoted; end\nend\nclass BlogPost\nend\n"})
+    shop.write({"app/blog_post.rb": "class BlogPost\nend\n", "app/a.rb": "f(String)\nString.new\nf(BlogPost)\n"})
+    assert shop.sites() == []
+    shop.write({"app/a.rb": "f(String)\nString.quoted\n"})
+    assert shop.sites() == ["app/a.rb:2"]

@@ -26,6 +26,7 @@ from synapses.model.facts import (
 from synapses.model.forms import DEFINITION, Expr
 from synapses.model.graph import (
     COLUMN_SHIFT,
+    DATA_KINDS,
     EXPORTED,
     GENERATED,
     LENGTH_SHIFT,
@@ -39,6 +40,7 @@ from synapses.model.graph import (
     file_node_id,
 )
 from synapses.model.limits import MAX_DEFINITIONS_PER_FILE
+from synapses.model.secrets import without_secrets
 
 # Sites hold plain integers, which `marshal` can write.
 CALLS = int(EdgeKind.CALLS)
@@ -275,7 +277,7 @@ class FactBuilder:
                         draft.qualified_name,
                         *draft.span,
                         flags & PUBLIC_NODE_FLAGS,
-                        draft.signature,
+                        without_secrets(draft.signature, name if kind in DATA_KINDS else ""),
                         draft.summary,
                         draft.fingerprint,
                     )

@@ -20,12 +20,12 @@ class Linking:
 
     def __init__(self) -> None:
         self._linker: Linker | None = None
-        self._spare: dict[SourceFile, File] = {}
+        self._reusable_files: dict[SourceFile, File] = {}
 
     def forget(self) -> None:
         """Drops the resolver's answers, but not the files that it had loaded: the next edit likely needs them."""
         if self._linker:
-            self._spare, self._linker = self._linker.program.retire(), None
+            self._reusable_files, self._linker = self._linker.program.retire(), None
 
     def link(
         self, file_id: int, reader: GraphReader, files: dict[int, SourceFile], overlay: Overlay | None = None
@@ -35,9 +35,9 @@ class Linking:
 
         # Neighbouring files use the same definitions, so starting afresh now and then costs little, and bounds memory.
         if self._linker and self._linker.files_linked > _FILES_BETWEEN_RESETS:
-            self._linker, self._spare = None, {}
+            self._linker, self._reusable_files = None, {}
             gc.collect()
         if self._linker is None:
-            self._linker = Linker(Program(reader, files, overlay, self._spare))
+            self._linker = Linker(Program(reader, files, overlay, self._reusable_files))
         overlaid = overlay.files.get(file_id) if overlay else None
         return self._linker.link(file_id, overlaid.sites if overlaid else reader.sites(file_id))

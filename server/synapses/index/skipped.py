@@ -2,18 +2,23 @@
 
 from synapses.graph.graph import Graph
 from synapses.index.source_files import LINK, NOT_REGULAR
-from synapses.languages.catalog import language_named
+from synapses.languages.catalog import BROKEN_MANIFEST, language_named
+from synapses.model.graph import SourceFile
 
 _NOT_SOURCE = frozenset({"minified", LINK, NOT_REGULAR})
 
 
 def unread_sources(graph: Graph) -> dict[str, str]:
-    """Why each could not be read. Documents and data are not among them: they use no code."""
+    """Why each source file or manifest could not be read. Documents and data are not among them: they use no code."""
     return {
-        file.path: file.problem
-        for file in graph.skipped_files
-        if file.problem not in _NOT_SOURCE
-        and file.language
-        and language_named(file.language).tier < 2
-        and not file.path.startswith("\0")
+        file.path: file.problem for file in graph.skipped_files if _is_source(file) or is_broken_manifest(file.problem)
     }
+
+
+def is_broken_manifest(problem: str) -> bool:
+    return problem.startswith(BROKEN_MANIFEST)
+
+
+def _is_source(file: SourceFile) -> bool:
+    is_code = bool(file.language) and language_named(file.language).tier < 2
+    return is_code and file.problem not in _NOT_SOURCE and not file.path.startswith("\0")

@@ -14,6 +14,7 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 FOLDER = os.path.dirname(__file__)
+BROKEN_MANIFEST = "a manifest that cannot be read"
 
 
 class Language(NamedTuple):

@@ -6,6 +6,7 @@ from typing import Any
 
 from synapses.graph.graph import Graph
 from synapses.model.graph import Node
+from synapses.model.secrets import without_secrets
 from synapses.query.sites import on_one_line, statement_at
 from synapses.render.text import code, counted, escape, fence, shorten, size_of
 
@@ -58,7 +59,7 @@ def summary_text(summary: str) -> str:
 
 
 def code_at(graph: Graph, path: str, line: int) -> str:
-    return code(shorten(statement_at(graph, path, line), _CODE_LENGTH))
+    return code(shorten(without_secrets(statement_at(graph, path, line)), _CODE_LENGTH))
 
 
 def site(graph: Graph, path: str, line: int) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from synapses.graph.graph import Graph
 from synapses.model.graph import CALLABLE_KINDS, Node
+from synapses.model.secrets import is_named_like_a_secret, without_secrets
 from synapses.query.carve import Carving, Neighbour
 from synapses.query.links import Relation
 from synapses.render.allowance import Allowance
@@ -173,7 +174,8 @@ class NeighbourList:
         for found in readable[: 3 * limit]:
             node = found.node
             is_short = node.end_line - node.line < longest and (node.kind in CALLABLE_KINDS or self._intent == "add")
-            if len(added) < limit and is_short:
-                text = f"{name_and_line(node)}\n{source(self._graph, node)}"
+            is_secret = node.kind not in CALLABLE_KINDS and is_named_like_a_secret(node.name)
+            if len(added) < limit and is_short and not is_secret:
+                text = f"{name_and_line(node)}\n{without_secrets(source(self._graph, node))}"
                 added += [found] * self._listing.put(self._title(found), node, text)
         return added

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from synapses.graph.graph import Graph
 from synapses.model.graph import CONTAINER_KINDS
+from synapses.model.secrets import without_secrets
 from synapses.query.search.hits import Hit, Results
 from synapses.render.entities import described, source, summary_text
 from synapses.render.text import Page, code, escape, listed, shorten, size_of
@@ -56,7 +57,7 @@ def _entry(graph: Graph, number: int, hit: Hit, summaries: Mapping[int, str]) ->
         lines.append(f"   {summary_text(summary)}")
     text = graph.lines(node.file) if hit.lines else []
     quoted = [line for line in hit.lines[:_LINES_SHOWN] if not summary or summary[:40] not in text[line - 1]]
-    lines += [f"   {line}: {code(shorten(text[line - 1].strip(), _LINE_LENGTH))}" for line in quoted]
+    lines += [f"   {line}: {code(shorten(without_secrets(text[line - 1].strip()), _LINE_LENGTH))}" for line in quoted]
     if others := [str(line) for line in hit.lines[_LINES_SHOWN:]]:
         lines.append(f"   also lines {listed(others, 10)}")
     return lines

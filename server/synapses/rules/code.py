@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import count, starmap
 from pathlib import Path
 
+from synapses.extract.statements import statement_around
 from synapses.graph.graph import Graph
 from synapses.languages.catalog import Language, language_named
 from synapses.model.graph import (
@@ -27,7 +28,6 @@ from synapses.model.graph import (
 )
 from synapses.rules.missing_files import MissingFiles
 from synapses.rules.selection import Selection, name_matcher
-from synapses.rules.statements import statement_around
 from synapses.rules.store.edges import RuleEdges
 from synapses.rules.suppressions import Suppression, suppressions_in
 from synapses.rules.use import Use

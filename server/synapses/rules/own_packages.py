@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection
 from posixpath import splitext
 
+from synapses.extract.statements import statement_around
 from synapses.languages.catalog import library_name
 from synapses.rules.code import IMPORTS, Code
-from synapses.rules.statements import statement_around
 
 _IMPORTS_READ = 30
 

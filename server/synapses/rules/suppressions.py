@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from synapses.extract.statements import STRING, statement_around, statement_from
 from synapses.graph.graph import Graph
 from synapses.languages.catalog import language_named
-from synapses.rules.statements import STRING, statement_around, statement_from
 
 _LEADER = r"(?:#|//|--|/\*|;|%|\(\*|<!--)"
 _COMMENT = re.compile(rf"{_LEADER}+\s*(synapses:\s*ignore(-file)?\s*\[([^\]\n]*)\])")
@@ -40,6 +40,11 @@ def suppressions_in(graph: Graph, root: Path, path: str) -> list[Suppression]:
             covers = range(1, len(lines) + 1) if match[2] else _statement_for(lines, index)
             place = index + 1, len(line[: match.start(1)].encode()), len(match[1].encode())
             found += [Suppression(rule.strip(), path, *place, covers) for rule in match[3].split(",")]
+    if found:
+        from synapses.extract.extractor import quoted_places
+
+        quoted = quoted_places(path, language, "\n".join(lines), [(each.line, each.column) for each in found])
+        found = [each for each in found if (each.line, each.column) not in quoted]
     return found
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from synapses.index.skipped import unread_sources
+from synapses.index.skipped import is_broken_manifest, unread_sources
+from synapses.languages.catalog import language_named, manifest_readers
 from synapses.rules.check import Check
 from synapses.rules.code import Code
 from synapses.rules.selection import Selection
@@ -20,7 +21,16 @@ def unread_files(code: Code, rules: Sequence[Rule], check_for: Callable[[Rule, S
     checks = [check_for(rule, selection) for rule in sorted(rules, key=lambda rule: SEVERITIES.index(rule.severity))]
     found = []
     for path, reason in unread.items():
-        if rule := next((check.rule for check in checks if check.applies_to(ids[path])), None):
+        concerned = [ids[file] for file in (_governed_by(code, path) if is_broken_manifest(reason) else [path])]
+        if rule := next((check.rule for check in checks if any(map(check.applies_to, concerned))), None):
             message = f'Not checked: {reason}. If the rules need not see it, list it under "exclude" in synapses.json.'
             found.append(Violation(rule.id, rule.severity, path, 1, 0, 1, message))
     return found
+
+
+def _governed_by(code: Code, manifest: str) -> list[str]:
+    """The files whose imports may be resolved wrongly without it."""
+    folder, slash, name = manifest.rpartition("/")
+    families = {language.family for language in manifest_readers(name)}
+    below = (file for file in code.graph.files.values() if file.path.startswith(folder + slash))
+    return [file.path for file in below if language_named(file.language).family in families]

@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from synapses.extract.builder import REFERENCES, RETURNS, FileInfo
+from synapses.extract.builder import IMPORTS, REFERENCES, RETURNS, FileInfo
 from synapses.extract.expressions import first, instance, last_name, union
 from synapses.extract.special_forms import EACH
 from synapses.extract.walker import Locals, Walker, operands
@@ -15,6 +15,7 @@ from synapses.model.forms import (
     CALL,
     FUNCTION,
     FUNCTION_TYPE,
+    IMPORT,
     ITEM,
     LIBRARY,
     MEMBER,
@@ -29,10 +30,13 @@ from synapses.model.forms import (
     UNION,
     Expr,
 )
+from synapses.model.graph import DEFERRED
 
 _STR, _INT, _FLOAT, _BOOL = ((LIBRARY, name) for name in ("str", "int", "float", "bool"))
 _OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "%": "mod", "|": "or", "&": "and", "@": "matmul"}
 _TYPE_TOKEN = re.compile(r"[\w.]+|[\[\],|]")
+_IMPORTERS = ("import_module", "__import__")
+_MODULE_NAME = re.compile(r"""(["'])(\.*\w[\w.]*)\1""")
 _SAMPLED_ITEMS = 3
 
 
@@ -78,11 +82,24 @@ class ExpressionLowering(Walker):
                 for i, argument in enumerate(arguments)
             ]
             return (CALL, callee, tuple(types), keywords, ())
+        if name in _IMPORTERS and (module := self._literal_import(name, arguments)):
+            return module
         if result and result[ARGUMENTS] and name == "__new__":
             return first(result, instance(result[ARGUMENTS][0]))
         if callee == (NAME, "super") and self.owner_id:
             return (SUPER, self.owner_id, next(iter(result[ARGUMENTS]), None) if result else None)
         return None if callee and callee[TAG] == MEMBER and callee[RECEIVER] is None and kind == "attribute" else result
+
+    def _literal_import(self, function: str, arguments: list[Node]) -> Expr:
+        """`import_module("a.b")` is an import, and gives the module. `__import__` gives its top package."""
+        written = [_MODULE_NAME.fullmatch(self.text(argument)) for argument in arguments]
+        if not written or not written[0]:
+            return None
+        name = written[0][2]
+        if name.startswith(".") and written[1:] and (package := written[1]):
+            name = package[2].rsplit(".", len(name) - len(name.lstrip(".")) - 1)[0] + "." + name.lstrip(".")
+        self.site(IMPORTS, (IMPORT, name), arguments[0], DEFERRED)
+        return (IMPORT, name) if function == "import_module" else None
 
     def _arguments(self, listed: Node) -> tuple[list[Node], tuple[str | None, ...] | None]:
         if listed.type != "argument_list":

@@ -2,6 +2,8 @@
 
 import tomllib
 
+from synapses.extract.builder import Unextractable
+from synapses.languages.catalog import BROKEN_MANIFEST
 from synapses.languages.rust.crates import CargoManifest, Dependencies, crate_key
 
 _DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
@@ -10,8 +12,8 @@ _DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
 def read_manifest(path: str, text: str) -> tuple[CargoManifest, list[str]] | None:
     try:
         manifest = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError):
-        return None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise Unextractable(f"{BROKEN_MANIFEST}: {error}") from error
     package, library = _text(_table(manifest, "package"), "name"), _table(manifest, "lib")
     targets = _table(manifest, "target")
     own = _dependencies([manifest, *(_table(targets, name) for name in targets)])

@@ -1,5 +1,6 @@
 """What the resolver needs to know of TypeScript and JavaScript."""
 
+from posixpath import relpath
 from typing import TYPE_CHECKING
 
 from synapses.extract.special_forms import EACH
@@ -70,7 +71,14 @@ class Dialect(dialect.Dialect):
             return Module(file.root)
         name = specifier.rpartition("/")[2]
         is_asset = "." in name.strip(".") and not name.endswith(_SOURCE_SUFFIXES) and len(name.rpartition(".")[2]) < 5
-        return None if specifier.startswith(".") and not is_asset else Foreign(specifier.removeprefix("node:"))
+        is_own = specifier.startswith(".") or self._modules.missing_path(specifier, scope.file.folder)
+        return None if is_own and not is_asset else Foreign(specifier.removeprefix("node:"))
+
+    def import_name(self, specifier: str, scope: Symbol) -> str:
+        """An alias is spelt out, so that rules can tell where the file would be."""
+        path = self._modules.missing_path(specifier, scope.file.folder)
+        relative = path and relpath(f"/{path}", f"/{scope.file.folder}")
+        return (relative if relative.startswith(".") else f"./{relative}") if relative else specifier
 
     def is_importable(self, symbol: Symbol, by_wildcard: bool) -> bool:
         return bool(symbol.flags & EXPORTED) and not (by_wildcard and symbol.name == "default")

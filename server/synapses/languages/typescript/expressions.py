@@ -118,7 +118,8 @@ class ExpressionLowering(DocLowering):
 
     def _dynamic_import(self, function: Node, listed: Node) -> Expr:
         specifier = next(iter(operands(listed)), None)
-        if specifier is None or specifier.type != "string":
+        is_plain = specifier and all(part.type != "template_substitution" for part in specifier.named_children)
+        if specifier is None or specifier.type not in ("string", "template_string") or not is_plain:
             return self.visit(listed)
         module = (IMPORT, self.text(specifier)[1:-1])
         self.site(IMPORTS, module, specifier, DEFERRED if self.depth or function.type == "import" else 0)

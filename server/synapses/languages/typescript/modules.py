@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 WHOLE_EXPORT = "export="
 """The name under which `module.exports = x` and `export = x` are kept."""
+ALIASES_KEY = "bundler aliases"
 
 _EXTENSIONS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts", ".vue")
 _COMPILED = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
@@ -23,11 +24,13 @@ _COMPILED_FROM = {
     ".cjs": (".cts", ".cjs", ".d.cts"),
 }
 _BUILD_FOLDER = re.compile(r"^(\./)?(dist|lib|build|out|esm|cjs)(/(esm|cjs|es\w*|dts|types|src))?/")
+# No package can be called `@/a`, `~/a`, `$a` or `#a`.
+_ALIAS_OF_A_FOLDER = re.compile(r"@@?/|[~$#]")
 _MAX_EXTENDS = 8
 
 
 class ModuleSettings(NamedTuple):
-    """A `package.json`, or a configuration of TypeScript. Each has only some of these. An `object` is any JSON."""
+    """A `package.json`, or a configuration of a tool. Each has only some of these. An `object` is any JSON."""
 
     exports: object = None
     imports: object = None
@@ -36,6 +39,8 @@ class ModuleSettings(NamedTuple):
     compiler_options: dict[str, object] | None = None
     extends: tuple[str, ...] = ()
     references: tuple[str, ...] = ()
+    aliases: dict[str, list[str]] | None = None
+    """Those of a bundler's configuration, or of the frameworks that a package depends on."""
 
 
 def package_key(name: str) -> str:
@@ -54,14 +59,25 @@ class Modules:
         specifier = specifier.partition("?")[0]
         if specifier.startswith("."):
             return self._at(join(folder, specifier), only_folder=specifier.endswith((".", "/")))
-        if specifier.startswith("#") and (package := self._program.nearest(folder, "package.json")):
-            return self._first_source(package, _mapped(self._data(package).imports, specifier))
+        package = self._program.nearest(folder, "package.json") if specifier.startswith("#") else None
+        if package and (file := self._first_source(package, _mapped(self._data(package).imports, specifier))):
+            return file
         for paths, paths_base, base_url in self._program.memo.get(self._path_settings, folder) or ():
             candidates = [join(paths_base, target) for target in _mapped(paths, specifier)]
             for candidate in (*candidates, *([] if base_url is None else [join(base_url, specifier)])):
                 if file := self._at(candidate):
                     return file
         return self._in_package(specifier, folder)
+
+    def missing_path(self, specifier: str, folder: str) -> str | None:
+        """Where an alias for a folder of the project leads, for a specifier that `find` found nothing for."""
+        if not _ALIAS_OF_A_FOLDER.match(specifier):
+            return None
+        for paths, paths_base, _ in self._program.memo.get(self._path_settings, folder) or ():
+            named = {key: value for key, value in paths.items() if key != "*"} if isinstance(paths, dict) else None
+            for target in _mapped(named, specifier)[:1]:
+                return None if "node_modules/" in target else normpath(join(paths_base, target))
+        return None
 
     def _at(self, path: str, as_package: bool = True, only_folder: bool = False) -> "File | None":
         path = normpath(path)
@@ -102,7 +118,7 @@ class Modules:
         return None
 
     def _path_settings(self, folder: str) -> list[tuple[object, str, str | None]]:
-        """`paths`, their base folder and `baseUrl`: of the nearest configuration, and of those it refers to."""
+        """`paths`, their folder and `baseUrl`: of the nearest configuration, of those it refers to, then aliases."""
         found = filter(None, (self._program.nearest(folder, name) for name in ("tsconfig.json", "jsconfig.json")))
         nearest = max(found, key=lambda file: len(file.folder), default=None)
         configurations = [nearest] if nearest else []
@@ -114,7 +130,18 @@ class Modules:
             base_url, base_folder = self._option(configuration, "baseUrl", 0)
             base = join(base_folder, base_url) if isinstance(base_url, str) else None
             settings.append((paths, paths_folder if base is None else base, base))
-        return settings
+        return settings + [(self._data(file).aliases, file.folder, None) for file in self._with_aliases(folder)]
+
+    def _with_aliases(self, folder: str) -> list["File"]:
+        """The configurations of the folder's package and of those around it, nearest first; then its `package.json`."""
+        found = []
+        for file in (symbol.file for symbol in self._program.published(ALIASES_KEY)):
+            # A bundler's configuration is often in a folder beside the code.
+            package = self._program.nearest(file.folder, "package.json") or file
+            if not package.folder or f"{folder}/".startswith(f"{package.folder}/"):
+                found.append((-len(package.folder), file.path, file))
+        own = self._program.nearest(folder, "package.json")
+        return [file for _, _, file in sorted(found)] + ([own] if own else [])
 
     def _option(self, configuration: "File", name: str, depth: int) -> tuple[object, str]:
         data = self._data(configuration)

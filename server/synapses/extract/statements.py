@@ -2,10 +2,16 @@
 
 import re
 
-STRING = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`)""")
+STRING = re.compile(r"""("(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`[^`]*+`)""")
 _IMPORT = re.compile(r"\s*(?:(?:import|from|(?:pub\S*\s+)?use)\b|export\s+(?:type\s+)?\{|(?:const|let|var)\s+\{)")
 _ENTRY_OF_A_BLOCK = re.compile(r'\s*(?:[\w.]+\s+)?"[^"]+"\s*(?://|$)')
+_OTHER_IMPORT = re.compile(r"""^\s*(?:using\s|#\s*include\b|export\s+\*)|\brequire\w*[ (]+["']""")
 _LONGEST_IMPORT_LINES = 500
+
+
+def starts_import(line: str) -> bool:
+    """Whether it may. Only a parser can be sure."""
+    return bool(_IMPORT.match(line) or _OTHER_IMPORT.search(line))
 
 
 def statement_from(lines: list[str], line: int) -> range:
