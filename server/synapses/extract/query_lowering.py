@@ -122,7 +122,7 @@ class QueryLowering(QueryExpressions):
                 _, self.scope, self.locals = self._frames.pop()
             getattr(self, f"_{statement.role}")(statement.captures[""], statement.variant, statement.captures)
             self._site_ends += [-statement.negated_end] * (len(self.sites) - len(self._site_ends))
-        # The resolver wants an inner call before the one that takes its result.
+        # In `f(g())`, the linker must see `g` first to add the flow of data from it to `f`.
         self.sites = [
             site for _, _, site in sorted(zip(self._site_ends, range(0, -len(self.sites), -1), self.sites, strict=True))
         ]
@@ -175,7 +175,7 @@ class QueryLowering(QueryExpressions):
             return
         while variant == "rest" and self._frames:
             _, self.scope, self.locals = self._frames.pop()
-        # Hidden and unpublished: a namespace is found through the names published in it, whichever files hold them.
+        # Many files can open one namespace, so look-up must not find this block: it finds the names published in it.
         draft = self.define("module", captures["name"], node, EXPORTED | EXPORT_ONLY | PRIVATE, dotted)
         draft.namespace = f"{self.scope.namespace}.{dotted}" if self.scope.namespace else dotted
         draft.signature = self.header(node, captures.get("body"))
@@ -186,32 +186,37 @@ class QueryLowering(QueryExpressions):
         name_node = captures.get("name", node)
         name = self.name_of(name_node)
         flags, marks = self._flags(node, name_node)
-        if (
-            not name
-            or "ignored" in marks
-            or (kind in ("variable", "constant") and self.scope.kind in CALLABLE_KINDS | DATA_KINDS)
-        ):
-            return self._local(node, "", captures) if name and "ignored" not in marks else None
-        if kind == facts.ALIAS:
-            if self.scope.kind in CALLABLE_KINDS:
-                return self._local(node, "", captures)
+        if not name or "ignored" in marks:
+            return
+        if self._is_local_variable(kind, flags):
+            self._local(node, "", captures)
+        elif kind == facts.ALIAS:
             self.alias(name, self._value_in(captures), EXPORTED if "exported" in marks else 0)
-            return None
-        if flags & PROTOTYPE and self.scope.kind in CALLABLE_KINDS:
-            # `Lock hold(mutex);` reads like a prototype.
-            return self._local(node, "", captures)
-        if kind == EXTENSION:
-            return self._open(self._extension(name_node), node.end_byte)
+        elif kind == EXTENSION:
+            self._open(self._extension(name_node), node.end_byte)
+        else:
+            parent, kind = self._parent_and_kind(kind, captures)
+            flags |= CONSTRUCTOR if kind == "method" and name == parent.name else 0
+            flags |= 0 if marks & {"private", "file_private"} else EXPORTED
+            flags |= PRIVATE | EXPORT_ONLY if flags & PROTOTYPE and not _holds_members(parent) else 0
+            self._open_definition(kind, name, node, captures, flags, parent)
+
+    def _is_local_variable(self, kind: str, flags: int) -> bool:
+        if kind in ("variable", "constant") and self.scope.kind in CALLABLE_KINDS | DATA_KINDS:
+            return True
+        # In a function, `Lock hold(mutex);` parses as a prototype but declares a variable.
+        return self.scope.kind in CALLABLE_KINDS and (kind == facts.ALIAS or bool(flags & PROTOTYPE))
+
+    def _parent_and_kind(self, kind: str, captures: Captures) -> tuple[Draft, str]:
         parent = self._extension(captures["owner"], captures.get("outer")) if "owner" in captures else self.scope
         if kind == "macro" and self.table.preprocessed:
             parent = self.root
         if kind == "attribute":
             parent, kind = self.enclosing_type() or self.root, "field"
-        in_type = parent.kind in TYPE_KINDS or parent.kind == EXTENSION
-        kind = {"function": "method", "variable": "field"}.get(kind, kind) if in_type else kind
-        flags |= CONSTRUCTOR if kind == "method" and name == parent.name else 0
-        flags |= 0 if marks & {"private", "file_private"} else EXPORTED
-        flags |= PRIVATE | EXPORT_ONLY if flags & PROTOTYPE and not in_type else 0
+        return parent, {"function": "method", "variable": "field"}.get(kind, kind) if _holds_members(parent) else kind
+
+    def _open_definition(self, kind: str, name: str, node: Node, captures: Captures, flags: int, parent: Draft) -> None:
+        """A further clause of a function, or another assignment to a variable, adds to the first one's definition."""
         arity = len(operands(captures.get("parameters")))
         merges = (self.table.clauses and kind in CALLABLE_KINDS) or kind in DATA_KINDS
         key = (parent.id, name, kind, arity)
@@ -228,7 +233,6 @@ class QueryLowering(QueryExpressions):
         self._describe_value(draft, captures)
         if kind in DATA_KINDS and parent is not outer:
             self.scope = outer
-        return None
 
     def _new_definition(self, kind: str, name: str, node: Node, captures: Captures, flags: int, parent: Draft) -> Draft:
         body = captures.get("body")
@@ -269,7 +273,7 @@ class QueryLowering(QueryExpressions):
         name = self.name_of(captures.get("name", node))
         variable = self.locals[f":{name}"] = (TYPE_PARAMETER, name, self.type_in(captures.get("type")))
         self.scope.type_parameters += (variable,)
-        # A return type is read before this, so the name must also be found by look-up.
+        # The return type was lowered before this local existed, so the name needs a definition too.
         self.declare("type", name, PRIVATE).value = variable
 
     def _parameter(self, node: Node, variant: str, captures: Captures) -> None:
@@ -301,7 +305,7 @@ class QueryLowering(QueryExpressions):
     def _return(self, node: Node, variant: str, captures: Captures) -> None:
         in_lambda = bool(self._frames) and self._frames[-1].scope is self.scope
         if self.scope.kind in CALLABLE_KINDS and self.scope.id not in self._fixed and not in_lambda:
-            # A pattern for the last statement finds the comment after it.
+            # The query for a body's last statement captures a trailing comment instead, so step back over those.
             while node.is_extra and node.prev_named_sibling:
                 node = node.prev_named_sibling
             self.scope.also_holds(self.expression(node))
@@ -370,6 +374,10 @@ class QueryLowering(QueryExpressions):
         if key not in self._defined:
             self._defined[key] = self.extension(parts[-1], path_expression(parts), PRIVATE)
         return self._defined[key]
+
+
+def _holds_members(draft: Draft) -> bool:
+    return draft.kind in TYPE_KINDS or draft.kind == EXTENSION
 
 
 def _is_too_deep(root: Node) -> bool:

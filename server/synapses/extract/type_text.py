@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from synapses.extract.expressions import combined
 from synapses.extract.special_forms import CONTAINER_TYPE, ROOT_NAMESPACE
 from synapses.languages.table import Table
 from synapses.model.forms import APPLY, NAME, SCOPED, UNION, Expr
@@ -10,6 +11,7 @@ from synapses.model.forms import APPLY, NAME, SCOPED, UNION, Expr
 _TOKEN = re.compile(r"(?:\\|::)?\w+(?:(?:::|\.|\\)\w+)*|\[\w*\]|[<>\[\](),|]|->|=>")
 _SEPARATOR = re.compile(r"::|\.|\\")
 _MAX_LENGTH = 300
+_CLOSING = (">", "]")
 
 
 def name_parts(text: str) -> list[str]:
@@ -24,54 +26,81 @@ def path_expression(parts: list[str], head: Callable[[str], Expr] = lambda name:
     return expr
 
 
-def type_expression(text: str, table: Table, head: Callable[[str], Expr]) -> Expr:
-    """`head` says what the first name of a path stands for."""
-    tokens = [token for token in _TOKEN.findall(text[:_MAX_LENGTH]) if token not in table.qualifiers][::-1]
-    if (("->" in tokens or "=>" in tokens) and tokens[-2:-1] != ["<"]) or tokens[-1:] == ["("]:
-        return None
+class TypeTextReader:
+    """Reads `A | B` and `A[B, C]` from tokens. A subclass says how its language writes one type."""
 
-    def alternatives() -> Expr:
-        found = [one()]
-        while tokens and tokens[-1] == "|":
-            tokens.pop()
-            found.append(one())
-        return found[0] if len(found) == 1 else (UNION, tuple(found))
+    keeps_blank_arguments = False
+    """Whether nothing before a closing bracket is an argument, as it is where `*` or `?` made no token."""
 
-    def arguments() -> list[Expr]:
+    def __init__(self, tokens: list[str]) -> None:
+        self.stack = tokens[::-1]
+
+    @property
+    def upcoming(self) -> str:
+        return self.stack[-1] if self.stack else ""
+
+    def alternatives(self) -> Expr:
+        found = [self.one_type()]
+        while self.upcoming == "|":
+            self.stack.pop()
+            found.append(self.one_type())
+        return combined(UNION, tuple(found))
+
+    def arguments(self) -> list[Expr]:
+        """From an opening bracket to its closing one."""
         found = []
-        while tokens and tokens.pop() not in (">", "]"):
-            found.append(alternatives())
+        while self.stack and self.stack.pop() not in _CLOSING:
+            if self.keeps_blank_arguments or self.upcoming not in ("", *_CLOSING):
+                found.append(self.alternatives())
         return found
 
-    def one() -> Expr:
-        if not tokens or tokens[-1] in (">", "]", ","):
+    def one_type(self) -> Expr:
+        raise NotImplementedError
+
+
+def type_expression(text: str, table: Table, head: Callable[[str], Expr]) -> Expr:
+    """`head` says what the first name of a path stands for."""
+    tokens = [token for token in _TOKEN.findall(text[:_MAX_LENGTH]) if token not in table.qualifiers]
+    is_function_type = ("->" in tokens or "=>" in tokens) and tokens[1:2] != ["<"]
+    return None if is_function_type or tokens[:1] == ["("] else _TableTypeReader(tokens, table, head).alternatives()
+
+
+class _TableTypeReader(TypeTextReader):
+    keeps_blank_arguments = True
+
+    def __init__(self, tokens: list[str], table: Table, head: Callable[[str], Expr]) -> None:
+        super().__init__(tokens)
+        self._table = table
+        self._head = head
+
+    def one_type(self) -> Expr:
+        if self.upcoming in ("", ",", *_CLOSING):
             return None
-        if tokens[-1] == "[":
-            return _container_of(arguments())
-        parts = name_parts(tokens.pop())
-        if parts[0].startswith("["):
-            return _container_of([head(parts[0][1:-1]) if parts[0][1:-1].isidentifier() else one()])
-        expr = path_expression(parts, head)
-        inner = None
-        if tokens and tokens[-1] in ("<", "["):
-            inner = arguments()
-        elif tokens and tokens[-1][0] == "[" and tokens[-1][1:2].isupper() and parts[-1][:1].isupper():
-            inner = [head(tokens.pop()[1:-1])]
-        if inner:
-            is_container = parts[-1] in table.containers
-            expr = (
-                inner[0]
-                if parts[-1] in table.wrappers
-                else _container_of(inner)
-                if is_container
-                else (APPLY, expr, tuple(inner))
-            )
-        while tokens and tokens[-1][0] == "[" and len(tokens[-1]) > 1:
-            tokens.pop()
+        if self.upcoming == "[":
+            return _container_of(self.arguments())
+        token = self.stack.pop()
+        if token.startswith("["):
+            return _container_of([self._head(token[1:-1]) if token[1:-1].isidentifier() else self.one_type()])
+        expr = self._named(name_parts(token))
+        while self.upcoming.startswith("[") and self.upcoming != "[":
+            self.stack.pop()
             expr = _container_of([expr])
         return expr
 
-    return alternatives()
+    def _named(self, parts: list[str]) -> Expr:
+        """The type of that name, with the type arguments that follow it."""
+        generic, name = path_expression(parts, self._head), parts[-1]
+        arguments = []
+        if self.upcoming in ("<", "["):
+            arguments = self.arguments()
+        elif self.upcoming.startswith("[") and self.upcoming[1:2].isupper() and name[:1].isupper():
+            # `[T]` is one token. After a type's name it is an argument, and not the size of an array.
+            arguments = [self._head(self.stack.pop()[1:-1])]
+        if not arguments:
+            return generic
+        if name in self._table.wrappers:
+            return arguments[0]
+        return _container_of(arguments) if name in self._table.containers else (APPLY, generic, tuple(arguments))
 
 
 def _container_of(arguments: list[Expr]) -> Expr:

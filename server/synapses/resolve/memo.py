@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 _MAX_DEPTH = 60
-_SETTLED = 1_000_000
-_FOR_THIS_FILE = 999_999
+# Values of `cut_at` beyond any real depth.
+_SETTLED = 1_000_000  # it rests on no cut, and is kept
+_FOR_THIS_FILE = 999_999  # it rests on a cut in a cycle that is now finished
 _KEYS, _SOURCES = attrgetter("keys"), attrgetter("sources")
 
 
@@ -18,12 +19,15 @@ class _Entry:
     keys: tuple[int, ...]
     sources: tuple["_Entry", ...]
     cut_at: int
-    """The depth of the outermost unfinished answer that this one leaned on."""
+    """The depth of the outermost question that was still being answered when this answer needed it."""
 
 
 class Memo:
-    """A question that leads back to itself gets None there. Such an answer depends on where the circle was entered,
-    so it is forgotten when the file is done. A file therefore resolves the same whatever came before it.
+    """Caches calls, each with the look-up keys that it read.
+
+    With `a = b; b = a`, the value of `a` needs itself. The inner question then gets None, which cuts the cycle. Answers
+    that rest on a cut depend on which question was asked first, so they are dropped when the file is done. A file
+    therefore resolves the same whatever was resolved before it.
     """
 
     def __init__(self) -> None:
@@ -83,7 +87,7 @@ class Memo:
         if entry.cut_at < depth:
             self._unsettled.append(question)
         elif entry.cut_at != _SETTLED:
-            # The circle is closed. Answers from inside it lacked this one, so they are worked out again if asked for.
+            # This question began the cycle. Those inside it got None for it, so drop them: they can do better now.
             for inner in self._unsettled[first_unsettled:]:
                 self._entries.pop(inner, None)
             del self._unsettled[first_unsettled:]

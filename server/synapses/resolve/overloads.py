@@ -19,8 +19,10 @@ from synapses.resolve.values import (
     Tuple,
     Type,
     Union,
+    Value,
     Variable,
     identity,
+    is_own,
     substitute,
     union_of,
 )
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
     from synapses.resolve.resolver import Resolver
 
 _MAX_DEPTH = 6
+
+_Pairs = Iterable[tuple[MaybeValue, MaybeValue]]
 
 
 class Overloads:
@@ -63,8 +67,10 @@ class Overloads:
                 return [symbol]
             if symbol.flags & RECEIVER_FIRST and callee.receiver and parameters:
                 fits.append(self.fit(parameters[0], callee.receiver, dialect))
-            has_slack = len(parameters) != len(slots) or any(flags & VARIADIC for _, _, flags in symbol.parameters)
-            scores.append((-fits.count(MISFIT), sum(fits), not has_slack, not symbol.type_parameters))
+            has_other_arity = len(parameters) != len(slots) or any(
+                flags & VARIADIC for _, _, flags in symbol.parameters
+            )
+            scores.append((-fits.count(MISFIT), sum(fits), not has_other_arity, not symbol.type_parameters))
         best = max(scores)
         chosen = [symbol for (symbol, _), score in zip(candidates, scores, strict=True) if score == best]
         return chosen[:1] if signatures else self._most_specific(chosen, arguments, dialect)
@@ -110,21 +116,10 @@ class Overloads:
         if isinstance(argument, Union | Intersection):
             return max(self.fit(parameter, part, dialect) for part in argument.parts)
         if isinstance(argument, Signature | Named):
-            wanted = self.as_signature(parameter, dialect)
-            if wanted is None:
-                return (
-                    UNDECIDED
-                    if isinstance(parameter, External) or (_is_library(parameter) and _is_interface(parameter))
-                    else MISFIT
-                )
-            return EXACT if isinstance(argument, Named) or len(wanted.parts) == len(argument.parts) else LOOSE
+            return self._fit_function(parameter, argument, dialect)
         if isinstance(argument, Instance):
             return self._fit_instance(parameter, argument, dialect)
-        if isinstance(argument, External):
-            if isinstance(parameter, External):
-                return EXACT if _last_name(parameter.name) == _last_name(argument.name) else UNDECIDED
-            return MISFIT if isinstance(parameter, Instance) and not _is_library(parameter) else UNDECIDED
-        return UNDECIDED
+        return _fit_external(parameter, argument) if isinstance(argument, External) else UNDECIDED
 
     def unify(
         self, pattern: MaybeValue, actual: MaybeValue, bindings: Bindings, dialect: Dialect, depth: int = 0
@@ -132,34 +127,36 @@ class Overloads:
         """Binds the type parameters in `pattern` to the matching parts of `actual`. The first binding stands."""
         if pattern is None or actual is None or not pattern.generic or depth > _MAX_DEPTH:
             return
-        pairs: Iterable[tuple[MaybeValue, MaybeValue]] = ()
-        if isinstance(pattern, Instance) and isinstance(actual, External):
-            actual = dialect.stand_in(actual) or actual
-        if isinstance(pattern, Variable):
-            if bindings.get(pattern.name) is None:
-                bindings[pattern.name] = actual
-                pairs = [(pattern.bound, actual)]
-        elif isinstance(pattern, Union | Intersection):
+        if not isinstance(pattern, Variable):
+            for inner_pattern, inner_actual in self._matching_parts(pattern, actual, dialect):
+                self.unify(inner_pattern, inner_actual, bindings, dialect, depth + 1)
+        elif bindings.get(pattern.name) is None:
+            bindings[pattern.name] = actual
+            self.unify(pattern.bound, actual, bindings, dialect, depth + 1)
+
+    def _matching_parts(self, pattern: Value, actual: Value, dialect: Dialect) -> _Pairs:
+        if isinstance(pattern, Union | Intersection):
             # In `T | Promise<T>`, a promise should bind T to what it holds.
-            pairs = [(part, actual) for part in sorted(pattern.parts, key=lambda part: isinstance(part, Variable))]
-        elif isinstance(actual, Union):
-            pairs = [(pattern, part) for part in actual.parts]
-        elif isinstance(pattern, Type):
-            pairs = [(pattern.of, actual.of)] if isinstance(actual, Type) else ()
-        elif isinstance(pattern, Tuple):
-            pairs = zip(pattern.parts, actual.parts, strict=False) if isinstance(actual, Tuple) else ()
-        elif isinstance(pattern, External) and not isinstance(actual, Signature | Named):
-            pairs = zip(pattern.arguments, getattr(actual, "arguments", ()), strict=False)
-        elif isinstance(pattern, Instance) and isinstance(actual, Tuple):
-            pairs = [(pattern, dialect.library_instance(dialect.tuple_type, union_of(actual.parts)))]
-        elif isinstance(pattern, Instance) and (viewed := self._resolver.types.viewed_as(actual, pattern.symbol)):
-            pairs = zip(pattern.arguments, viewed.arguments, strict=False)
-        elif isinstance(pattern, Signature) or isinstance(actual, Signature | Named):
-            wanted, given = self.as_signature(pattern, dialect), self.as_signature(actual, dialect)
-            if wanted and given:
-                pairs = [(wanted.parts[-1], given.parts[-1]), *zip(wanted.parts[:-1], given.parts[:-1], strict=False)]
-        for inner_pattern, inner_actual in pairs:
-            self.unify(inner_pattern, inner_actual, bindings, dialect, depth + 1)
+            return [(part, actual) for part in sorted(pattern.parts, key=lambda part: isinstance(part, Variable))]
+        if isinstance(actual, Union):
+            return [(pattern, part) for part in actual.parts]
+        if isinstance(pattern, Type):
+            return [(pattern.of, actual.of)] if isinstance(actual, Type) else ()
+        if isinstance(pattern, Tuple):
+            return zip(pattern.parts, actual.parts, strict=False) if isinstance(actual, Tuple) else ()
+        if isinstance(pattern, Instance):
+            if isinstance(actual, Tuple):
+                return [(pattern, dialect.library_instance(dialect.tuple_type, union_of(actual.parts)))]
+            described = dialect.stand_in(actual) if isinstance(actual, External) else actual
+            if viewed := self._resolver.types.viewed_as(described, pattern.symbol):
+                return zip(pattern.arguments, viewed.arguments, strict=False)
+        if isinstance(pattern, Signature) or isinstance(actual, Signature | Named):
+            return _parts_of_functions(self.as_signature(pattern, dialect), self.as_signature(actual, dialect))
+        return (
+            zip(pattern.arguments, getattr(actual, "arguments", ()), strict=False)
+            if isinstance(pattern, External)
+            else ()
+        )
 
     def as_signature(self, value: MaybeValue, dialect: Dialect) -> Signature | None:
         """The value as something to call: a function, a constructor, a delegate or a functional interface."""
@@ -235,6 +232,13 @@ class Overloads:
             required += [method for method in methods if method.flags & ABSTRACT and not method.flags & STATIC]
         return required[0] if len(required) == 1 else None
 
+    def _fit_function(self, parameter: MaybeValue, function: Signature | Named, dialect: Dialect) -> int:
+        wanted = self.as_signature(parameter, dialect)
+        if wanted is None:
+            could_be_callable = isinstance(parameter, External) or (_is_library(parameter) and _is_interface(parameter))
+            return UNDECIDED if could_be_callable else MISFIT
+        return EXACT if isinstance(function, Named) or len(wanted.parts) == len(function.parts) else LOOSE
+
     def _fit_instance(self, parameter: MaybeValue, argument: Instance, dialect: Dialect) -> int:
         if isinstance(parameter, Signature):
             return CONVERTS if self.as_signature(argument, dialect) else MISFIT
@@ -290,6 +294,18 @@ def _matched_slots(parameters: Sequence[Parameter], first: int, keywords: Sequen
             position += slot == position and not flags[slot] & VARIADIC
     missing = (i not in slots and not flags[i] & (OPTIONAL | VARIADIC) for i in range(first, len(parameters)))
     return None if any(missing) else slots
+
+
+def _fit_external(parameter: MaybeValue, argument: External) -> int:
+    if isinstance(parameter, External):
+        return EXACT if _last_name(parameter.name) == _last_name(argument.name) else UNDECIDED
+    return MISFIT if is_own(parameter) else UNDECIDED
+
+
+def _parts_of_functions(wanted: Signature | None, given: Signature | None) -> _Pairs:
+    if not wanted or not given:
+        return ()
+    return [(wanted.parts[-1], given.parts[-1]), *zip(wanted.parts[:-1], given.parts[:-1], strict=False)]
 
 
 def _erased(value: MaybeValue) -> object:

@@ -59,7 +59,14 @@ class Lowering(Expressions):
         elif is_declared and name == "(":
             self.value_of(tokens[end + 1 :])
             self.locals.update(dict.fromkeys(token.text for token in tokens[end].children if token.text.islower()))
-        elif word == "return" and self.scope.flags & INFERRED:
+        else:
+            self._plain_statement(tokens, start, end, word == "return")
+        return None
+
+    def _plain_statement(self, tokens: list[Token], start: int, end: int, is_return: bool) -> None:
+        """One that declares nothing. Its modifiers end at `start`, and what looked like a type at `end`."""
+        name, following = text_at(tokens, end), text_at(tokens, end + 1)
+        if is_return and self.scope.flags & INFERRED:
             self.scope.also_holds(self.value_of(tokens[start + 1 :]))
         elif following == "=" and name in self.locals:
             self.locals[name] = first(self.locals[name], self.value_of(tokens[end + 2 :]))
@@ -67,7 +74,6 @@ class Lowering(Expressions):
             self.statement(tokens[end + 2 :])
         else:
             self.value_of(tokens[start:], may_be_command=True)
-        return None
 
     def anonymous_class(self, keyword: Token, base: Token, body: Token) -> Expr:
         draft = self.define("class", as_node(keyword), as_node(keyword.through(body)), PRIVATE)

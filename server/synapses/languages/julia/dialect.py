@@ -61,6 +61,10 @@ class Dialect(TableDialect):
             methods = [one for one in named if one.kind in CALLABLE_KINDS and self._owner(one) is owner] or methods
         if first.kind == "macro" or any(forms.SPLAT.matches(argument) for argument in call[ARGUMENTS]):
             return () if is_open else methods
+        return self._dispatched(methods, is_open, call, scope)
+
+    def _dispatched(self, methods: list[Symbol], is_open: bool, call: Call, scope: Symbol) -> list[Symbol]:
+        """Those that the arguments' types allow. `is_open` says that a library has further methods of the function."""
         arguments = [self.resolver.evaluate(argument, scope) for argument in call[ARGUMENTS]]
         fits = {method: self._fits(method, arguments) for method in methods if self._takes(method, call)}
         fits = {method: fit for method, fit in fits.items() if False not in fit and (True in fit or not is_open)}

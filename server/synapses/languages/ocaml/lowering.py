@@ -58,22 +58,17 @@ class Lowering(WholeNameLowering):
         body, pattern = node.child_by_field_name("body"), node.child_by_field_name("pattern")
         name = _name_node(node)
         if node.type == "let_binding":
-            is_function = any(child.type == "parameter" for child in node.children) or (
-                body and body.type in ("fun_expression", "function_expression")
-            )
+            is_function = _binds_a_function(node, body)
             if not name or name.type not in _NAMES or (_is_local(node) and not is_function):
                 return self._bind_pattern(node, pattern, body)
             kind = "function" if is_function else "variable"
         if not name:
             return None
         text, outer = self.name_of(name), self.locals
-        # The members of a recursive group see each other before they are bound.
         key = _PREFIXES.get(kind, "") + text
         is_recursive = kind in ("type", "class") or any(child.type == "rec" for child in (node.parent or node).children)
-        if is_recursive and not any(one.type == node.type for one in [node.prev_named_sibling] if one):
-            for later in operands(node.parent):
-                if later.start_byte > node.start_byte and (other := _name_node(later)):
-                    outer[_PREFIXES.get(kind, "") + self.name_of(other)] = (NAME, self.name_of(other))
+        if is_recursive:
+            self._announce_rest_of_group(node, kind)
         kind = "method" if kind == "function" and self.scope.kind == "interface" else kind
         flags = PRIVATE if _is_local(node) else EXPORTED
         described = {"name": name, **({"body": body} if body else {})}
@@ -91,6 +86,14 @@ class Lowering(WholeNameLowering):
         elif kind == "class" and body and (receiver := body.child_by_field_name("self")):
             self._built[receiver.id] = (SELF, draft.id)
         return None
+
+    def _announce_rest_of_group(self, node: Node, kind: str) -> None:
+        """The members of a recursive group see each other before they are bound. The first announces the others."""
+        if node.prev_named_sibling and node.prev_named_sibling.type == node.type:
+            return
+        for later in operands(node.parent):
+            if later.start_byte > node.start_byte and (other := _name_node(later)):
+                self.locals[_PREFIXES.get(kind, "") + self.name_of(other)] = (NAME, self.name_of(other))
 
     def _bind_constructor(self, draft: Draft) -> None:
         """A constructor belongs to its type, and is named without it."""
@@ -219,3 +222,8 @@ def _is_local(binding: Node) -> bool:
 
 def _makes_object(body: Node | None) -> bool:
     return body is not None and (body.child_by_field_name("function") or body).type == "new_expression"
+
+
+def _binds_a_function(binding: Node, body: Node | None) -> bool:
+    has_parameters = any(child.type == "parameter" for child in binding.children)
+    return has_parameters or (body is not None and body.type in ("fun_expression", "function_expression"))

@@ -1,7 +1,7 @@
 """Finds the method that a call means where the receiver's own type does not settle it: traits, `Deref`, namesakes."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from synapses.languages.rust.crates import (
     enclosing_module,
@@ -61,6 +61,15 @@ _MAX_DEPTH = 3
 NO, MAYBE, YES = range(3)
 
 
+class _Rank(NamedTuple):
+    """How well a method suits a call. Earlier fields count for more, and the fits are NO, MAYBE or YES."""
+
+    is_visible_and_inherent: bool
+    is_visible: bool
+    type_fit: int
+    argument_fit: int
+
+
 class Methods:
     def __init__(self, dialect: "Dialect") -> None:
         self._dialect = dialect
@@ -68,44 +77,63 @@ class Methods:
         self._program = dialect.program
 
     def missing(self, receiver: MaybeValue, name: str, role: int, scope: Symbol) -> MaybeValue:
+        """A member that the receiver's own type lacks."""
         if receiver is LIBRARY_RESULT:
             return None
         if receiver is PLAIN:
             return UNINFERRED if self._is_added_to_library_types(name) else None
-        is_type = isinstance(receiver, Type)
-        subject = receiver.of if isinstance(receiver, Type) else receiver
         if role & CALLEE and name == "clone":
             return self._common(receiver, name)
-        if is_type and isinstance(subject, Instance) and subject.symbol.name.startswith("$") and name[:1].isupper():
-            return subject  # a variant of an enum that a macro defines
-        foreign: MaybeValue = None
+        subject = receiver.of if isinstance(receiver, Type) else receiver
+        if isinstance(receiver, Type) and _is_defined_by_a_macro(subject) and name[:1].isupper():
+            return subject  # one of its variants
+        found, from_library = self._through_derefs(receiver, subject, name, role, scope)
+        if found or not role & CALLEE:
+            return found or from_library
+        return self._added_to_results(subject, name, role) or self._common(receiver, name) or from_library
+
+    def _through_derefs(
+        self, receiver: MaybeValue, subject: MaybeValue, name: str, role: int, scope: Symbol
+    ) -> tuple[MaybeValue, MaybeValue]:
+        """The member of the first type along `Deref` that has one; and, failing that, what a library may provide."""
+        is_type = isinstance(receiver, Type)
+        from_library: MaybeValue = None
         for value in (subject,) if is_type else self.dereferenced(subject):
             if value is None or value is LIBRARY_RESULT:
-                return self._common(receiver, name) or value or UNINFERRED
+                return self._common(receiver, name) or value or UNINFERRED, None
             if value is not subject:
                 found = self._member(value, name, role)
-                if isinstance(found, Named) and (is_type or not _is_associated_function(found)):
-                    return found
-                foreign = found if isinstance(found, ForeignMember) else foreign
-            if isinstance(value, Variable) and (found := self._through_where(value, is_type, name, role, scope)):
-                return found
-            if role & CALLEE and (
-                added := self._added_to_generated(value, name) or self._through_traits(value, name, scope)
-            ):
-                return Named(added, receiver if is_type else value, value)
-            if isinstance(value, External) and any(
-                isinstance(self._member(a, name, role), Named) for a in value.arguments[:1] if is_own(a)
-            ):
-                foreign = UNINFERRED  # perhaps a smart pointer
+                if isinstance(found, Named) and not _is_associated_function(found):
+                    return found, None
+                from_library = found if isinstance(found, ForeignMember) else from_library
+            if added := self._added(value, receiver, name, role, scope):
+                return added, None
+            if self._may_point_to_an_owner(value, name, role):
+                from_library = UNINFERRED
         if isinstance(subject, Instance) and subject.symbol.file.is_library and not is_own(value):
-            foreign = foreign or ForeignMember(f"{subject.symbol.name}.{name}")
-        if not role & CALLEE:
-            return foreign
-        if isinstance(held := self.as_standard(subject), Instance) and held.symbol.name in ("Option", "Result"):
-            extended = self._member(self._dialect.library_instance("ResultExt", *held.arguments[:1]), name, role)
-            if isinstance(extended, Named):
-                return extended
-        return self._common(receiver, name) or foreign
+            return None, from_library or ForeignMember(f"{subject.symbol.name}.{name}")
+        return None, from_library
+
+    def _added(self, value: MaybeValue, receiver: MaybeValue, name: str, role: int, scope: Symbol) -> MaybeValue:
+        """A member that a `where`, a macro or a trait gives the value."""
+        is_type = isinstance(receiver, Type)
+        if isinstance(value, Variable) and (found := self._through_where(value, is_type, name, role, scope)):
+            return found
+        methods = role & CALLEE and (self._added_to_generated(value, name) or self._through_traits(value, name, scope))
+        return Named(methods, receiver if is_type else value, value) if methods else None
+
+    def _may_point_to_an_owner(self, value: MaybeValue, name: str, role: int) -> bool:
+        """Whether it could be a library's smart pointer to one of the project's types that has the member."""
+        pointees = value.arguments[:1] if isinstance(value, External) else ()
+        return any(is_own(one) and isinstance(self._member(one, name, role), Named) for one in pointees)
+
+    def _added_to_results(self, subject: MaybeValue, name: str, role: int) -> Named | None:
+        """A method that error-handling crates add to `Option` and `Result`."""
+        held = self.as_standard(subject)
+        if not isinstance(held, Instance) or held.symbol.name not in ("Option", "Result"):
+            return None
+        found = self._member(self._dialect.library_instance("ResultExt", *held.arguments[:1]), name, role)
+        return found if isinstance(found, Named) else None
 
     def choose(self, callee: Named, call: Call, scope: Symbol) -> Sequence[Symbol]:
         """Implementations are told apart by the type that they are for, then by the call's arguments."""
@@ -122,39 +150,50 @@ class Methods:
             # A method that takes `self: Pin<&mut Self>` is the pointee's.
             pinned = self._resolver.members.of(next(iter(owner.arguments), None), name, CALLEE, scope)
             return self.choose(pinned, call, scope) if isinstance(pinned, Named) else self._declared(symbols)
-        ranked = []
-        for symbol in symbols:
-            block = symbol.parent
-            assert block
-            fit = self.matches(self._resolver.types.extended_type(block), owner) if block.kind == EXTENSION else YES
-            if fit and not (symbol.flags & RECEIVER_FIRST or isinstance(callee.receiver, Type)):
-                fit = NO
-            trait = self._trait_of(block) if fit else None
-            is_hidden = trait is not None and not trait.file.is_library and not self._is_in_scope(trait, scope)
-            if is_hidden and is_foreign:
-                fit = NO
-            arguments = self._arguments_match(symbol, callee, call, scope) if fit and block.bases else YES
-            # The standard library has many more conversions to its own types than the project does.
-            if fit and arguments > (MAYBE if is_foreign and name in _CONVERSIONS else NO):
-                is_inherent = not self._program.touch(block).bases
-                is_visible = self._is_visible(symbol, scope) if is_inherent else not is_hidden
-                ranked.append(((is_inherent and is_visible, is_visible, fit, arguments), symbol))
-        if not ranked:
-            other = self.missing(callee.receiver, name, CALLEE, scope)
-            other = self._common(owner, "method") if is_foreign and not isinstance(other, Named) else other
-            return other.symbols if isinstance(other, Named) else self._declared(symbols)
+        ranked = [(rank, symbol) for symbol in symbols if (rank := self._rank(symbol, callee, call, scope))]
+        return self._best(ranked, scope) if ranked else self._instead_of(callee, scope)
+
+    def _rank(self, method: Symbol, callee: Named, call: Call, scope: Symbol) -> _Rank | None:
+        """None if the call cannot mean it."""
+        block, is_foreign = method.parent, not is_own(callee.owner)
+        assert block
+        fit = self.matches(self._resolver.types.extended_type(block), callee.owner) if block.kind == EXTENSION else YES
+        if not fit or not (method.flags & RECEIVER_FIRST or isinstance(callee.receiver, Type)):
+            return None
+        trait = self._trait_of(block)
+        is_hidden = trait is not None and not trait.file.is_library and not self._is_in_scope(trait, scope)
+        if is_hidden and is_foreign:
+            return None
+        arguments = self._arguments_match(method, callee, call, scope) if block.bases else YES
+        # The standard library has many more conversions to its own types than the project does.
+        if arguments < (YES if is_foreign and callee.symbols[0].name in _CONVERSIONS else MAYBE):
+            return None
+        is_inherent = not self._program.touch(block).bases
+        is_visible = self._is_visible(method, scope) if is_inherent else not is_hidden
+        return _Rank(is_inherent and is_visible, is_visible, fit, arguments)
+
+    def _best(self, ranked: list[tuple[_Rank, Symbol]], scope: Symbol) -> Sequence[Symbol]:
         best = max(rank for rank, _ in ranked)
         tied = [symbol for rank, symbol in ranked if rank == best]
         if len(tied) > 1 and (wanted := self.trait_name(scope.parent)):
             # Of `Debug` and `Display`, the one that is being implemented is surely in scope.
             tied = [symbol for symbol in tied if self.trait_name(symbol.parent) == wanted] or tied
         tied.sort(key=_how_written)
-        if len(tied) == 1 or best[2:] != (YES, YES):
-            return tied if len(tied) == 1 else self._declared(tied)
-        # Where only `&` tells them apart, the project's trait has the method that is right for all.
+        if len(tied) == 1:
+            return tied
+        if min(best.type_fit, best.argument_fit) != YES:
+            return self._declared(tied)
+        # References are erased, so `impl Trait for T` and `for &T` tie. The call then goes to the trait's own method.
         differ = _how_written(tied[0]) != _how_written(tied[-1])
         declared = self._declared(tied) if differ else tied
         return (tied if declared[0].file.is_library else declared)[:1]
+
+    def _instead_of(self, callee: Named, scope: Symbol) -> Sequence[Symbol]:
+        """What a call means that fits none of the implementations which its name found."""
+        other = self.missing(callee.receiver, callee.symbols[0].name, CALLEE, scope)
+        if not is_own(callee.owner) and not isinstance(other, Named):
+            other = self._common(callee.owner, "method")
+        return other.symbols if isinstance(other, Named) else self._declared(callee.symbols)
 
     def dereferenced(self, value: MaybeValue) -> Iterator[MaybeValue]:
         """The value, and what it leads to through `Deref`."""
@@ -305,7 +344,7 @@ class Methods:
         for block in self._program.published(implementation_key(trait.name)):
             target = types.extended_type(block)
             if not (isinstance(target, Instance) and is_own(target) and target.symbol.name == block.name):
-                # With references erased, `impl<T: Trait> Trait for &T` adds nothing.
+                # References are erased, so `impl<T: Trait> Trait for &T` would only say that `T` has its own bound.
                 forwards = isinstance(target, Variable) and types.viewed_as(target, trait)
                 found += [(block, target)] if target and not forwards and self._trait_of(block) is trait else []
         return found
@@ -359,3 +398,7 @@ def _name(value: Instance | External) -> object:
     return (
         value.name if value.name.startswith("std.") else (value.name.partition(".")[0], value.name.rpartition(".")[2])
     )
+
+
+def _is_defined_by_a_macro(value: MaybeValue) -> bool:
+    return isinstance(value, Instance) and value.symbol.name.startswith("$")

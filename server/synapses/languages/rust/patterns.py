@@ -32,14 +32,7 @@ class PatternLowering(TypeLowering):
             elif name != "None":
                 self.refer(pattern)
         elif kind == "tuple_struct_pattern":
-            path, *rest = pattern.children
-            if (position := _UNWRAPPED.get(self.text(path))) is not None:
-                for part in pattern.named_children[1:]:
-                    self.bind(part, forms.UNWRAPPED.if_known(value, position))
-            else:
-                named = self.refer(path)
-                for position, part in _positions(rest):
-                    self.bind(part, _payload(value, named, position))
+            self._tuple_struct_pattern(pattern, value)
         elif kind == "struct_pattern":
             self._struct_pattern(pattern, value)
         elif kind == "tuple_pattern":
@@ -54,6 +47,16 @@ class PatternLowering(TypeLowering):
         elif kind.endswith("_pattern"):
             for part in pattern.named_children:
                 self.bind(part, value)
+
+    def _tuple_struct_pattern(self, pattern: Node, value: Expr) -> None:
+        path, *rest = pattern.children
+        if (position := _UNWRAPPED.get(self.text(path))) is not None:
+            for part in pattern.named_children[1:]:
+                self.bind(part, forms.UNWRAPPED.if_known(value, position))
+        else:
+            named = self.refer(path)
+            for position, part in _positions(rest):
+                self.bind(part, _payload(value, named, position))
 
     def _struct_pattern(self, pattern: Node, value: Expr) -> None:
         path, *fields = pattern.named_children

@@ -44,6 +44,9 @@ _PATH_ROOTS: dict[str, Expr] = {
     **{name: (IMPORT, name) for name in ("crate", "self", "super")},
     **dict.fromkeys(("std", "core", "alloc"), (IMPORT, "std")),
 }
+_AROUND_A_TYPE = frozenset(
+    {"reference_type", "pointer_type", "bracketed_type", "higher_ranked_trait_bound", "dynamic_type", "abstract_type"}
+)
 _MARKERS = frozenset({"Send", "Sync", "Sized", "Unpin", "Copy"})
 _NOT_TYPES = frozenset({"lifetime", "line_comment", "block_comment", "removed_trait_bound", "use_bounds"})
 _REFERENCE = re.compile(r"^for<[^>]*>\s*|&(?:'\w+\s+)?(?:mut\s+)?")
@@ -101,21 +104,14 @@ class TypeLowering(BlockWalker):
             return None
         kind = node.type
         if kind in ("type_identifier", "identifier"):
-            name = self.identifier(node)
-            if name in self.locals and not name[:1].islower():
-                return (
-                    self.use_type(self.locals[name], node, edge)
-                    if name == "Self" and edge == RETURNS
-                    else self.locals[name]
-                )
-            return self.use_type((NAME, name), node, edge) if name != "_" else None
+            return self._named_type(node, edge)
         if kind == "primitive_type":
             return PRIMITIVES.get(self.text(node))
         parts = node.named_children
         if not parts:
             return None
         inner = edge if edge == RETURNS else REFERENCES
-        if kind in ("reference_type", "pointer_type", "bracketed_type", "higher_ranked_trait_bound"):
+        if kind in _AROUND_A_TYPE:
             return self.type(parts[-1], edge)
         if kind in ("generic_type", "generic_type_with_turbofish"):
             generic = self.type(parts[0], edge)
@@ -132,11 +128,7 @@ class TypeLowering(BlockWalker):
             items = [self.type(part, inner) for part in operands(node)]
             return items[0] if len(items) == 1 and node.child_count == 3 else (TUPLE, tuple(items))
         if kind == "function_type":
-            listed = operands(node.child_by_field_name("parameters"))
-            taken = [self.type(one.child_by_field_name("type") if one.type == "parameter" else one) for one in listed]
-            return (FUNCTION_TYPE, tuple(taken), self.type(node.child_by_field_name("return_type"), inner))
-        if kind in ("dynamic_type", "abstract_type"):
-            return self.type(parts[-1], edge)
+            return self._function_type(node, inner)
         if kind == "bounded_type":
             return _all_of(self.bounds(node, edge))
         if kind == "macro_invocation":
@@ -156,6 +148,17 @@ class TypeLowering(BlockWalker):
         trait = self.type(cast.child_by_field_name("alias")) if cast else None
         own = self.locals.get(f"{head}::{name}") or self.locals.get(_plain(self.text(node)) if cast else "")
         return own or forms.PROJECTION(self.type(parts[0]), name, trait)
+
+    def _named_type(self, node: Node, edge: int) -> Expr:
+        name = self.identifier(node)
+        if name not in self.locals or name[:1].islower():
+            return self.use_type((NAME, name), node, edge) if name != "_" else None
+        return self.use_type(self.locals[name], node, edge) if name == "Self" and edge == RETURNS else self.locals[name]
+
+    def _function_type(self, node: Node, inner: int) -> Expr:
+        listed = operands(node.child_by_field_name("parameters"))
+        taken = [self.type(one.child_by_field_name("type") if one.type == "parameter" else one) for one in listed]
+        return (FUNCTION_TYPE, tuple(taken), self.type(node.child_by_field_name("return_type"), inner))
 
     def type_arguments(self, node: Node, edge: int) -> tuple[tuple[Expr, ...], Bindings]:
         """Those given by position, and the associated types given by name."""
@@ -205,7 +208,7 @@ class TypeLowering(BlockWalker):
         for name in sorted(constraints, key=mentions_others) if len(constraints) > 1 else constraints:
             own = tuple((key.partition("::")[2], one) for key, one in extra.items() if key.startswith(f"{name}::"))
             self.locals[name] = self.bounded_by(name, constraints[name], own)
-        # A parameter that is given no argument becomes its bound, so a default can stand there.
+        # The resolver replaces a parameter that has no argument by its bound, so a default is stored as the bound.
         self.locals.update((name, (TYPE_PARAMETER, name, self.type(default))) for name, default in defaults.items())
         draft.type_parameters = tuple([self.locals[name] for name in constraints])
         if draft.kind not in TYPE_KINDS:
