@@ -37,7 +37,14 @@ def test_a_secret_constant_shows_only_in_its_own_source(project):
     project.write(
         {"c.rs": 'const DB_PASSWORD: &\'static str = "CANARY";\n', "d.go": 'package d\nvar secret = "CANARY"\n'}
     )
-    commands = ("context use", "context use --intent add", "context . --intent plan", "search token", "export")
+    commands = (
+        "context use",
+        "context use --intent add",
+        "context . --intent plan",
+        "search token",
+        "search API_TOKEN",
+        "export",
+    )
     said = "".join(project.run(*command.split()).stdout for command in commands)
     assert ("CANARY" in said, "API_TOKEN = …" in said, '"/login"' in said, 'user="me"' in said) == (
         False,

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from synapses.graph.graph import Graph
-from synapses.model.graph import CONTAINER_KINDS
-from synapses.model.secrets import without_secrets
+from synapses.model.graph import CONTAINER_KINDS, DATA_KINDS
+from synapses.model.secrets import is_named_like_a_secret, without_secrets
 from synapses.query.search.hits import Hit, Results
 from synapses.render.entities import described, source, summary_text
 from synapses.render.text import Page, code, escape, listed, shorten, size_of
@@ -37,7 +37,8 @@ def render_results(graph: Graph, query: str, results: Results, summaries: Mappin
 def _add_source(page: Page, graph: Graph, hit: Hit) -> None:
     """It saves the next call."""
     node, title = hit.node, "\nSource of 1:"
-    if node.kind not in CONTAINER_KINDS:
+    is_secret = node.kind in DATA_KINDS and is_named_like_a_secret(node.name)
+    if node.kind not in CONTAINER_KINDS and not is_secret:
         room = min(page.room - size_of([title, ""]), _SOURCE_LENGTH)
         if text := source(graph, node, room, focus=hit.lines[0] if hit.lines else 0):
             page.add(title, text)
