@@ -1,5 +1,6 @@
 """Which snapshots a project takes by itself, which it is only told of, and going back to one."""
 
+import os
 import shutil
 from contextlib import closing
 from pathlib import PureWindowsPath
@@ -100,6 +101,18 @@ def test_a_copy_put_back_gains_later_records_and_loses_a_removed_rule(shop, ask,
     shutil.copytree(tmp_path / "copy", shop.root / ".git")
     assert ask.found("tuesday") == [1]
     assert [author for _, author in database.try_read(tables.dynamic_rules)] == ["bob"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="a folder with an open database cannot be deleted")
+def test_a_write_is_kept_if_the_clone_is_deleted_before_its_snapshot_is_due(shop, monkeypatch):
+    with closing(clone(shop, "clone")) as served:
+        ask = Client(served.workspace)
+        ask.save("early")
+        monkeypatch.setattr("synapses.knowledge.location._COPIED_AT_ONCE_BYTES", 0)
+        ask.save("late")
+        shutil.rmtree(served.root)
+        clone(shop, "clone")
+        assert ask.found("early") + ask.found("late") == [1, 2]
 
 
 def test_restore_goes_back_without_renaming_a_file_that_a_server_has_open(shop, ask, synapses_home, tmp_path):

@@ -52,17 +52,19 @@ class ProjectDatabase(KnowledgeDatabase):
         self.settle()
         return restored
 
-    def settle(self, *, writing: bool = False) -> None:
+    def settle(self, *, thoroughly: bool = False) -> None:
         root = self.location.root
         stamp = location_stamp(root)
-        if not writing and self._stamp == (stamp, inode_of(self.path)):
+        if not thoroughly and self._stamp == (stamp, inode_of(self.path)):
             return
         with self._settling:
             self.location = locate_database(root)
             self.path = self.location.database
-            if self._state != self._present_state() or (writing and not self.path.exists()):
+            # Taken first, so that a change during the work leads to another round.
+            state = self._present_state()
+            if self._state != (state, inode_of(self.path)) or (thoroughly and not self.path.exists()):
                 self._catch_up()
-                self._state = self._present_state()
+                self._state = state, inode_of(self.path)
             self._stamp = stamp, inode_of(self.path)
 
     def has_moved(self) -> bool:
@@ -94,9 +96,10 @@ class ProjectDatabase(KnowledgeDatabase):
         """All that bears on which snapshots are this project's."""
         repository = self.location.repository
         git = repository and (repository.head_stamp(), file_stamp(repository.common_folder / "config"))
-        return self.path, inode_of(self.path), inode_of(self.location.root), git
+        return self.path, inode_of(self.location.root), git
 
     def _catch_up(self) -> None:
+        self.flush()
         self._keeper = Keeper(self.location)
         try:
             self._keeper.catch_up()
@@ -105,17 +108,26 @@ class ProjectDatabase(KnowledgeDatabase):
             # With no database, going on would look like a project that has no knowledge.
             if not self.path.exists():
                 raise
-            self.recovery_problem = f"Knowledge and its snapshots are out of step. {error}"
+            self.recovery_problem = f"Knowledge and its snapshots may be out of step. {error}"
 
     def _settled_keeper(self) -> Keeper:
         self.settle()
         return self._keeper or Keeper(self.location)
 
     def _take_snapshot(self) -> None:
+        keeper = self._keeper or Keeper(self.location)
         try:
-            (self._keeper or Keeper(self.location)).take_snapshot()
+            try:
+                keeper.take_snapshot()
+            finally:
+                # The folder may have been deleted since the write. The next use takes in what was rescued.
+                if self.rescue(keeper.keep_deleted):
+                    self._stamp = self._state = None
         except UserError as error:
-            self.snapshot_problem = f"No snapshot could be taken, so deleting this folder would lose knowledge. {error}"
+            cause = error.__cause__ or error
+            self.snapshot_problem = (
+                f"No snapshot could be taken ({cause}), so deleting the folder would lose knowledge."
+            )
             logging.getLogger(__name__).warning("%s", self.snapshot_problem)
         else:
             self.snapshot_problem = ""

@@ -41,16 +41,16 @@ def private_database(root: Path) -> Path:
 
 def location_stamp(root: Path) -> object:
     """Differs whenever the location may. It is taken for every read, so it is only a few stats."""
-    folder, stamp = str(root), [inode_of(root)]
+    folder = str(root)
     while True:
         try:
             status = os.stat(os.path.join(folder, ".git"))
         except OSError:
             if (parent := os.path.dirname(folder)) == folder:
-                return stamp
+                return inode_of(root)
             folder = parent
         else:
-            return stamp, status.st_ino, status.st_ctime_ns, status.st_mtime_ns
+            return folder, status.st_ino, status.st_ctime_ns, status.st_mtime_ns
 
 
 def inode_of(path: Path) -> int | None:

@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import apsw
 import attrs
 
 from synapses.knowledge.paths import Location, locate_database, private_database
@@ -36,7 +37,8 @@ class Keeper:
         self._location = location
         self._path = location.database
         own = self._own_snapshot()
-        self._checkout = Checkout(location, read_origin(own) if own else None)
+        self._origin = read_origin(own) if own else None
+        self._checkout = Checkout(location, self._origin)
 
     def catch_up(self) -> None:
         """Takes in whatever this project's snapshots hold and its database lacks."""
@@ -64,13 +66,16 @@ class Keeper:
             path = snapshots.snapshot_path(self._path)
             if only_if_behind and self._is_current(path):
                 if path.exists():
-                    snapshots.write_origin(path, self._checkout.describe())
+                    self._describe(path)
                 return
             with exclusive_draft(path) as draft:
                 self._make_way(path)
-                snapshots.write_origin(path, self._checkout.describe())
+                self._describe(path)
                 copy_database(self._path, draft)
                 os.replace(draft, path)
+
+    def keep_deleted(self, connection: apsw.Connection) -> None:
+        snapshots.add_snapshot(connection, self._origin or self._checkout.describe())
 
     def spread_erasures(self) -> None:
         """Other clones of the project find them in their own snapshots."""
@@ -100,7 +105,8 @@ class Keeper:
 
     def offers(self) -> list[Offer]:
         own = contents_at(self._path) if self._path.exists() else NO_CONTENTS
-        found = []
+        found: list[Offer] = []
+        offered: list[transfer.Contents] = []
         for snapshot in all_snapshots():
             if snapshot.origin.replaced or not self._checkout.resembles(snapshot.origin):
                 continue
@@ -109,7 +115,9 @@ class Keeper:
                 continue
             theirs = contents_at(snapshot.path)
             offer = Offer(snapshot, len(theirs.records_beyond(own)), len(theirs.rules_beyond(own)))
-            found += [offer] * bool(offer.records or offer.rules)
+            if (offer.records or offer.rules) and all(theirs.adds_to(newer) for newer in offered):
+                found.append(offer)
+                offered.append(theirs)
         return found
 
     def _of_this_project(self, *, other_clones: bool, replaced: bool = False) -> list[Snapshot]:
@@ -135,19 +143,21 @@ class Keeper:
 
     def _sources(self, found: list[Snapshot]) -> list[Path]:
         """A database that stayed behind comes before its snapshot, which can be a few seconds older."""
-        paths = list(self._alternative())
-        for snapshot in found:
+        paths = []
+        for snapshot in sorted(found, key=lambda each: not each.origin.marks):
             if snapshot.database != self._path and not self._is_another_clone(snapshot) and snapshot.has_database():
                 paths.append(snapshot.database)
             paths.append(snapshot.path)
-        return list(dict.fromkeys(paths))
+        return list(dict.fromkeys([*paths, *self._alternative()]))
 
     def _alternative(self) -> Iterator[Path]:
         """One in the data folder is known only by its path, so where it has a snapshot, that decides."""
         path = self._location.alternative
         if path and path.exists():
             is_in_git_folder = path != private_database(self._location.root)
-            if is_in_git_folder or not read_origin(snapshots.snapshot_path(path)):
+            if is_in_git_folder or (
+                not read_origin(snapshots.snapshot_path(path)) and contents_at(path).adds_to(NO_CONTENTS)
+            ):
                 yield path
 
     def _leave_a_stranger(self) -> None:
@@ -157,6 +167,13 @@ class Keeper:
         if origin and self._location.root.exists() and not self._checkout.is_project_of(origin, same_database=True):
             self._checkout = Checkout(self._location)
             move_aside(self._path)
+
+    def _describe(self, snapshot: Path) -> None:
+        """A folder that is half deleted or half cloned says less of itself, and the fuller description stays."""
+        earlier, now = read_origin(snapshot), self._checkout.describe()
+        lacks_history = earlier and earlier.first_commit and not now.first_commit and now.remote <= earlier.remote
+        self._origin = earlier if earlier and (lacks_history or now.folder_inode is None) else now
+        snapshots.write_origin(snapshot, self._origin)
 
     def _is_current(self, snapshot: Path) -> bool:
         own = contents_at(self._path)

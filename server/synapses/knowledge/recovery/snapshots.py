@@ -80,6 +80,15 @@ def write_origin(snapshot: Path, origin: Origin) -> None:
         write_atomically(snapshot.with_suffix(".json"), json.dumps(attrs.asdict(origin)).encode())
 
 
+def add_snapshot(connection: apsw.Connection, origin: Origin) -> None:
+    """Under a name of its own."""
+    path = _folder() / f"rescued-{os.urandom(4).hex()}.sqlite"
+    with exclusive_draft(path) as draft:
+        connection.execute("VACUUM INTO ?", (str(draft),))
+        write_origin(path, origin)
+        os.replace(draft, path)
+
+
 def set_aside(path: Path, origin: Origin | None) -> None:
     """Gives a snapshot a name that no later one is written over."""
     aside = path.with_stem(f"{path.stem.partition('-')[0]}-{os.urandom(4).hex()}")

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import apsw
 
@@ -17,6 +17,7 @@ from synapses.knowledge.store.files import (
     name_aside,
     open_read_only,
 )
+from synapses.knowledge.store.lazy_connection import DatabaseFile, LazyConnection, file_at
 from synapses.knowledge.store.schema import APPLICATION_ID, MIGRATIONS
 from synapses.model.errors import UserError
 from synapses.store.database import BUSY_MILLISECONDS, transaction
@@ -35,12 +36,12 @@ class KnowledgeDatabase:
         self.problem = ""
         """Why the latest read gave nothing, or that an earlier one found damage. Else empty."""
         self.listeners: list[Callable[[], None]] = []
-        self._reader = _Connection(self._open_reader)
-        self._writer = _Connection(self._open_writer)
+        self._reader = LazyConnection(self._open_reader)
+        self._writer = LazyConnection(self._open_writer)
         self._writing_thread: int | None = None
-        self._damaged_file: _File | None = None
+        self._damaged_file: DatabaseFile | None = None
 
-    def settle(self, *, writing: bool = False) -> None:
+    def settle(self, *, thoroughly: bool = False) -> None:
         """Called before each transaction. A subclass may change `path`, or put a database there."""
 
     def has_moved(self) -> bool:
@@ -90,7 +91,7 @@ class KnowledgeDatabase:
     @contextmanager
     def writing(self, *, durable: bool = True, patience: int = BUSY_MILLISECONDS) -> Iterator[apsw.Connection]:
         """One transaction. Any commit survives a killed process; a durable one also a power cut and a lost clone."""
-        self.settle(writing=True)
+        self.settle(thoroughly=durable)
         with self._explaining_failures():
             if not self._writer.lock.acquire(timeout=patience / 1000):
                 raise apsw.BusyError
@@ -104,7 +105,7 @@ class KnowledgeDatabase:
                     self._writing_thread = threading.get_ident()
                     _refuse_newer(connection, self.path)
                     yield connection
-                    if self.has_moved() or self._file() != file:
+                    if durable and (self.has_moved() or self._file() != file):
                         raise UserError("The project's folder changed during the write. Nothing was saved; try again.")
             finally:
                 self._writing_thread = None
@@ -135,7 +136,8 @@ class KnowledgeDatabase:
 
     def revision(self) -> object:
         """A value that differs after any process has written."""
-        return self.try_read(lambda connection: (self._file(), connection.pragma("data_version")), (None, None))
+        unreadable: object = "unreadable"
+        return self.try_read(lambda connection: (self._file(), connection.pragma("data_version")), unreadable)
 
     def check(self) -> str:
         """Reads every page. Says what is wrong and what to do; nothing if all is well."""
@@ -168,6 +170,14 @@ class KnowledgeDatabase:
                 backup.step()
             return kept
 
+    def rescue(self, keep: Callable[[apsw.Connection], None]) -> bool:
+        """If the file that was last written has been deleted, `keep` is given the connection that can still read it."""
+        with self._explaining_failures(), self._writer.lock:
+            connection = self._writer.to_deleted_file()
+            if connection:
+                keep(connection)
+            return connection is not None
+
     def close(self) -> None:
         self._close_connections()
 
@@ -181,14 +191,10 @@ class KnowledgeDatabase:
         if self._writing_thread != threading.get_ident():
             self.settle()
 
-    def _file(self) -> "_File | None":
-        """A file that cannot be looked at is an error, and not a missing one."""
-        try:
-            return _File(self.path, os.stat(self.path).st_ino)
-        except (FileNotFoundError, NotADirectoryError):
-            return None
+    def _file(self) -> DatabaseFile | None:
+        return file_at(self.path)
 
-    def _open_reader(self, file: "_File | None") -> apsw.Connection:
+    def _open_reader(self, file: DatabaseFile | None) -> apsw.Connection:
         if file is None:
             connection = apsw.Connection(":memory:")
             _migrate(connection)
@@ -198,7 +204,7 @@ class KnowledgeDatabase:
                 self._writer.to(file)
         return open_read_only(file.path)
 
-    def _open_writer(self, file: "_File | None") -> apsw.Connection:
+    def _open_writer(self, file: DatabaseFile | None) -> apsw.Connection:
         path = file.path if file else self.path
         version = _version(path, thorough=True)
         if version < len(MIGRATIONS):
@@ -274,42 +280,6 @@ def _explaining_a_bad_copy(path: Path) -> Iterator[None]:
                 f"Knowledge cannot be restored from {path}: it is damaged, or is not a knowledge database. "
                 "Nothing was changed. Move it away to go on without it."
             ) from error
-
-
-class _File(NamedTuple):
-    path: Path
-    inode: int
-    """Tells it from another file that has taken its place."""
-
-
-class _Connection:
-    """A connection that is opened when it is needed, and again when the file has been replaced."""
-
-    def __init__(self, open_connection: Callable[[_File | None], apsw.Connection]) -> None:
-        self.lock = threading.RLock()
-        self._open = open_connection
-        self._connection: apsw.Connection | None = None
-        self._file: _File | None = None
-
-    def to(self, file: _File | None) -> apsw.Connection:
-        if self._connection is None or (file != self._file and not self._connection.in_transaction):
-            self.close()
-            self._connection, self._file = self._open(file), file
-        return self._connection
-
-    def close(self) -> None:
-        with self.lock:
-            if self._connection:
-                self._connection.close(force=True)
-            self._connection = None
-
-    def close_if_idle(self) -> None:
-        if self.lock.acquire(blocking=False):
-            try:
-                if self._connection and not self._connection.in_transaction:
-                    self.close()
-            finally:
-                self.lock.release()
 
 
 def _build(draft: Path, source: Path | None, page_size: int | None = None) -> None:
