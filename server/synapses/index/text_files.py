@@ -20,13 +20,14 @@ _ASCII_RUNS = re.compile(r"[ -~]+")
 
 
 class _Content:
-    __slots__ = ("data", "problem", "text", "version")
+    __slots__ = ("data", "is_binary", "problem", "text", "version")
 
-    def __init__(self, version: bytes | int, data: bytes, problem: str = "") -> None:
+    def __init__(self, version: bytes | int, data: bytes, problem: str = "", *, is_binary: bool = False) -> None:
         self.version = version
         self.data = data
         """In an encoding that writes ASCII as ASCII. Empty for a file that is not text."""
         self.problem = problem
+        self.is_binary = is_binary
         self.text: str | None = None
 
 
@@ -41,6 +42,8 @@ class TextFiles:
         self._listed: Mapping[str, str] = {}
         self._others: dict[str, str] = {}
         self._stamps = Stamps({})
+        self._binary: set[str] = set()
+        self._binary_left_out = 0
 
     def holding(
         self,
@@ -66,20 +69,28 @@ class TextFiles:
                     content.text = _text_of(content.data)
                 if fragment in content.text:
                     texts[path] = content.text
+            # A file that is still being written may be full of zeros for now.
+            elif content.is_binary and version:
+                self._binary.add(path)
             if content.problem:
                 unsearched[path] = content.problem
         return FoundTexts(dict(sorted(texts.items())), unsearched, versions.keys())
 
     def _stamps_of_others(self, indexed: Mapping[str, SourceFile]) -> dict[str, int]:
-        """The check before each answer covers only the indexed files."""
+        """The check before each answer covers only the indexed files.
+
+        Images and the like are most of the others. They are looked at again only when a file comes or goes.
+        """
         listed = self._discovery.listed
-        if indexed is not self._indexed or listed is not self._listed:
-            others = {path: location for path, location in listed.items() if path not in indexed}
-            if others != self._others:
-                self._others, self._stamps = others, Stamps(others)
+        if listed is not self._listed:
             for path in self._contents.keys() - listed.keys():
                 self._forget(path)
-            self._indexed, self._listed = indexed, listed
+            self._binary = set()
+        if indexed is not self._indexed or listed is not self._listed or len(self._binary) != self._binary_left_out:
+            others = {path: place for path, place in listed.items() if path not in indexed and path not in self._binary}
+            if others != self._others:
+                self._others, self._stamps = others, Stamps(others)
+            self._indexed, self._listed, self._binary_left_out = indexed, listed, len(self._binary)
         for path in self._stamps.refresh():
             # One that has only just changed has no stamp to tell its versions apart.
             if not self._stamps.current.get(path):
@@ -116,7 +127,7 @@ def _read(location: str, version: bytes | int) -> _Content:
         start = file.read(BINARY_PROBE_LENGTH)
         is_wide = start.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
         if b"\0" in start and not is_wide:
-            return _Content(version, b"")
+            return _Content(version, b"", is_binary=True)
         if status.st_size > MAX_SEARCHED_FILE_BYTES:
             return _Content(version, b"", f"larger than {MAX_SEARCHED_FILE_BYTES // 1_000_000} MB")
         data = start + file.read()

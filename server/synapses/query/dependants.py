@@ -25,14 +25,14 @@ def dependants_by_distance(
 ) -> Iterator[tuple[list[Dependant], bool]]:
     """The proven users at each distance, and whether the walk stopped early because it had met `limit` nodes."""
     seen = {node.id for node in start}
-    frontier = list(start)
+    frontier, bases_followed = list(start), set[int]()
     for distance in range(1, depth + 1):
         sites: dict[int, list[Edge]] = defaultdict(list)
         own, stopped = {node.id for node in frontier}, False
         for node in frontier:
             if stopped := distance > 1 and len(seen) + len(sites) > limit:
                 break
-            for edge in uses_of(graph, node):
+            for edge in uses_of(graph, node, bases_followed):
                 if edge.source not in seen:
                     sites[edge.source].append(edge)
             if node.kind in CALLABLE_KINDS and node.parent not in seen and _is_closure(graph, node):
@@ -52,11 +52,19 @@ def dependants_by_distance(
         frontier = [node for node in nodes.values() if node.parent]
 
 
-def uses_of(graph: Graph, node: Node) -> list[Edge]:
-    """The edges to the node, and the calls of the methods that it overrides, which may end up in it."""
+def uses_of(graph: Graph, node: Node, bases_followed: set[int] | None = None) -> list[Edge]:
+    """The edges to the node, and the calls of the methods that it overrides, which may end up in it.
+
+    Hundreds of methods can override one base, so a walk passes a set in which to keep those that it has had.
+    """
     found = [edge for edge in graph.incoming(node.id) if edge.kind.is_use]
+    bases_followed = set() if bases_followed is None else bases_followed
     for base in overridden_by(graph, node):
-        found += [edge for edge in graph.incoming(base) if edge.kind.is_dispatched and _may_dispatch(graph, edge, node)]
+        if base not in bases_followed:
+            bases_followed.add(base)
+            calls = [edge for edge in graph.incoming(base) if edge.kind.is_dispatched]
+            callers = graph.nodes(edge.source for edge in calls)
+            found += [edge for edge in calls if callers[edge.source].name != node.name or not _is_of_super(graph, edge)]
     return found
 
 
@@ -90,12 +98,10 @@ def overriders_of(graph: Graph, node: Node) -> list[int]:
     return found[1:]
 
 
-def _may_dispatch(graph: Graph, call: Edge, override: Node) -> bool:
+def _is_of_super(graph: Graph, call: Edge) -> bool:
     """An override that calls what it overrides does so through `super`, which never reaches another override."""
-    if graph.node(call.source).name != override.name:
-        return True
     before = graph.lines(graph.path_of(call.source))[call.line - 1].encode()[: call.column]
-    return b"super" not in before and not before.endswith(b"base.")
+    return b"super" in before or before.endswith(b"base.")
 
 
 def _is_closure(graph: Graph, node: Node) -> bool:
