@@ -58,6 +58,11 @@ def test_one_absent_target_does_not_lose_the_others(shop):
     assert 'return "sorry"' in answer
 
 
+def test_a_name_that_nothing_defines_is_still_looked_for(shop):
+    with pytest.raises(UserError, match="It is written on 2 lines"):
+        shop.ask("get_impact", target="cart_totalled")
+
+
 TRACE = """Traceback (most recent call last):
   File "/usr/lib/python3.12/site-packages/flask/app.py", line 880, in dispatch
     return view()

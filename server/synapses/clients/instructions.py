@@ -12,8 +12,8 @@ _INSTRUCTIONS = """<!-- synapses:start -->
 
 The `synapses` MCP tools know this project's code as it is now. Pass the project's folder as `project`.
 
-- Before you read files or grep, call `search` to find code, and `get_context` for a symbol with its callers.
-- Before you change a signature or a behaviour, call `get_impact`. After you edit, call `validate`.
+- Before you read files or grep, call `search` to find code, and `get_context` to read symbols with their callers.
+- For who uses a name, in any file, call `get_impact`. After you edit, call `validate`.
 - Start a chat with `session_init`, and keep what the next one should know with `memory`.
 <!-- synapses:end -->
 """

@@ -182,7 +182,7 @@ def _not_of_libraries(graph: Graph, name: str, files: dict[str, FileMatches], me
             after = text[match.offset + len(name) : match.offset + len(name) + 8]
             if _NAMES_A_MODULE.match(after) and _OPENS_AN_IMPORT.match(lead):
                 reads_as_code = False
-            elif sort == LineSort.CODE and not is_member and not after.startswith(("(", ":")):
+            elif sort == LineSort.CODE and not is_member and not after.startswith(("(", ":", "=")):
                 # A member cannot be meant by a bare word that the resolver could not place: that is a local.
                 reads_as_code = is_no_word and not (meant and meant.kind in _MEMBER_KINDS)
             elif is_no_word or (sort == LineSort.TEMPLATE and _IN_A_TAG.search(lead)):

@@ -15,7 +15,7 @@ _FIELD_KINDS = ("field", "property")
 _LONGEST_CALL = 600
 _MEMBER_ACCESS = re.compile(r"(?:^\s*|[\w)\]?!])(?:\.|->|::)$")
 _PARENTHESES = re.compile(r"[()]")
-_CALLEE = re.compile(r"(?:(def|fn|func|function)\s+)?(\w+)$")
+_CALLEE = re.compile(r"(?:(def|fn|func|function)\s+|(\.))?(\w+)$")
 
 
 def possible_read(graph: Graph, member: Node, path: str, text: str, match: Match) -> Edge | None:
@@ -36,7 +36,7 @@ def possible_read(graph: Graph, member: Node, path: str, text: str, match: Match
 
 
 def _may_set_field(graph: Graph, field: Node, before: str) -> bool:
-    """Whether the call that is open at the end of the text is of the field's class, or of nothing in the project."""
+    """Whether the call that is open at the end of the text may be of the field's class, or of a library."""
     depth = 0
     for bracket in reversed(list(_PARENTHESES.finditer(before))):
         depth += 1 if bracket[0] == ")" else -1
@@ -44,6 +44,6 @@ def _may_set_field(graph: Graph, field: Node, before: str) -> bool:
             callee = _CALLEE.search(before[: bracket.start()].rpartition("\n")[2])
             if not callee or callee[1]:
                 return False
-            known = [node for node in graph.nodes_named(callee[2]) if node.kind in TYPE_KINDS | CALLABLE_KINDS]
-            return not known or any(node.id == field.parent or node.kind == "method" for node in known)
+            known = [node for node in graph.nodes_named(callee[3]) if node.kind in TYPE_KINDS | CALLABLE_KINDS]
+            return bool(callee[2]) or not known or any(node.id == field.parent for node in known)
     return False

@@ -51,11 +51,15 @@ def find_target(graph: Graph, text: str) -> Node:
 def find_target_among_doubles(graph: Graph, text: str) -> tuple[Node, list[Node]]:
     """As `find_target`, but the one candidate in product code wins. Its doubles and built copies are given too."""
     text, candidates = _read(graph, text)
-    real = [node for node in candidates if not node.flags & (TEST | GENERATED) and not _DOUBLES.search(node.file)]
+    real = [node for node in candidates if is_product_code(node)]
     if len(candidates) > 1 and len(real) != 1:
         raise _ambiguous(text, candidates)
     meant = (real or candidates)[0]
     return meant, [node for node in candidates if node is not meant]
+
+
+def is_product_code(node: Node) -> bool:
+    return not node.flags & (TEST | GENERATED) and not _DOUBLES.search(node.file)
 
 
 def folder_named(graph: Graph, text: str) -> Node | None:

@@ -75,6 +75,7 @@ def render_context(
     if target.id in summaries:
         page.add(summary_text(summaries[target.id]), keep=_FOOTER + len(body) + 1)
     page.add(*filter(None, [body]))
+    page.add(*verdict_lines(usage), keep=_FOOTER)
 
     notes = Page(max(page.room - _FOOTER, 0) * 2 // 5)
     notes_left_out = sum(notes.add_section(title, lines) == len(lines) for title, lines in sections if lines)
@@ -103,7 +104,6 @@ def _user_lines(
 ) -> tuple[list[str], int]:
     """With how many sites they neither list nor count. The closest users have their code, and the rest their lines."""
     page = Page(max(room, 0))
-    page.add(*verdict_lines(usage))
     ranked = [found.node for found in carving.neighbours if is_user(found)]
     in_tests = [node.id for node in ranked if node.is_test and not carving.target.is_test]
     with_code = {node.id for node in [node for node in ranked if node.id not in in_tests][:_USERS_WITH_CODE]}

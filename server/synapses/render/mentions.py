@@ -22,6 +22,7 @@ _FOR_THEIR_CODE = 900
 _FOR_A_LINE = 300
 _FOR_A_COUNT = 55
 _SEE_ALL = "search(mode=exact) lists all."
+_WEAK_CAUSES = (Cause.DECORATED_OWNER, Cause.EXPORTED)
 _WORDING = {
     Cause.TEST: "a test runner finds it by its name",
     Cause.ENTRY_POINT: "it is an entry point",
@@ -39,7 +40,9 @@ def account_lines(graph: Graph, account: NameAccount, allowance: Allowance, room
     """The counts, then the mentions as far as they fit."""
     page = Page(room)
     title = f"## {code(shorten(account.name, 80))} is on {counted(account.total, 'line')} in all files"
-    if page.add(title, _counts(account, named=True)) or page.add(title, _counts(account, named=False)):
+    if not account.total:
+        page.add(title, *unsearched_lines(account.unsearched))
+    elif page.add(title, _counts(account, named=True)) or page.add(title, _counts(account, named=False)):
         page.add(*unsearched_lines(account.unsearched))
         page.add(*mention_lines(graph, account.mentions, allowance, page.room))
     return page.lines
@@ -73,6 +76,7 @@ def verdict_on_no_user(account: NameAccount, reasons: Sequence[Reason], *, tests
     """For a definition that no product code is proven to use."""
     opening = "Only tests are proven to use it" if tests_use_it else "No use of it is proven"
     if reasons:
+        reasons = [reason for reason in reasons if reason.cause not in _WEAK_CAUSES] or reasons
         worded = (_WORDING[cause].format(code(shorten(detail, 90)) or "a type") for cause, detail in reasons)
         return f"{opening}, but it may still run: {'; '.join(list(worded)[:_REASONS_SHOWN])}."
     if guessed or any(mention.sort < LineSort.COMMENT for mention in account.mentions):

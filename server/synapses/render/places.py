@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from synapses.graph.graph import Graph
 from synapses.model.graph import Edge, Node
+from synapses.query.targets import is_product_code
 from synapses.render.entities import code_at, name_and_line
 from synapses.render.text import code, counted
 
@@ -129,7 +130,7 @@ def places_of_edges(
         node = nodes[edge.source]
         shown = partial(_code_of_edge, graph, node, edge) if edge.manual or not with_code or with_code(node) else None
         is_named = node.parent and (names_tests or not node.is_test)
-        places.append(Place(node.file, edge.line, shown, node if is_named else None, node.is_test))
+        places.append(Place(node.file, edge.line, shown, node if is_named else None, not is_product_code(node)))
     return places
 
 
