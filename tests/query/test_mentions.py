@@ -117,6 +117,7 @@ SECRETS = {
     "k8s.yaml": "env:\n- name: DB_URL # CANARY\nscript: |\n  CANARY: DB_URL\n  - CANARY: DB_URL\n",
     "one_line.json": '{"password": "CANARY", "url": "$DB_URL"}\n',
     "database.yml.erb": "url: <%= ENV['DB_URL'] || 'CANARY' %>\n",
+    "connect.js": "open(env.DB_URL, { password: 'CANARY' })\n",
     "nginx.conf": "set $DB_URL CANARY;\n",
     "secrets.txt": "CANARY DB_URL\n",
     "Dockerfile": "FROM x\nENV DB_URL=CANARY\n",

@@ -11,6 +11,7 @@ from posixpath import basename
 
 from synapses.graph.graph import Graph
 from synapses.languages.catalog import language_for_name, language_named
+from synapses.model.secrets import without_secrets
 from synapses.query.text_lines import Match, line_around
 
 _SHOWN_LENGTH = 140
@@ -80,7 +81,9 @@ def shown_line(graph: Graph, path: str, text: str, match: Match) -> str:
     line, column = line_around(text, match.offset)
     if sort_of_file(graph, path) == LineSort.CONFIGURATION:
         return _key_only(graph, path, line, match.line)
-    start = len(line) - len(line.lstrip())
+    first = max(column - _LONGEST_LEAD, 0)
+    line, lead = without_secrets(line[first : column + _LONGEST_LEAD]), without_secrets(line[first:column])
+    start, column = len(line) - len(line.lstrip()), min(len(lead), len(line))
     if len(line) - start <= _SHOWN_LENGTH:
         return line.strip()
     first = max(start, column - _SHOWN_BEFORE_MATCH)
