@@ -1,6 +1,5 @@
 """`synapses serve`, and `synapses projects`, which manages it."""
 
-import logging
 import os
 import sys
 from contextlib import suppress
@@ -13,6 +12,7 @@ from synapses.cli.parameters import FOLDER
 from synapses.mcp.addresses import published_addresses
 from synapses.mcp.relay.remote import RemoteServer, ServerAbsent, ServerLost
 from synapses.model.errors import UserError
+from synapses.model.log import start_log
 
 _ANY_PATH = click.Path(path_type=Path)
 
@@ -43,7 +43,7 @@ def serve(folders: tuple[Path, ...], port: int, host: str, idle_minutes: float) 
 
     from synapses.mcp.daemon import Daemon
 
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    start_log("warning", "%(asctime)s %(levelname)s %(message)s")
     daemon = Daemon(idle_minutes * 60, lambda line: click.echo(line, err=True))
     asyncio.run(daemon.serve(folders, host, port))
     sys.stderr.flush()

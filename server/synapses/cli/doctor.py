@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 import click
 
 from synapses import __version__
-from synapses.cli.index import skipped_lines
+from synapses.cli.index import fault_lines, skipped_lines, syntax_error_lines
 from synapses.cli.parameters import FOLDER
 from synapses.cli.project import open_workspace
 from synapses.clients.catalog import CLIENTS, extension_is_installed
@@ -125,9 +125,14 @@ def _grammars() -> Iterator[_Finding]:
 def _project(workspace: Workspace) -> Iterator[_Finding]:
     with workspace.reading() as graph:
         files, nodes, skipped = len(graph.files), graph.node_count, graph.skipped
+        syntax_errors, faults = graph.reader.syntax_errors(), graph.reader.resolver_faults()
     yield _Finding("ok" if files else "note", f"{workspace.root}: {files:,} files, {nodes:,} nodes")
     if skipped:
         yield _Finding("note", "\n".join([f"Skipped {len(skipped):,}:", *skipped_lines(skipped)]))
+    if syntax_errors:
+        yield _Finding("note", "\n".join(syntax_error_lines(syntax_errors)))
+    if faults:
+        yield _Finding("FAIL", "\n".join(fault_lines(faults)))
 
 
 def _settings(workspace: Workspace) -> Iterator[_Finding]:

@@ -11,6 +11,7 @@ import click
 
 from synapses import __version__
 from synapses.model.errors import UserError
+from synapses.model.log import LEVEL_VARIABLE, LEVELS, start_log
 
 _COMMANDS = {
     "index": "index:index",
@@ -21,6 +22,7 @@ _COMMANDS = {
     "validate": "rules:validate",
     "rules": "rules:rules",
     "knowledge": "knowledge:knowledge",
+    "explain": "explain:explain",
     "export": "export:export",
     "connect": "connect:connect",
     "hook": "servers:hook",
@@ -70,7 +72,14 @@ class _LazyGroup(click.Group):
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__, message="synapses %(version)s")
-def synapses() -> None:
+@click.option(
+    "--log-level",
+    type=click.Choice(LEVELS, case_sensitive=False),
+    envvar=LEVEL_VARIABLE,
+    show_envvar=True,
+    help="How much to log on standard error.",
+)
+def synapses(log_level: str | None) -> None:
     """A live graph of your code, for you and your agents.
 
     \b
@@ -82,3 +91,7 @@ def synapses() -> None:
 
     Every command brings the graph up to date first, and none writes into the project unless you ask.
     """
+    if log_level:
+        # Servers set up their own log, and read the level from here.
+        os.environ[LEVEL_VARIABLE] = log_level
+        start_log(log_level)

@@ -47,6 +47,8 @@ class Facts(NamedTuple):
     sites: list[Site]
     nodes: list[NodeRow]
     documents: list[Document]
+    syntax_error_line: int = 0
+    """Where the parser first stumbled in a file of code; 0 if it never did."""
 
 
 def extract(file_id: int, path: str, language_name: str, text: str, saved: Callable[[], str] | None = None) -> Facts:
@@ -83,6 +85,7 @@ def extract(file_id: int, path: str, language_name: str, text: str, saved: Calla
             builder.sites,
             nodes,
             documents(path, None if language.holds_secrets or builder.is_data_dump else text, nodes),
+            _first_error_line(root) if root.has_error and language.tier < 2 else 0,
         )
     for reader in manifest_readers(path.rpartition("/")[2]):
         if manifest := reader.load("manifest").read_manifest(path, ours):
@@ -112,6 +115,12 @@ def _lower(file_id: int, path: str, language: Language, text: str) -> tuple[Fact
     except RecursionError:
         raise Unextractable(f"nested more than {MAX_NESTING:,} levels deep") from None
     return lowering, root
+
+
+def _first_error_line(node: Node) -> int:
+    while inner := next((child for child in node.children if child.has_error), None):
+        node = inner
+    return node.start_point.row + 1
 
 
 def _lost_imports(builder: FactBuilder, root: Node, text: str) -> list[Site]:

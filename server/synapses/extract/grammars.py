@@ -8,6 +8,10 @@ from tree_sitter import Language
 from synapses.extract.builder import Unextractable
 
 
+class GrammarUnavailable(Unextractable):
+    """The fault is the install's, and not the file's."""
+
+
 @cache
 def grammar(name: Any) -> Language:
     try:
@@ -15,4 +19,4 @@ def grammar(name: Any) -> Language:
 
         return get_language(name)
     except (AttributeError, ImportError, LookupError, OSError, ValueError) as error:
-        raise Unextractable(f"the {name} grammar cannot be loaded: {error}") from error
+        raise GrammarUnavailable(f"the {name} grammar cannot be loaded: {error}") from error

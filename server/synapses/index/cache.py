@@ -16,7 +16,15 @@ from synapses.model.errors import UserError
 from synapses.model.folders import cache_folder
 from synapses.store.database import remove_database
 
-_LAYERS_THAT_SHAPE_THE_GRAPH = ("model", "extract", "languages", "resolve", "settings", "store", "index")
+# A test checks that these hold every module that a worker can load.
+GRAPH_MAKING_FOLDERS = ("extract", "languages", "resolve")
+GRAPH_MAKING_MODULES = {
+    "model": ("edge_kinds", "facts", "faults", "files", "forms", "graph", "limits", "paths", "secrets", "text"),
+    "schema": ("declarations",),
+    "settings": ("document",),
+    "store": ("database", "graph_reader", "graph_writer", "overlay", "search_table"),
+    "index": ("changes", "jobs", "linking", "source_files", "update", "worker"),
+}
 _UNUSED_SECONDS = 60 * 24 * 3600
 _LOCK_MILLISECONDS = 3_600_000
 
@@ -25,14 +33,20 @@ _LOCK_MILLISECONDS = 3_600_000
 def extractor_version() -> str:
     """A hash of the code that makes the graph, so that nobody has to remember to raise a number."""
     digest = blake2b(f"{sys.version_info[:2]}".encode(), digest_size=6)
-    package = os.path.dirname(os.path.dirname(__file__))
-    for layer in _LAYERS_THAT_SHAPE_THE_GRAPH:
-        for folder, subfolders, names in os.walk(os.path.join(package, layer)):
-            subfolders[:] = sorted(name for name in subfolders if name != "__pycache__")
-            for name in sorted(names):
-                with open(os.path.join(folder, name), "rb", buffering=0) as file:
-                    digest.update(file.read())
+    for path in _graph_making_files():
+        with open(path, "rb", buffering=0) as file:
+            digest.update(file.read())
     return digest.hexdigest()
+
+
+def _graph_making_files() -> Iterator[str]:
+    package = os.path.dirname(os.path.dirname(__file__))
+    for top in GRAPH_MAKING_FOLDERS:
+        for folder, subfolders, names in os.walk(os.path.join(package, top)):
+            subfolders[:] = sorted(name for name in subfolders if name != "__pycache__")
+            yield from (os.path.join(folder, name) for name in sorted(names))
+    for folder, modules in GRAPH_MAKING_MODULES.items():
+        yield from (os.path.join(package, folder, f"{module}.py") for module in modules)
 
 
 def database_path(root: Path, linked: Sequence[Path] = ()) -> Path:

@@ -4,6 +4,7 @@ import marshal
 from typing import IO, Any, NamedTuple
 
 from synapses.model.facts import Document, Interface, NodeRow
+from synapses.model.faults import FaultRow
 
 EXTRACT = "extract"
 RESOLVE = "resolve"
@@ -30,10 +31,12 @@ class Extracted(NamedTuple):
     published: tuple[tuple[str, int], ...]
     nodes: list[NodeRow]
     documents: list[Document]
+    syntax_error_line: int = 0
+    fault: FaultRow | None = None
 
 
-def skipped(problem: str, digest: bytes = b"") -> Extracted:
-    return Extracted(digest, problem, Interface().serialised(), marshal.dumps([]), (), [], [])
+def skipped(problem: str, digest: bytes = b"", fault: FaultRow | None = None) -> Extracted:
+    return Extracted(digest, problem, Interface().serialised(), marshal.dumps([]), (), [], [], 0, fault)
 
 
 def send(pipe: IO[bytes], message: Any) -> None:

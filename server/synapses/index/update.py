@@ -10,24 +10,29 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import apsw
 
 from synapses.index.cache import database_path, database_to_start_from, remove_unused_databases, update_lock
 from synapses.index.changes import changed_keys, readers_of
 from synapses.index.discovery import Discovery
-from synapses.index.jobs import PARSER_FAILED, ExtractJob
+from synapses.index.jobs import PARSER_FAILED, Extracted, ExtractJob
 from synapses.index.linking import Linking
 from synapses.index.stamps import UNSETTLED
 from synapses.index.workers import WorkerDied, WorkerPool
 from synapses.model.errors import UserError
 from synapses.model.facts import EXISTS, Interface, Resolution, lookup_key
+from synapses.model.faults import Fault
 from synapses.model.graph import SourceFile
 from synapses.store.database import connect, remove_database, transaction
 from synapses.store.graph_reader import GraphReader
 from synapses.store.graph_writer import GraphWriter
+
+if TYPE_CHECKING:
+    from synapses.index.update_log import UpdateLog
 
 T = TypeVar("T")
 
@@ -170,10 +175,30 @@ class StoredGraph:
                 ):
                     writer.remove_resolution(file_id)
                     writer.add_resolution(file_id, generation, resolution)
+                    for fault in resolution.faults:
+                        self._log.fault(self.files[file_id].path, Fault(*fault))
                 writer.create_indexes()
         if resolved:
             self.generation = generation
-        return UpdateReport(tuple(parsed), tuple(removed), tuple(self.files[file_id].path for file_id in resolved))
+        report = UpdateReport(tuple(parsed), tuple(removed), tuple(self.files[file_id].path for file_id in resolved))
+        if any(report):
+            self._log.updated(*report)
+        return report
+
+    @cached_property
+    def _log(self) -> "UpdateLog":
+        # `logging` is slow to import, and a run with nothing to update is mostly start-up.
+        from synapses.index.update_log import UpdateLog
+
+        return UpdateLog()
+
+    def _note_problems(self, writer: GraphWriter, job: ExtractJob, extracted: Extracted) -> None:
+        if extracted.syntax_error_line:
+            writer.add_syntax_error(job.file_id, extracted.syntax_error_line)
+        if extracted.fault:
+            self._log.fault(job.path, Fault(*extracted.fault))
+        elif extracted.problem:
+            self._log.skipped(job.path.lstrip("\0"), extracted.problem)
 
     def _store_facts(
         self, writer: GraphWriter, discovery: Discovery, stamps: dict[str, int]
@@ -199,6 +224,7 @@ class StoredGraph:
             writer.add_file(
                 file, stamps[job.path], generation, extracted.interface, extracted.sites, extracted.published
             )
+            self._note_problems(writer, job, extracted)
             writer.add_nodes(extracted.nodes, extracted.documents)
             writer.mark_pending([job.file_id])
             parsed.append(job.path)
@@ -251,7 +277,9 @@ class StoredGraph:
 
 def _may_pass(file: SourceFile) -> bool:
     """A parser that fails twice on one text is not tried again: each try could take its whole time limit."""
-    return file.problem.startswith("unreadable") or (file.problem == PARSER_FAILED and not file.digest)
+    return file.problem.startswith("unreadable") or (
+        not file.digest and (file.problem == PARSER_FAILED or "grammar cannot be loaded" in file.problem)
+    )
 
 
 def _identity(path: Path) -> tuple[int, int] | None:

@@ -11,10 +11,12 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from synapses.extract.extractor import Unextractable, extract
+from synapses.extract.grammars import GrammarUnavailable
 from synapses.index import jobs
 from synapses.index.jobs import Extracted, ExtractJob
 from synapses.index.source_files import UnreadableFile, digest_of, read_text, refuse_if_large
 from synapses.languages.catalog import FOLDER
+from synapses.model.faults import fault_row
 from synapses.model.files import take_standard_streams
 from synapses.model.limits import MAX_NESTING, PARSE_SECONDS
 
@@ -23,12 +25,14 @@ if TYPE_CHECKING:
     from synapses.model.graph import SourceFile
     from synapses.store.graph_reader import GraphReader
 
-_SPARE_SECONDS = 1
+_SLACK_SECONDS = 1
 
 
 def main() -> None:
     requests, replies = take_standard_streams()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # A crash in a grammar leaves its traceback in the log, which is the standard error that the parent shares.
+    faulthandler.enable()
     sys.setrecursionlimit(4 * MAX_NESTING)
     # Facts hold no cycles, and looking for them would take a fifth of the time.
     gc.disable()
@@ -52,8 +56,8 @@ class _Watchdog:
     def allow(self, seconds: float) -> None:
         # Starting the thread takes a tenth of a small file's time, so one start serves many files.
         if time.monotonic() + seconds > self._deadline:
-            self._deadline = time.monotonic() + seconds + _SPARE_SECONDS
-            faulthandler.dump_traceback_later(seconds + _SPARE_SECONDS, exit=True, file=_nowhere())
+            self._deadline = time.monotonic() + seconds + _SLACK_SECONDS
+            faulthandler.dump_traceback_later(seconds + _SLACK_SECONDS, exit=True, file=_nowhere())
 
 
 def _extract_all(batch: list[tuple[Any, ...]]) -> list[tuple[Any, ...] | None]:
@@ -80,12 +84,18 @@ def _extract(job: ExtractJob, watchdog: _Watchdog) -> tuple[Any, ...] | None:
         # A manifest can spell half of a character, which no database could hold.
         "".join(key for key, _ in facts.interface.published).encode()
         interface, sites = facts.interface.serialised(), marshal.dumps(facts.sites)
-        return tuple(Extracted(digest, "", interface, sites, facts.interface.published, facts.nodes, facts.documents))
+        published = facts.interface.published
+        return tuple(
+            Extracted(digest, "", interface, sites, published, facts.nodes, facts.documents, facts.syntax_error_line)
+        )
+    except GrammarUnavailable as problem:
+        # With no digest the file is tried again, and so is read once the install is repaired.
+        return tuple(jobs.skipped(str(problem)))
     except (UnreadableFile, Unextractable) as problem:
         return tuple(jobs.skipped(str(problem), digest))
     except Exception as error:
         # A fault in one language's code costs that file only, and is listed with the others that were skipped.
-        return tuple(jobs.skipped(f"Synapses failed on it: {type(error).__name__}", digest))
+        return tuple(jobs.skipped(f"Synapses failed on it: {type(error).__name__}", digest, fault_row(error)))
 
 
 def _saved_text(job: ExtractJob) -> str:

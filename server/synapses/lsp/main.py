@@ -9,12 +9,12 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import BinaryIO
 
 from synapses.model.files import take_standard_streams
+from synapses.model.log import start_log
 
 
 def main() -> None:
     requests, responses = take_standard_streams()
-    logging.basicConfig(format="%(levelname)s %(message)s")
-    logging.getLogger("synapses").setLevel(logging.INFO)
+    start_log("info")
     # pygls logs whole messages, and a document may hold secrets. The server reports errors itself.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     # A request changes threads several times, and each time waits this long for one that is indexing.

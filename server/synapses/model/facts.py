@@ -5,9 +5,11 @@ Local variables do not appear: extraction replaces each use of one by the expres
 """
 
 import marshal
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 from zlib import crc32
 
+from synapses.model.faults import FaultRow
 from synapses.model.forms import Expr
 from synapses.model.graph import EdgeRow, LooseEndRow
 
@@ -83,6 +85,8 @@ class Resolution(NamedTuple):
     lookups: bytes
     """The keys of everything that resolving the file looked for, as 32-bit integers."""
     resolved_calls: int
+    faults: Sequence[FaultRow] = ()
+    """The sites at which the resolver itself failed. Each is a loose end too."""
 
 
 def lookup_key(owner: str, name: str) -> int:

@@ -103,6 +103,14 @@ class GraphReader:
     def loose_ends_named(self, name: str) -> list[LooseEndRow]:
         return self._rows(f"{_LOOSE_END} WHERE name = ? AND outcome != 0", name)
 
+    def syntax_errors(self) -> dict[str, int]:
+        """The line of the first in each saved file that has one, by path."""
+        return dict(self._rows("SELECT path, line FROM syntax_errors JOIN files ON id = file ORDER BY path"))
+
+    def resolver_faults(self) -> list[tuple[str, int, str]]:
+        """Path, line and cause of each site in a saved file at which the resolver itself failed."""
+        return self._rows("SELECT path, line, cause FROM faults JOIN files ON id = file ORDER BY path, line")
+
     def resolved_call_count(self) -> int:
         return int(self.connection.execute("SELECT total(resolved_calls) FROM resolutions").get)
 

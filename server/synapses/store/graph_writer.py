@@ -20,6 +20,8 @@ CREATE TABLE facts(file INTEGER PRIMARY KEY, interface BLOB, sites BLOB);
 CREATE TABLE published(key TEXT, file INTEGER, PRIMARY KEY (key, file)) WITHOUT ROWID;
 CREATE TABLE pending(file INTEGER PRIMARY KEY);
 CREATE TABLE resolutions(file INTEGER PRIMARY KEY, generation, edge_count, resolved_calls, lookups BLOB);
+CREATE TABLE syntax_errors(file INTEGER PRIMARY KEY, line INTEGER);
+CREATE TABLE faults(file INTEGER, line INTEGER, cause TEXT, PRIMARY KEY (file, line, cause)) WITHOUT ROWID;
 CREATE TABLE nodes(id INTEGER PRIMARY KEY, parent, kind, name TEXT, qualified_name, line, "column", start_line,
                    end_line, flags, signature, summary, fingerprint);
 CREATE TABLE edges(source INTEGER, kind INTEGER, target INTEGER, place INTEGER, origin INTEGER,
@@ -78,6 +80,9 @@ class GraphWriter:
             "INSERT OR IGNORE INTO published VALUES (?, ?)", [(key, file.id) for key, _ in published]
         )
 
+    def add_syntax_error(self, file_id: int, line: int) -> None:
+        self._connection.execute("INSERT INTO syntax_errors VALUES (?, ?)", (file_id, line))
+
     def add_nodes(self, nodes: Sequence[NodeRow], documents: Sequence[Document]) -> None:
         self._connection.executemany("INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", nodes)
         search_table.add_documents(self._connection, documents)
@@ -88,8 +93,8 @@ class GraphWriter:
         )
         self._connection.execute(
             """DELETE FROM files WHERE id = ?; DELETE FROM facts WHERE file = ?;
-               DELETE FROM nodes WHERE id BETWEEN ? AND ?""",
-            (file_id, file_id, *id_range(file_id)),
+               DELETE FROM syntax_errors WHERE file = ?; DELETE FROM nodes WHERE id BETWEEN ? AND ?""",
+            (file_id, file_id, file_id, *id_range(file_id)),
         )
         search_table.remove_documents(self._connection, *id_range(file_id))
         self.remove_resolution(file_id)
@@ -100,14 +105,17 @@ class GraphWriter:
     def remove_resolution(self, file_id: int) -> None:
         self._connection.execute(
             """DELETE FROM pending WHERE file = ?; DELETE FROM resolutions WHERE file = ?;
+               DELETE FROM faults WHERE file = ?;
                DELETE FROM edges WHERE source BETWEEN ? AND ?; DELETE FROM loose_ends WHERE source BETWEEN ? AND ?""",
-            (file_id, file_id, *id_range(file_id), *id_range(file_id)),
+            (file_id, file_id, file_id, *id_range(file_id), *id_range(file_id)),
         )
 
     def add_resolution(self, file_id: int, generation: int, resolution: Resolution) -> None:
-        edges, loose_ends, lookups, resolved_calls = resolution
+        edges, loose_ends, lookups, resolved_calls, faults = resolution
         self._connection.execute(
             "INSERT INTO resolutions VALUES (?, ?, ?, ?, ?)", (file_id, generation, len(edges), resolved_calls, lookups)
         )
         self._connection.executemany("INSERT OR IGNORE INTO edges VALUES (?, ?, ?, ?, ?)", edges)
         self._connection.executemany("INSERT OR IGNORE INTO loose_ends VALUES (?, ?, ?, ?, ?, ?)", loose_ends)
+        for line, cause, _ in faults:
+            self._connection.execute("INSERT OR IGNORE INTO faults VALUES (?, ?, ?)", (file_id, line, cause))

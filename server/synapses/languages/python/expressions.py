@@ -9,12 +9,11 @@ from synapses.extract.expressions import first, instance, last_name, union
 from synapses.extract.special_forms import EACH
 from synapses.extract.walker import Locals, Walker, operands
 from synapses.languages.python import forms
+from synapses.languages.python.quoted_types import QuotedTypeReader, applied
 from synapses.model.forms import (
-    APPLY,
     ARGUMENTS,
     CALL,
     FUNCTION,
-    FUNCTION_TYPE,
     IMPORT,
     ITEM,
     LIBRARY,
@@ -34,7 +33,6 @@ from synapses.model.graph import DEFERRED
 
 _STR, _INT, _FLOAT, _BOOL = ((LIBRARY, name) for name in ("str", "int", "float", "bool"))
 _OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "%": "mod", "|": "or", "&": "and", "@": "matmul"}
-_TYPE_TOKEN = re.compile(r"[\w.]+|[\[\],|]")
 _IMPORTERS = ("import_module", "__import__")
 _MODULE_NAME = re.compile(r"""(["'])(\.*\w[\w.]*)\1""")
 _SAMPLED_ITEMS = 3
@@ -309,51 +307,14 @@ class ExpressionLowering(Walker):
             if self.text(parts[0]).endswith("Literal"):
                 return (TYPE_OF, union([self.visit(one) for one in listed]) or _STR)
             inner = edge if edge == RETURNS else REFERENCES
-            return _applied(generic, [self.annotation(one, inner) for one in listed])
+            return applied(generic, [self.annotation(one, inner) for one in listed])
         if kind in ("list", "tuple"):
             return (TUPLE, tuple([self.annotation(part, edge) for part in parts]))
         if kind == "string":
-            return self._quoted(node, edge)
+            return QuotedTypeReader(
+                self.text(node), self.name, lambda one: self.use_type(one, node, edge)
+            ).alternatives()
         return self.visit(node)
-
-    def _quoted(self, node: Node, edge: int) -> Expr:
-        """A forward reference, which the grammar leaves as a string."""
-        tokens = _TYPE_TOKEN.findall(self.text(node))[::-1]
-
-        def alternatives() -> Expr:
-            found = [one()]
-            while tokens and tokens[-1] == "|":
-                tokens.pop()
-                found.append(one())
-            return found[0] if len(found) == 1 else (UNION, tuple(found))
-
-        def listed() -> list[Expr]:
-            found = []
-            while tokens and tokens.pop() != "]":
-                if tokens and tokens[-1] != "]":
-                    found.append(alternatives())
-            return found
-
-        def one() -> Expr:
-            if not tokens or tokens[-1] in "],|":
-                return None
-            if tokens[-1] == "[":
-                return (TUPLE, tuple(listed()))
-            head, *rest = tokens.pop().split(".")
-            expr: Expr = None if head in ("None", "") else self.name(head)
-            for name in rest if expr else ():
-                expr = (MEMBER, expr, name)
-            self.use_type(expr, node, edge)
-            return _applied(expr, listed()) if tokens and tokens[-1] == "[" else expr
-
-        return alternatives()
-
-
-def _applied(generic: Expr, arguments: list[Expr]) -> Expr:
-    if last_name(generic) == "Callable" and len(arguments) == 2:
-        parameters = arguments[0]
-        return (FUNCTION_TYPE, parameters[OPERAND] if parameters and parameters[TAG] == TUPLE else (), arguments[1])
-    return (APPLY, generic, tuple(arguments))
 
 
 def _container(name: str, *items: Expr) -> Expr:
