@@ -183,6 +183,12 @@ UNSEEN = {
         def on_save(): ...
         def offered(): ...
         def orphan(): ...
+        class Slug:
+            def to_url(self): ...
+        register_converter(Slug, "slug")
+        class Backend:
+            def get_user(self): ...
+        BACKENDS = ["h.Backend"]
         """,
     "Job.java": """
         class Job extends Local implements Runnable, Comparable<Job> {
@@ -197,7 +203,7 @@ UNSEEN = {
     "Page.cs": "class Page : ComponentBase {\n  protected override void OnInit() {}\n  [Inject] int Cart { get; }\n}\n",
     "lib.rs": "struct A;\nimpl std::fmt::Display for A {\n  fn fmt(&self) {}\n}\nimpl A {\n  fn idle(&self) {}\n}\n",
     "a.ts": "export function shared() {}\nfunction hidden() {}\nclass C implements OnInit {\n  ngOnInit() {}\n}\n",
-    "m.go": "package m\n\nfunc init() {}\n\nfunc lonely() {}\n",
+    "m.go": "package m\n\nfunc init() {}\n\nfunc lonely() {}\n\ntype rows []int\n\nfunc (r rows) Len() {}\n",
 }
 
 
@@ -208,6 +214,9 @@ def test_why_code_with_no_caller_may_still_run(empty):
         "Plain.__len__": ("special_method", ""),
         "visit_leaf": ("computed_name", "visit_"),
         "on_save": ("decorated", "@receiver(post_save)"),
+        "to_url": ("owner_handed_over", "h.py:21"),
+        "get_user": ("owner_handed_over", "h.py:24"),
+        "rows.Len": ("exported", ""),
         "offered": ("exported", ""),
         "Job.run": ("overrides_library", "Runnable, Comparable"),
         "nightly": ("decorated", '@Scheduled(cron = "0 * * * *")'),
@@ -225,6 +234,15 @@ def test_why_code_with_no_caller_may_still_run(empty):
     for target in ("orphan", "forgotten", "Job.unused", "A.idle", "hidden", "lonely"):
         assert "Nothing uses it." in empty.ask("get_impact", target=target), target
         assert "Nothing uses it." in empty.ask("get_context", target=target), target
+
+
+def test_a_global_of_another_script_is_not_taken_for_a_library(empty):
+    dates = "function every() {}\nclass Dates {\n  show() {}\n}\n"
+    empty.write({"dates.js": dates, "page.js": "every();\nnew Dates().show();\n"})
+    for target in ("every", "Dates.show"):
+        answer = empty.ask("get_impact", target=target)
+        assert "page.js" in answer
+        assert "Nothing uses it" not in answer
 
 
 def possible(project, target):

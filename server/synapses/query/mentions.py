@@ -12,7 +12,17 @@ from synapses.graph.graph import Graph
 from synapses.graph.name_sites import loose_imports_and_calls, targets_by_line
 from synapses.graph.possible import possible_callers
 from synapses.languages.catalog import language_named
-from synapses.model.graph import CONSTRUCTOR, OUTLINE_KINDS, Edge, EdgeKind, Node, Outcome, file_id_of
+from synapses.model.graph import (
+    CALLABLE_KINDS,
+    CONSTRUCTOR,
+    OUTLINE_KINDS,
+    TYPE_KINDS,
+    Edge,
+    EdgeKind,
+    Node,
+    Outcome,
+    file_id_of,
+)
 from synapses.query.dependants import uses_of
 from synapses.query.line_sorts import LineSort, shown_line, sort_of_file, sort_of_match
 from synapses.query.possible_reads import possible_read
@@ -27,6 +37,7 @@ _IN_A_TAG = re.compile(r"(?:\{\{|\{%|<%|<\?|[$#@]\{)[^}>]*$")
 _QUOTES = ('"', "'", "`")
 _OPENS_AN_IMPORT = re.compile(r"\s*(?:from|import|use|using|package)\s")
 _NAMES_A_MODULE = re.compile(r"[./\\'\"]|::| import\b")
+_GLOBAL_KINDS = CALLABLE_KINDS | TYPE_KINDS | {"variable", "constant"}
 _MEMBER_KINDS = ("method", "field", "property")
 _MOST_STRINGS_THAT_NAME_CODE = 8
 
@@ -152,14 +163,15 @@ def _account(graph: Graph, name: str, meant: Sequence[Node]) -> NameAccount:
 def _not_of_libraries(graph: Graph, name: str, files: dict[str, FileMatches], meant: Node | None) -> Iterator[Mention]:
     """Leaves out a library's calls and imports, and the reads of a name that the file has from a library."""
     file_ids = {graph.files[path].id for path in files if path in graph.files}
-    external_lines, imported = set(), defaultdict(set)
-    for end in loose_imports_and_calls(graph, file_ids, name):
-        if end.outcome == Outcome.EXTERNAL:
-            last_part = _NAME_PARTS.split(end.name)[-1]
-            if last_part == name:
-                external_lines.add((file_id_of(end.source), end.line))
-            if end.kind == EdgeKind.IMPORTS:
-                imported[file_id_of(end.source)].add(last_part)
+    external = [end for end in loose_imports_and_calls(graph, file_ids, name) if end.outcome == Outcome.EXTERNAL]
+    external_lines, imported, packages = set(), defaultdict(set), defaultdict(set)
+    for end in sorted(external, key=lambda end: end.kind != EdgeKind.IMPORTS):
+        parts, file_id = _NAME_PARTS.split(end.name), file_id_of(end.source)
+        if end.kind == EdgeKind.IMPORTS:
+            imported[file_id].add(parts[-1])
+            packages[file_id].update(parts)
+        if parts[-1] == name and (parts[0] in packages[file_id] or not _is_defined_at_top_level(graph, parts[0])):
+            external_lines.add((file_id, end.line))
     is_no_word = is_distinctive(name)
     for path, (text, matches) in files.items():
         file_id, file_sort = graph.files[path].id if path in graph.files else -1, sort_of_file(graph, path)
@@ -191,6 +203,11 @@ def _not_of_libraries(graph: Graph, name: str, files: dict[str, FileMatches], me
                 is_quoted = after[:1] in _QUOTES and lead.endswith(after[:1])
                 reads_as_code = is_quoted or (not is_foreign and (is_member or after.startswith("(")))
             yield Mention(path, match, sort, reads_as_code, text)
+
+
+def _is_defined_at_top_level(graph: Graph, name: str) -> bool:
+    """A global that nothing imports is taken for the platform's, but another script of the page may define it."""
+    return any(node.qualified_name == name and node.kind in _GLOBAL_KINDS for node in graph.nodes_named(name))
 
 
 def _without_a_crowd_of_strings(name: str, mentions: list[Mention]) -> list[Mention]:

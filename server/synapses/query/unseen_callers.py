@@ -9,10 +9,12 @@ from synapses.graph.graph import Graph
 from synapses.graph.possible import is_private
 from synapses.languages.catalog import language_named
 from synapses.model.edge_kinds import EdgeFamily
-from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, STATIC, TYPE_KINDS, Node
+from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, STATIC, TYPE_KINDS, EdgeKind, Node
 from synapses.query.decorators import decorators_of
 from synapses.query.dependants import overridden_by
+from synapses.query.line_sorts import LineSort
 from synapses.query.members import with_bases
+from synapses.query.mentions import account_for
 
 
 class Cause(StrEnum):
@@ -25,6 +27,8 @@ class Cause(StrEnum):
     LIBRARY_BASE = "library_base"
     """It is, or is a member of, a type with a base outside the project, whose methods are not known."""
     DECORATED_OWNER = "decorated_owner"
+    OWNER_HANDED_OVER = "owner_handed_over"
+    """Its class is passed as a value or named in a string, so a library may call it by convention."""
     COMPUTED_NAME = "computed_name"
     EXPORTED = "exported"
 
@@ -32,7 +36,7 @@ class Cause(StrEnum):
 class Reason(NamedTuple):
     cause: Cause
     detail: str = ""
-    """As the code has it: the decorator, the library's types, or the string from which names are made."""
+    """As the code has it: the decorator, the library's types, a place, or the string from which names are made."""
 
 
 # They change how a definition is called or checked, but hand it to nobody.
@@ -49,11 +53,30 @@ _SPECIAL_METHODS = {
     "jvm": {"toString", "equals", "hashCode", "finalize", "clone", "readObject", "writeObject", "readResolve"},
     "csharp": {"Dispose", "DisposeAsync", "GetEnumerator", "GetAwaiter", "Deconstruct", "this"},
     "go": {"String", "Error", "Unwrap", "ServeHTTP", "MarshalJSON", "UnmarshalJSON", "MarshalText", "UnmarshalText"},
-    "ruby": {"to_s", "to_str", "to_proc", "inspect", "each", "hash", "eql?", "method_missing", "included", "inherited"},
+    "ruby": {
+        "to_s",
+        "to_str",
+        "to_proc",
+        "inspect",
+        "each",
+        "hash",
+        "eql?",
+        "method_missing",
+        "included",
+        "inherited",
+        "extended",
+        "prepended",
+        "respond_to_missing?",
+        "coerce",
+    },
     "php": {"__toString", "__get", "__set", "__isset", "__unset", "__call", "__callStatic", "__invoke", "__destruct"},
 }
 # Everything is public in these unless it says otherwise, so being public tells nothing.
 _PUBLIC_BY_DEFAULT = frozenset({"python", "ruby", "bash", "lua", "perl", "r"})
+_DUCK_TYPED = frozenset({"python", "ruby", "typescript", "php"})
+_MOST_SUBTYPES = 6
+_AFTER_A_VALUE = re.compile(rb"\s*(?:[,)\]]|::class|$)")
+_BEFORE_A_TYPE = re.compile(rb"\b(?:import|isinstance|instanceof)\b|(?:\w:|->|\|)\s*(?:\w+\[)*$")
 _SAYS_OVERRIDE = re.compile(r"\boverride\b", re.IGNORECASE)
 _TRAIT_IMPLEMENTATION = re.compile(r"\s*(?:unsafe )?impl\b(?:<.*?>(?= ))?\s*(?:([\w:]+).* for )?")
 _BRACKETED = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\w+\s*=\s*[\w.]+|(?<=\w)\([^()]*\)|\bwhere\b.*|\bpermits\b.*")
@@ -104,6 +127,8 @@ def _reasons(graph: Graph, node: Node) -> Iterator[Reason]:
     if is_open_member or (is_member and node.kind not in CALLABLE_KINDS):
         active = (each for each in decorators_of(graph, owner) if not _INERT_DECORATOR.match(each))
         yield from (Reason(Cause.DECORATED_OWNER, each) for each in active)
+    if node.kind == "method" and not bases and not is_private(node) and (place := _where_handed_over(graph, owner)):
+        yield Reason(Cause.OWNER_HANDED_OVER, place)
     if node.kind in CALLABLE_KINDS and (prefix := _prefix_of_computed_names(graph, node, owner)):
         yield Reason(Cause.COMPUTED_NAME, prefix)
     if _is_exported(graph, node, owner):
@@ -148,6 +173,25 @@ def _implemented_trait(graph: Graph, method: Node) -> str:
     return (block[1] or "") if block and graph.node(method.parent).kind != "trait" else ""
 
 
+def _where_handed_over(graph: Graph, owner: Node) -> str:
+    """The first `file:line` that passes the type, or one that extends it, as a value or by its name."""
+    if not owner.parent or _family(owner) not in _DUCK_TYPED:
+        return ""
+    types = [owner]
+    for each in types:
+        for edge in graph.incoming(each.id):
+            if edge.kind.family == EdgeFamily.INHERITANCE and len(types) < _MOST_SUBTYPES:
+                types.append(graph.node(edge.source))
+            elif edge.kind == EdgeKind.REFERENCES and not (edge.is_import or edge.manual):
+                line = graph.lines(path := graph.path_of(edge.source))[edge.line - 1].encode()
+                before, after = line[: edge.column], line[edge.column + edge.length :]
+                if _AFTER_A_VALUE.match(after) and not _BEFORE_A_TYPE.search(before):
+                    return f"{path}:{edge.line}"
+    mentions = (mention for each in types for mention in account_for(graph, [each]).mentions)
+    named = (each for each in mentions if each.sort in (LineSort.STRING, LineSort.CONFIGURATION))
+    return next((f"{each.path}:{each.line}" for each in named), "")
+
+
 def _prefix_of_computed_names(graph: Graph, node: Node, owner: Node) -> str:
     """As in `getattr(self, "visit_" + kind)`, in the definition's file or in those of its bases."""
     prefix = _NAME_PREFIX.match(node.name)
@@ -159,10 +203,12 @@ def _prefix_of_computed_names(graph: Graph, node: Node, owner: Node) -> str:
 
 
 def _is_exported(graph: Graph, node: Node, owner: Node) -> bool:
-    if not node.exported or node.is_test or owner.kind in CALLABLE_KINDS:
+    is_public = node.name[:1].isupper() if _family(node) == "go" else node.exported
+    if not is_public or node.is_test or owner.kind in CALLABLE_KINDS:
         return False
     if _family(node) not in _PUBLIC_BY_DEFAULT:
-        return owner.exported
+        # In Go a library calls such a method through its own interface, which no type names.
+        return owner.exported or _family(node) == "go"
     listing = next((each for each in graph.nodes_in(node.file) if each.name == "__all__"), None)
     lines = graph.lines(node.file)[listing.line - 1 : listing.end_line] if listing and not owner.parent else []
     offering = (graph.path_of(edge.source) for edge in graph.incoming(node.id) if not graph.node(edge.source).parent)

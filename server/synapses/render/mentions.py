@@ -31,6 +31,7 @@ _WORDING = {
     Cause.OVERRIDES_LIBRARY: "it overrides or implements a method of {}, outside the project",
     Cause.LIBRARY_BASE: "the library behind its base {} may use it",
     Cause.DECORATED_OWNER: "its class is marked {}",
+    Cause.OWNER_HANDED_OVER: "its class is passed or named at {}, so a library may call it",
     Cause.COMPUTED_NAME: "names are built at run time from {}",
     Cause.EXPORTED: "it is exported, so code outside the project may use it",
 }
