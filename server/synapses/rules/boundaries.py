@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
-from synapses.model.graph import file_node_id
+from synapses.model.graph import LOCAL_ID_BITS, file_node_id
 from synapses.rules.check import Check, Findings, listed, one_per_site
 from synapses.rules.code import Code
 from synapses.rules.selection import Selection
@@ -35,7 +35,7 @@ class _Boundaries(Check, Generic[Group]):
                 [use]
                 for file in files
                 for use in code.imports[file]
-                if use.target_file in groups and not use.place & ignored
+                if use.target >> LOCAL_ID_BITS in groups and not use.place & ignored
             )
         broken = one_per_site(code, filter(self._reason_against, chains))
         found = self.per_file(before, files, (self.forbidden_use(code, c, self._reason_against(c)) for c in broken))

@@ -27,6 +27,7 @@ SuppressionOrExemption = Suppression | int
 """A comment, or the position of one of the rule's exemptions."""
 
 _NAMES_IN_A_MESSAGE = 8
+_STEPS_KEPT = 20_000
 # A line of nothing but names, commas and a comment goes on with the import above it.
 _AN_IMPORT_STARTS = re.compile(
     r"^(?![ \t]*(?:\w+(?: as \w+)?(?:,[ \t]*|[ \t]*(?=[)};#\\]|$)))*[)};\\]*[ \t]*(?:#|//|$))", re.M
@@ -54,6 +55,7 @@ class Check:
         self.groups: Mapping[int, object] = {}
         """For a rule about imports between groups of files, each file's group."""
         self.ignored_flags = (0 if rule.include_type_only else TYPE_ONLY) | (0 if rule.include_deferred else DEFERRED)
+        self._steps: dict[Use, Step] = {}
         self._exemptions = [
             (selection.files(e.from_file_pattern), selection.files(e.to_file_pattern) if e.to_file_pattern else None)
             for e in rule.exemptions
@@ -87,7 +89,7 @@ class Check:
 
     def finding(self, code: Code, chain: list[Use], message: str, subject: str = "") -> Finding:
         rule, use = self.rule, chain[0]
-        steps = tuple(_step(code, link) for link in chain) if len(chain) > 1 else ()
+        steps = tuple(self._step(code, link) for link in chain) if len(chain) > 1 else ()
         if not subject:
             target = use.library or _key(code, use.target)
             if use.kind == IMPORTS and not use.library and code.language_of(use.source_file).imports_folders:
@@ -99,6 +101,15 @@ class Check:
         place = unpack_place(use.place)[:3]
         violation = Violation(rule.id, rule.severity, code.path(use.source), *place, message, subject, steps)
         return Finding(violation, self.allowed_by(code, use))
+
+    def _step(self, code: Code, use: Use) -> Step:
+        """Chains share most of their steps, and an edit leaves most as they were."""
+        if use not in self._steps:
+            if len(self._steps) > _STEPS_KEPT:
+                self._steps.clear()
+            text = f"{name_of(code, use.source)} {EdgeKind(use.kind).verb}s {_target_name(code, use)}"
+            self._steps[use] = Step(code.path(use.source), *unpack_place(use.place)[:3], text)
+        return self._steps[use]
 
     def forbidden_use(self, code: Code, chain: list[Use], why: str = "") -> Finding:
         user, last = chain[0].user, _target_name(code, chain[-1])
@@ -202,8 +213,3 @@ def _is_file(node_id: int) -> bool:
 
 def _key(code: Code, node_id: int) -> str:
     return code.path(node_id) if _is_file(node_id) else code.graph.node(node_id).key
-
-
-def _step(code: Code, use: Use) -> Step:
-    text = f"{name_of(code, use.source)} {EdgeKind(use.kind).verb}s {_target_name(code, use)}"
-    return Step(code.path(use.source), *unpack_place(use.place)[:3], text)

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
-from itertools import count, starmap
+from itertools import count
 from pathlib import Path
 
 from synapses.extract.statements import statement_around
@@ -13,6 +13,7 @@ from synapses.languages.catalog import Language, language_named
 from synapses.model.graph import (
     CONSTRUCTOR,
     DEFERRED,
+    GENERATED,
     IMPLIED,
     LOCAL_ID_BITS,
     LOCAL_ID_MASK,
@@ -96,18 +97,22 @@ class Code:
 
     def uses_from(self, files: Collection[int], kinds: Collection[int]) -> list[Use]:
         stored = self._stored.from_files(files, kinds) if kinds else []
-        return self._merged(stored, kinds, lambda use: use.source_file in files)
+        return self._merged(stored, kinds, lambda source, _: source >> LOCAL_ID_BITS in files)
 
     def uses_from_nodes(self, nodes: Collection[int], kinds: Collection[int]) -> list[Use]:
         return (
-            self._merged(self._stored.from_nodes(nodes, kinds), kinds, lambda use: use.source in nodes) if kinds else []
+            self._merged(self._stored.from_nodes(nodes, kinds), kinds, lambda source, _: source in nodes)
+            if kinds
+            else []
         )
 
     def uses_of_files(self, files: Collection[int], kinds: Collection[int]) -> list[Use]:
-        return self._merged(self._stored.to_files(files, kinds), kinds, lambda use: use.target_file in files)
+        return self._merged(
+            self._stored.to_files(files, kinds), kinds, lambda _, target: target >> LOCAL_ID_BITS in files
+        )
 
     def uses_of_nodes(self, nodes: Collection[int], kinds: Collection[int]) -> list[Use]:
-        return self._merged(self._stored.to_nodes(nodes, kinds), kinds, lambda use: use.target in nodes)
+        return self._merged(self._stored.to_nodes(nodes, kinds), kinds, lambda _, target: target in nodes)
 
     def external_uses(self, files: Collection[int], kinds: Collection[int], patterns: Collection[str]) -> list[Use]:
         rows = self._loose_ends(files, lambda saved: self._stored.external(saved, kinds, patterns))
@@ -162,6 +167,9 @@ class Code:
             if kind != IMPORTS or outcome != Outcome.UNKNOWN:
                 continue
             end, importer = loose_end_from_row(row), self.graph.files[self.graph.path_of(source)]
+            if self.graph.node(file_node_id(importer.id)).flags & GENERATED:
+                # A bundle's imports name files of the project that it was made from.
+                continue
             language = language_named(importer.language)
             if language.tier < 2 and (
                 path := self._missing_files.path_of(end.name, end.length, importer.path, language)
@@ -187,7 +195,7 @@ class Code:
         selection = self.selection
         found: dict[int, list[Use]] = {file: [] for file in sorted(files, key=selection.ranks.__getitem__)}
         stored = self._stored.imports() if files is selection.own else self._stored.from_files(files, [IMPORTS])
-        for use in self._merged(stored, [IMPORTS], lambda use: True):
+        for use in self._merged(stored, [IMPORTS], lambda source, target: True):
             source, target = use.source >> LOCAL_ID_BITS, use.target >> LOCAL_ID_BITS
             if source in found and source != target:
                 is_between_files = not (use.source | use.target) & LOCAL_ID_MASK
@@ -205,7 +213,7 @@ class Code:
         if implicit:
             linked = {(file, use.target_file) for file in implicit for use in found[file]}
             uses = self._stored.first_uses(implicit, BANNED_BY_DEFAULT)
-            for use in self._merged(uses, BANNED_BY_DEFAULT, lambda use: use.source_file in implicit):
+            for use in self._merged(uses, BANNED_BY_DEFAULT, lambda source, _: source >> LOCAL_ID_BITS in implicit):
                 source, target = use.source_file, use.target_file
                 if source != target and (source, target) not in linked and not use.place & IMPLIED:
                     linked.add((source, target))
@@ -220,16 +228,34 @@ class Code:
         before = language.before_child_module.encode()
         return any(re.search(before, text.encode()[:column]) for text in self.graph.lines(path)[line - 1 : line])
 
-    def _merged(self, stored: Iterable[EdgeRow], kinds: Collection[int], wanted: Callable[[Use], bool]) -> list[Use]:
-        """The stored uses with the unsaved ones laid over them, in an order that depends only on the code."""
+    def _merged(
+        self, stored: Iterable[EdgeRow], kinds: Collection[int], wanted: Callable[[int, int], bool]
+    ) -> list[Use]:
+        """The stored uses with the unsaved ones laid over them, in an order that depends only on the code.
+
+        `wanted` picks among the unsaved ones, by source and target.
+        """
         overlay, ranks = self.graph.overlay, self.selection.ranks
         hidden = overlay.hidden_edges
-        uses = [use for use in starmap(Use, stored) if use.source >> LOCAL_ID_BITS not in hidden]
-        unsaved = starmap(Use, overlay.edges)
-        uses += [use for use in unsaved if use.kind in kinds and not use.place & POSSIBLE and wanted(use)]
-        uses = [use for use in uses if use.target >> LOCAL_ID_BITS in ranks and use.source >> LOCAL_ID_BITS in ranks]
-        uses.sort(key=lambda u: (ranks[u.source >> LOCAL_ID_BITS], u.place, u.kind, ranks[u.target >> LOCAL_ID_BITS]))
-        return uses
+        rows = [row for row in stored if row[0] >> LOCAL_ID_BITS not in hidden]
+        rows += [
+            row
+            for kind in kinds
+            for row in self._unsaved_edges.get(kind, ())
+            if not row[3] & POSSIBLE and wanted(row[0], row[2])
+        ]
+        rows = [row for row in rows if row[2] >> LOCAL_ID_BITS in ranks and row[0] >> LOCAL_ID_BITS in ranks]
+        rows.sort(key=lambda row: (ranks[row[0] >> LOCAL_ID_BITS], row[3], row[1], ranks[row[2] >> LOCAL_ID_BITS]))
+        # There can be a hundred thousand, and this is quicker than the class's own constructor.
+        return [tuple.__new__(Use, (*row, "")) for row in rows]
+
+    @cached_property
+    def _unsaved_edges(self) -> dict[int, list[EdgeRow]]:
+        """By kind."""
+        found = defaultdict(list)
+        for row in self.graph.overlay.edges:
+            found[row[1]].append(row)
+        return found
 
 
 def _import(source_file: int, target_file: int, place: int) -> Use:

@@ -1,7 +1,7 @@
 """Checks every rule against one state of the code, redoing only what the change since the last state touches."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from synapses.rules.unread import unread_files
 from synapses.rules.violation import Violation, in_order
 from synapses.schema.declarations import Location, suggestion
 from synapses.settings.patterns import as_tuple
-from synapses.settings.rules import Rule
+from synapses.settings.rules import MAX_RULES, Rule
 
 _CHECKS: dict[str, Callable[[Rule, Selection], Check]] = {
     "forbidden_edge": ForbiddenEdge,
@@ -87,7 +87,7 @@ class Evaluation:
         """Suppression comments that allow nothing, in the files that a rule applies to."""
         allowances = {rule.id: result.allowances for rule, result in self._results.items()}
         found = []
-        for file in frozenset[int]().union(*{result.check.sources for result in self._results.values()}):
+        for file in _union(frozenset(result.check.sources for result in self._results.values())):
             for comment in self.code.suppressions(file):
                 if comment.rule not in allowances:
                     message = f'There is no rule "{comment.rule}". {suggestion(comment.rule, allowances)}'
@@ -113,11 +113,17 @@ class Evaluation:
         )
 
 
+@lru_cache(maxsize=2)
+def _union(sets: frozenset[frozenset[int]]) -> frozenset[int]:
+    return frozenset[int]().union(*sets)
+
+
 def check_for(rule: Rule, selection: Selection) -> Check:
     return _CHECKS[rule.kind](rule, selection)
 
 
-def _file_patterns(rule: Rule) -> Iterator[tuple[Location, str]]:
+@lru_cache(maxsize=MAX_RULES)
+def _file_patterns(rule: Rule) -> list[tuple[Location, str]]:
     places: list[tuple[Location, Any]] = [(("acyclic",), rule.acyclic), (("independent",), rule.independent)]
     places += [(("layers", position), layer) for position, layer in enumerate(rule.layers or ())]
     parts: list[tuple[Location, Any]] = [(("exemptions", at), part) for at, part in enumerate(rule.exemptions)]
@@ -128,6 +134,8 @@ def _file_patterns(rule: Rule) -> Iterator[tuple[Location, str]]:
     ):
         for key in ("from_file_pattern", "to_file_pattern", "module", "through"):
             places.append(((*within, key), getattr(part, key, None)))
-    for within, patterns in places:
-        for position, pattern in enumerate(as_tuple(patterns)):
-            yield (within if isinstance(patterns, str) else (*within, position)), pattern
+    return [
+        (within if isinstance(patterns, str) else (*within, position), pattern)
+        for within, patterns in places
+        for position, pattern in enumerate(as_tuple(patterns))
+    ]

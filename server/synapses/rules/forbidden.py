@@ -116,13 +116,9 @@ class ForbiddenEdge(Check):
         """The uses, in those files, of what is banned."""
         ban, targets, uses = self._ban, self._targets, []
         if IMPORTS in self._kinds and targets and not self._names_targets:
-            uses += [
-                use
-                for file, imports in code.imports.items()
-                if file in files
-                for use in imports
-                if use.target_file in targets
-            ]
+            imports = code.imports
+            for file in sorted(files, key=self.selection.ranks.__getitem__):
+                uses += [use for use in imports.get(file, ()) if use.target >> LOCAL_ID_BITS in targets]
         if targets and (self._use_kinds or self._names_targets):
             uses += self._uses_of_definitions(code, files)
         if ban.to_external:
@@ -175,7 +171,7 @@ class ForbiddenEdge(Check):
                 uses += [u for n in nodes if not n & LOCAL_ID_MASK for u in code.imports.get(n >> LOCAL_ID_BITS, ())]
             nodes = []
             for use in self._counted(uses):
-                if use.target not in incoming and use.target_file not in ends:
+                if use.target not in incoming and use.target >> LOCAL_ID_BITS not in ends:
                     nodes.append(use.target)
                 incoming.setdefault(use.target, []).append(use)
             uses = code.uses_from_nodes(set(nodes), self._use_kinds)
@@ -188,23 +184,28 @@ class ForbiddenEdge(Check):
 
         An interface that a type merely fits is no use of it, unless the rule asks for that kind of edge.
         """
-        ignored = self.ignored_flags
-        if not self._ban.edge_type:
-            uses = (use for use in uses if not use.place & IMPLIED)
-        return [use for use in uses if not use.place & ignored or use.kind not in (IMPORTS, EdgeKind.REFERENCES)]
+        of_any_use = 0 if self._ban.edge_type else IMPLIED
+        flags = of_any_use | self.ignored_flags
+        return [
+            use
+            for use in uses
+            if not use.place & flags or not (use.place & of_any_use or use.kind in (IMPORTS, EdgeKind.REFERENCES))
+        ]
 
     def _starts(self, code: Code, use: Use) -> bool:
-        node_id = use.user
+        node_id = use.origin or use.source
         if node_id >> LOCAL_ID_BITS not in self._from_files:
             return False
+        if not self._names_sources:
+            return True
         kinds = as_tuple(self._ban.from_kind)
-        while node_id and self._names_sources:
+        while node_id:
             node = code.graph.node(node_id)
             named = self._source_named(node.name) or self._source_named(node.qualified_name)
             if named and (node.kind in kinds if kinds else node.parent):
                 return True
             node_id = node.parent
-        return not self._names_sources
+        return False
 
 
 def _side(*parts: str | tuple[str, ...] | None) -> str:

@@ -256,6 +256,8 @@ class Rules:
     def _with_authors(self, violations: tuple[Violation, ...]) -> tuple[Violation, ...]:
         """A rule that is in no file would otherwise seem to come from nowhere."""
         authors = {rule.id: author for rule, author in self.active() if author is not None}
+        if not authors:
+            return violations
         return tuple(
             found._replace(message=f"{found.message} This rule was added by {authors[found.rule]}.")
             if found.rule in authors
