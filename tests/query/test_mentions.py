@@ -143,6 +143,7 @@ def test_exact_search_gives_every_line_with_uses_before_docs(empty):
         "README.md",
         "y.py",
     ]
+    assert "2 lines in 2 files" in empty.ask("search", query="pay_nowhere|f39", mode="exact")
     for path in ("*.erb", "v", "v/a.erb"):
         assert "1 line in 1 file" in empty.ask("search", query="pay_now", mode="exact", path=path)
     with pytest.raises(UserError, match="matches the path"):
@@ -161,6 +162,14 @@ def test_the_old_name_is_listed_after_a_rename(empty):
         assert "Basket.Checkout();" in answer
     empty.write({"Page.razor": "@code {\n  void Go() { Basket.Pay(); }\n}\n"})
     assert "Page.razor" not in empty.ask("validate") + empty.ask("get_impact", diff="HEAD")
+
+
+def test_an_ordinary_word_that_is_removed_brings_no_flood(empty):
+    two = "class A:\n    def save(self): ...\nclass B:\n    def save(self): ...\n"
+    others = {"b.py": "def f(x):\n    x.save()  # save it\n", "p.html": "<p>We save</p>\n{{ a.save }}\n"}
+    empty.write({"a.py": two, "jobs.yaml": "run: save\n"} | others).commit()
+    empty.write({"a.py": two.replace("def save(self): ...", "pass", 1)})
+    assert [line[:2] for line in empty.answer("validate").data.still_written] == [("p.html", 2), ("jobs.yaml", 1)]
 
 
 UNSEEN = {

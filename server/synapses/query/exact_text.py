@@ -1,5 +1,6 @@
 """Search for exact text: what grep does, in every text file, with each match placed in its definition."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,6 +12,10 @@ from synapses.query.search.find import exact_names
 from synapses.query.search.hits import Hit, Results
 from synapses.query.search.scope import SearchScope, search_scope
 from synapses.query.text_lines import FileMatches, Match, lines_with_text, matches_in, word_pattern
+
+MAX_ALTERNATIVES = 12
+# Between two words only, so that `a || b` and `x | None` stay text.
+_BAR = re.compile(r"(?<=[^\s|\\])\\?\|(?=[^\s|])")
 
 
 class ExactMatches(NamedTuple):
@@ -24,19 +29,26 @@ class ExactMatches(NamedTuple):
 
 
 def search_exact(graph: Graph, query: str, path: str = "", kind: str = "", language: str = "") -> ExactMatches:
+    """Where `a|b` is written nowhere, it stands for either, as it does for grep."""
     text, scope = query.strip().replace("\r\n", "\n"), search_scope(graph, "", kind, language)
+    texts = [text]
     found = lines_with_text(graph, text)
+    if not found.files and 1 < len(alternatives := _BAR.split(text)) <= MAX_ALTERNATIVES and all(alternatives):
+        texts = alternatives
+        found = lines_with_text(graph, *texts)
+    as_whole_words = re.compile("|".join(word_pattern(each).pattern for each in texts))
     wanted = set(paths_matching(graph, path, [*found.searched, *found.unsearched])) if path else None
     whole, partial = {}, {}
     for file in _in_order(graph, [file for file in found.files if wanted is None or file in wanted]):
         content, matches = found.files[file]
         matches = _admitted(graph, scope, file, matches)
-        as_words = {match.line: match for match in matches_in(content, word_pattern(text))}
+        as_words = {match.line: match for match in matches_in(content, as_whole_words)}
         if lines := [as_words[match.line] for match in matches if match.line in as_words]:
             whole[file] = FileMatches(content, lines)
         if lines := [match for match in matches if match.line not in as_words]:
             partial[file] = FileMatches(content, lines)
-    definitions = [node for node in exact_names(graph, query, scope) if wanted is None or node.file in wanted]
+    named = (node for each in texts for node in exact_names(graph, each, scope))
+    definitions = [node for node in named if wanted is None or node.file in wanted]
     unsearched = {file: why for file, why in found.unsearched.items() if wanted is None or file in wanted}
     return ExactMatches(definitions, whole, partial, unsearched)
 

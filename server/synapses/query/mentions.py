@@ -30,7 +30,7 @@ from synapses.query.text_lines import FileMatches, Match, lines_with_word
 
 _LEAD = 60
 _SEVERAL_WORDS = re.compile(r"[A-Za-z0-9]_+[A-Za-z0-9]|[a-z0-9][A-Z]|^_|[?!]$")
-_AS_MEMBER = re.compile(r"(?:[\w)\]?!]\.|^\s*\.|->|::|[\w)]\||\w#|[\s(\[]:)$")
+_AS_MEMBER = re.compile(r"(?:[\w)\]?!]\.|^\s*\.|->|::|[\w)]\||\w#|@|[\s(\[]:)$")
 _RECEIVER = re.compile(r"(?<![\w.)\]])(\w+)(?:\.|::)$")
 _NAME_PARTS = re.compile(r"[./:\\]+")
 _IN_A_TAG = re.compile(r"(?:\{\{|\{%|<%|<\?|[$#@]\{)[^}>]*$")
@@ -201,7 +201,10 @@ def _not_of_libraries(graph: Graph, name: str, files: dict[str, FileMatches], me
                 reads_as_code = True
             else:
                 is_quoted = after[:1] in _QUOTES and lead.endswith(after[:1])
-                reads_as_code = is_quoted or (not is_foreign and (is_member or after.startswith("(")))
+                is_a_value = (
+                    sort == LineSort.CONFIGURATION and lead.endswith((": ", "=", ":")) and after[:1] in ("", "\n")
+                )
+                reads_as_code = is_quoted or is_a_value or (not is_foreign and (is_member or after.startswith("(")))
             yield Mention(path, match, sort, reads_as_code, text)
 
 

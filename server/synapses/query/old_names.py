@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
-from synapses.model.graph import OUTLINE_KINDS, Node
+from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, OUTLINE_KINDS, Node
 from synapses.query.line_sorts import LineSort
-from synapses.query.mentions import Mention, is_distinctive, mentions_of
+from synapses.query.mentions import Mention, NameAccount, is_distinctive, mentions_of
 
 # Each name costs a search of the project. A change that takes away more is a rewrite, and its calls are checked anyway.
 MAX_OLD_NAMES = 200
@@ -26,7 +26,7 @@ def gone_definitions(old: Graph, new: Graph, paths: Iterable[str]) -> list[Node]
         for path in paths
         if path in old.files
         for node in old.nodes_in(path)[1:]
-        if node.kind not in OUTLINE_KINDS
+        if _can_be_named_from_afar(old, node)
         and not any(
             other.qualified_name == node.qualified_name and (other.file == path or other.key not in _keys(old, node))
             for other in new.nodes_named(node.name)
@@ -50,15 +50,23 @@ def old_names_still_written(
         mentions = [
             mention
             for mention in account.mentions
-            if (mention.path, mention.line) not in reported and _may_mean_it(mention, name)
+            if (mention.path, mention.line) not in reported and _may_mean_it(mention, account)
         ]
         if mentions:
             found.append(OldName(node, mentions, account.unsearched))
     return found
 
 
-def _may_mean_it(mention: Mention, name: str) -> bool:
-    return mention.reads_as_code or is_distinctive(name) or mention.sort in (LineSort.TEMPLATE, LineSort.CONFIGURATION)
+def _can_be_named_from_afar(graph: Graph, node: Node) -> bool:
+    is_special = node.flags & CONSTRUCTOR or (node.name.startswith("__") and node.name.endswith("__"))
+    return node.kind not in OUTLINE_KINDS and not is_special and graph.node(node.parent).kind not in CALLABLE_KINDS
+
+
+def _may_mean_it(mention: Mention, account: NameAccount) -> bool:
+    if is_distinctive(account.name):
+        return True
+    # A call of `save` on a value of unknown type is as likely to mean one that is still there.
+    return mention.reads_as_code and not (mention.sort == LineSort.CODE and account.namesakes)
 
 
 def _keys(graph: Graph, node: Node) -> set[str]:

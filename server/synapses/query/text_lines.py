@@ -1,7 +1,7 @@
 """The lines that hold a piece of text, in any file of the project, as grep finds them."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from synapses.extract.search_terms import whole_terms
@@ -35,12 +35,12 @@ class FoundLines(NamedTuple):
 
 def lines_with_word(graph: Graph, word: str) -> FoundLines:
     """As `git grep --word-regexp --fixed-strings`."""
-    return _found(graph, word, word_pattern(word), _files_that_may_have(graph, word))
+    return _found(graph, [word], word_pattern(word), _files_that_may_have(graph, word))
 
 
-def lines_with_text(graph: Graph, text: str) -> FoundLines:
-    """As `git grep --fixed-strings`. Text of several lines is found at its first."""
-    return _found(graph, text, re.compile(re.escape(text)), graph.files)
+def lines_with_text(graph: Graph, *texts: str) -> FoundLines:
+    """As `git grep --fixed-strings`, for any of the texts. Text of several lines is found at its first."""
+    return _found(graph, texts, re.compile("|".join(map(re.escape, texts))), graph.files)
 
 
 def matches_in(text: str, pattern: re.Pattern[str]) -> list[Match]:
@@ -69,13 +69,15 @@ def line_around(text: str, offset: int) -> tuple[str, int]:
     return text[start : end if end >= 0 else None], offset - start
 
 
-def _found(graph: Graph, text: str, pattern: re.Pattern[str], candidates: Iterable[str]) -> FoundLines:
-    texts, unsearched, searched = graph.texts_holding(text, candidates)
+def _found(graph: Graph, wanted: Sequence[str], pattern: re.Pattern[str], candidates: Collection[str]) -> FoundLines:
+    texts, unsearched, searched = graph.texts_holding(wanted[0], candidates)
+    for other in wanted[1:]:
+        texts |= graph.texts_holding(other, candidates).texts
     found = ((path, FileMatches(content, matches_in(content, pattern))) for path, content in texts.items())
     return FoundLines({path: each for path, each in found if each.matches}, unsearched, searched)
 
 
-def _files_that_may_have(graph: Graph, word: str) -> Iterable[str]:
+def _files_that_may_have(graph: Graph, word: str) -> Collection[str]:
     """The search index has every line of code, but neither the commonest words nor all of the descriptive files."""
     terms = list(whole_terms(word))[:_MOST_TERMS] if word.isascii() else []
     if not terms:
