@@ -21,9 +21,8 @@ _SEE_MORE = "Raise limit, or filter by path."
 def render_exact(graph: Graph, query: str, found: ExactMatches, characters: int) -> str:
     page = Page(characters)
     if not (found.definitions or found.whole or found.partial):
-        page.add(
-            f"Nothing matches {code(shorten(query, 200))}, in any text file searched. Case matters, and it is no regular expression."
-        )
+        asked = code(shorten(query, 200))
+        page.add(f"Nothing matches {asked}, in any text file searched. Case matters, and it is no regular expression.")
     page.add(*by_file_on_one_line("Defined in", nodes_by_file(found.definitions), _FOR_DEFINITIONS))
     page.add(*unsearched_lines(found.unsearched))
     most_shown = characters // _SHORTEST_ENTRY

@@ -9,5 +9,5 @@ in all text files: templates, configuration and docs too. It has run the grep, s
 or a pasted stack trace. Mode `path` shows how A reaches B, `outline` a file or folder, and `map` the packages.
 - To find code, `search` by name or by words. Mode `exact` is grep for literal text, or for `a|b`.
 - After editing, call `get_impact` with `diff: "HEAD"` for what was left behind and the tests to run, then `validate`.
-Any `file:line` in code is a target. "Possible" means matched by name only. Calls through names that are built at run time \
-are not seen. An answer says what it left out or did not search; a `token_budget` brings more."""
+Any `file:line` in code is a target. "Possible" means matched by name only. Calls through names that are built at \
+run time are not seen. An answer says what it left out or did not search; a `token_budget` brings more."""
