@@ -19,6 +19,7 @@ from synapses.model.graph import (
     TYPE_KINDS,
     Edge,
     EdgeKind,
+    LooseEnd,
     Node,
     Outcome,
     file_id_of,
@@ -170,7 +171,7 @@ def _not_of_libraries(graph: Graph, name: str, files: dict[str, FileMatches], me
         if end.kind == EdgeKind.IMPORTS:
             imported[file_id].add(parts[-1])
             packages[file_id].update(parts)
-        if parts[-1] == name and (parts[0] in packages[file_id] or not _is_defined_at_top_level(graph, parts[0])):
+        if parts[-1] == name and (parts[0] in packages[file_id] or _is_surely_outside(graph, end, parts[0])):
             external_lines.add((file_id, end.line))
     is_no_word = is_distinctive(name)
     for path, (text, matches) in files.items():
@@ -208,9 +209,15 @@ def _not_of_libraries(graph: Graph, name: str, files: dict[str, FileMatches], me
             yield Mention(path, match, sort, reads_as_code, text)
 
 
-def _is_defined_at_top_level(graph: Graph, name: str) -> bool:
-    """A global that nothing imports is taken for the platform's, but another script of the page may define it."""
-    return any(node.qualified_name == name and node.kind in _GLOBAL_KINDS for node in graph.nodes_named(name))
+def _is_surely_outside(graph: Graph, call: LooseEnd, root: str) -> bool:
+    """For an external call whose name starts with something that the file does not import.
+
+    Outside tier 0, any call that the resolver misses is external. And a global is taken for the platform's, though
+    another script of the page may define it.
+    """
+    if language_named(graph.files[graph.path_of(call.source)].language).tier:
+        return False
+    return not any(node.qualified_name == root and node.kind in _GLOBAL_KINDS for node in graph.nodes_named(root))
 
 
 def _without_a_crowd_of_strings(name: str, mentions: list[Mention]) -> list[Mention]:
