@@ -112,3 +112,10 @@ def test_a_name_that_is_not_unicode_is_listed_as_skipped(project):
 )
 def test_a_shebang_is_told_by_its_program(shebang, language):
     assert language_for_shebang(f"#!{shebang}\r\n") == language
+
+
+def test_doctor_names_a_submodule_that_is_not_checked_out(project, maths):
+    project.commit()
+    shutil.rmtree(maths.root)
+    maths.root.mkdir()
+    assert "not checked out: libs/maths/" in project.run("doctor").stdout

@@ -19,6 +19,8 @@ from synapses.clients.catalog import CLIENTS, extension_is_installed
 from synapses.clients.server_entries import configured_command
 from synapses.index.git import GitFailed, git_output, repository_top
 from synapses.index.jobs import ExtractJob
+from synapses.index.repositories import Inventory
+from synapses.index.source_files import entries_of
 from synapses.index.workers import WorkerPool
 from synapses.languages.catalog import languages
 from synapses.mcp.addresses import published_addresses
@@ -129,6 +131,10 @@ def _project(workspace: Workspace) -> Iterator[_Finding]:
     yield _Finding("ok" if files else "note", f"{workspace.root}: {files:,} files, {nodes:,} nodes")
     if skipped:
         yield _Finding("note", "\n".join([f"Skipped {len(skipped):,}:", *skipped_lines(skipped)]))
+    tops = Inventory(workspace.root, (), lambda folder: False).listed_by_git
+    if absent := [top for top in tops if top and not entries_of(str(workspace.root / top))]:
+        remedy = "Their code is not in the graph. Run `git submodule update --init`."
+        yield _Finding("note", f"Submodules that are not checked out: {', '.join(absent)}\n{remedy}")
     if syntax_errors:
         yield _Finding("note", "\n".join(syntax_error_lines(syntax_errors)))
     if faults:

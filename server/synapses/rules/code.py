@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
-from itertools import count
+from itertools import count, starmap
 from pathlib import Path
 
 from synapses.extract.statements import statement_around
@@ -130,11 +130,18 @@ class Code:
         if (line, module) not in known:
             lines = self.graph.lines(path)
             statement = statement_around(lines, line) if line <= len(lines) else range(0)
-            edges = (edge for edge in self.graph.edges_in(path) if edge.line in statement and not edge.possible)
-            names = {self.graph.node(edge.target).name for edge in edges if edge.kind == EdgeKind.REFERENCES}
-            library = module.rpartition(".")[0]
-            ends = (end for end in self.graph.loose_ends_in(path) if end.line in statement and end.kind == IMPORTS)
-            names.update(end.name.rpartition(".")[2] for end in ends if end.name.startswith(f"{library}."))
+            file, names = self._ids[path], set()
+            if file in self.graph.overlay.resolutions:
+                rows = self.graph.overlay.resolutions[file].edges
+            else:
+                rows = self._stored.from_files([file], [EdgeKind.REFERENCES], lines=statement)
+            for use in starmap(Use, rows):
+                if use.kind == EdgeKind.REFERENCES and use.line in statement and not use.place & POSSIBLE:
+                    names.add(self.graph.node(use.target).name)
+            if module not in self._ids:
+                library = module.rpartition(".")[0]
+                ends = (end for end in self.graph.loose_ends_in(path) if end.line in statement and end.kind == IMPORTS)
+                names.update(end.name.rpartition(".")[2] for end in ends if end.name.startswith(f"{library}."))
             known[line, module] = frozenset(names)
         return known[line, module]
 

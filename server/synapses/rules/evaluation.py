@@ -13,7 +13,7 @@ from synapses.rules.cycles import Acyclic
 from synapses.rules.forbidden import ForbiddenEdge
 from synapses.rules.selection import Selection
 from synapses.rules.suppressions import Suppression
-from synapses.rules.unread import unread_files
+from synapses.rules.unread import unread_files, unresolved_lines
 from synapses.rules.violation import Violation, in_order
 from synapses.schema.declarations import Location, suggestion
 from synapses.settings.patterns import as_tuple
@@ -79,8 +79,8 @@ class Evaluation:
         return found
 
     @cached_property
-    def unread_files(self) -> list[Violation]:
-        return unread_files(self.code, self.rules, check_for)
+    def unchecked(self) -> list[Violation]:
+        return unread_files(self.code, self.rules, check_for) + unresolved_lines(self.code, self.checks)
 
     @cached_property
     def unused_suppressions(self) -> list[Violation]:

@@ -90,7 +90,7 @@ class Rules:
             baselined,
             evaluation.suppressed if evaluation else (),
             in_order(notices),
-            in_order([*(evaluation.unread_files if evaluation else ()), *self._unread_rules()]),
+            in_order([*(evaluation.unchecked if evaluation else ()), *self._unread_rules()]),
         )
         self._reported = (evaluation, settings, baseline, report) if evaluation else None
         return report

@@ -28,6 +28,19 @@ def unread_files(code: Code, rules: Sequence[Rule], check_for: Callable[[Rule, S
     return found
 
 
+def unresolved_lines(code: Code, checks: Sequence[Check]) -> list[Violation]:
+    """Where the resolver itself failed. That is no fault of the project's, so it is only a warning."""
+    found = []
+    for path, line, cause in code.graph.reader.resolver_faults():
+        file = code.selection.ids.get(path)
+        if file is None or file in code.graph.overlay.resolutions:
+            continue
+        if rule := next((check.rule for check in checks if check.applies_to(file)), None):
+            message = f"Not checked: Synapses failed on this line ({cause}). See `synapses explain`."
+            found.append(Violation(rule.id, "warning", path, line, 0, 1, message))
+    return found
+
+
 def _governed_by(code: Code, manifest: str) -> list[str]:
     """The files whose imports may be resolved wrongly without it."""
     folder, slash, name = manifest.rpartition("/")

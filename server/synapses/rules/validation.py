@@ -49,7 +49,10 @@ def compare(
     _, fixed = split_known(old.violations, left)
     dangling = tuple(dangling_references(old_graph, graph, edited)) if edited else ()
     broken = tuple(broken_use(graph, *reference) for reference in dangling)
-    problems = [*problems, *(f"{found.file}: {found.message}" for found in report.unchecked)]
+    problems = [
+        *problems,
+        *(f"{found.file}: {found.message}" for found in report.unchecked if found.severity == "error"),
+    ]
     reported = {(use.file, use.line) for use in broken}
     old_names = old_names_still_written(graph, gone_definitions(old_graph, graph, edited), reported)
     mentions = [(each.gone.name, mention) for each in old_names for mention in each.mentions]

@@ -24,7 +24,7 @@ def validate_working_tree(workspace: Workspace, graph: Graph) -> tuple[Validatio
     except UserError as error:
         problems.append(f"Nothing was compared with the last commit. {error}")
         return _without_history(workspace, graph, problems)._replace(compared=False), graph
-    unchecked = {found.file for found in rules.report(graph).unchecked}
+    unchecked = {found.file for found in rules.report(graph).unchecked if found.severity == "error"}
     problems += [f"{path} was not compared: {why}." for path, why in not_compared.items() if path not in unchecked]
     committed = workspace.index.with_edits(graph, texts)
     before = committed, rules.report(committed)

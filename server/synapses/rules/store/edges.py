@@ -9,6 +9,7 @@ import apsw
 from synapses.model.graph import (
     CONSTRUCTOR,
     IMPLIED,
+    LINE_SHIFT,
     LOCAL_ID_BITS,
     LOCAL_ID_MASK,
     POSSIBLE,
@@ -31,8 +32,9 @@ class RuleEdges:
     def __init__(self, connection: apsw.Connection) -> None:
         self._connection = connection
 
-    def from_files(self, file_ids: Iterable[int], kinds: Collection[int]) -> list[EdgeRow]:
-        return self._rows(f"{_EDGES} ON source {_IN_FILE} WHERE {_of(kinds)} AND {_RESOLVED}", file_ids)
+    def from_files(self, file_ids: Iterable[int], kinds: Collection[int], lines: range | None = None) -> list[EdgeRow]:
+        on_lines = "" if lines is None else f"AND place >> {LINE_SHIFT} BETWEEN {lines.start} AND {lines.stop - 1}"
+        return self._rows(f"{_EDGES} ON source {_IN_FILE} WHERE {_of(kinds)} AND {_RESOLVED} {on_lines}", file_ids)
 
     def from_nodes(self, node_ids: Iterable[int], kinds: Collection[int]) -> list[EdgeRow]:
         return self._rows(f"{_EDGES} ON source = listed.value WHERE {_of(kinds)} AND {_RESOLVED}", node_ids)
