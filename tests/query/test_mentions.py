@@ -277,6 +277,15 @@ def test_reads_and_keywords_on_an_unknown_type_are_possible_users(empty):
     assert possible(empty, "User.path") == ["read", "find"]
 
 
+def test_no_call_is_hidden_under_another_overload_outside_tier_0(empty):
+    log = "class Log {\n  fun put(a: Int) {}\n  fun put(a: Long) {}\n}\n"
+    empty.write({"Log.kt": log, "App.kt": "fun one(log: Log) { log.put(1) }\nfun two(log: Log) { log.put(2L) }\n"})
+    for line in (2, 3):
+        answer = empty.ask("get_impact", target=f"Log.kt:{line}")
+        assert "log.put(1)" in answer
+        assert "log.put(2L)" in answer
+
+
 def test_what_cannot_reach_a_method_is_not_a_possible_caller(empty):
     empty.write(
         {

@@ -24,7 +24,7 @@ class DirectUses(NamedTuple):
 
 
 def direct_uses(
-    graph: Graph, meant: Sequence[Node], inside: Sequence[Node], possible_reads: Sequence[Edge] = ()
+    graph: Graph, meant: Sequence[Node], inside: Sequence[Node], further_guesses: Sequence[Edge] = ()
 ) -> DirectUses:
     """`meant` is one definition with its overloads, or nothing for a file or a diff. `inside` adds their members."""
     uses = DirectUses([], [], [], [], [])
@@ -45,5 +45,5 @@ def direct_uses(
     for node in {node.name: node for node in inside if node.kind in CALLABLE_KINDS}.values():
         guesses = possible_callers(graph, node)
         uses.possible.extend(edge for edge in guesses if edge.source not in own or node.id in named)
-    uses.possible.extend(possible_reads)
+    uses.possible.extend(further_guesses)
     return uses

@@ -5,7 +5,7 @@ A mention is a line that the graph does not explain. Mentions are found when ask
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
@@ -16,6 +16,7 @@ from synapses.model.graph import (
     CALLABLE_KINDS,
     CONSTRUCTOR,
     OUTLINE_KINDS,
+    POSSIBLE,
     TYPE_KINDS,
     Edge,
     EdgeKind,
@@ -73,8 +74,8 @@ class NameAccount(NamedTuple):
     library: int
     mentions: list[Mention]
     """Those that read as code first, and code and templates before comments and documents."""
-    possible_reads: list[Edge]
-    """Those of the possible uses that are not calls, and so are found only here."""
+    further_guesses: list[Edge]
+    """Those of the possible uses that are found only here: reads, keywords, and calls that may be of this overload."""
     unsearched: dict[str, str]
     """Why each file that was not looked at was not. While there are any, "nothing mentions it" cannot be said."""
 
@@ -114,6 +115,8 @@ def _account(graph: Graph, name: str, meant: Sequence[Node]) -> NameAccount:
     edges = [edge for node in meant for edge in uses_of(graph, node) if not edge.manual]
     used = {(file_id_of(edge.source), edge.line) for edge in edges if not edge.possible}
     edges += possible_callers(graph, meant[0]) if meant else []
+    of_overloads = _calls_of_other_overloads(graph, meant[0], others.values()) if meant else []
+    edges += of_overloads
     guessed = {(file_id_of(edge.source), edge.line) for edge in edges if edge.possible}
     of_namesakes = targets_by_line(graph, others.keys())
     of_namesakes.update(((file_id_of(node.id), node.line), node.id) for node in others.values())
@@ -156,9 +159,17 @@ def _account(graph: Graph, name: str, meant: Sequence[Node]) -> NameAccount:
         [(others[node_id], count) for node_id, count in namesakes.most_common()],
         sum(len(found.matches) for found in unexplained.values()) - len(not_of_libraries),
         mentions,
-        reads,
+        reads + of_overloads,
         unsearched,
     )
+
+
+def _calls_of_other_overloads(graph: Graph, meant: Node, namesakes: Iterable[Node]) -> list[Edge]:
+    """Outside tier 0 the types of arguments are seldom known, so a call of one overload may be of another."""
+    if meant.kind not in CALLABLE_KINDS or not language_named(meant.language).tier:
+        return []
+    calls = (edge for node in namesakes if node.key == meant.key for edge in graph.incoming(node.id))
+    return [edge._replace(target=meant.id, flags=edge.flags | POSSIBLE) for edge in calls if edge.kind.runs_target]
 
 
 def _not_of_libraries(graph: Graph, name: str, files: dict[str, FileMatches], meant: Node | None) -> Iterator[Mention]:

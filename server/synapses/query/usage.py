@@ -29,7 +29,7 @@ def usage_of(graph: Graph, meant: Sequence[Node]) -> Usage:
     account = None if target.kind == "package" else account_for(graph, meant)
     if not account or not target.parent:
         return Usage(inside, direct_uses(graph, (), inside), account, None)
-    uses = direct_uses(graph, meant, inside, account.possible_reads)
+    uses = direct_uses(graph, meant, inside, account.further_guesses)
     own = {node.id for node in inside}
     users = graph.nodes(edge.source for edge in uses.proven if edge.source not in own).values()
     if any(target.is_test or not user.is_test for user in users):

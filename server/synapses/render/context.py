@@ -112,7 +112,7 @@ def _user_lines(
         with_code.update(found.node.id for found in leading_neighbours(carving, allowance))
     # The readers of a field on an unknown type are not among the ranked.
     if usage.account:
-        with_code.update(edge.source for edge in usage.account.possible_reads[:_USERS_WITH_CODE])
+        with_code.update(edge.source for edge in usage.account.further_guesses[:_USERS_WITH_CODE])
     lists = use_lists(graph, usage, lambda node: node.id in with_code, "get_impact lists them.")
     for_account = min(allowance.for_side_list(_FOR_THE_NAME), page.room // 3)
     account = account_lines(graph, usage.account, allowance, for_account) if usage.account else []
