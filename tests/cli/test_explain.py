@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -102,6 +103,23 @@ def test_syntax_errors_are_counted_until_they_are_mended(shop):
     assert "syntax error at line 4" in shop.run("explain", "shop/tax.py:1").stdout
     shop.write({"shop/tax.py": "x = 2\n"})
     assert json.loads(shop.run("index", "--json").stdout)["syntax_errors"] == {}
+
+
+def test_a_fault_in_the_resolver_stays_visible(shop, tmp_path):
+    line = "        dialect = scope.file.dialect\n        if isinstance(value, Foreign):"
+    environment = with_a_bug(tmp_path, "resolve/members.py", line, f"        assert name != 'lost'\n{line}")
+    # Enough files for workers to resolve them.
+    shop.write({f"use{number}.py": "from shop.cart import Cart\nCart().lost()\n" for number in range(70)})
+    first = shop.run("index", env=environment)
+    assert first.stderr.count("Traceback") == 1 and "assert name != 'lost'" in first.stderr
+    assert "Synapses failed on 70 of the lines" in first.stdout
+    cached = json.loads(shop.run("index", "--json", env=environment).stdout)
+    assert (cached["parsed"], len(cached["faults"]), cached["calls"]["resolved"]) == (0, 70, 72)
+    doctor = shop.run("doctor", env=environment)
+    assert doctor.returncode == 1 and re.search(r"FAIL +project +Synapses failed on 70", doctor.stdout)
+    assert "assert name != 'lost'" in shop.run("explain", "use3.py:2", env=environment).stdout
+    shop.write({"use3.py": "", "use4.py": None})
+    assert len(json.loads(shop.run("index", "--json", env=environment).stdout)["faults"]) == 68
 
 
 def test_a_fault_in_a_lowering_leaves_its_traceback_in_the_log(shop, tmp_path):

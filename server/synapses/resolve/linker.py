@@ -1,13 +1,13 @@
 """Turns one file's sites into edges."""
 
 import sys
-import warnings
 from array import array
 from collections.abc import Iterator, Sequence
 
 from synapses.extract.expressions import last_name
 from synapses.model import facts
 from synapses.model.facts import AS_TYPE, AS_TYPE_OR_VALUE, OVERLOAD, PRIVATE, UNLISTED, Resolution
+from synapses.model.faults import FaultRow, fault_row
 from synapses.model.forms import (
     APPLY,
     ARGUMENTS,
@@ -35,6 +35,8 @@ from synapses.model.forms import (
 from synapses.model.graph import (
     CONSTRUCTOR,
     IMPLIED,
+    IN_IMPORT,
+    LINE_SHIFT,
     POSSIBLE,
     PUBLIC_EDGE_FLAGS,
     STATIC,
@@ -90,7 +92,7 @@ class Linker:
         linking.link(sites)
         self._resolver.finish_file()
         lookups = array("I", self.program.memo.finish_file()).tobytes()
-        return Resolution(sorted(linking.edges), linking.loose_ends, lookups, linking.resolved_calls)
+        return Resolution(sorted(linking.edges), linking.loose_ends, lookups, linking.resolved_calls, linking.faults)
 
 
 class _FileLinker:
@@ -98,6 +100,7 @@ class _FileLinker:
         self.edges: set[EdgeRow] = set()
         self.loose_ends: list[LooseEndRow] = []
         self.resolved_calls = 0
+        self.faults: list[FaultRow] = []
         self._resolver = resolver
         self._file = file
         self._targets: dict[int, list[int]] = {}
@@ -125,8 +128,7 @@ class _FileLinker:
                     self._reference(kind, expr, scope, source, place)
             except (RecursionError, LookupError, TypeError, ValueError, AttributeError, AssertionError) as error:
                 # Code that no compiler would accept can trip a language's rules. That costs this site only.
-                if not isinstance(error, RecursionError):
-                    warnings.warn(f"Could not resolve a name in {self._file.path}: {error!r}", RuntimeWarning, 1)
+                self.faults.append(fault_row(error, place >> LINE_SHIFT))
                 self.loose_ends.append((source, place, kind, UNKNOWN, _name_in(expr), 0))
         for namespace, place in self._namespace_imports:
             self._namespace_import(namespace, place)
@@ -259,7 +261,7 @@ class _FileLinker:
         if isinstance(meaning, Named):
             symbol = self._referent(meaning, 0)
             if target := self._node(symbol):
-                self.edges.add((self._source(scope), REFERENCES, target, place, 0))
+                self.edges.add((self._source(scope), REFERENCES, target, place | IN_IMPORT, 0))
             if symbol.kind == "module":
                 meaning = resolver.value_of(meaning)
         imported: File | None
