@@ -2,8 +2,9 @@
 
     python benchmarks/retrieval.py CORPORA_DIR SCORER_DIR [NAME]
 
-SCORER_DIR has `score_tasks.py` and `tasks/NAME.jsonl`; NAME is pytest by default. The weights were fitted to
-even tasks, so the odd ones are the fairer measure.
+SCORER_DIR has `score_tasks.py` and `tasks/NAME.jsonl`, which commit_tasks.py makes; NAME is pytest by default.
+Context's weights were fitted to even tasks, so for it the odd ones are the fairer measure. docs/search.md says
+which projects search was fitted to.
 """
 
 import json

@@ -191,3 +191,32 @@ def test_unsaved_text_scores_as_saved_text_does(own_shop):
 )
 def test_any_text_is_a_query(shop, parts, mode):
     assert 0 < len(shop.ask("search", query=" ".join(parts), mode=mode)) < 8000
+
+
+@pytest.mark.parametrize("unsaved", [False, True])
+def test_a_synonym_finds_a_name(crowd, unsaved):
+    text = function("remove", "pass") + function("bulk_create", "pass") + function("bulk_update", "pass")
+    crowd.write({"a.py": "" if unsaved else text})
+    if unsaved:
+        crowd.workspace.index.set_buffer("a.py", text)
+    assert "(function; has remove for delete)" in crowd.ask("search", query="delete")
+    assert names(crowd, "bulk insert")[0] == "bulk_create"
+
+
+def test_a_docstring_that_says_just_that_comes_first(crowd):
+    words = "'retry the upload after a timeout'"
+    busy = function("worker", "log('retry')", "log('the upload is late')", "log('timeout')", *["log(1)"] * 10)
+    crowd.write(
+        {
+            "a.py": busy + function("again", '"""Retries an upload after a timeout."""'),
+            "tests/conftest.py": function("upload_timeout", words),
+            "tests/test_a.py": function("test_retry_upload_after_timeout", words),
+        }
+    )
+    assert names(crowd, "retry an upload after a timeout")[0] == "again"
+
+
+def test_only_a_clear_leader_comes_with_its_source(shop):
+    for query in ("round_price", "rounding to cents"):
+        assert "Source of 1:\n```python\ndef round_price(amount):" in shop.ask("search", query=query)
+    assert "Source of" not in shop.ask("search", query="total")

@@ -6,13 +6,12 @@ from synapses.extract.search_terms import terms
 from synapses.graph.graph import Graph
 from synapses.query.members import own_lines
 from synapses.query.search.hits import Hit
-from synapses.query.search.question import stems_of
+from synapses.query.search.question import stem_of, stems_of
 from synapses.query.search.synonyms import synonyms_of
 from synapses.query.text_index import TextIndex
-from synapses.store.search_table import stems
 
 _LINES_EXPLAINED = 300
-_LINES_STEMMED = 8
+_LINES_STEMMED = 5
 
 
 def explained(graph: Graph, hit: Hit, words: dict[str, str]) -> Hit:
@@ -22,14 +21,19 @@ def explained(graph: Graph, hit: Hit, words: dict[str, str]) -> Hit:
     lines = graph.lines(node.file)
     # Stemming every line would take longer than the search, so the starts of the words pick a few to look at.
     starts = {stem[:-1] or stem: index.rarity(word) for stem, word in words.items()}
-    promise = {}
-    for number in own_lines(graph, node)[:_LINES_EXPLAINED]:
-        line = lines[number - 1].lower().replace("_", "")
-        if rarity := sum([rarity for start, rarity in starts.items() if start in line]):
-            promise[number] = rarity
+    numbers = own_lines(graph, node)[:_LINES_EXPLAINED]
+    text = "\n".join([lines[number - 1] for number in numbers]).lower().replace("_", "")
+    promise = dict.fromkeys(numbers, 0.0)
+    for start, rarity in starts.items():
+        position, row = 0, 0
+        while (place := text.find(start, position)) >= 0:
+            row += text.count("\n", position, place)
+            promise[numbers[row]] += rarity
+            position, row = text.find("\n", place) + 1 or len(text), row + 1
+    promise = {number: rarity for number, rarity in promise.items() if rarity}
     best_line, best = 0, 0.0
     for number in nlargest(_LINES_STEMMED, promise, key=promise.__getitem__):
-        held = words.keys() & stems(terms(lines[number - 1]))
+        held = words.keys() & map(stem_of, terms(lines[number - 1]).split())
         found |= held
         if number != node.line and (score := sum(index.rarity(words[stem]) for stem in held)) > best:
             best_line, best = number, score

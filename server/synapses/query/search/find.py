@@ -18,8 +18,8 @@ from synapses.query.targets import definitions_named
 from synapses.query.text_index import TextIndex
 
 # How many definitions are ranked closely: below an exact name, for a word or two, and for more.
-_CANDIDATES_AFTER_EXACT = 20
-_CANDIDATES_FOR_WORDS = 80
+_CANDIDATES_AFTER_EXACT = 15
+_CANDIDATES_FOR_WORDS = 60
 _CANDIDATES_FOR_SENTENCE = 110
 _PREFIX_NAMES = 50
 _IS_NAME = re.compile(r"[\w$#:.-]+")
@@ -39,7 +39,7 @@ def search_words(graph: Graph, query: str, limit: int, scope: SearchScope, by_me
     index = graph.derived(TextIndex)
     asked = Query(index, query)
     count = _CANDIDATES_AFTER_EXACT if exact else _CANDIDATES_FOR_SENTENCE if asked.wordiness else _CANDIDATES_FOR_WORDS
-    scored = ranked(graph, asked, max(count, 2 * limit), scope)
+    scored = ranked(graph, asked, max(count, limit * 3 // 2), scope)
     found = by_words = [each.node for each in scored]
     leaders = by_words[:1] if has_clear_leader(scored) else []
     if by_meaning := [node for node in by_meaning if scope.admits(node)]:

@@ -49,6 +49,9 @@ class Overlap(NamedTuple):
     of_query: float
 
 
+_NO_OVERLAP = Overlap(0, 0)
+
+
 class Query:
     def __init__(self, index: TextIndex, text: str) -> None:
         topic, subject = _topic_and_subject(text)
@@ -74,6 +77,7 @@ class Query:
         """The terms that are looked for in bodies."""
         self._whole = sum(self.plain.values()) or 1
         self._meanings = _meanings(self.words)
+        self._meaningful = frozenset(self._meanings)
         # The stem of `query` is `queri`, which is not inside the word.
         self._starts = [(stem.removesuffix("i"), rarity) for stem, rarity in self.rarities.items() if len(stem) > 2]
 
@@ -82,10 +86,10 @@ class Query:
 
     def overlap(self, held: frozenset[str]) -> Overlap:
         """With a text that has those stems."""
-        if not (shared := [self._meanings[stem] for stem in held & self._meanings.keys()]):
-            return Overlap(0, 0)
+        if held.isdisjoint(self._meaningful):
+            return _NO_OVERLAP
         # In order, so that a word itself overrides its synonym.
-        found = dict(sorted(shared))
+        found = dict(sorted([self._meanings[stem] for stem in held & self._meaningful]))
         of_query = sum([self.plain.get(stem, 0) * credit for stem, credit in found.items()]) / self._whole
         return Overlap(sum(found.values()) / len(held), of_query)
 
@@ -95,10 +99,14 @@ class Query:
         return min(sum([rarity for start, rarity in self._starts if start in text]) / self._whole, 1)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16_384)
 def stems_of(text: str, wholes: bool = True) -> frozenset[str]:
-    found = terms(text)
-    return frozenset(stems(found if wholes else re.sub(r"\w+_ ", "", found)))
+    return frozenset([stem_of(term) for term in terms(text).split() if wholes or term[-1] != "_"])
+
+
+@lru_cache(maxsize=50_000)
+def stem_of(term: str) -> str:
+    return "".join(stems(term))
 
 
 def _meanings(words: dict[str, str]) -> dict[str, tuple[str, float]]:

@@ -7,19 +7,17 @@ reading, and the two are mixed by how well the best description fits.
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from functools import cache
 from heapq import nlargest
 from itertools import pairwise
 from math import exp, log
-from operator import mul
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
-from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS, Node, file_id_of
+from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS, LOCAL_ID_BITS, Node
 from synapses.query.links import site_counts, use_counts
 from synapses.query.search.question import Query, stems_of
 from synapses.query.search.scope import SearchScope
-from synapses.query.search.scoring import Scored, holds_its_closures, is_secondary, shares_of, size_of
+from synapses.query.search.scoring import Scored, holds_its_closures, is_secondary, shares_of, size_of, weighed
 from synapses.query.search.shortlist import Shortlist, shortlist_for
 from synapses.query.text_index import TextIndex
 
@@ -27,7 +25,8 @@ _SHORTEST_PHRASE = 3
 # The rarity of a word that a handful of definitions have, in a project of middling size.
 _VERY_RARE = 9
 _LOOK_UPS_OF_A_SENTENCE = 2
-_LEADERS = 8
+_READ_CLOSELY_ONE_IN = 3
+_LEADERS, _FEW_LEADERS = 8, 2
 _MOST_CALLERS = 20
 _CALLEES_ADDED = 15
 
@@ -54,44 +53,48 @@ class Signals(NamedTuple):
     function: float = 0
     size: float = 0
     uses: float = 0
+    documented: float = 0
+    """Prose has more of a sentence's words by chance than code has."""
     secondary: float = 0
     callee: float = 0
     caller: float = 0
 
 
+# docs/search.md says what the weights were fitted to.
 _AS_A_LOOK_UP = Signals(
-    text=3.9,
-    coverage=1.0,
+    text=3.5,
+    coverage=1.5,
     phrase=2.0,
-    name_is_query=2.3,
-    described=5.5,
-    summary_is_query=1.6,
-    path=1.9,
-    function=1.4,
-    size=0.6,
+    name_is_query=2.5,
+    described=4.8,
+    summary_is_query=2.2,
+    path=1.6,
+    function=0.9,
+    size=0.7,
     uses=0.8,
-    secondary=-2.5,
-    callee=0.9,
-    caller=2.3,
+    secondary=-3.0,
+    callee=1.0,
+    caller=2.2,
 )
 _AS_A_TASK = Signals(
-    text=1.7,
-    text_by_size=0.6,
-    coverage=0.8,
-    code_words=1.3,
-    together=1.1,
+    text=0.9,
+    text_by_size=0.4,
+    coverage=0.7,
+    code_words=1.1,
+    together=1.8,
     phrase=2.0,
-    name_asked_for=1.1,
-    mentioned=2.1,
-    class_matches=0.9,
-    file_text=1.1,
-    path=0.8,
-    topic=1.8,
-    function=3.3,
+    name_asked_for=1.0,
+    mentioned=2.0,
+    class_matches=1.3,
+    file_text=1.2,
+    path=0.9,
+    topic=1.9,
+    function=3.5,
     size=0.7,
-    secondary=-4.4,
+    documented=-0.4,
+    secondary=-4.7,
     callee=1.2,
-    caller=0.8,
+    caller=0.7,
 )
 
 
@@ -117,11 +120,13 @@ def signals_for(graph: Graph, query: Query, count: int, scope: SearchScope) -> d
     if not nodes:
         return {}
     reader = _SignalReader(graph, query, shortlist)
-    signals = reader.read(nodes)
-    leaders = sorted(signals, key=lambda node: (-sum(map(mul, signals[node], _AS_A_TASK)), node.file, node.line))
-    callees, callers = _neighbours(graph, leaders[:_LEADERS])
-    unseen = sorted(callees.keys() - set(shortlist.best), key=lambda node_id: (-callees[node_id], node_id))
+    signals = reader.read(nodes, closely=count // _READ_CLOSELY_ONE_IN)
+    leaders = nlargest(
+        _LEADERS if query.wordiness else _FEW_LEADERS, nodes, key=lambda node: weighed(signals[node], _AS_A_TASK)
+    )
+    callees, callers = _neighbours(graph, leaders)
     if query.wordiness:
+        unseen = sorted(callees.keys() - set(shortlist.best), key=lambda node_id: (-callees[node_id], node_id))
         signals |= reader.read(_candidates(graph, query, unseen[:_CALLEES_ADDED], scope))
     for node in [node for node in signals if node.id in callees or node.id in callers]:
         signals[node] = signals[node]._replace(callee=callees.get(node.id, 0) ** 0.5, caller=callers.get(node.id, 0))
@@ -135,62 +140,81 @@ class _SignalReader:
         index, words = graph.derived(TextIndex), query.searched
         rarities = {stem: rarity for stem, rarity in query.rarities.items() if stem in words}
         # BM25 forgives a missing word too easily.
-        self._holders = [(index.holders(words[stem]), rarity / _VERY_RARE) for stem, rarity in rarities.items()]
+        holders = [(index.holders(words[stem]), rarity / _VERY_RARE) for stem, rarity in rarities.items()]
         in_code = {stem: rarity for stem, rarity in query.rarities.items() if stem in query.code_stems}
         whole = max(sum(in_code.values()), _VERY_RARE)
-        self._code_holders = [(index.holders(query.words[stem]), rarity / whole) for stem, rarity in in_code.items()]
+        code_holders = [(index.holders(query.words[stem]), rarity / whole) for stem, rarity in in_code.items()]
         pairs = (
             index.holders_of_both_nearby(words[first], words[second])
             for first, second in pairwise(filter(words.__contains__, query.plain))
         )
-        self._pairs = [(each, index.rarity_of_count(len(each)) / max(self._best_text, 1)) for each in pairs]
+        nearby = [(each, index.rarity_of_count(len(each)) / max(self._best_text, 1)) for each in pairs]
+        self._gains = (holders, code_holders, nearby)
         # A message that is quoted from the code should lead to the place that has it word for word.
         self._quoting = set(index.holders_of_phrase(query.phrase) if len(query.phrase) >= _SHORTEST_PHRASE else ())
 
-    def read(self, nodes: Sequence[Node]) -> dict[Node, Signals]:
-        query, texts, best = self._query, self._shortlist.texts, self._best_text
+    def read(self, nodes: Sequence[Node], closely: int = 0) -> dict[Node, Signals]:
+        """What only a look-up weighs is slow to read, so it is read for that many of the likeliest."""
+        query, texts, best, files = self._query, self._shortlist.texts, self._best_text, self._shortlist.files
         ids = {node.id for node in nodes}
-        coverage, code_words, together = (
-            _summed(each, ids) for each in (self._holders, self._code_holders, self._pairs)
-        )
-        sites = site_counts(self._graph, (node.id for node in nodes if node.kind in CALLABLE_KINDS))
-        uses = use_counts(self._graph, ids)
+        coverage, code_words, together = (_summed(gains, ids) for gains in self._gains)
+        sites = site_counts(self._graph, [node.id for node in nodes if node.kind in CALLABLE_KINDS])
         namesakes = Counter([node.name for node in nodes])
-        in_path = cache(query.share_inside)
+        places = {path: self._place(path) for path in {node.file for node in nodes}}
+        asks_for_tests = "test" in query.words
         found = {}
         for node in nodes:
-            name, qualified_name = stems_of(node.name, wholes=False), stems_of(node.qualified_name, wholes=False)
-            summary = stems_of(node.summary, wholes=False)
-            asked_for, in_summary = query.overlap(name).of_text, query.overlap(summary)
-            name_is_query = (asked_for * query.overlap(qualified_name).of_query) ** 2
-            if node.name.lower().replace("_", "") == query.run_together:
-                name_is_query = 1
-            mentioned = 1 if node.name in query.code_names else 0.25 * (node.name in query.identifiers)
+            node_id, name = node.id, node.name
             owner = node.qualified_name.rpartition(".")[0].rpartition(".")[2]
-            text, size = texts.get(node.id, 0) / best, size_of(node, sites[node.id]) if node.id in sites else 0
-            weight = 0.5 if node.kind in DATA_KINDS else 1
+            mentioned = 0.0
+            if name in query.identifiers:
+                mentioned = (1 if name in query.code_names else 0.25) / namesakes[name] ** 0.5
+                mentioned += (owner, name) in query.members
+            text, size = texts.get(node_id, 0) / best, size_of(node, sites[node_id]) if node_id in sites else 0
+            path, topic = places[node.file]
             found[node] = Signals(
                 text=text,
                 text_by_size=text * size,
-                code_words=code_words.get(node.id, 0),
-                coverage=coverage.get(node.id, 0),
-                together=together.get(node.id, 0),
-                phrase=node.id in self._quoting,
-                name_asked_for=asked_for,
-                name_is_query=name_is_query,
-                described=weight * query.overlap(qualified_name | summary).of_query,
-                summary_is_query=weight * in_summary.of_text * in_summary.of_query,
-                mentioned=mentioned / namesakes[node.name] ** 0.5 + ((owner, node.name) in query.members),
+                coverage=coverage.get(node_id, 0),
+                code_words=code_words.get(node_id, 0),
+                together=together.get(node_id, 0),
+                phrase=node_id in self._quoting,
+                name_asked_for=query.overlap(stems_of(name, wholes=False)).of_text,
+                mentioned=mentioned,
                 class_matches=texts.get(node.parent, 0) / best + 0.8 * (owner in query.identifiers),
-                file_text=self._shortlist.files.get(file_id_of(node.id), 0),
-                path=in_path(node.file) + 0.5 * bool(in_path(node.file.rpartition("/")[2].partition(".")[0])),
-                topic=query.points_to(node.file),
-                function=node.id in sites,
+                file_text=files.get(node_id >> LOCAL_ID_BITS, 0),
+                path=path,
+                topic=topic,
+                function=node_id in sites,
                 size=size,
-                uses=log(1 + uses[node.id]),
-                secondary=is_secondary(node) and not (node.is_test and "test" in query.words),
+                documented=bool(node.summary),
+                secondary=is_secondary(node) and not (asks_for_tests and node.is_test),
             )
-        return found
+        chosen = sorted(nodes, key=lambda node: -_promise_as_a_look_up(found[node]))[:closely]
+        uses = use_counts(self._graph, [node.id for node in chosen])
+        return found | {node: self._read_closely(node, found[node], uses[node.id]) for node in chosen}
+
+    def _read_closely(self, node: Node, signals: Signals, uses: int) -> Signals:
+        query, weight = self._query, 0.5 if node.kind in DATA_KINDS else 1
+        name, summary = stems_of(node.qualified_name, wholes=False), stems_of(node.summary, wholes=False)
+        in_summary = query.overlap(summary)
+        is_run_together = node.name.lower().replace("_", "") == query.run_together
+        return signals._replace(
+            name_is_query=1 if is_run_together else (signals.name_asked_for * query.overlap(name).of_query) ** 2,
+            described=weight * query.overlap(name | summary).of_query,
+            summary_is_query=weight * in_summary.of_text * in_summary.of_query,
+            uses=log(1 + uses),
+        )
+
+    def _place(self, path: str) -> tuple[float, bool]:
+        """How much of the query is in the path, and whether its topic is."""
+        share = self._query.share_inside(path)
+        is_in_name = share and self._query.share_inside(path.rpartition("/")[2].partition(".")[0])
+        return share + 0.5 * bool(is_in_name), self._query.points_to(path)
+
+
+def _promise_as_a_look_up(signals: Signals) -> float:
+    return weighed(signals, _AS_A_LOOK_UP) + 4 * signals.name_asked_for + 2 * signals.documented * signals.coverage
 
 
 def _candidates(graph: Graph, query: Query, ids: list[int], scope: SearchScope) -> list[Node]:
@@ -233,4 +257,4 @@ def _chance_of_a_look_up(query: Query, signals: Collection[Signals]) -> float:
     """High for a short question that some name and summary hold whole. A `topic:` marks a task."""
     described = max([each.described for each in signals if not each.secondary], default=0)
     length = log(min(query.length, 12) / 4)
-    return 1 / (1 + exp(2.4 - 4.7 * described**2 + 2.1 * length + 2.6 * any(each.topic for each in signals)))
+    return 1 / (1 + exp(2.5 - 4.8 * described**2 + 2.6 * length + 2.8 * any(each.topic for each in signals)))

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
+from synapses.extract.search_terms import terms
 from synapses.graph.graph import Graph
 from synapses.model.graph import CALLABLE_KINDS, LOCAL_ID_BITS, TYPE_KINDS, Node, file_id_of
 from synapses.query.links import site_counts, use_counts
@@ -89,7 +90,9 @@ class ReportRanking:
     def hit(self, node: Node) -> Hit:
         """With the plainest reason that there is for it."""
         if lead := self._stack.get(node.id):
-            return Hit(node, "in the trace", lines=(lead.line,) if lead.line else ())
+            # In another version, the frame's line may hold no more than a bracket.
+            is_telling = lead.line and terms("".join(self._graph.lines(node.file)[lead.line - 1 : lead.line]))
+            return Hit(node, "in the trace", lines=(lead.line,) if is_telling else ())
         if self._raisers.get(node.id, _NO_LEAD).strength > _WORTH_SAYING:
             return Hit(node, "error text")
         if node.id in self._named.pinpointed or self._names.get(node.id, 0) > _WORTH_SAYING:

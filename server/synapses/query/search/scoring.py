@@ -22,12 +22,18 @@ class Scored(NamedTuple):
 
     def order(self) -> tuple[float, str, int]:
         """The likeliest first. Rounding keeps the order of sums out of it."""
-        return -float(f"{self.share:.9e}"), self.node.file, self.node.line
+        return -round(log(self.share or 1e-300), 9), self.node.file, self.node.line
+
+
+def weighed(signals: Sequence[float], weights: Sequence[float]) -> float:
+    """The logarithm of a candidate's odds, give or take a constant."""
+    total: float = sum(map(mul, signals, weights))
+    return total
 
 
 def shares_of(signals: Iterable[Sequence[float]], weights: Sequence[float]) -> list[float]:
-    """How likely each candidate is. The weighted sum of its signals is the logarithm of its odds."""
-    scores = [sum(map(mul, each, weights)) for each in signals]
+    """How likely each candidate is."""
+    scores = [weighed(each, weights) for each in signals]
     best = max(scores, default=0)
     odds = [exp(score - best) for score in scores]
     whole = sum(odds)

@@ -10,11 +10,12 @@ from synapses.query.search.scope import SearchScope
 from synapses.query.search.synonyms import synonyms_of
 from synapses.query.text_index import TextIndex
 
-_SCORED_PER_CANDIDATE = 6
+# A sentence's best match is often far from its best text.
+_SCORED_PER_CANDIDATE, _MORE_FOR_A_SENTENCE = 4, 2
 _SIZED_KINDS = CALLABLE_KINDS | TYPE_KINDS
 # In a longer question, the other words bring in a name that has a synonym of one.
 _MOST_WORDS_REPLACED = 3
-_MOST_IN_OTHER_WORDS = 20
+_MOST_IN_OTHER_WORDS = 15
 
 
 class Shortlist(NamedTuple):
@@ -28,7 +29,8 @@ class Shortlist(NamedTuple):
 
 def shortlist_for(graph: Graph, query: Query, count: int, scope: SearchScope) -> Shortlist:
     index, words = graph.derived(TextIndex), list(query.searched.values())
-    rows = index.best(words, _SCORED_PER_CANDIDATE * count, scope.files, scope.kinds)
+    scored = int(count * (_SCORED_PER_CANDIDATE + _MORE_FOR_A_SENTENCE * query.wordiness))
+    rows = index.best(words, scored, scope.files, scope.kinds)
     in_other_words = _in_other_words(index, query)
     if not rows:
         return Shortlist({}, {}, in_other_words)
@@ -49,6 +51,7 @@ def shortlist_for(graph: Graph, query: Query, count: int, scope: SearchScope) ->
 def _in_other_words(index: TextIndex, query: Query) -> list[int]:
     """The definitions whose names say all of a short query, if synonyms count."""
     groups = [[word, *synonyms_of(stem).values()] for stem, word in query.words.items() if not word.endswith("_")]
-    if len(groups) > _MOST_WORDS_REPLACED or all(len(group) == 1 for group in groups):
+    is_a_name = len(groups) > query.length
+    if is_a_name or len(groups) > _MOST_WORDS_REPLACED or all(len(group) == 1 for group in groups):
         return []
     return index.named_with_one_of_each(groups, _MOST_IN_OTHER_WORDS)
