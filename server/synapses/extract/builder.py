@@ -222,9 +222,7 @@ class FactBuilder:
             row, above = start_row, above.prev_sibling
         draft.span = (*draft.span[:2], min(draft.span[2], row + 1), draft.span[3])
         if comments:
-            draft.summary = summary_of(
-                _COMMENT_MARKS.sub("", "\n".join(self.text(c).rstrip() for c in comments[:8])[:800])
-            )
+            draft.summary = comment_summary("\n".join(self.text(c).rstrip() for c in comments[:8]))
 
     @property
     def node_count(self) -> int:
@@ -291,6 +289,10 @@ class FactBuilder:
             local_id = (local_id + (step if step < 64 else len(self._drafts) | 1)) & LOCAL_ID_MASK
             step *= 2
         return local_id
+
+
+def comment_summary(comments: str) -> str:
+    return summary_of(_COMMENT_MARKS.sub("", comments[:800]))
 
 
 def summary_of(documentation: str) -> str:

@@ -18,6 +18,8 @@ from synapses.model.files import true_path
 from synapses.model.limits import MAX_FILES
 
 LIBRARY_STAMP = 1
+_COMPILE_COMMANDS = [f"{folder}compile_commands.json" for folder in ("", "build/", "builddir/", "cmake-build-debug/")]
+"""Read for the options of C and C++ although git mostly ignores them. They get no nodes, and are not searched."""
 
 
 class Scope(NamedTuple):
@@ -115,6 +117,9 @@ class Discovery:
                 self.languages[prefix + path], self._locations[prefix + path] = language, base + names[path]
                 if not language and "." not in (name := path.rpartition("/")[2]) and not manifest_readers(name):
                     self._scripts.add(prefix + path)
+            if not {"c", "cpp"}.isdisjoint(self.languages.values()):
+                for path in _not_excluded(_COMPILE_COMMANDS, scope):
+                    self.languages[prefix + path], self._locations[prefix + path] = "", base + path
         self._stamps = Stamps(self._locations)
         if len(self.languages) > MAX_FILES:
             for _, listing, _ in self._parts:

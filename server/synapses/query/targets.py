@@ -10,7 +10,17 @@ from urllib.parse import unquote
 
 from synapses.graph.graph import Graph
 from synapses.model.errors import UserError
-from synapses.model.graph import CONSTRUCTOR, DATA_KINDS, GENERATED, OUTLINE_KINDS, TEST, TYPE_KINDS, Node
+from synapses.model.graph import (
+    CALLABLE_KINDS,
+    CONSTRUCTOR,
+    DATA_KINDS,
+    GENERATED,
+    OUTLINE_KINDS,
+    TEST,
+    TYPE_KINDS,
+    EdgeKind,
+    Node,
+)
 from synapses.query.folders import ROOT, all_folders, files_under, package_node
 from synapses.query.members import with_bases
 
@@ -126,7 +136,7 @@ def _read(graph: Graph, text: str) -> tuple[str, list[Node]]:
     if not text:
         raise UserError(f"The target is empty. {_FORMS}")
     text = _from_another_machine(graph, text) or text
-    candidates = _one_per_key(_candidates(graph, text) or _inherited(graph, text))
+    candidates = _one_per_key(_without_prototypes(graph, _candidates(graph, text) or _inherited(graph, text)))
     if not candidates and _PARAMETERS.search(text):
         return _read(graph, _PARAMETERS.sub("", text))
     if not candidates:
@@ -240,6 +250,15 @@ def _likeliest(nodes: list[Node]) -> list[Node]:
         nodes = [node for node in nodes if node.qualified_name == node.name or node.kind not in DATA_KINDS]
     types = {node.id for node in nodes if node.kind in TYPE_KINDS}
     return [node for node in nodes if not node.flags & CONSTRUCTOR or node.parent not in types]
+
+
+def _without_prototypes(graph: Graph, nodes: Iterable[Node]) -> list[Node]:
+    """A function and the prototype that it implements are one thing."""
+    found = list(nodes)
+    functions = [node for node in found if node.kind in CALLABLE_KINDS and node.language in ("c", "cpp")]
+    edges = (edge for node in functions for edge in graph.outgoing(node.id)) if len(functions) > 1 else ()
+    prototypes = {edge.target for edge in edges if edge.kind == EdgeKind.IMPLEMENTS}
+    return [node for node in found if node.id not in prototypes]
 
 
 def _one_per_key(nodes: Iterable[Node]) -> list[Node]:

@@ -72,6 +72,9 @@ class Dialect:
     common_methods: frozenset[str] = frozenset()
     """Methods of standard types. On a value of unknown type, they are not matched to namesakes in the project."""
 
+    find_name: Callable[[Symbol, str, int], MaybeValue] | None = None
+    """Takes the place of the general look-up of a name in a role, from a scope outwards."""
+
     def __init__(self, resolver: "Resolver", language: Language) -> None:
         self.resolver = resolver
         self.program = resolver.program
@@ -79,6 +82,10 @@ class Dialect:
         self.family = language.family
         self.special_forms = evaluators_of(self)
         """The methods marked `@evaluates`. A special form that has none has no known value."""
+
+    def for_file(self, file: File) -> "Dialect":
+        """The dialect of a file that is listed in this language, but may have been lowered as another."""
+        return self
 
     def find_module(self, specifier: str, scope: Symbol) -> MaybeValue:
         """What an IMPORT in `scope` stands for: a Module, a Foreign, or None if it should exist and does not."""

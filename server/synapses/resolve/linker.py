@@ -115,8 +115,8 @@ class _FileLinker:
                 owner, scope = local_id, symbols[local_id]
                 source = self._source(scope)
             try:
-                if kind == CALLS:
-                    assert expr and expr[TAG] in (CALL, NEW)
+                # Any other expression is a call that is not written out. It gets an edge, but never a loose end.
+                if kind == CALLS and expr and expr[TAG] in (CALL, NEW):
                     self._call(expr, scope, source, place)
                 elif kind == IMPORTS:
                     self._import(expr, scope, place)
@@ -146,7 +146,7 @@ class _FileLinker:
     def _reference(self, kind: int, expr: Expr, scope: Symbol, source: int, place: int) -> None:
         # A base is looked up from outside the type, whose own members are not known until its bases are.
         role = TYPE if place & AS_TYPE else ANY_ROLE if place & AS_TYPE_OR_VALUE else VALUE
-        is_base = kind != REFERENCES and scope.kind in OWNER_KINDS
+        is_base = kind != REFERENCES and kind != CALLS and scope.kind in OWNER_KINDS
         if kind == IMPLEMENTS and scope.kind == facts.EXTENSION and self._source(scope.parent or scope) == source:
             kind = REFERENCES  # the type is not in this file, and has the edge in its own
         meaning = self._resolver.meaning(expr, scope.parent or scope if is_base else scope, role)
@@ -185,6 +185,7 @@ class _FileLinker:
             if called:
                 targets = set(map(self._node, called)) - _NO_NODE
                 is_guess = self._file.dialect.makes_guesses and self._file.dialect.is_guess(called[0], scope)
+                is_guess = is_guess or (type(callee.value) is Named and callee.value.is_guess)
                 (proven if len(targets) == 1 and not is_guess else possible).extend(targets)
         for target in possible:
             self.edges.add((source, CALLS, target, place | POSSIBLE, 0))

@@ -27,7 +27,7 @@ class Names:
             if implicit and scope.kind in OWNER_KINDS:
                 break
             scope = scope.parent
-        return self._memo.get(self._lookup, scope, name, role)
+        return self._memo.get(scope.file.dialect.find_name or self._lookup, scope, name, role)
 
     def own_member(self, scope: Symbol, name: str, role: int) -> MaybeValue:
         """What the scope's own text binds to the name."""

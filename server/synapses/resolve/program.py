@@ -46,7 +46,7 @@ class Program:
                 file = self._reusable.pop(source)
             else:
                 file = File(source, self._reader.interface(file_id))
-            file.dialect = self.dialect_for(source.language)
+            file.dialect = self.dialect_for(source.language).for_file(file)
             self._loaded[file_id] = file
         return self._loaded[file_id]
 
@@ -106,6 +106,16 @@ class Program:
         for what is published too.
         """
         return bool(self.memo.get(self._is_published, key))
+
+    def has_publisher(self, key: str) -> bool:
+        """Like `is_published`, for any key. It loads one of the publishers, and depends only on that one."""
+        return bool(self.memo.get(self._has_publisher, key))
+
+    def _has_publisher(self, key: str) -> bool:
+        if found := self._publishers(key):
+            return bool(self.touch(self.load(found[0]).published[key][0]))
+        self.memo.reads.add(lookup_key(PUBLISHED, key))
+        return False
 
     def _is_published(self, key: str) -> bool:
         found = self._publishers(key)

@@ -13,6 +13,7 @@ from synapses.model.forms import ARGUMENTS, CALLED, KEYWORDS, LIBRARY, NAME, TAG
 from synapses.model.graph import EXPORTED, STATIC
 from synapses.model.paths import shared_folders
 from synapses.resolve.dialect import EXACT, LOOSE, SEPARATE_ROLES, Dialect
+from synapses.resolve.program import Program
 from synapses.resolve.special_forms import evaluates
 from synapses.resolve.symbols import ANY_ROLE, VALUE, File, Symbol
 from synapses.resolve.values import LIBRARY_RESULT, External, Foreign, MaybeValue, Module, Named, Type
@@ -48,7 +49,7 @@ class TableDialect(Dialect):
                 folder=folder or ".", path=path, path_folder=path_folder or ".", path_name=path_name
             )
             file = (
-                self._ending_in(normpath(wanted[3:]), folder)
+                file_ending_in(self.program, self.family, normpath(wanted[3:]), folder)
                 if wanted.startswith("**/")
                 else self.program.file(normpath(wanted))
             )
@@ -135,7 +136,9 @@ class TableDialect(Dialect):
             return value.arguments[0]
         return LIBRARY_RESULT if value is LIBRARY_RESULT else None
 
-    def _ending_in(self, tail: str, folder: str) -> File | None:
-        named = self.program.published(file_name_key(self.family, tail.rpartition("/")[2]))
-        files = [symbol.file for symbol in named if f"/{symbol.file.path}".endswith(f"/{tail}")]
-        return max(files, key=lambda file: (shared_folders(file.folder, folder), -len(file.path)), default=None)
+
+def file_ending_in(program: Program, family: str, tail: str, folder: str) -> File | None:
+    """The file nearest to the folder among those whose paths end so."""
+    named = program.published(file_name_key(family, tail.rpartition("/")[2]))
+    files = [symbol.file for symbol in named if f"/{symbol.file.path}".endswith(f"/{tail}")]
+    return max(files, key=lambda file: (shared_folders(file.folder, folder), -len(file.path)), default=None)

@@ -143,9 +143,13 @@ class Named(Value):
     A member has the `receiver` that it was reached through, and `owner`: that receiver as the declaring type.
     """
 
-    __slots__ = ("owner", "receiver", "symbols")
+    __slots__ = ("is_guess", "owner", "receiver", "symbols")
 
-    def __init__(self, symbols: Sequence[Symbol], receiver: MaybeValue = None, owner: MaybeValue = None) -> None:
+    def __init__(
+        self, symbols: Sequence[Symbol], receiver: MaybeValue = None, owner: MaybeValue = None, is_guess: bool = False
+    ) -> None:
+        self.is_guess = is_guess
+        """Whether only some other build of the code means these, so that a call of them is only possible."""
         self.symbols = symbols
         self.receiver = receiver
         self.owner = owner

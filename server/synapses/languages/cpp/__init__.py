@@ -1,0 +1,1 @@
+"""C++, and the headers of both languages."""
