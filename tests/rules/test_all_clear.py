@@ -262,10 +262,10 @@ def test_naming_a_class_is_no_use_of_a_file_that_reopens_it(shop):
     assert shop.sites() == ["app/a.rb:2"]
 
 
-@pytest.mark.filterwarnings("ignore:Could not resolve")
-def test_a_line_that_the_resolver_failed_on_is_not_called_checked(shop, monkeypatch):
+def test_a_line_that_the_resolver_failed_on_is_not_called_checked(shop, monkeypatch, caplog):
     monkeypatch.setattr("synapses.resolve.linker._FileLinker._import", lambda *arguments: 1 + "")
     shop.rules(NO_DB)
     assert [(found.file, found.line, found.severity) for found in shop.report().unchecked] == [
         ("app/web/views.py", 1, "warning")
     ]
+    caplog.clear()  # The fault was wanted.
