@@ -59,7 +59,7 @@ def test_nor_does_the_impact_of_a_diff(crowded, budget):
 @given(st.sampled_from(INTENTS), st.integers(60, 3000))
 def test_context_counts_the_callers_and_lines_that_it_leaves_out(crowded, intent, budget):
     answer = crowded.ask("get_context", target="busy/hub.py::hub", intent=intent, token_budget=budget)
-    assert sites_accounted_for(answer) >= CALLERS
+    assert sites_accounted_for(answer) == CALLERS
     if "the source" not in answer:
         lines = re.search(r"```python\n(.*?)\n```", answer, re.DOTALL)[1].count("\n") + 1
         assert lines + number(r"(\d+) left out", answer) == 302
@@ -69,7 +69,7 @@ def test_context_counts_the_callers_and_lines_that_it_leaves_out(crowded, intent
 @given(st.integers(100, 3000))
 def test_impact_counts_what_it_leaves_out(crowded, budget):
     answer = crowded.ask("get_impact", target="busy/hub.py::hub", token_budget=budget)
-    assert sites_accounted_for(answer) >= CALLERS
+    assert sites_accounted_for(answer) == CALLERS
 
 
 @QUICK

@@ -103,6 +103,21 @@ def test_impact_gives_every_call_site_with_its_code_in_tests_too(empty):
     assert "`tests/test_a.py` ×60" in answer
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.py": "def pay(): ...\n", "b.py": "from a import (\n    pay,\n)\n"},
+        {"a.ts": "export function pay() {}\n", "b.ts": "import {\n  pay,\n} from './a'\n"},
+    ],
+)
+def test_an_import_is_not_a_caller(empty, files):
+    answer = empty.write(files).answer("get_impact", target="pay")
+    assert answer.data["proven"] == []
+    assert [found["line"] for found in answer.data["imports"]] == [2]
+    assert "Imported by 1 file" in answer.markdown
+    assert "## Users" not in answer.markdown
+
+
 def test_source_is_whole_before_anything_else_and_more_needs_a_budget(empty):
     body = "".join(f"    step_{n} = shared_rare_name_{n % 5}({'1, ' * 10})\n" for n in range(115))
     alike = "".join(f"def alike_{n}():\n    return shared_rare_name_{n % 5}\n" for n in range(30))

@@ -40,6 +40,7 @@ from synapses.model.graph import (
     POSSIBLE,
     PUBLIC_EDGE_FLAGS,
     STATIC,
+    WRITE,
     EdgeKind,
     EdgeRow,
     LooseEndRow,
@@ -146,6 +147,8 @@ class _FileLinker:
     def _reference(self, kind: int, expr: Expr, scope: Symbol, source: int, place: int) -> None:
         # A base is looked up from outside the type, whose own members are not known until its bases are.
         role = TYPE if place & AS_TYPE else ANY_ROLE if place & AS_TYPE_OR_VALUE else VALUE
+        # At a file's top level, only an import or an export reads a name without saying whether it is a type.
+        flags = IN_IMPORT if role == ANY_ROLE and scope is self._file.root and not place & WRITE else 0
         is_base = kind != REFERENCES and kind != CALLS and scope.kind in OWNER_KINDS
         if kind == IMPLEMENTS and scope.kind == facts.EXTENSION and self._source(scope.parent or scope) == source:
             kind = REFERENCES  # the type is not in this file, and has the edge in its own
@@ -158,7 +161,7 @@ class _FileLinker:
                     symbol = value.symbol if isinstance(value, Instance) else symbol
                 if target := self._node(symbol):
                     edge_kind = int(self._file.dialect.base_edge(scope, symbol)) if kind == EXTENDS else kind
-                    self.edges.add((source, edge_kind, target, place & ~(AS_TYPE | AS_TYPE_OR_VALUE), 0))
+                    self.edges.add((source, edge_kind, target, place & ~(AS_TYPE | AS_TYPE_OR_VALUE) | flags, 0))
 
     def _referent(self, named: Named, place: int) -> Symbol:
         wants_type, can_reopen = bool(place & AS_TYPE), bool(self._file.dialect.core_types)
