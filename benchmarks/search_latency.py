@@ -7,8 +7,10 @@ more of its words match than of a real one's. Every query is asked once.
 """
 
 import argparse
+import ast
 import random
 import statistics
+from functools import cache
 from pathlib import Path
 
 from harness import SYNAPSES, Agent, Json, exported, functions_among, milliseconds, scratch_folder
@@ -16,6 +18,21 @@ from harness import SYNAPSES, Agent, Json, exported, functions_among, millisecon
 QUERIES = 40
 WARM_UP = 3
 REPORT_LENGTH = 5000
+
+
+def documented_functions(root: Path) -> list[Json]:
+    """Each with the first line of its docstring as its `summary`."""
+
+    @cache
+    def docstrings(path: str) -> dict[int, str]:
+        nodes = ast.walk(ast.parse((root / path).read_bytes()))
+        return {node.lineno: ast.get_docstring(node) or "" for node in nodes if isinstance(node, ast.FunctionDef)}
+
+    functions = [each for each in functions_among(exported(root)) if each["language"] == "python"]
+    found = [
+        each | {"summary": docstrings(each["file"]).get(each["line"], "").partition("\n")[0]} for each in functions
+    ]
+    return [each for each in found if each["summary"]]
 
 
 def report(chance: random.Random, functions: list[Json]) -> str:
@@ -41,7 +58,7 @@ def main() -> None:
     parser.add_argument("--synapses", default=SYNAPSES)
     args = parser.parse_args()
     with scratch_folder():
-        functions = [each for each in functions_among(exported(args.project)) if each.get("summary")]
+        functions = documented_functions(args.project)
         chance, asked = random.Random(0), range(QUERIES + WARM_UP)
         queries = {
             "a name": [chance.choice(functions)["name"] for _ in asked],

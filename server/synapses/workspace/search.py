@@ -11,8 +11,6 @@ from synapses.project.caller import Caller
 from synapses.query.exact_text import as_hits, search_exact
 from synapses.query.search.find import search_words
 from synapses.query.search.hits import Hit, Results
-from synapses.query.search.report import search_report
-from synapses.query.search.report_text import report_in
 from synapses.query.search.scope import search_scope
 from synapses.render.entities import node_data
 from synapses.render.exact_text import lines_data, render_exact
@@ -22,6 +20,7 @@ from synapses.workspace.context import summaries_of
 from synapses.workspace.operation import Answer, Operation, argument
 
 if TYPE_CHECKING:
+    from synapses.query.search.report_text import Report
     from synapses.workspace.workspace import Workspace
 
 MAX_LIMIT = 500
@@ -29,6 +28,8 @@ MAX_QUERY_LENGTH = 100_000
 _CHARACTERS_PER_HIT = 150
 _NEAREST_IN_MEANING = 30
 _NOTE = 80
+_PLAIN_WORDS = 11
+_MARKS_OF_A_FRAME = frozenset(':("')
 
 
 @attrs.frozen
@@ -49,7 +50,7 @@ def search(workspace: "Workspace", caller: Caller, arguments: SearchArguments) -
         raise UserError(f"The query is longer than {MAX_QUERY_LENGTH:,} characters. Give the words that matter.")
     if not query.strip():
         return Answer("The query is empty. Give a name, or some words for what the code does.", {"hits": []})
-    report = report_in(query) if mode in ("hybrid", "fulltext") else None
+    report = _report_in(query) if mode in ("hybrid", "fulltext") else None
     # Before the graph is locked, because it waits for a model.
     uses_brain = mode == "semantic" or (mode == "hybrid" and not report)
     vector = workspace.brain.embed_query(query, required=mode == "semantic") if uses_brain else None
@@ -62,6 +63,8 @@ def search(workspace: "Workspace", caller: Caller, arguments: SearchArguments) -
         if mode == "semantic":
             results = Results([Hit(node, "meaning") for node in by_meaning[:limit]], 0)
         elif report:
+            from synapses.query.search.report import search_report
+
             results = search_report(graph, report, limit, scope, workspace.index.with_edits)
             # It may have no words but those that every report has.
             results = results if results.hits else search_words(graph, query, limit, scope)
@@ -74,6 +77,15 @@ def search(workspace: "Workspace", caller: Caller, arguments: SearchArguments) -
     if not results.hits:
         workspace.knowledge.record_miss(query, caller)
     return Answer(markdown, _hits_data(results))
+
+
+def _report_in(query: str) -> "Report | None":
+    """The reader of reports is slow to import, and a few plain words are never one."""
+    if len(query.split(maxsplit=_PLAIN_WORDS)) <= _PLAIN_WORDS and _MARKS_OF_A_FRAME.isdisjoint(query):
+        return None
+    from synapses.query.search.report_text import report_in
+
+    return report_in(query)
 
 
 def _exact(workspace: "Workspace", caller: Caller, graph: Graph, arguments: SearchArguments) -> Answer:
