@@ -6,6 +6,7 @@ import pytest
 
 from support.pages import sections
 from synapses.index import worker, workers
+from synapses.index.skipped import is_broken_manifest
 from synapses.languages.catalog import language_for_name, languages
 
 PAGES = Path(__file__).with_name("pages")
@@ -43,8 +44,8 @@ def test_every_grammar_survives_empty_truncated_and_garbled_input(project):
                 variants.append("".join(letters))
             files |= {f"{language}/{number}-{n}/{name}": text.encode() for n, text in enumerate(variants)}
     with project.write(files).workspace.reading() as graph:
-        assert graph.skipped == {}
-        assert graph.files.keys() == files.keys()
+        assert [path for path, reason in graph.skipped.items() if not is_broken_manifest(reason)] == []
+        assert graph.files.keys() | graph.skipped.keys() == files.keys()
 
 
 @pytest.mark.parametrize("fault", ["os.abort()", "re.match('(a+)+b', 'a' * 99)"])

@@ -209,8 +209,6 @@ class QueryLowering(QueryExpressions):
 
     def _parent_and_kind(self, kind: str, captures: Captures) -> tuple[Draft, str]:
         parent = self._extension(captures["owner"], captures.get("outer")) if "owner" in captures else self.scope
-        if kind == "macro" and self.table.preprocessed:
-            parent = self.root
         if kind == "attribute":
             parent, kind = self.enclosing_type() or self.root, "field"
         return parent, {"function": "method", "variable": "field"}.get(kind, kind) if _holds_members(parent) else kind

@@ -29,8 +29,6 @@ class Table(NamedTuple):
     """Whether an argument's label is part of the function's name, as in Swift. `_` is no label."""
     open_extensions: bool = False
     """Whether a function with an `@owner` can be called on any type that fits, whatever language declares it."""
-    preprocessed: bool = False
-    """As in C: macros ignore namespaces, and each platform's folder may define a function again."""
     headers: tuple[str, ...] = ()
     """Extensions of files that others include, so that nothing in them is private to the file."""
     blank: tuple[str, ...] = ()
@@ -69,18 +67,10 @@ def table_of(language: Language) -> Table:
 
 
 def queries_of(language: Language) -> str:
-    """The folder's `facts.scm`, after those of the folders that its first line names: `; inherits: c`."""
-    return _queries(language.folder)
+    with open(os.path.join(FOLDER, language.folder, "facts.scm"), encoding="utf-8") as file:
+        return file.read()
 
 
 def file_name_key(family: str, file_name: str) -> str:
     """Every file publishes itself under its name, so that an import can be matched by the end of its path."""
     return f"{family}/{file_name}"
-
-
-def _queries(folder: str) -> str:
-    with open(os.path.join(FOLDER, folder, "facts.scm"), encoding="utf-8") as file:
-        text = file.read()
-    first_line = text.partition("\n")[0]
-    parents = first_line.removeprefix("; inherits:").split() if first_line.startswith("; inherits:") else []
-    return "\n".join([*map(_queries, parents), text])

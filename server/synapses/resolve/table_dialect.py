@@ -82,10 +82,6 @@ class TableDialect(Dialect):
         if not fitting and self.table.strict_arity and call[CALLED]:
             return ()
         fitting = fitting or list(symbols)
-        if len({symbol.file.folder for symbol in fitting}) > 1 and not callee.receiver and self.table.preprocessed:
-            # Variants for different platforms or programs live in different folders, beside their callers.
-            beside = [symbol for symbol in fitting if symbol.file.folder == scope.file.folder]
-            fitting = beside if len(beside) == 1 else fitting
         return self.resolver.overloads.best_fitting(Named(fitting, callee.receiver, callee.owner), call, scope)
 
     def _takes(self, function: Symbol, call: Call) -> bool:
@@ -106,7 +102,7 @@ class TableDialect(Dialect):
         return labels.issuperset(filter(None, given)) and len(missing) <= trailing
 
     def fit(self, parameter: MaybeValue, argument: MaybeValue) -> int | None:
-        # Function types are not read, so a parameter of no known type is the one that takes a closure.
+        # Where function types are not read, a parameter of no known type is the one that takes a closure.
         takes_closure = parameter is None and isinstance(argument, External) and argument.name == _CLOSURE
         return EXACT if takes_closure else None
 

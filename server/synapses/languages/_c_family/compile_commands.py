@@ -7,7 +7,9 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from synapses.extract.builder import Unextractable
 from synapses.languages._c_family.conditions import number_in
+from synapses.languages.catalog import BROKEN_MANIFEST
 
 COMMANDS_KEY = "c?commands"
 _OPTION = re.compile(r"(-I|-iquote|-isystem|-idirafter|[-/]D|-U|/I)(.*)", re.DOTALL)
@@ -27,8 +29,8 @@ class CompileCommands(NamedTuple):
 def read_commands(text: str) -> CompileCommands | None:
     try:
         entries = json.loads(text)
-    except (ValueError, RecursionError):
-        return None
+    except (ValueError, RecursionError) as error:
+        raise Unextractable(f"{BROKEN_MANIFEST}: {error}") from error
     options: dict[Options, int] = {}
     files: dict[str, list[tuple[str, int]]] = {}
     for entry in entries if isinstance(entries, list) else ():

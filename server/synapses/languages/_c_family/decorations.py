@@ -14,6 +14,7 @@ _ARGUMENTS = rb"\((?:[^()]++|\((?:[^()]++|\((?:[^()]++|\((?:[^()]++|\([^()]*+\))
 _MACRO = rb"[A-Z_](?<![\w.>:~].)(?:(?<=_)_+[a-z]\w*+|[A-Z0-9_]{2,}+|[A-Z]?(?=\()|[a-z]{1,8}[A-Z]{3}[A-Z_]*+)(?!\w)"
 _IS_MACRO = re.compile(_MACRO)
 _CANDIDATE = re.compile(rb"%b(?=(?:[ \t]*+(%b))?+\s*+([\w*&;={}~]|:(?!:)|\Z))" % (_MACRO, _ARGUMENTS))
+_LONE_MACRO = re.compile(rb"[ \r]*\n\s*%b[ \r]*\n" % _MACRO)
 _LOOP = re.compile(rb"each\w*+(?=[ \t]*+%b\s*+[\w{])" % _ARGUMENTS)
 _LOOP_NAME = re.compile(rb"[ \t]+(\w*for_?each\w*)")
 _WORDS_BEFORE = re.compile(rb"(?:\b(\w++)(?:<[^;(){}]*>)?[\s*&]++)?\b(\w++)\Z")
@@ -183,6 +184,8 @@ class Decorations:
                 return False
         if previous and previous not in _NO_TYPE:
             return True
+        if use.before.endswith((b";", b"{", b"}")) and _LONE_MACRO.match(self._code, use.end):
+            return self._starts_line(use.start)
         if use.before.endswith((b"*", b"&", b")")) and not use.arguments:
             return use.following not in b"*&"
         if use.before.endswith(b"(") and (use.name == b"__force" or _POINTER_NAME.match(self._code, use.end)):

@@ -33,7 +33,7 @@
 [(initialized_identifier . (identifier) @name (_) @value .) (static_final_declaration . (identifier) @name (_) @value .)] @definition.variable
 
 (formal_parameter (identifier) @name) @parameter
-(formal_parameter (type_identifier) @type (identifier) @name) @parameter
+(formal_parameter [(type_identifier) (function_type)] @type (identifier) @name) @parameter
 (formal_parameter [(constructor_param (identifier) @name) (super_formal_parameter (identifier) @name)]) @parameter
 (optional_formal_parameters (formal_parameter) @is.optional)
 [(formal_parameter (formal_parameter_list) @scope) (function_type) @scope]

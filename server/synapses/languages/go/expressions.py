@@ -86,7 +86,8 @@ class ExpressionLowering(TypeLowering):
         """`a[b](c)` instantiates a generic function, or calls an element; the grammar cannot tell which."""
         head = self.name(self.text(function).partition(".")[0])
         is_global = head and head[TAG] == (NAME if function.type in _NAMES else IMPORT)
-        if is_global and function.type in (*_NAMES, *_SELECTORS) and not any(map(self._is_value, indexes)):
+        is_generic = is_global or any(self.text(index) in BUILTIN_TYPES for index in indexes)
+        if is_generic and function.type in (*_NAMES, *_SELECTORS) and not any(map(self._is_value, indexes)):
             return self._call(function, arguments, tuple([self.type(index) for index in indexes]))
         for index in indexes:
             self.visit(index)

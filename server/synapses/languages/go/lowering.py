@@ -19,6 +19,8 @@ from synapses.model.forms import APPLY, IMPORT, NAME, SELF, SPECIAL, TAG, TYPE_P
 # How an import path usually differs from its package's name. The dialect finds the packages that are named otherwise.
 _PATH_DECORATION = re.compile(r"^go-|[-.]go$|\.v\d+$")
 _MAJOR_VERSION = re.compile(r"/v([2-9]|[1-9]\d+)$")
+_NEW_OF_A_VALUE = re.compile(rb"new\((?!func\b)(?=[\w.]+[({]|[\d\"'`-])")
+_METHOD_TYPE_PARAMETERS = re.compile(rb"(\nfunc \([^()\n]*\) \w+)(\[(?:[^\[\]\n]|\[[^\[\]\n]*\])+\])(?=\()")
 _WORD = re.compile(r"\w+")
 
 
@@ -29,6 +31,11 @@ class Lowering(StatementLowering):
         self._unnamed_imports: list[str] = []
         self._package = ""
         self._build = ""
+
+    def text_to_parse(self) -> bytes:
+        """The grammar takes only a type after `new`, and no type parameters on a method. Names come from the source."""
+        text = _NEW_OF_A_VALUE.sub(b"neW(", self.source)
+        return _METHOD_TYPE_PARAMETERS.sub(lambda match: match[1].ljust(len(match[0])), text)
 
     def lower(self, root: Node) -> None:
         path, name = self.file.path, ""

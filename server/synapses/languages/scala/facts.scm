@@ -1,6 +1,6 @@
 (package_clause name: (_) @name !body) @namespace.file
 [(package_clause name: (_) @name body: (_) @body) (package_object name: (_) @name body: (_) @body)] @namespace
-(import_declaration) @import
+[(import_declaration) (export_declaration)] @import
 
 [(class_definition name: (_) @name body: (_)? @body) (object_definition name: (_) @name body: (_)? @body)] @definition.class
 (trait_definition name: (_) @name body: (_)? @body) @definition.trait

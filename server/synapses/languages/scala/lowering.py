@@ -1,5 +1,7 @@
 """What queries cannot say of Scala: its imports, and methods that have no parameter list."""
 
+import re
+
 from tree_sitter import Node
 
 from synapses.extract.builder import IMPORTS, Draft
@@ -10,8 +12,15 @@ from synapses.extract.walker import child_of_type, operands
 from synapses.model.facts import PROPERTY
 from synapses.model.graph import CONSTRUCTOR, STATIC
 
+_ARGUMENTS = rb"\((?:[^()]++|\([^()]*+\))*+\)"
+_PARENT_WITH_SEVERAL_LISTS = re.compile(rb"extends\s+[\w.]+(?:\[[^()\n]*\])?(?:%b){2,}" % _ARGUMENTS)
+
 
 class Lowering(QueryLowering):
+    def text_to_parse(self) -> bytes:
+        """The grammar loses the traits after `extends Base(a)(b)`, but not after `extends Base(a, b)`."""
+        return _PARENT_WITH_SEVERAL_LISTS.sub(_with_one_list, super().text_to_parse())
+
     def _new_definition(self, kind: str, name: str, node: Node, captures: Captures, flags: int, parent: Draft) -> Draft:
         if node.type.startswith("function_") and not child_of_type(node, "parameters"):
             flags |= PROPERTY
@@ -44,3 +53,8 @@ class Lowering(QueryLowering):
             if target:
                 self.site(IMPORTS, target, name)
                 self.alias(bound, target)
+
+
+def _with_one_list(match: re.Match[bytes]) -> bytes:
+    joined = match[0].replace(b"()(", b"(  ").replace(b")()", b"  )").replace(b")(", b", ")
+    return joined.replace(b", using ", b",       ")

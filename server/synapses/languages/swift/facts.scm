@@ -7,6 +7,7 @@
 (protocol_declaration name: (_) @name body: (_) @body) @definition.interface
 (enum_entry name: (_) @name) @definition.variant
 (typealias_declaration . (_)? name: (type_identifier) @name "=" (user_type) @type) @definition.type
+(typealias_declaration (type_identifier) @name (function_type) @type) @definition.type
 (inheritance_specifier inherits_from: (_) @base)
 (type_parameter . (type_identifier) @name (user_type)? @type) @type_parameter
 

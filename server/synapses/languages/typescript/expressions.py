@@ -87,6 +87,10 @@ class ExpressionLowering(DocLowering):
             function.end_byte - function.start_byte == 7 and self.text(function) == "require"
         ):
             return self._dynamic_import(function, listed)
+        if function.type == "non_null_expression" and function.named_children[0].type == "instantiation_expression":
+            # The grammar reads a tagged template with type arguments as if a `!` were missing.
+            function, *type_nodes = function.named_children[0].named_children
+            self.type_arguments(type_nodes[-1])
         awaited = function.type == "await_expression"  # The grammar reads `await f<T>()` as `(await f)<T>()`.
         callee, name_node = self.callee(function.named_children[-1] if awaited else function)
         type_arguments = self.type_arguments(node.child_by_field_name("type_arguments")) if len(children) > 2 else ()

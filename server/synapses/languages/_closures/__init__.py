@@ -1,0 +1,1 @@
+"""Gives the parameters of closures their types, for Swift and Dart."""
