@@ -27,14 +27,14 @@ def test_gits_reason_is_shown(shop, tmp_path, variables, reason):
     for command, code in (("validate", 2), ("impact --diff HEAD", 2), ("doctor", 1)):
         done = project.run(*command.split(), env=environment)
         assert (done.returncode, reason in done.stdout + done.stderr) == (code, True)
-        assert "no dangling" not in done.stdout
+        assert "no broken" not in done.stdout
 
 
 def test_too_many_changes_are_no_clean_result(shop, monkeypatch):
     monkeypatch.setattr("synapses.query.revision.MAX_CHANGED_FILES", 1)
     shop.project.commit().write({"a.py": "", "b.py": ""})
     text, data = shop.tool("validate")
-    assert ("no dangling" in text, "2 files differ" in text, data["compared"]) == (False, True, False)
+    assert ("no broken" in text, "2 files differ" in text, data["compared"]) == (False, True, False)
 
 
 def test_no_repository_cannot_be_compared_but_no_commit_can(shop, tmp_path):

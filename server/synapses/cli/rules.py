@@ -67,9 +67,9 @@ def check(folder: Path | None, form: str, strict: bool, no_baseline: bool) -> No
 @_folder
 @_as_json
 def validate(folder: Path | None, as_json: bool) -> None:
-    """What the uncommitted changes break: rules, and references left dangling.
+    """What the uncommitted changes break: calls, names, overrides and rules.
 
-    Exits with 1 if they bring a violation of severity error or a dangling reference, and with 2 if it could not
+    Exits with 1 if they bring a broken use or a violation of severity error, and with 2 if it could not
     compare everything with the last commit.
     """
     result = _run("validate", folder, as_json)

@@ -89,7 +89,7 @@ class Overloads:
                     break
             else:
                 return list(range(first, len(parameters)))
-        return _matched_slots(parameters, first, keywords or (None,) * len(arguments))
+        return matched_slots(parameters, first, keywords or (None,) * len(arguments))
 
     def fit(self, parameter: MaybeValue, argument: MaybeValue, dialect: Dialect) -> int:
         if (own := dialect.fit(parameter, argument)) is not None:
@@ -275,7 +275,7 @@ class Overloads:
         return [one for one in tied if all(narrower(one, other) for other in tied if other is not one)] or tied
 
 
-def _matched_slots(parameters: Sequence[Parameter], first: int, keywords: Sequence[str | None]) -> list[int] | None:
+def matched_slots(parameters: Sequence[Parameter], first: int, keywords: Sequence[str | None]) -> list[int] | None:
     flags = [own for _, _, own in parameters]
     slots, position = [], first
     for keyword in keywords:

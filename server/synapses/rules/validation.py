@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
+from synapses.breaks.use import BrokenUse
 from synapses.graph.graph import Graph
 from synapses.query.old_names import gone_definitions, old_names_still_written
 from synapses.rules.baseline import split_known
-from synapses.rules.broken import BrokenUse, broken_use
-from synapses.rules.dangling import Dangling, dangling_references
 from synapses.rules.violation import Report, Violation
 
 
@@ -21,10 +20,18 @@ class OldNameLine(NamedTuple):
     code: str
 
 
+class Dangling(NamedTuple):
+    file: str
+    line: int
+    name: str
+    message: str
+
+
 class Validation(NamedTuple):
+    broken: tuple[BrokenUse, ...]
     new: tuple[Violation, ...]
     dangling: tuple[Dangling, ...]
-    broken: tuple[BrokenUse, ...]
+    """Those of the broken uses that have nothing to refer to."""
     existing: tuple[Violation, ...]
     fixed: tuple[Violation, ...]
     baselined: int
@@ -39,7 +46,11 @@ class Validation(NamedTuple):
 
 
 def compare(
-    before: tuple[Graph, Report], after: tuple[Graph, Report], edited: Collection[str], problems: Collection[str]
+    before: tuple[Graph, Report],
+    after: tuple[Graph, Report],
+    edited: Collection[str],
+    broken: tuple[BrokenUse, ...],
+    problems: Collection[str],
 ) -> Validation:
     (old_graph, old), (graph, report) = before, after
     left = Counter(violation.identity for violation in old.violations)
@@ -47,8 +58,9 @@ def compare(
     suppressed, _ = split_known(report.suppressed, Counter(violation.identity for violation in old.suppressed))
     split_known(suppressed, left)
     _, fixed = split_known(old.violations, left)
-    dangling = tuple(dangling_references(old_graph, graph, edited)) if edited else ()
-    broken = tuple(broken_use(graph, *reference) for reference in dangling)
+    dangling = tuple(
+        Dangling(use.file, use.line, use.name, use.message) for use in broken if use.cause in ("gone", "missing")
+    )
     problems = [
         *problems,
         *(f"{found.file}: {found.message}" for found in report.unchecked if found.severity == "error"),
@@ -58,9 +70,9 @@ def compare(
     mentions = [(each.gone.name, mention) for each in old_names for mention in each.mentions]
     mentions.sort(key=lambda found: (not found[1].reads_as_code, found[1].sort))
     return Validation(
+        broken,
         new,
         dangling,
-        broken,
         existing,
         fixed,
         len(report.baselined),

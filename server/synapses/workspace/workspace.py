@@ -43,19 +43,19 @@ class Workspace(Project):
     def rules(self) -> "Rules":
         from synapses.rules.service import Rules
 
-        return self._service(Rules, lambda: Rules(self, on_change=lambda: self.knowledge.database.notify()))
+        return self.service(Rules, lambda: Rules(self, on_change=lambda: self.knowledge.database.notify()))
 
     @property
     def knowledge(self) -> "Knowledge":
         from synapses.knowledge.service import Knowledge
 
-        return self._service(Knowledge, lambda: Knowledge(self))
+        return self.service(Knowledge, lambda: Knowledge(self))
 
     @property
     def brain(self) -> "Brain":
         from synapses.brain.service import Brain
 
-        return self._service(Brain, lambda: Brain(self))
+        return self.service(Brain, lambda: Brain(self))
 
     def close(self) -> None:
         self.index.close()
@@ -65,7 +65,8 @@ class Workspace(Project):
     def _find_manual_edges(self, graph: Graph) -> list[Edge]:
         return self.knowledge.manual_edges(graph)
 
-    def _service(self, kind: type[Service], make: Callable[[], Service]) -> Service:
+    def service(self, kind: type[Service], make: Callable[[], Service]) -> Service:
+        """The workspace's one service of that kind."""
         with self._services_lock:
             if kind not in self._services:
                 self._services[kind] = make()

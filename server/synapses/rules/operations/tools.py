@@ -124,8 +124,8 @@ def _statuses(workspace: Workspace, graph: Graph) -> list[RuleStatus]:
 OPERATIONS: list[Operation[Any]] = [
     Operation(
         "validate",
-        "Check architecture rules and dangling references: of uncommitted changes, or of proposed edits before you "
-        "write them.",
+        "Find broken calls, names, overrides and architecture rules: in uncommitted changes, or in proposed edits "
+        "before you write them.",
         ValidateArguments,
         validate,
         read_only=True,

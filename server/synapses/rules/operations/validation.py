@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 
+from synapses.breaks.check import EditCheck
 from synapses.graph.graph import Graph
 from synapses.model.errors import UserError
 from synapses.model.limits import MAX_FILE_BYTES
-from synapses.query.revision import NoCommit, texts_at
+from synapses.query.revision import NoCommit
+from synapses.rules.operations.broken_uses import difference_between, since_commit
 from synapses.rules.validation import Validation, compare
 from synapses.settings.project import PROJECT_SETTINGS_NAME
 from synapses.workspace.workspace import Workspace
@@ -18,7 +20,7 @@ def validate_working_tree(workspace: Workspace, graph: Graph) -> tuple[Validatio
     rules, problems = workspace.rules, _problems(workspace)
     rules.record(graph)
     try:
-        texts, not_compared = texts_at(graph, workspace.index, "HEAD")
+        (texts, not_compared), broken = since_commit(workspace, graph)
     except NoCommit:
         return _without_history(workspace, graph, problems), graph
     except UserError as error:
@@ -28,7 +30,7 @@ def validate_working_tree(workspace: Workspace, graph: Graph) -> tuple[Validatio
     problems += [f"{path} was not compared: {why}." for path, why in not_compared.items() if path not in unchecked]
     committed = workspace.index.with_edits(graph, texts)
     before = committed, rules.report(committed)
-    return compare(before, (graph, rules.report(graph)), texts, problems), graph
+    return compare(before, (graph, rules.report(graph)), texts, broken, problems), graph
 
 
 def validate_edits(workspace: Workspace, graph: Graph, edits: Mapping[str, str | None]) -> tuple[Validation, Graph]:
@@ -50,12 +52,13 @@ def validate_edits(workspace: Workspace, graph: Graph, edits: Mapping[str, str |
             problems.append(f"The rules in force were used, not those of the proposed {path}.")
         elif text is not None and path not in proposed.files:
             problems.append(f"{path} was not checked: {proposed.skipped.get(path, 'Synapses does not index it')}.")
-    return compare(before, (proposed, workspace.rules.report(proposed)), texts, problems), proposed
+    broken = tuple(EditCheck().broken_uses(difference_between(workspace, graph, proposed)))
+    return compare(before, (proposed, workspace.rules.report(proposed)), texts, broken, problems), proposed
 
 
 def _without_history(workspace: Workspace, graph: Graph, problems: list[str]) -> Validation:
     report = workspace.rules.report(graph)
-    return compare((graph, report._replace(violations=())), (graph, report), (), problems)
+    return compare((graph, report._replace(violations=())), (graph, report), (), (), problems)
 
 
 def _problems(workspace: Workspace) -> list[str]:

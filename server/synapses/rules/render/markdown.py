@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from synapses.breaks.use import BrokenUse
 from synapses.render.text import DEFAULT_CHARACTERS, Page, code, counted, escape, shorten
 from synapses.rules.store.tables import LogEntry
 from synapses.rules.validation import Validation
@@ -13,6 +14,7 @@ from synapses.schema.declarations import as_written
 from synapses.settings.file import SettingsProblem
 
 _LONGEST_MESSAGE = 500
+_LONGEST_CODE = 120
 _ROOM_FOR_A_SECTION = 300
 _STEPS_SHOWN = 8
 _OLD_VIOLATIONS_SHOWN = 15
@@ -34,13 +36,15 @@ def validation_markdown(
 ) -> str:
     found = [
         counted(len(items), noun)
-        for items, noun in ((result.new, "new violation"), (result.dangling, "dangling reference"))
+        for items, noun in ((result.broken, "broken use"), (result.new, "new violation"))
         if items
     ]
     subject = "These edits would bring" if is_proposal else "The working tree has"
     counts = ((len(result.existing), "older"), (result.baselined, "in the baseline"), (len(result.fixed), "fixed"))
     others = ", ".join(f"{count:,} {what}" for count, what in counts if count)
-    verdict = f"{subject} {' and '.join(found) or 'no new violations and no dangling references'}."
+    verdict = (
+        f"{subject} {' and '.join(found) or 'no broken uses that Synapses can be sure of, and no new violations'}."
+    )
     if not result.compared:
         verdict = f"References could not be checked. {subject} {counted(len(result.new), 'violation')}, new or old."
     elif result.problems:
@@ -59,17 +63,22 @@ def validation_markdown(
         older.append(f"… and {len(result.existing) - len(older)} more; `synapses check` lists them all")
     return _page(
         " ".join(filter(None, heading)),
+        ("Broken uses", list(map(broken_line, result.broken))),
         (
             "New violations" if result.compared else "Violations",
             [_line(violation, explanations) for violation in result.new],
         ),
-        ("Dangling references", [f"- {_place(d.file, d.line)} {code(d.message)}" for d in result.dangling]),
         ("Not checked", [f"- {code(problem)}" for problem in result.problems]),
         ("Old names still written", written),
         ("Newly suppressed", [_line(violation) for violation in result.newly_suppressed]),
         ("Older violations", older),
         ("Matches nothing", [_line(notice) for notice in result.notices]),
     )
+
+
+def broken_line(use: BrokenUse) -> str:
+    shown = f": {code(shorten(use.code, _LONGEST_CODE))}" if use.code else ""
+    return f"- {_place(use.file, use.line)} {code(shorten(use.message, _LONGEST_MESSAGE))}{shown}"
 
 
 def rules_markdown(statuses: Sequence[RuleStatus], report: Report, problems: Sequence[SettingsProblem]) -> str:

@@ -1,0 +1,156 @@
+"""Two states of the code, and the sites that the difference between them can have broken."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
+from itertools import chain
+
+from synapses.breaks.state import CodeState, Use
+from synapses.extract.expressions import last_name
+from synapses.graph.graph import Graph
+from synapses.index.changes import changed_keys, readers_of
+from synapses.model.facts import ALIAS, UNLISTED, WILDCARD, Definition, Interface
+from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, LINE_SHIFT, EdgeKind, Node, file_node_id
+from synapses.resolve.symbols import OWNER_KINDS, Symbol
+
+_WORD = re.compile(r"[\w$]+")
+# Sites that depend on more than the name which is written at them.
+_ALWAYS_EXAMINED = frozenset({EdgeKind.IMPORTS, EdgeKind.IMPLEMENTS, EdgeKind.RECEIVES})
+
+
+class Difference:
+    def __init__(self, before: Graph, after: Graph, unindexed: Callable[[], Collection[str]] = tuple) -> None:
+        """`before` needs no edges. `unindexed` gives the paths that are on disk and not in the graph."""
+        self.before, self.after = before.derived(CodeState), after.derived(CodeState)
+        self._unindexed = unindexed
+        self.edited = differing_files(before, after)
+        self.interfaces = {
+            path: (self.before.interface(file_id), self.after.interface(file_id))
+            for file_id, path in self.edited.items()
+        }
+        """Of each edited file, before and after."""
+
+    @cached_property
+    def unindexed(self) -> Collection[str]:
+        return {*self._unindexed(), *self.after.graph.skipped}
+
+    def readers(self) -> set[str]:
+        """The files that looked up something which differs."""
+        keys = set[int]().union(*(changed_keys(path, *pair) for path, pair in self.interfaces.items()))
+        return files_reading(self.after.graph, keys)
+
+    def uses_to_examine(self, path: str) -> Iterator[Use]:
+        """Those in a definition whose text changed, and those that may concern a definition whose interface did."""
+        file, graph = self.after.file(path), self.after.graph
+        assert file
+        rewritten = {node.id - file.first_node_id for node in self._rewritten(path)}
+        names, lines = self._changed_names, set()
+        if names:
+            aliases = (one for one in file.symbols.values() if one.kind == ALIAS and last_name(one.value) in names)
+            names = names | {alias.name for alias in aliases}
+            lines = {number for number, text in enumerate(graph.lines(path), 1) if _has_one_of(text, names)}
+            lines |= self._calling_lines.get(path, set())
+        for kind, expr, owner, place in self.after.sites(path):
+            if (
+                names is None
+                or owner in rewritten
+                or place >> LINE_SHIFT in lines
+                or (names and kind in _ALWAYS_EXAMINED)
+                or (rewritten and file.symbols[owner].flags & UNLISTED)
+            ):
+                yield Use(kind, expr, file.symbols[owner], place)
+
+    def earlier_uses(self, path: str, code: str) -> Iterator[Use]:
+        """The sites that the file had, and those of any other edited file from which this line may have come."""
+        came_from = (other for other in self.interfaces if other != path and code in self.before.text(other))
+        for earlier in chain([path], came_from):
+            if file := self.before.file(earlier):
+                for kind, expr, owner, place in self.before.sites(earlier):
+                    yield Use(kind, expr, file.symbols[owner], place)
+
+    def successor(self, gone: Symbol) -> Node | None:
+        """The one new definition with the same body, or with the same name in another file."""
+        was = self.before.node(gone)
+        if was is None:
+            return None
+        graph, has_body = self.after.graph, was.end_line > was.line or was.kind in CALLABLE_KINDS
+        moved = [node for node in graph.nodes_named(was.name) if node.qualified_name == was.qualified_name]
+        for candidates in (moved, graph.nodes_with_fingerprint(was.fingerprint) if has_body else []):
+            new = [node for node in candidates if node.kind == was.kind and not self.before.graph.nodes([node.id])]
+            new = [node for node in new if node.parent == was.parent] or new
+            if len(new) == 1:
+                return new[0]
+        return None
+
+    def _rewritten(self, path: str) -> list[Node]:
+        if path not in self.interfaces:
+            return []
+        old = self.before.graph.nodes_in(path) if path in self.before.graph.files else []
+        unchanged = {(node.id, node.fingerprint) for node in old[1:]}
+        return [node for node in self.after.graph.nodes_in(path) if (node.id, node.fingerprint) not in unchanged]
+
+    @cached_property
+    def _changed_definitions(self) -> list[tuple[str, Definition | None, Definition | None]]:
+        found = []
+        for path, pair in self.interfaces.items():
+            old, new = ({each[0]: each for each in (one or Interface()).definitions} for one in pair)
+            found += [(path, old.get(i), new.get(i)) for i in old.keys() | new.keys() if old.get(i) != new.get(i)]
+        return found
+
+    @cached_property
+    def _changed_names(self) -> set[str] | None:
+        """None if a type, a base, a wildcard or a manifest changed: that can break a use of any name."""
+        if any(_is_reconfigured(old, new) for old, new in self.interfaces.values()):
+            return None
+        names = set()
+        for path, old, new in self._changed_definitions:
+            either = old or new
+            assert either
+            _, _, kind, name, *_ = either
+            if (old and kind == WILDCARD) or (old and new and _what_it_leads_to(old) != _what_it_leads_to(new)):
+                return None
+            names.update(_WORD.findall(name or path))
+        return names
+
+    @cached_property
+    def _calling_lines(self) -> dict[str, set[int]]:
+        """A changed function can be used under another name, as a constructor is."""
+        found: dict[str, set[int]] = {}
+        graph = self.after.graph
+        for path, old, new in self._changed_definitions:
+            if new and path in graph.files:
+                local_id, _, kind, _, flags, *_ = new
+                if flags & CONSTRUCTOR or (old and (kind in CALLABLE_KINDS or kind in OWNER_KINDS)):
+                    for edge in graph.incoming(file_node_id(graph.files[path].id) + local_id):
+                        found.setdefault(graph.path_of(edge.source), set()).add(edge.line)
+        return found
+
+
+def differing_files(one: Graph, other: Graph) -> dict[int, str]:
+    """By id. Both graphs lie over the same stored one, or over two generations of it."""
+    return {file.id: file.path for file in set(one._files.values()) ^ set(other._files.values())}
+
+
+def files_reading(graph: Graph, keys: set[int]) -> set[str]:
+    if not keys:
+        return set()
+    unsaved = graph.overlay.resolutions
+    readers = readers_of(keys, graph.reader.lookups()) - graph.overlay.hidden_edges
+    readers |= readers_of(keys, ((file_id, resolution.lookups) for file_id, resolution in unsaved.items()))
+    return {graph._files[file_id].path for file_id in readers}
+
+
+def _is_reconfigured(old: Interface | None, new: Interface | None) -> bool:
+    """Whether a manifest differs, or what a file says of itself as a whole."""
+    if old is None or new is None:
+        return any(one and len(one.definitions) < 2 and one.data for one in (old, new))
+    return old.data != new.data or (old.definitions == new.definitions and old.published != new.published)
+
+
+def _has_one_of(text: str, names: set[str]) -> bool:
+    return not names.isdisjoint(_WORD.findall(text))
+
+
+def _what_it_leads_to(definition: Definition) -> object:
+    _, _, _, _, _, value, _, _, bases, namespace = definition
+    return value, bases, namespace

@@ -1,0 +1,131 @@
+"""Uses of what the change renamed, moved or removed: the same expression led to a definition before."""
+
+import re
+
+from synapses.breaks.difference import Difference
+from synapses.breaks.lookup import (
+    Extent,
+    Lookup,
+    behind_imports,
+    extent_of,
+    has_member,
+    own_definition,
+    receiver_of,
+    types_searched,
+)
+from synapses.breaks.state import CodeState
+from synapses.breaks.use import Fault
+from synapses.model.forms import IMPORT, MEMBER, NAME, SCOPED, TAG
+from synapses.model.graph import Node
+from synapses.query.text_lines import lines_with_text
+from synapses.resolve.symbols import OWNER_KINDS, Symbol
+from synapses.resolve.values import Foreign, MaybeValue, Module, Variable
+
+
+def earlier_definition(difference: Difference, lookup: Lookup) -> Symbol | None:
+    scope = difference.before.nearest_counterpart(lookup.scope)
+    return own_definition(difference.before.meaning(lookup.expr, scope, lookup.role)) if scope else None
+
+
+def lost_target(difference: Difference, lookup: Lookup, meaning: MaybeValue) -> Fault | None:
+    """`meaning` is what the look-up gives now, which leads nowhere."""
+    after = difference.after
+    origin = behind_imports(after, lookup)
+    was = earlier_definition(difference, origin)
+    if was is None:
+        return _lost_package(difference, lookup, meaning)
+    successor = difference.successor(was)
+    is_renamed = successor is not None and successor.name != was.name
+    if not _is_certain(difference, origin, meaning, was, is_renamed):
+        return None
+    name = was.name if was.parent else was.file.path.rpartition("/")[2]
+    return Fault("gone", name, _what_became_of(difference, was, successor), was.file.path)
+
+
+def may_have_overridden_a_library(state: CodeState, method: Symbol, is_renamed: bool = False) -> bool:
+    """Whether a library's base may have a member of that name, which its uses would fall back on."""
+    certainty = state.certainty(method.file)
+    if certainty.must_override(method, state.head_of(method)):
+        return True
+    calls_base = re.compile(rf"\b(super|base|parent)\b[^\n]{{0,80}}?[.:]{re.escape(method.name)}\b")
+    if calls_base.search(state.text_of(method)):
+        return True
+    # Nobody renames an override and keeps its body.
+    return not (certainty.marks_all_overrides or is_renamed)
+
+
+def _lost_package(difference: Difference, lookup: Lookup, meaning: MaybeValue) -> Fault | None:
+    """An import of one of the project's namespaces, which would now have to be a dependency."""
+    if not (lookup.expr and lookup.expr[TAG] == IMPORT and isinstance(meaning, Foreign)):
+        return None
+    certainty, scope = (
+        difference.after.certainty(lookup.scope.file),
+        difference.before.nearest_counterpart(lookup.scope),
+    )
+    earlier = difference.before.meaning(lookup.expr, scope, lookup.role) if scope else None
+    was_own = isinstance(earlier, Foreign) and certainty.is_own_namespace(earlier)
+    if not was_own or certainty.is_own_namespace(meaning) or _is_a_dependency(difference.after, lookup, meaning):
+        return None
+    return Fault("gone", meaning.name.rpartition("/")[2], f"{meaning.name} is no longer in the project")
+
+
+def _is_a_dependency(state: CodeState, lookup: Lookup, namespace: Foreign) -> bool:
+    declarations = state.certainty(lookup.scope.file).dependency_declarations(namespace)
+    return any(lines_with_text(state.graph, text).files for text in declarations)
+
+
+def _is_certain(difference: Difference, lookup: Lookup, meaning: MaybeValue, was: Symbol, is_renamed: bool) -> bool:
+    before, after, expr = difference.before, difference.after, lookup.expr
+    assert expr
+    certainty, is_removed = after.certainty(lookup.scope.file), after.counterpart(was) is None
+    is_member = was.parent is not None and was.parent.kind in OWNER_KINDS
+    if expr[TAG] == IMPORT:
+        return is_removed
+    if expr[TAG] not in (NAME, MEMBER, SCOPED):
+        return is_removed and (is_renamed or not is_member)
+    receiver = receiver_of(after, lookup)
+    if isinstance(receiver, Module):
+        return meaning is None and (is_renamed or not _has_a_catch_all(after, receiver.symbol))
+    types = types_searched(after, lookup)
+    if expr[TAG] == NAME and not (types and is_member):
+        if lookup.name in certainty.predeclared:
+            return False
+        if certainty.knows_all_names:
+            return meaning is None and (
+                is_removed or not certainty.opens_file.search(after.text(lookup.scope.file.path))
+            )
+        # One that is still there has lost its import, unless a library's wildcard now stands in.
+        return is_removed or not any("*" in scope.members for scope in (lookup.scope, lookup.scope.file.root))
+    if not types:
+        is_unknown = receiver is None or (isinstance(receiver, Variable) and receiver.bound is None)
+        if is_member:
+            # The receiver was lost with it, or is a library's type that the member extended.
+            return is_removed and is_renamed
+        if isinstance(receiver, Foreign) and certainty.is_own_namespace(receiver):
+            return True
+        if isinstance(receiver, Foreign):
+            return is_removed and not _is_a_dependency(after, lookup, receiver)
+        return is_removed and is_unknown
+    if certainty.universal_members.search(lookup.name):
+        return False
+    # A mixin may use what only its subtypes have, even through their other bases.
+    if certainty.is_dynamic and any(has_member(after, one, lookup) for one in after.subtypes(types[0]) or ()):
+        return False
+    if extent_of(after, lookup, meaning) is Extent.WHOLE:
+        return True
+    return is_removed and not may_have_overridden_a_library(before, was, is_renamed)
+
+
+def _has_a_catch_all(state: CodeState, module: Symbol) -> bool:
+    return bool(state.certainty(module.file).opens_file.search(state.text(module.file.path)))
+
+
+def _what_became_of(difference: Difference, was: Symbol, successor: Node | None) -> str:
+    name = difference.before.name_of(was)
+    if difference.after.counterpart(was):
+        return f"{name} can no longer be reached by this name"
+    if successor is None:
+        return f"{name} was removed" + (f" from {was.file.path}" if was.parent else "")
+    if successor.name != was.name and was.parent:
+        return f"{name} was renamed to {successor.name}" + f" in {successor.file}" * (successor.file != was.file.path)
+    return f"{name} was moved to {successor.qualified_name if successor.file == was.file.path else successor.file}"

@@ -1,0 +1,88 @@
+"""What the edit check may take as certain in Python."""
+
+import re
+import warnings
+from ast import PyCF_ONLY_AST
+
+from tree_sitter import Node
+
+from synapses.model.facts import KEYWORD_ONLY, OPTIONAL, VARIADIC
+from synapses.resolve import certainty
+from synapses.resolve.symbols import Symbol
+from synapses.resolve.values import External
+
+_EXPECTED_ERROR = re.compile(rb"\b(Import|ModuleNotFound|Attribute|Name|Type)Error\b|[rR]aises\b")
+_PROBE = re.compile(rb"\b(hasattr|getattr|version_info|VERSION|PY\d+)\b")
+
+
+class Certainty(certainty.Certainty):
+    knows_all_names = True
+    predeclared = frozenset(
+        """__annotations__ __builtins__ __cached__ __class__ __file__ __module__ __path__ __qualname__ __version__ _
+        WindowsError copyright credits display exit get_ipython help license quit reveal_type""".split()  # noqa: SIM905
+    )
+    opens_file = re.compile(
+        r"^def __getattr__|\b(globals|locals|vars)\(\)\s*[.\[]|\bexec\(|sys\.modules\[", re.MULTILINE
+    )
+    knows_members = True
+    is_dynamic = True
+    universal_members = re.compile(r"^__\w+__$|^mro$|^_[A-Z]\w*__\w+$|^register$")
+    empty_bases = frozenset({"ABC", "Generic", "Protocol"})
+    opens_type = re.compile(r"metaclass\s*=(?!\s*(abc\.)?ABCMeta)|def __getattr(ibute)?__|setattr|__dict__|\bvars\(")
+    harmless_decorators = re.compile(
+        r"^@([\w.]+\.)?(staticmethod|classmethod|abstractmethod|overload|override|final|(async)?contextmanager"
+        r"|total_ordering|runtime_checkable|lru_cache|cache)\b"
+    )
+    checks_arguments = True
+    spreads = frozenset({"list_splat", "dictionary_splat"})
+    override_marker = re.compile(r"@([\w.]+\.)?override\b")
+    checks_syntax = True
+    has_own_parser = True
+    excuses = re.compile(r"# *(type|pyright|ty): *ignore[^\n]*\Z|# *noqa: *F821[^\n]*\Z")
+
+    def is_guarded(self, site: Node) -> bool:
+        node: Node | None = site
+        while node and node.type != "function_definition":
+            inner, node = node, node.parent
+            if node is None:
+                break
+            if node.type == "try_statement" and inner.type == "block":
+                handlers = [clause for clause in node.children if clause.type == "except_clause"]
+                if any(_EXPECTED_ERROR.search(_head(clause)) for clause in handlers):
+                    return True
+            elif node.type == "with_statement" or inner.type == "lambda":
+                if _EXPECTED_ERROR.search(_head(node)):
+                    return True
+            elif node.type in ("if_statement", "elif_clause", "conditional_expression") and _PROBE.search(_head(node)):
+                return True
+        return False
+
+    def refuses_abstract_instances(self, type_symbol: Symbol) -> bool:
+        ancestry = self.resolver.types.ancestry(type_symbol)
+        return any(isinstance(ancestor, External) and ancestor.name == "abc.ABC" for ancestor in ancestry)
+
+    def can_stand_in(self, method: Symbol, overridden: Symbol) -> bool:
+        own, theirs = ([flags for _, _, flags in one.parameters] for one in (method, overridden))
+        if any(flags & VARIADIC for flags in (*own, *theirs)):
+            return True
+        required, their_required = (sum(not flags & OPTIONAL for flags in one) for one in (own, theirs))
+        positional = sum(not flags & KEYWORD_ONLY for flags in own)
+        return required <= len(theirs) and their_required <= len(own) and theirs.count(0) <= positional
+
+    def syntax_error(self, text: str, has_parse_error: bool) -> tuple[int, str] | None:
+        """The project's Python may be newer than this one, so the grammar must agree, except about indentation."""
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                compile(text, "", "exec", PyCF_ONLY_AST, dont_inherit=True)
+        except SyntaxError as error:
+            if has_parse_error or isinstance(error, IndentationError):
+                return error.lineno or 1, re.sub(r" (on|\(detected at) line \d+\)?", "", error.msg)
+        except (ValueError, RecursionError, MemoryError):
+            pass
+        return None
+
+
+def _head(node: Node) -> bytes:
+    """The text before the node's block."""
+    block = next((child for child in node.children if child.type == "block"), None)
+    return (node.text or b"")[: block.start_byte - node.start_byte if block else None]

@@ -1,0 +1,60 @@
+"""What the working tree, with its unsaved text, has broken since the last commit."""
+
+from functools import partial
+from typing import NamedTuple
+
+from synapses.breaks.check import EditCheck
+from synapses.breaks.difference import Difference
+from synapses.breaks.use import BrokenUse
+from synapses.graph.graph import Graph
+from synapses.index.git import run_git, split_paths
+from synapses.query.revision import MAX_CHANGED_FILES, EarlierTexts, NoCommit, texts_at
+from synapses.workspace.workspace import Workspace
+
+
+class SinceCommit(NamedTuple):
+    earlier: EarlierTexts
+    broken: tuple[BrokenUse, ...]
+
+
+class WorkingTreeCheck:
+    """A service of the workspace. It is called while the project is being read, and so by one thread at a time."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._check = EditCheck()
+
+    def since_commit(self, graph: Graph) -> SinceCommit:
+        """Raises UserError if git cannot compare. Before the first commit, all of the code is the change."""
+        index = self._workspace.index
+        try:
+            earlier = texts_at(graph, index, "HEAD")
+        except NoCommit:
+            own = [path for path in graph.files if not path.startswith("@")]
+            if len(own) > MAX_CHANGED_FILES:
+                raise
+            earlier = EarlierTexts(dict.fromkeys(own), {})
+        if not earlier.texts:
+            return SinceCommit(earlier, ())
+        difference = difference_between(self._workspace, index.with_edits(graph, earlier.texts), graph)
+        return SinceCommit(earlier, tuple(self._check.broken_uses(difference)))
+
+    def close(self) -> None:
+        self._check = EditCheck()
+
+
+def broken_in_working_tree(workspace: Workspace, graph: Graph) -> tuple[BrokenUse, ...]:
+    """Call it while reading. Raises UserError if git cannot compare."""
+    return since_commit(workspace, graph).broken
+
+
+def since_commit(workspace: Workspace, graph: Graph) -> SinceCommit:
+    return workspace.service(WorkingTreeCheck, partial(WorkingTreeCheck, workspace)).since_commit(graph)
+
+
+def difference_between(workspace: Workspace, before: Graph, after: Graph) -> Difference:
+    def ignored() -> list[str]:
+        listed = run_git(workspace.root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        return split_paths(listed or b"")
+
+    return Difference(before, after, ignored)
