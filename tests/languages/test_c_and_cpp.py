@@ -1,9 +1,12 @@
 import json
 import random
 
+import pytest
+
 from synapses.languages._c_family.conditions import holds
 from synapses.model.graph import EdgeKind
 from synapses.query.targets import find_target
+from synapses.rules.operations.broken_uses import broken_in_working_tree
 
 VARIANTS = b"#ifdef FAST\nint go(void) { return 1; }\n#else\nint go(void) { return 2; }\n#endif\n"
 
@@ -68,3 +71,35 @@ def test_conditions_agree_with_arithmetic():
 
     for text, value in (expression(3) for _ in range(200)):
         assert holds(f"{text} == {value}", {"SET": 5}.get), text
+
+
+SHOP = {
+    "tax.h": "int compute_rate(int zone);\nvoid note(const char *text, ...);\n#define TWICE(x) x\n",
+    "tax.c": '#include "tax.h"\nint compute_rate(int zone) { return 1; }\nvoid note(const char *text, ...) {}\n',
+    "main.c": '#include "tax.h"\nint main(void) {\n  return compute_rate(1);\n}\n',
+    "cart.h": "namespace shop { struct Cart { Cart(int a, int b); int total(int tip = 0); }; int sum(Cart a); }\n",
+    "cart.cpp": '#include "cart.h"\nint shop::Cart::total(int tip) { return 1; }\n',
+    "pay.cpp": '#include "cart.h"\nint pay(shop::Cart cart) {\n  return cart.total();\n}\n',
+}
+
+
+@pytest.mark.parametrize(
+    ("paths", "old", "new", "expected"),
+    [
+        ("tax.h tax.c", "compute_rate", "rate_of", ["main.c"]),
+        ("tax.h tax.c", "int zone", "int zone, int year", ["main.c"]),
+        ("main.c", "compute_rate", "comptue_rate", ["main.c"]),
+        ("main.c", "return", 'note("", 1, 2); puts(""); TWICE(); return', []),
+        ("cart.h cart.cpp", "total", "amount", ["pay.cpp"]),
+        ("cart.h", "tip = 0", "tip", ["pay.cpp"]),
+        ("pay.cpp", "total()", "total(1, 2)", ["pay.cpp"]),
+        ("pay.cpp", "return", "cart.total(1); shop::Cart copy(cart); sum(1, 2); return", []),
+        ("cart.cpp", "return 1", 'return puts("")', []),
+    ],
+)
+def test_the_edit_check(project, paths, old, new, expected):
+    project.write({path: text.encode() for path, text in SHOP.items()})
+    project.commit()
+    project.write({path: SHOP[path].replace(old, new).encode() for path in paths.split()})
+    with project.workspace.reading() as graph:
+        assert [use.file for use in broken_in_working_tree(project.workspace, graph)] == expected
