@@ -12,7 +12,7 @@ from synapses.breaks.use import Fault
 from synapses.extract.expressions import last_name
 from synapses.model.facts import KEYWORD_ONLY, OPTIONAL, OVERLOAD, RECEIVER_FIRST, VARIADIC, Parameter
 from synapses.model.forms import ARGUMENTS, CALL, CALLED, KEYWORDS, NEW, TAG, Call
-from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, EdgeKind, unpack_place
+from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, EdgeKind
 from synapses.resolve.overloads import matched_slots
 from synapses.resolve.symbols import Symbol
 from synapses.resolve.values import Instance, Named, Type
@@ -73,7 +73,7 @@ def misfit(difference: Difference, use: Use) -> Fault | None:
         return None
     if after.certainty(function.file).is_dynamic and _an_override_fits(after, invocation):
         return None
-    if _has_spread(after, use) and not _unknown_keywords(function.parameters, invocation.call):
+    if _has_spread(after, use, invocation.call) and not _unknown_keywords(function.parameters, invocation.call):
         return None
     name = invocation.constructed.name if invocation.constructed else function.name
     return Fault("arguments", name, _reason(after, invocation), function.file.path)
@@ -134,13 +134,8 @@ def _may_mean_another(state: CodeState, invocation: Invocation) -> bool:
 
 def _was_a_misfit_before(difference: Difference, use: Use, invocation: Invocation) -> bool:
     before, name, keywords = difference.before, lookup_of(use).name, _keywords(invocation.call)
-    code = difference.after.graph.lines(use.path)[unpack_place(use.place)[0] - 1].strip()
-    for earlier in difference.earlier_uses(use.path, code):
-        if earlier.kind == EdgeKind.CALLS and lookup_of(earlier).name == name:
-            found = invocation_at(before, earlier)
-            if found and _keywords(found.call) == keywords and not fits(before, found):
-                return True
-    return False
+    earlier = (invocation_at(before, one) for one in difference.earlier_uses(use, name))
+    return any(found and _keywords(found.call) == keywords and not fits(before, found) for found in earlier)
 
 
 def _an_override_fits(state: CodeState, invocation: Invocation) -> bool:
@@ -154,19 +149,20 @@ def _an_override_fits(state: CodeState, invocation: Invocation) -> bool:
     )
 
 
-def _has_spread(state: CodeState, use: Use) -> bool:
+def _has_spread(state: CodeState, use: Use, call: Call) -> bool:
     """Also true where the arguments are not written as a list, as in a decorator or a tag."""
     certainty, node = state.certainty(use.scope.file), state.syntax_at(use)
-    end = node.end_byte if node else 0
     for _ in range(_LEVELS_TO_THE_CALL):
-        if (node := node.parent if node else None) is None:
+        if node is None:
             break
-        listed = next((one for one in node.children if one.type in certainty.argument_lists), None)
-        if listed and listed.start_byte >= end:
-            parts = [inner for argument in listed.children for inner in (argument, *argument.children[:1])]
-            return listed.has_error or any(part.type in certainty.spreads for part in parts)
-        if node.end_byte > end and not any("argument" in one.type for one in node.children):
+        following = node.next_sibling
+        while following and (following.type.endswith(("type_arguments", "comment")) or following.type in ("?.", "!")):
+            following = following.next_sibling
+        if following and following.type in certainty.argument_lists:
+            return following.has_error or certainty.may_spread(following, call, use.scope)
+        if following and "argument" not in following.type and following.type != "::":
             break
+        node = node.parent
     return True
 
 

@@ -6,7 +6,7 @@ from synapses.breaks.arguments import misfit
 from synapses.breaks.difference import Difference, files_reading
 from synapses.breaks.gone import lost_target
 from synapses.breaks.inheritance import abstract_instance, mismatched_override, unimplemented_by
-from synapses.breaks.lookup import leads_nowhere, lookup_of
+from synapses.breaks.lookup import leads_nowhere, lookup_of, type_behind
 from synapses.breaks.missing import missing_target
 from synapses.breaks.state import CodeState, Use, unless_it_trips
 from synapses.breaks.syntax import new_syntax_error
@@ -16,6 +16,7 @@ from synapses.model.cancellation import stop_if_cancelled
 from synapses.model.facts import EXTENSION, Interface
 from synapses.model.graph import LINE_SHIFT, EdgeKind, SourceFile
 from synapses.query.text_lines import word_pattern
+from synapses.resolve.values import Named
 
 
 class EditCheck:
@@ -67,7 +68,7 @@ def _faults_in(difference: Difference, path: str) -> Iterator[tuple[int, Fault]]
         yield error
     for use in difference.uses_to_examine(path):
         fault = unless_it_trips(_fault_at, difference, use)
-        if fault and not _is_due_to_damage(difference, path, fault) and not _is_expected(difference.after, use):
+        if fault and not _is_due_to_damage(difference, path, fault) and not _is_expected(difference.after, use, fault):
             yield use.place, fault
 
 
@@ -83,9 +84,12 @@ def _fault_at(difference: Difference, use: Use) -> Fault | None:
     if lookup.expr is None:
         return None
     meaning = after.meaning(*lookup)
-    if not leads_nowhere(meaning):
+    if leads_nowhere(meaning):
+        fault = lost_target(difference, lookup, meaning) or missing_target(difference, use, lookup, meaning)
+    elif isinstance(meaning, Named) and meaning.symbols[0].file.is_library:
+        fault = lost_target(difference, lookup, meaning) if type_behind(meaning.receiver) else None
+    else:
         return (misfit(difference, use) or abstract_instance(difference, use)) if use.kind == EdgeKind.CALLS else None
-    fault = lost_target(difference, lookup, meaning) or missing_target(difference, use, lookup, meaning)
     # A local variable repeats the expression that it holds, and the fault is where that was written.
     is_here = fault and (use.kind == EdgeKind.IMPORTS or (lookup.name or fault.name) in after.written(use))
     return fault if is_here else None
@@ -102,9 +106,12 @@ def _is_due_to_damage(difference: Difference, path: str, fault: Fault) -> bool:
     return fault.cause != "gone" and not newly_damaged.isdisjoint((path, fault.defined_in))
 
 
-def _is_expected(state: CodeState, use: Use) -> bool:
+def _is_expected(state: CodeState, use: Use, fault: Fault) -> bool:
     certainty, line = state.certainty(use.scope.file), use.place >> LINE_SHIFT
     if certainty.excuses.search("\n".join(state.graph.lines(use.path)[max(line - 2, 0) : line])):
         return True
-    site = state.syntax_at(use) if certainty.knows_members else None
-    return site is not None and certainty.is_guarded(site)
+    # A handler that was written for something else would hide the loss, and that is worse than an error.
+    if not certainty.knows_members or (fault.is_renamed and use.kind != EdgeKind.IMPORTS):
+        return False
+    site = state.syntax_at(use)
+    return site is not None and certainty.is_guarded(site, fault.cause in ("arguments", "unimplemented"))

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 
+from synapses.breaks.lookup import lookup_of
 from synapses.breaks.state import CodeState, Use
 from synapses.extract.expressions import last_name
 from synapses.graph.graph import Graph
@@ -23,6 +24,7 @@ class Difference:
         """`before` needs no edges. `unindexed` gives the paths that are on disk and not in the graph."""
         self.before, self.after = before.derived(CodeState), after.derived(CodeState)
         self._unindexed = unindexed
+        self._earlier_uses_by_name = cache(self._uses_by_name)
         self.edited = differing_files(before, after)
         self.interfaces = {
             path: (self.before.interface(file_id), self.after.interface(file_id))
@@ -60,27 +62,47 @@ class Difference:
             ):
                 yield Use(kind, expr, file.symbols[owner], place)
 
-    def earlier_uses(self, path: str, code: str) -> Iterator[Use]:
-        """The sites that the file had, and those of any other edited file from which this line may have come."""
-        came_from = (other for other in self.interfaces if other != path and code in self.before.text(other))
-        for earlier in chain([path], came_from):
-            if file := self.before.file(earlier):
-                for kind, expr, owner, place in self.before.sites(earlier):
-                    yield Use(kind, expr, file.symbols[owner], place)
+    def earlier_uses(self, use: Use, name: str) -> Iterator[Use]:
+        """Those of the name that the use's file had, or another edited file from which its line may have come."""
+        code = self.after.code_at(use)
+        came_from = (other for other in self.interfaces if other != use.path and code in self.before.text(other))
+        for path in chain([use.path], came_from):
+            if name in self.before.text(path):
+                yield from self._earlier_uses_by_name(path).get(name, ())
+
+    def _uses_by_name(self, path: str) -> dict[str, list[Use]]:
+        found: dict[str, list[Use]] = {}
+        file = self.before.file(path)
+        assert file
+        for kind, expr, owner, place in self.before.sites(path):
+            use = Use(kind, expr, file.symbols[owner], place)
+            found.setdefault(lookup_of(use).name, []).append(use)
+        return found
 
     def successor(self, gone: Symbol) -> Node | None:
         """The one new definition with the same body, or with the same name in another file."""
         was = self.before.node(gone)
         if was is None:
             return None
-        graph, has_body = self.after.graph, was.end_line > was.line or was.kind in CALLABLE_KINDS
-        moved = [node for node in graph.nodes_named(was.name) if node.qualified_name == was.qualified_name]
-        for candidates in (moved, graph.nodes_with_fingerprint(was.fingerprint) if has_body else []):
-            new = [node for node in candidates if node.kind == was.kind and not self.before.graph.nodes([node.id])]
+        has_body = was.end_line > was.line or was.kind in CALLABLE_KINDS
+        for likeness in (was.qualified_name, was.fingerprint)[: 1 + has_body]:
+            new = self._added_nodes.get((was.kind, likeness), [])
             new = [node for node in new if node.parent == was.parent] or new
             if len(new) == 1:
                 return new[0]
         return None
+
+    @cached_property
+    def _added_nodes(self) -> dict[tuple[str, str | int], list[Node]]:
+        """By kind and qualified name, and by kind and fingerprint."""
+        found: dict[tuple[str, str | int], list[Node]] = {}
+        before, after = self.before.graph, self.after.graph
+        for path in filter(after.files.__contains__, self.interfaces):
+            old = {node.id for node in before.nodes_in(path)} if path in before.files else set()
+            for node in after.nodes_in(path):
+                for likeness in () if node.id in old else (node.qualified_name, node.fingerprint):
+                    found.setdefault((node.kind, likeness), []).append(node)
+        return found
 
     def _rewritten(self, path: str) -> list[Node]:
         if path not in self.interfaces:

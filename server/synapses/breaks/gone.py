@@ -7,9 +7,10 @@ from synapses.breaks.lookup import (
     Extent,
     Lookup,
     behind_imports,
+    definition_for,
     extent_of,
     has_member,
-    own_definition,
+    leads_nowhere,
     receiver_of,
     types_searched,
 )
@@ -19,27 +20,28 @@ from synapses.model.forms import IMPORT, MEMBER, NAME, SCOPED, TAG
 from synapses.model.graph import Node
 from synapses.query.text_lines import lines_with_text
 from synapses.resolve.symbols import OWNER_KINDS, Symbol
-from synapses.resolve.values import Foreign, MaybeValue, Module, Variable
+from synapses.resolve.values import External, Foreign, MaybeValue, Module, Variable
 
 
 def earlier_definition(difference: Difference, lookup: Lookup) -> Symbol | None:
     scope = difference.before.nearest_counterpart(lookup.scope)
-    return own_definition(difference.before.meaning(lookup.expr, scope, lookup.role)) if scope else None
+    return definition_for(difference.before, lookup._replace(scope=scope)) if scope else None
 
 
 def lost_target(difference: Difference, lookup: Lookup, meaning: MaybeValue) -> Fault | None:
-    """`meaning` is what the look-up gives now, which leads nowhere."""
+    """`meaning` is what the look-up gives now, which is nothing of the project's."""
     after = difference.after
     origin = behind_imports(after, lookup)
     was = earlier_definition(difference, origin)
     if was is None:
         return _lost_package(difference, lookup, meaning)
+    meaning = meaning if origin is lookup else after.meaning(*origin)
     successor = difference.successor(was)
     is_renamed = successor is not None and successor.name != was.name
     if not _is_certain(difference, origin, meaning, was, is_renamed):
         return None
     name = was.name if was.parent else was.file.path.rpartition("/")[2]
-    return Fault("gone", name, _what_became_of(difference, was, successor), was.file.path)
+    return Fault("gone", name, _what_became_of(difference, was, successor), was.file.path, is_renamed)
 
 
 def may_have_overridden_a_library(state: CodeState, method: Symbol, is_renamed: bool = False) -> bool:
@@ -81,19 +83,20 @@ def _is_certain(difference: Difference, lookup: Lookup, meaning: MaybeValue, was
     is_member = was.parent is not None and was.parent.kind in OWNER_KINDS
     if expr[TAG] == IMPORT:
         return is_removed
+    if not leads_nowhere(meaning) and not (is_member and types_searched(after, lookup)):
+        return False
     if expr[TAG] not in (NAME, MEMBER, SCOPED):
         return is_removed and (is_renamed or not is_member)
     receiver = receiver_of(after, lookup)
     if isinstance(receiver, Module):
-        return meaning is None and (is_renamed or not _has_a_catch_all(after, receiver.symbol))
+        return meaning is None and (is_renamed or not after.is_open_file(receiver.symbol.file.path))
     types = types_searched(after, lookup)
     if expr[TAG] == NAME and not (types and is_member):
         if lookup.name in certainty.predeclared:
             return False
         if certainty.knows_all_names:
-            return meaning is None and (
-                is_removed or not certainty.opens_file.search(after.text(lookup.scope.file.path))
-            )
+            is_open = after.is_open_file(lookup.scope.file.path)
+            return (is_removed or not is_open) if meaning is None else is_renamed and _is_from_a_wildcard(meaning)
         # One that is still there has lost its import, unless a library's wildcard now stands in.
         return is_removed or not any("*" in scope.members for scope in (lookup.scope, lookup.scope.file.root))
     if not types:
@@ -106,18 +109,22 @@ def _is_certain(difference: Difference, lookup: Lookup, meaning: MaybeValue, was
         if isinstance(receiver, Foreign):
             return is_removed and not _is_a_dependency(after, lookup, receiver)
         return is_removed and is_unknown
-    if certainty.universal_members.search(lookup.name):
+    if certainty.is_built_in(lookup.name, types[0]):
         return False
     # A mixin may use what only its subtypes have, even through their other bases.
     if certainty.is_dynamic and any(has_member(after, one, lookup) for one in after.subtypes(types[0]) or ()):
         return False
+    if not leads_nowhere(meaning):
+        # What is declared of a base that is known only by its name is a guess.
+        is_guess = any(isinstance(one, External) for one in after.resolver.types.ancestry(types[0]))
+        return is_guess and is_renamed and not may_have_overridden_a_library(before, was, is_renamed)
     if extent_of(after, lookup, meaning) is Extent.WHOLE:
         return True
     return is_removed and not may_have_overridden_a_library(before, was, is_renamed)
 
 
-def _has_a_catch_all(state: CodeState, module: Symbol) -> bool:
-    return bool(state.certainty(module.file).opens_file.search(state.text(module.file.path)))
+def _is_from_a_wildcard(meaning: MaybeValue) -> bool:
+    return isinstance(meaning, Foreign) and "." in meaning.name
 
 
 def _what_became_of(difference: Difference, was: Symbol, successor: Node | None) -> str:

@@ -7,7 +7,7 @@ from synapses.breaks.state import CodeState, Use, enclosing, unless_it_trips
 from synapses.extract.expressions import last_name
 from synapses.model.facts import ALIAS, AS_TYPE, AS_TYPE_OR_VALUE
 from synapses.model.forms import APPLY, CALL, CALLED, FROM_IMPORT, MEMBER, NAME, NEW, RECEIVER, SCOPED, TAG, Expr
-from synapses.model.graph import EdgeKind
+from synapses.model.graph import CALLABLE_KINDS, EdgeKind
 from synapses.resolve.symbols import ANY_ROLE, CALLEE, OWNER_KINDS, TYPE, VALUE, Symbol
 from synapses.resolve.values import (
     LIBRARY_RESULT,
@@ -80,12 +80,19 @@ def leads_nowhere(meaning: MaybeValue) -> bool:
     )
 
 
-def own_definition(meaning: MaybeValue) -> Symbol | None:
+def definition_for(state: CodeState, lookup: Lookup) -> Symbol | None:
+    """The project's definition that the look-up finds."""
+    meaning = state.meaning(*lookup)
     for one in alternatives(meaning):
         symbol = one.symbols[0] if isinstance(one, Named) else one.symbol if isinstance(one, Module) else None
         if symbol and not symbol.file.is_library:
             return symbol
-    return None
+    # A lowering binds a function's own functions itself, so no look-up finds them.
+    is_bare = lookup.expr is not None and lookup.expr[TAG] == NAME and leads_nowhere(meaning)
+    functions = (scope for scope in enclosing(lookup.scope) if is_bare and scope.kind in CALLABLE_KINDS)
+    return next(
+        (one for scope in functions for one in scope.members.get(lookup.name, ()) if one.kind == "function"), None
+    )
 
 
 def behind_imports(state: CodeState, lookup: Lookup) -> Lookup:
@@ -137,10 +144,12 @@ def extent_of(state: CodeState, lookup: Lookup, meaning: MaybeValue) -> Extent:
     if not lookup.name or expr is None:
         return Extent.NONE
     if expr[TAG] == NAME:
-        if lookup.name in certainty.predeclared or certainty.opens_file.search(state.text(file.path)):
+        if lookup.name in certainty.predeclared:
             return Extent.NONE
+        if state.is_open_file(file.path):
+            return Extent.PART
         if certainty.knows_all_names:
-            return Extent.WHOLE if meaning is None else Extent.NONE
+            return Extent.WHOLE if meaning is None else Extent.PART
         # Only a method is sure not to be a library's type or namespace.
         is_method = lookup.role == CALLEE and (types := types_searched(state, lookup))
         return _extent_of_types(state, lookup, types) if is_method else Extent.PART
@@ -150,7 +159,7 @@ def extent_of(state: CodeState, lookup: Lookup, meaning: MaybeValue) -> Extent:
         theirs = state.certainty(module)
         if theirs.universal_members.search(lookup.name) or module.is_library:
             return Extent.NONE
-        is_whole = theirs.knows_members and meaning is None and not theirs.opens_file.search(state.text(module.path))
+        is_whole = theirs.knows_members and meaning is None and not state.is_open_file(module.path)
         return Extent.WHOLE if is_whole else Extent.PART
     if isinstance(receiver, Foreign):
         return Extent.WHOLE if certainty.is_own_namespace(receiver) else Extent.PART if receiver.others else Extent.NONE

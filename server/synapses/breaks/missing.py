@@ -9,11 +9,11 @@ from synapses.breaks.lookup import (
     Extent,
     Lookup,
     behind_imports,
+    definition_for,
     extent_of,
     has_member,
     leads_nowhere,
     lookup_of,
-    own_definition,
     receiver_of,
     types_searched,
 )
@@ -23,11 +23,11 @@ from synapses.breaks.use import Fault
 from synapses.extract.search_terms import terms
 from synapses.languages.catalog import language_named
 from synapses.model.forms import CALL, CALLED, IMPORT, MEMBER, NAME, NEW, OPERAND, RECEIVER, SCOPED, TAG, Expr
-from synapses.model.graph import COLUMN_SHIFT, LINE_SHIFT, OUTLINE_KINDS, WRITE, EdgeKind, Node, unpack_place
+from synapses.model.graph import COLUMN_SHIFT, LINE_SHIFT, OUTLINE_KINDS, WRITE, EdgeKind, Node
 from synapses.query.text_index import TextIndex
-from synapses.query.text_lines import lines_with_word, word_pattern
+from synapses.query.text_lines import line_around, lines_with_word, word_pattern
 from synapses.resolve.symbols import OWNER_KINDS, Symbol
-from synapses.resolve.values import Foreign, MaybeValue, Module, Type
+from synapses.resolve.values import Foreign, MaybeValue, Module, Type, is_own
 
 _MOST_WRITERS_OF_A_SLIP = 3
 _PATH_PARTS = re.compile(r"[\w-]+")
@@ -46,7 +46,7 @@ def missing_target(difference: Difference, use: Use, lookup: Lookup, meaning: Ma
     origin = behind_imports(after, lookup)
     is_imported = origin is not lookup and use.kind != EdgeKind.IMPORTS
     extent = Extent.NONE if is_imported or origin.name != name else extent_of(after, origin, meaning)
-    if extent is Extent.NONE:
+    if extent is Extent.NONE or (extent is Extent.WHOLE and _was_missing_before(difference, use, name)):
         return None
     if extent is Extent.WHOLE and not _may_be_defined_unseen(difference, origin):
         nearest = next(iter(_real_names_near(after, lookup)), "")
@@ -108,9 +108,16 @@ def _owner(state: CodeState, lookup: Lookup) -> Symbol | None:
 def _real_names_near(state: CodeState, lookup: Lookup) -> list[str]:
     """Those that would resolve in its place."""
     owner = _owner(state, lookup)
-    names = chain(state.graph.names, *(scope.members for scope in (*enclosing(lookup.scope), *enclosing(owner))))
-    near = nearest_names(lookup.name, set(names))
-    return [name for name in near if own_definition(state.meaning(*lookup.renamed(name)))]
+    dialect, types = lookup.scope.file.dialect, state.resolver.types
+    scopes = [*enclosing(lookup.scope), *enclosing(owner)]
+    for searched in types_searched(state, lookup):
+        scopes += [part for one in types.ancestry(searched) if is_own(one) for part in types.parts(one.symbol)]
+    names = set(chain.from_iterable(scope.members for scope in scopes))
+    # These bring in names from anywhere.
+    if dialect.has_namespaces or dialect.has_extensions or "*" in names:
+        names.update(state.graph.names)
+    near = nearest_names(lookup.name, names)
+    return [name for name in near if definition_for(state, lookup.renamed(name))]
 
 
 def _name_that_was_meant(difference: Difference, lookup: Lookup) -> str:
@@ -151,13 +158,12 @@ def _may_be_defined_unseen(difference: Difference, lookup: Lookup) -> bool:
     if not after.certainty(types[0].file).is_dynamic:
         subtypes = after.subtypes(types[0]) if namesakes and not is_exact else []
         return subtypes is None or any(has_member(after, subtype, lookup) for subtype in subtypes)
-    if _is_bound_by_text(after, name):
-        return True
     if is_exact:
-        return False
-    subtypes = after.subtypes(types[0])
+        return _is_bound_by_text(after, name)
+    if namesakes or (subtypes := after.subtypes(types[0])) is None:
+        return True
     is_for_others = types[0].name.endswith("Mixin") and not subtypes
-    return bool(namesakes) or subtypes is None or is_for_others or any(map(after.has_unseen_members, subtypes))
+    return is_for_others or any(map(after.has_unseen_members, subtypes)) or _is_bound_by_text(after, name)
 
 
 def _constructs(state: CodeState, lookup: Lookup, expr: Expr) -> bool:
@@ -180,7 +186,8 @@ def _is_bound_by_text(state: CodeState, name: str) -> bool:
     binding = re.compile(
         rf"""["'`:]{escaped}["'`]|(?<!\w){escaped}(\s*,[\w.,\s]*)?\s*(\??:(?!:)|=(?!=))|as [\w.]*{escaped}"""
     )
-    return any(binding.search(found.text) for found in lines_with_word(state.graph, name).files.values())
+    files = lines_with_word(state.graph, name).files.values()
+    return any(binding.search(line_around(text, match.offset)[0]) for text, matches in files for match in matches)
 
 
 def _is_written_apart_from_uses(state: CodeState, path: str, name: str) -> bool:
@@ -209,14 +216,11 @@ def _is_used_elsewhere(difference: Difference, name: str) -> bool:
 
 def _was_missing_before(difference: Difference, use: Use, name: str) -> bool:
     before, after = difference.before, difference.after
-    code = after.graph.lines(use.path)[unpack_place(use.place)[0] - 1].strip()
-    owner = _owner(after, lookup_of(use))
-    for earlier in difference.earlier_uses(use.path, code):
-        lookup = lookup_of(earlier)
-        if lookup.name == name and leads_nowhere(before.meaning(*lookup)):
-            earlier_owner = _owner(before, lookup)
-            is_same_line = before.graph.lines(earlier.path)[unpack_place(earlier.place)[0] - 1].strip() == code
-            if is_same_line or (earlier_owner and earlier_owner.name) == (owner and owner.name):
+    for earlier in difference.earlier_uses(use, name):
+        if leads_nowhere(before.meaning(*(lookup := lookup_of(earlier)))):
+            owner, earlier_owner = _owner(after, lookup_of(use)), _owner(before, lookup)
+            is_same_owner = (earlier_owner and earlier_owner.name) == (owner and owner.name)
+            if is_same_owner or before.code_at(earlier) == after.code_at(use):
                 return True
     return False
 

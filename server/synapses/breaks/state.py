@@ -12,7 +12,7 @@ from synapses.graph.graph import Graph
 from synapses.languages.catalog import language_named, language_of_text
 from synapses.model.facts import EXTENSION, Interface, Site
 from synapses.model.forms import Expr
-from synapses.model.graph import EdgeKind, Node, file_id_of, unpack_place
+from synapses.model.graph import LINE_SHIFT, EdgeKind, Node, file_id_of, unpack_place
 from synapses.model.limits import MAX_NESTING
 from synapses.query.decorators import decorators_of
 from synapses.resolve.certainty import Certainty
@@ -55,7 +55,9 @@ class CodeState:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self.syntax = cache(self._syntax)
+        self.text = cache(self._text)
         self.is_open = cache(self._is_open)
+        self.is_open_file = cache(self._is_open_file)
         self._certainties: dict[str, Certainty] = {}
 
     @cached_property
@@ -126,9 +128,6 @@ class CodeState:
         node = self.node(symbol)
         return node.signature if node else ""
 
-    def text(self, path: str) -> str:
-        return "\n".join(self.graph.lines(path)) if path in self.graph.files else ""
-
     def text_of(self, symbol: Symbol) -> str:
         node = self.node(symbol)
         return "\n".join(self.graph.lines(node.file)[node.start_line - 1 : node.end_line]) if node else ""
@@ -139,6 +138,10 @@ class CodeState:
             return ""
         before_name = self.graph.lines(node.file)[node.line - 1].encode()[: node.column].decode(errors="ignore")
         return " ".join([*decorators_of(self.graph, node), before_name])
+
+    def code_at(self, use: Use) -> str:
+        line = use.place >> LINE_SHIFT
+        return "".join(self.graph.lines(use.path)[line - 1 : line]).strip()
 
     def written(self, use: Use) -> str:
         line, column, length, _ = unpack_place(use.place)
@@ -178,6 +181,13 @@ class CodeState:
             if len(found) > _MAX_SUBTYPES:
                 return None
         return list(filter(None, map(self.symbol, found[1:])))
+
+    def _text(self, path: str) -> str:
+        return "\n".join(self.graph.lines(path)) if path in self.graph.files else ""
+
+    def _is_open_file(self, path: str) -> bool:
+        file = self.file(path)
+        return file is None or bool(self.certainty(file).opens_file.search(self.text(path)))
 
     def _is_open(self, symbol: Symbol) -> bool:
         certainty = self.certainty(symbol.file)

@@ -19,6 +19,7 @@ class Fault(NamedTuple):
     name: str
     message: str
     defined_in: str = ""
+    is_renamed: bool = False
 
 
 class BrokenUse(NamedTuple):

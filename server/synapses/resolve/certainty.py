@@ -84,13 +84,21 @@ class Certainty:
         """Whether the type may have members that are not in the project, whatever its bases."""
         return False
 
-    def is_guarded(self, site: Node) -> bool:
-        """Whether the code around the site expects it to fail, or may never run it."""
+    def is_built_in(self, name: str, type_symbol: Symbol) -> bool:
+        """Whether the type has a working member of that name even if it declares none."""
+        return bool(self.universal_members.search(name))
+
+    def is_guarded(self, site: Node, is_misfit: bool) -> bool:
+        """Whether the code around the site expects it to fail so, or may never run it."""
         return False
 
     def is_counted(self, call: Call, scope: Symbol, function: Symbol, signature: str) -> bool:
         """Whether it is an error if the call's arguments do not match the function's parameters."""
         return True
+
+    def may_spread(self, listed: Node, call: Call, scope: Symbol) -> bool:
+        """Whether the list of arguments may stand for more, or fewer, than it shows."""
+        return any(part.type in self.spreads for one in listed.children for part in (one, *one.children[:1]))
 
     def parameters(self, function: Symbol, namesakes: Sequence[Symbol]) -> Sequence[Parameter]:
         """The function's parameters as callers see them."""

@@ -2,11 +2,16 @@
 
 import re
 
+from tree_sitter import Node
+
+from synapses.extract.walker import operands
 from synapses.languages.go.packages import ANY_BUILD
-from synapses.model.forms import ARGUMENTS, CALL, TAG, Call
+from synapses.model.forms import ARGUMENTS, Call
 from synapses.resolve import certainty
 from synapses.resolve.symbols import Symbol
 from synapses.resolve.values import External, Foreign, Instance, Signature
+
+_BUILTIN = re.compile(rb"\(\s*(len|cap|make|new|append|string|u?int\d*)\(")
 
 
 class Certainty(certainty.Certainty):
@@ -31,9 +36,9 @@ class Certainty(certainty.Certainty):
         """A type that is defined as another has that one's fields."""
         return type_symbol.kind == "type"
 
-    def is_counted(self, call: Call, scope: Symbol, function: Symbol, signature: str) -> bool:
+    def may_spread(self, listed: Node, call: Call, scope: Symbol) -> bool:
         """A call that is the only argument may give several values."""
-        only = call[ARGUMENTS][0] if len(call[ARGUMENTS]) == 1 and len(function.parameters) > 1 else ()
-        if only is None or (only and only[TAG] == CALL):
-            return isinstance(self.resolver.evaluate(only, scope), Instance | External | Signature)
-        return True
+        if [argument.type for argument in operands(listed)] != ["call_expression"]:
+            return False
+        value = self.resolver.evaluate(call[ARGUMENTS][0], scope)
+        return not (isinstance(value, Instance | External | Signature) or _BUILTIN.match(listed.text or b""))

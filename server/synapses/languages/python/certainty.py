@@ -11,8 +11,10 @@ from synapses.resolve import certainty
 from synapses.resolve.symbols import Symbol
 from synapses.resolve.values import External
 
-_EXPECTED_ERROR = re.compile(rb"\b(Import|ModuleNotFound|Attribute|Name|Type)Error\b|[rR]aises\b")
-_PROBE = re.compile(rb"\b(hasattr|getattr|version_info|VERSION|PY\d+)\b")
+_EXPECTS_AN_ABSENCE = re.compile(rb"\b(Import|ModuleNotFound|Attribute|Name)Error\b|[rR]aises\w*\(Exception")
+_EXPECTS_A_MISFIT = re.compile(rb"\bTypeError\b|[rR]aises\w*\(Exception")
+_VERSION_TEST = re.compile(rb"\b(version_info|VERSION|PY\d+)\b")
+_CONDITIONS = ("if_statement", "elif_clause", "conditional_expression", "boolean_operator")
 
 
 class Certainty(certainty.Certainty):
@@ -35,26 +37,30 @@ class Certainty(certainty.Certainty):
     )
     checks_arguments = True
     spreads = frozenset({"list_splat", "dictionary_splat"})
+    argument_lists = frozenset({"argument_list", "generator_expression"})
     override_marker = re.compile(r"@([\w.]+\.)?override\b")
     checks_syntax = True
     has_own_parser = True
     excuses = re.compile(r"# *(type|pyright|ty): *ignore[^\n]*\Z|# *noqa: *F821[^\n]*\Z")
 
-    def is_guarded(self, site: Node) -> bool:
-        node: Node | None = site
+    def is_built_in(self, name: str, type_symbol: Symbol) -> bool:
+        is_unhashable = name == "__hash__" and "__eq__" in type_symbol.members
+        return (hasattr(type, name) or name.endswith(("slots__", "class__", "weakref__"))) and not is_unhashable
+
+    def is_guarded(self, site: Node, is_misfit: bool) -> bool:
+        errors = _EXPECTS_A_MISFIT if is_misfit else _EXPECTS_AN_ABSENCE
+        quoted = re.compile(b"['\"]" + re.escape(site.text or b"") + b"['\"]")
+        inner, node = site, site.parent
         while node and node.type != "function_definition":
-            inner, node = node, node.parent
-            if node is None:
-                break
             if node.type == "try_statement" and inner.type == "block":
-                handlers = [clause for clause in node.children if clause.type == "except_clause"]
-                if any(_EXPECTED_ERROR.search(_head(clause)) for clause in handlers):
+                if any(errors.search(_head(clause)) for clause in node.children if clause.type == "except_clause"):
                     return True
             elif node.type == "with_statement" or inner.type == "lambda":
-                if _EXPECTED_ERROR.search(_head(node)):
+                if errors.search(_head(node)):
                     return True
-            elif node.type in ("if_statement", "elif_clause", "conditional_expression") and _PROBE.search(_head(node)):
+            elif node.type in _CONDITIONS and (_VERSION_TEST.search(head := _head(node)) or quoted.search(head)):
                 return True
+            inner, node = node, node.parent
         return False
 
     def refuses_abstract_instances(self, type_symbol: Symbol) -> bool:

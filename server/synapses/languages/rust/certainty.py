@@ -11,7 +11,7 @@ from synapses.resolve.symbols import Symbol
 
 class Certainty(certainty.Certainty):
     knows_all_names = True
-    opens_file = re.compile(r"\binclude\w*!|\bpaste(::\w+)?!|#\[macro_use\]\s*extern")
+    opens_file = re.compile(r"\binclude!|\bpaste(::\w+)?!|#\[macro_use\]\s*extern")
     binding_contexts = frozenset({"token_tree"})
     knows_members = True
     libraries_extend_types = True
@@ -22,11 +22,13 @@ class Certainty(certainty.Certainty):
         r"|non_exhaustive|repr|rustfmt|serde|test|track_caller|warn|(tracing::)?instrument)\b"
     )
     checks_arguments = True
+    spreads = frozenset({"token_repetition"})
+    argument_lists = frozenset({"arguments", "token_tree"})
     checks_implementations = True
     checks_syntax = True
     required_tokens = frozenset(";")
 
-    def is_guarded(self, site: Node) -> bool:
+    def is_guarded(self, site: Node, is_misfit: bool) -> bool:
         """A macro may supply the methods that a block lacks."""
         block = site.parent
         while block and block.type in ("generic_type", "scoped_type_identifier"):

@@ -47,7 +47,7 @@ class Certainty(certainty.Certainty):
         path = type_symbol.file.path
         return type_symbol.kind not in ("class", "interface") or not path.endswith(_TYPED) or path.endswith(".d.ts")
 
-    def is_guarded(self, site: Node) -> bool:
+    def is_guarded(self, site: Node, is_misfit: bool) -> bool:
         node: Node | None = site
         while node and not node.type.endswith("_declaration"):
             if node.type == "expression_statement" and _EXPECTS_TO_THROW.search(node.text or b""):
