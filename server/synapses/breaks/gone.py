@@ -20,7 +20,7 @@ from synapses.model.forms import IMPORT, MEMBER, NAME, SCOPED, TAG
 from synapses.model.graph import Node
 from synapses.query.text_lines import lines_with_text
 from synapses.resolve.symbols import OWNER_KINDS, Symbol
-from synapses.resolve.values import External, Foreign, MaybeValue, Module, Variable
+from synapses.resolve.values import Foreign, MaybeValue, Module, Variable
 
 
 def earlier_definition(difference: Difference, lookup: Lookup) -> Symbol | None:
@@ -115,9 +115,10 @@ def _is_certain(difference: Difference, lookup: Lookup, meaning: MaybeValue, was
     if certainty.is_dynamic and any(has_member(after, one, lookup) for one in after.subtypes(types[0]) or ()):
         return False
     if not leads_nowhere(meaning):
-        # What is declared of a base that is known only by its name is a guess.
-        is_guess = any(isinstance(one, External) for one in after.resolver.types.ancestry(types[0]))
-        return is_guess and is_renamed and not may_have_overridden_a_library(before, was, is_renamed)
+        # The library file may describe a newer library than the project's. Either way, other code would run.
+        return (
+            is_renamed and certainty.marks_all_overrides and not may_have_overridden_a_library(before, was, is_renamed)
+        )
     if extent_of(after, lookup, meaning) is Extent.WHOLE:
         return True
     return is_removed and not may_have_overridden_a_library(before, was, is_renamed)
