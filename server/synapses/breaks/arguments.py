@@ -1,5 +1,6 @@
 """Calls whose arguments no longer fit: too few, too many, or an unknown keyword."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from synapses.breaks.state import CodeState, Use, unless_it_trips
 from synapses.breaks.use import Fault
 from synapses.extract.expressions import last_name
 from synapses.model.facts import KEYWORD_ONLY, OPTIONAL, OVERLOAD, RECEIVER_FIRST, VARIADIC, Parameter
-from synapses.model.forms import ARGUMENTS, CALL, CALLED, KEYWORDS, NEW, TAG, Call
+from synapses.model.forms import ARGUMENTS, CALL, CALLED, KEYWORDS, MEMBER, NEW, RECEIVER, TAG, Call
 from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, EdgeKind
 from synapses.resolve.overloads import matched_slots
 from synapses.resolve.symbols import Symbol
@@ -71,7 +72,8 @@ def misfit(difference: Difference, use: Use) -> Fault | None:
         _may_mean_another(after, invocation) or _was_a_misfit_before(difference, use, invocation)
     ):
         return None
-    if after.certainty(function.file).is_dynamic and _an_override_fits(after, invocation):
+    is_dynamic = after.certainty(function.file).is_dynamic
+    if is_dynamic and (_an_override_fits(after, invocation) or _may_be_bound_otherwise(after, invocation)):
         return None
     if _has_spread(after, use, invocation.call) and not _unknown_keywords(function.parameters, invocation.call):
         return None
@@ -136,6 +138,18 @@ def _was_a_misfit_before(difference: Difference, use: Use, invocation: Invocatio
     before, name, keywords = difference.before, lookup_of(use).name, _keywords(invocation.call)
     earlier = (invocation_at(before, one) for one in difference.earlier_uses(use, name))
     return any(found and _keywords(found.call) == keywords and not fits(before, found) for found in earlier)
+
+
+def _may_be_bound_otherwise(state: CodeState, invocation: Invocation) -> bool:
+    """An assignment can wrap a function, and a value that was inferred to be a class may be one of its instances."""
+    function, receiver, called = invocation.functions[-1], invocation.callee.receiver, invocation.call[CALLED]
+    name = re.escape(function.name)
+    if re.search(rf"^\s*(\w+\.)?{name} = [\w.]+\(\s*(\w+\.)?{name}\b", state.text(function.file.path), re.MULTILINE):
+        return True
+    owner = type_behind(receiver)
+    if not (owner and isinstance(receiver, Type) and function.flags & RECEIVER_FIRST) or invocation.constructed:
+        return False
+    return not (called and called[TAG] == MEMBER and last_name(called[RECEIVER]) == owner.name)
 
 
 def _an_override_fits(state: CodeState, invocation: Invocation) -> bool:

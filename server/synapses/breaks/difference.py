@@ -67,7 +67,7 @@ class Difference:
         code = self.after.code_at(use)
         came_from = (other for other in self.interfaces if other != use.path and code in self.before.text(other))
         for path in chain([use.path], came_from):
-            if name in self.before.text(path):
+            if path in self.before.graph.files and name in self.before.text(path):
                 yield from self._earlier_uses_by_name(path).get(name, ())
 
     def _uses_by_name(self, path: str) -> dict[str, list[Use]]:

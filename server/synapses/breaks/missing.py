@@ -27,7 +27,7 @@ from synapses.model.graph import COLUMN_SHIFT, LINE_SHIFT, OUTLINE_KINDS, WRITE,
 from synapses.query.text_index import TextIndex
 from synapses.query.text_lines import line_around, lines_with_word, word_pattern
 from synapses.resolve.symbols import OWNER_KINDS, Symbol
-from synapses.resolve.values import Foreign, MaybeValue, Module, Type, is_own
+from synapses.resolve.values import Foreign, MaybeValue, Module, Type
 
 _MOST_WRITERS_OF_A_SLIP = 3
 _PATH_PARTS = re.compile(r"[\w-]+")
@@ -108,14 +108,7 @@ def _owner(state: CodeState, lookup: Lookup) -> Symbol | None:
 def _real_names_near(state: CodeState, lookup: Lookup) -> list[str]:
     """Those that would resolve in its place."""
     owner = _owner(state, lookup)
-    dialect, types = lookup.scope.file.dialect, state.resolver.types
-    scopes = [*enclosing(lookup.scope), *enclosing(owner)]
-    for searched in types_searched(state, lookup):
-        scopes += [part for one in types.ancestry(searched) if is_own(one) for part in types.parts(one.symbol)]
-    names = set(chain.from_iterable(scope.members for scope in scopes))
-    # These bring in names from anywhere.
-    if dialect.has_namespaces or dialect.has_extensions or "*" in names:
-        names.update(state.graph.names)
+    names = chain(state.graph.names, *(scope.members for scope in (*enclosing(lookup.scope), *enclosing(owner))))
     near = nearest_names(lookup.name, names)
     return [name for name in near if definition_for(state, lookup.renamed(name))]
 

@@ -16,11 +16,8 @@ _MOST_SUGGESTIONS = 12
 def nearest_names(name: str, names: Iterable[str]) -> list[str]:
     """The nearest first."""
     start, end, room = name[:2].lower(), name[-3:], max(len(name) // 2, _MOST_LETTERS)
-    alike = [
-        other
-        for other in names
-        if (other[:2].lower() == start or other.endswith(end)) and abs(len(other) - len(name)) <= room
-    ]
+    lengths = range(len(name) - room, len(name) + room + 1)
+    alike = {other for other in names if len(other) in lengths and (other.endswith(end) or other[:2].lower() == start)}
     return [other for other in get_close_matches(name, alike, _MOST_SUGGESTIONS, 0.7) if other != name]
 
 

@@ -6,7 +6,9 @@ from ast import PyCF_ONLY_AST
 
 from tree_sitter import Node
 
+from synapses.extract.expressions import last_name
 from synapses.model.facts import KEYWORD_ONLY, OPTIONAL, VARIADIC
+from synapses.model.forms import CALLED, Call
 from synapses.resolve import certainty
 from synapses.resolve.symbols import Symbol
 from synapses.resolve.values import External
@@ -28,7 +30,7 @@ class Certainty(certainty.Certainty):
     )
     knows_members = True
     is_dynamic = True
-    universal_members = re.compile(r"^__\w+__$|^mro$|^_[A-Z]\w*__\w+$|^register$")
+    universal_members = re.compile(r"^__\w+__$|^mro$|^_[^\W_]\w*__\w+$|^register$")
     empty_bases = frozenset({"ABC", "Generic", "Protocol"})
     opens_type = re.compile(r"metaclass\s*=(?!\s*(abc\.)?ABCMeta)|def __getattr(ibute)?__|setattr|__dict__|\bvars\(")
     harmless_decorators = re.compile(
@@ -62,6 +64,10 @@ class Certainty(certainty.Certainty):
                 return True
             inner, node = node, node.parent
         return False
+
+    def is_counted(self, call: Call, scope: Symbol, function: Symbol, signature: str) -> bool:
+        """Called by its name, `__new__` takes the class too."""
+        return last_name(call[CALLED]) != "__new__"
 
     def refuses_abstract_instances(self, type_symbol: Symbol) -> bool:
         ancestry = self.resolver.types.ancestry(type_symbol)

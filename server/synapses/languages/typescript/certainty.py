@@ -5,10 +5,11 @@ import re
 from tree_sitter import Node
 
 from synapses.model.facts import OPTIONAL, OVERLOAD, VARIADIC
-from synapses.model.forms import Call
+from synapses.model.forms import ARGUMENTS, Call
 from synapses.model.graph import ABSTRACT, CONSTRUCTOR
 from synapses.resolve import certainty
 from synapses.resolve.symbols import Symbol
+from synapses.resolve.values import Variable, alternatives
 
 _TYPED = (".ts", ".tsx", ".mts", ".cts")
 # Those that projects define for themselves until their runtime has them.
@@ -22,6 +23,7 @@ _GLOBALS = """
     describe document expect fetch global globalThis it jest module navigator performance process queueMicrotask
     requestAnimationFrame require setImmediate setTimeout structuredClone test vi window __dirname __filename
 """
+_VOID_PARAMETER = re.compile(r"(?<!\))[:|]\s*void\s*[,)|]")
 _EXPECTS_TO_THROW = re.compile(rb"\.(toThrow|throws?|rejects)")
 
 
@@ -60,7 +62,11 @@ class Certainty(certainty.Certainty):
         is_typed = scope.file.path.endswith(_TYPED) and function.file.path.endswith(_TYPED)
         listed = signature.partition(function.name)[2]
         has_declared_type = re.match(r"[?!]?\s*:", listed) and not function.flags & OVERLOAD
-        may_be_void = len(call[2]) == 0 and re.search(r":\s*([A-Z]|void)\s*[,)|]|\|\s*void\s*[,)]", listed)
+        values = zip(function.parameters, self.resolver.parameter_values(function), strict=True)
+        required = [value for (_, _, flags), value in values if not flags][len(call[ARGUMENTS]) :]
+        may_be_void = required and (
+            any(isinstance(one, Variable) for one in alternatives(required[-1])) or _VOID_PARAMETER.search(listed)
+        )
         return is_typed and not has_declared_type and not may_be_void
 
     def is_required(self, method: Symbol, signature: str) -> bool:
