@@ -81,7 +81,7 @@ class Build:
 
         return all(
             condition in assumed or (negated(condition) not in assumed and holds(condition, value_of))
-            for condition in self.conditions(symbol)
+            for condition in reversed(self.conditions(symbol))
         )
 
     def _macro_value(self, name: str, asker: Symbol, options: Options) -> int | None:

@@ -57,6 +57,8 @@ def _operand(tokens: list[str], value_of: MacroValue) -> int:
     if tokens[-1:] == ["("]:
         tokens.pop()
         inside = _through_parenthesis(tokens)
+        if token == "__has_feature":
+            return False  # it mostly asks for a sanitizer, which a plain build lacks
         # Tests such as `__has_include(...)` and `GCC_AT_LEAST(4, 8)` mostly pass on a current system.
         return token != "defined" or value_of("".join(inside)) is not None
     if token == "defined":

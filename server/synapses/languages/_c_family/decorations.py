@@ -5,6 +5,7 @@ out is still searched for names, so a wrong guess mostly costs no edge.
 """
 
 import re
+from functools import cached_property
 from typing import NamedTuple
 
 from synapses.languages._c_family.preprocessing import Extent, Preprocessed
@@ -22,8 +23,11 @@ _NEXT_WORD = re.compile(rb"\s*(\w*)")
 _TYPE_AND_NAME = re.compile(rb"\s*+(?:const\s+)?[\w:]++(?:<[^;(){}]*>)?[\s*&]++(?!const\b)[A-Za-z_]")
 _STRUCT_HEAD = re.compile(rb"(?<!enum )\b(?:struct|union|class)[\s\w]*\{\Z")
 _POINTER_NAME = re.compile(rb"\s*\*\s*\w+\s*\)\s*\(")
+_CLASS_NAME = re.compile(rb"(?:class|struct) (?:\w+ )?([A-Z_]\w*)")
 _CLASS_HEAD = re.compile(rb"\s*\w+\s*(?:final\b|:|\{)")
-_FUNCTION_HEAD = re.compile(rb"(?:\b(\w++)[\s*&]++|::|~)[\w:~]++\s*%b[\w\s]*\Z" % _ARGUMENTS)
+_FUNCTION_HEAD = re.compile(
+    rb"(?:\b(\w++)[\s*&]++|::|~)(?:operator(?:\(\)|[^\w(]+)|[\w:~]++)\s*%b[\w\s]*\Z" % _ARGUMENTS
+)
 _WRAPPED_HEAD = re.compile(rb"\((?:\s*\w+[\w\s*]*[\s*]\w+\s*)?%b\s*\)\Z" % _ARGUMENTS)
 _TAG_AS_ARGUMENT = re.compile(rb"struct\s+\w+(?=\s*([,)]))")
 _LOWER_CASE_ATTRIBUTE = re.compile(rb"no(?<!\wno)(?:inline|trace|instr)(?= \w)")
@@ -106,7 +110,7 @@ class Decorations:
         elif use.arguments and use.following not in b"&~" and last not in b"(*&" and self._starts_line(use.start):
             # `API(int) name(...)` gives the type, and `REGISTER(x)` on a line of its own lacks only a semicolon.
             next_word = self._word_at(use.end)
-            if next_word in _AFTER_PARAMETERS or self._is_class(use.name):
+            if next_word in _AFTER_PARAMETERS or use.name in self._class_names:
                 return
             self._remove(use.start, use.end)
             is_type = last != b"," and (self._is_outermost(use) or self._code[use.end] not in b"\r\n")
@@ -145,7 +149,7 @@ class Decorations:
                 self._remove(use.start, use.end)
             elif is_static or self._is_outermost(use) or b"TEST" in use.name:
                 self._make_head(use)
-            elif len(use.arguments) > len(b"()") and not self._is_class(use.name):
+            elif len(use.arguments) > len(b"()") and use.name not in self._class_names:
                 self._open_block(use.start, use.start + len(use.name))
         elif is_static and b"," in use.arguments:
             self._text.blank(self._code.rfind(b"static", 0, use.start), use.start)
@@ -204,8 +208,9 @@ class Decorations:
             self._remove(start, end)
             self._code[start] = ord("0")
 
-    def _is_class(self, name: bytes) -> bool:
-        return any(self._text.masked.find(word + name) >= 0 for word in (b"class ", b"struct "))
+    @cached_property
+    def _class_names(self) -> set[bytes]:
+        return set(_CLASS_NAME.findall(self._text.masked))
 
     def _is_outermost(self, use: _Use) -> bool:
         return use.start == 0 or self._code[use.start - 1] == ord("\n")

@@ -24,6 +24,7 @@ _OPENS_BODY = re.compile(rb"\s*\{")
 _SIMPLE_TEST = re.compile(r"(!?) ?defined\b ?\(? ?(\w+) ?\)?")
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _NEVER = "0"
+_MAX_CONDITIONS = 40
 
 
 class Extent(NamedTuple):
@@ -123,7 +124,7 @@ class Preprocessed:
         return self.masked[directive.operand_start : directive.end].decode(errors="replace")
 
     def _open_branch(self, group: _Group, directive: Directive, condition: str) -> None:
-        self._enter(directive.end, (*group.outer, *group.failed, *filter(None, [condition])))
+        self._enter(directive.end, (*group.outer, *group.failed, *filter(None, [condition]))[-_MAX_CONDITIONS:])
         group.failed += (negated(condition),) if condition not in ("", _NEVER) else ()
         group.branch_start = directive.end
 

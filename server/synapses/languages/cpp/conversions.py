@@ -7,6 +7,7 @@ from synapses.languages._c_family.forms import EXPLICIT_CONVERSION
 from synapses.languages._nominal.conversions import Conversions
 from synapses.model.facts import OPTIONAL, VARIADIC
 from synapses.resolve.dialect import CONVERTS, EXACT, MISFIT, UNDECIDED
+from synapses.resolve.symbols import Symbol
 from synapses.resolve.values import (
     SELF_TYPE,
     External,
@@ -46,6 +47,15 @@ class CppConversions(Conversions):
     dialect: "Dialect"
 
     def fit(self, parameter: Value, argument: Value) -> int:
+        wanted, given = _plain_type(parameter), _plain_type(argument)
+        if wanted and given:
+            return self.resolver.program.memo.get(self._fit_plain, wanted, given) or UNDECIDED
+        return self._fit(parameter, argument)
+
+    def _fit_plain(self, *types: Symbol | str) -> int:
+        return self._fit(*[External(one) if isinstance(one, str) else Instance(one) for one in types])
+
+    def _fit(self, parameter: Value, argument: Value) -> int:
         fit = self.standard(parameter, argument)
         return max(fit, self._by_class(parameter, argument)) if fit <= UNDECIDED else fit
 
@@ -133,7 +143,7 @@ class CppConversions(Conversions):
         constructors = resolver.members.constructors(parameter) if isinstance(parameter, Instance) else None
         if constructors and isinstance(parameter, Instance):
             bindings = resolver.types.bindings(parameter)
-            if any(value and isinstance(value, Variable) for value in parameter.arguments):
+            if any(isinstance(value, Variable) for value in parameter.arguments):
                 return MISFIT  # a template's arguments are not deduced through a conversion
             for function in self.dialect.declarations(constructors.symbols):
                 required = sum(not flags & (OPTIONAL | VARIADIC) for _, _, flags in function.parameters)
@@ -169,6 +179,13 @@ def settled(value: MaybeValue) -> MaybeValue:
 def is_unseen(value: MaybeValue) -> bool:
     """Whether it is of a type that is known only by its name."""
     return isinstance(value, External) and value.name not in NUMBERS and value.name not in ("*", "null", "void")
+
+
+def _plain_type(value: Value) -> Symbol | str:
+    """What stands for a type with no arguments, so that answers about it can be remembered. Empty for any other."""
+    if isinstance(value, Instance | External) and not value.arguments:
+        return value.symbol if isinstance(value, Instance) else value.name
+    return ""
 
 
 def _name(value: MaybeValue) -> str:

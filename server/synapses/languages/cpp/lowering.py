@@ -15,6 +15,7 @@ from synapses.languages._c_family.decorations import free_cpp_keywords, spells_c
 from synapses.languages._c_family.forms import CONST_METHOD, EXPLICIT_CONVERSION, SPECIALISATION, VIRTUAL
 from synapses.languages._nominal.walker import either
 from synapses.languages.cpp.expressions import CppExpressionWalker
+from synapses.languages.cpp.grammar_gaps import parsable
 from synapses.model.facts import AS_TYPE_OR_VALUE, EXTENSION, PRIVATE, PROTOTYPE, namespace_key
 from synapses.model.forms import APPLY, NAME, TUPLE, TYPE_PARAMETER, Expr, Exprs
 from synapses.model.graph import ABSTRACT, CONSTRUCTOR, EXPORTED, WRITE
@@ -37,8 +38,7 @@ class Lowering(CppExpressionWalker):
         self._is_public = True
 
     def text_to_parse(self) -> bytes:
-        # The grammar lacks `typeid`, whose operand is like that of `sizeof`.
-        return super().text_to_parse().replace(b"typeid(", b"sizeof(")
+        return parsable(super().text_to_parse())
 
     def linkage(self, specifiers: list[bytes]) -> int:
         if self.scope.namespace is not None:

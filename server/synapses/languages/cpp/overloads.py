@@ -31,6 +31,8 @@ from synapses.resolve.values import External, Instance, MaybeValue, Named, Signa
 if TYPE_CHECKING:
     from synapses.languages.cpp.dialect import Dialect
 
+_FEW_OVERLOADS = 8
+
 Definitions = dict[Symbol, list[Symbol]]
 """Each function's leading declaration, with its definitions."""
 
@@ -183,10 +185,12 @@ class CppSelection(Selection):
     def _functions(self, symbols: tuple[Symbol, ...]) -> Definitions:
         touched = [self.resolver.program.touch(one) for one in dict.fromkeys(symbols) if one.kind in CALLABLE_KINDS]
         functions: Definitions = {}
+        by_names: dict[tuple[str, ...] | None, list[Symbol]] = {None: []}
         for symbol in sorted(touched, key=lambda one: (not one.flags & PROTOTYPE, -_defaults(one))):
+            names = self._type_names(symbol) if len(touched) > _FEW_OVERLOADS else None
             alike = [
                 (likeness, other)
-                for other in functions
+                for other in (functions if names is None else (*by_names.get(names, ()), *by_names[None]))
                 if (likeness := self._likeness(symbol, other)) >= 0 and self._is_qualified_alike(symbol, other)
             ]
             if not symbol.flags & PROTOTYPE:
@@ -195,8 +199,16 @@ class CppSelection(Selection):
             if symbol.kind == "method" and symbol.parent and symbol.parent.kind != EXTENSION:
                 alike = [one for one in alike if one[1].parent is not symbol.parent]
             leading = max(alike, key=lambda one: one[0])[1] if alike else symbol
+            if leading is symbol:
+                by_names.setdefault(names, []).append(symbol)
             functions.setdefault(leading, []).extend(() if symbol.flags & PROTOTYPE else [symbol])
         return functions
+
+    def _type_names(self, function: Symbol) -> tuple[str, ...] | None:
+        """Those of its parameters, if all are known. Functions that differ in them need not be compared."""
+        values = self.resolver.parameter_values(function)
+        names = tuple([_type_name(value) for value in values if isinstance(value, Instance | External)])
+        return names if len(names) == len(values) and function.file.dialect is self.dialect else None
 
     def _is_qualified_alike(self, one: Symbol, other: Symbol) -> bool:
         if (one.flags ^ other.flags) & CONST_METHOD or bool(one.type_parameters) != bool(other.type_parameters):
@@ -232,8 +244,9 @@ def _is_same_type(one: MaybeValue, other: MaybeValue, is_template: bool) -> bool
         return None
     if isinstance(one, Signature) or isinstance(other, Signature):
         return type(one) is type(other)
-    names = [
-        value.symbol.name if isinstance(value, Instance) else value.name.rpartition(".")[2] for value in (one, other)
-    ]
     inner = [_is_same_type(a, b, is_template) for a, b in zip(one.arguments, other.arguments, strict=False)]
-    return False if names[0] != names[1] or False in inner else None if None in inner else True
+    return False if _type_name(one) != _type_name(other) or False in inner else None if None in inner else True
+
+
+def _type_name(value: Instance | External) -> str:
+    return value.symbol.name if isinstance(value, Instance) else value.name.rpartition(".")[2]
