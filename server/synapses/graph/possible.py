@@ -10,7 +10,7 @@ from posixpath import dirname
 from synapses.graph.graph import Graph
 from synapses.languages.catalog import language_named
 from synapses.model.edge_kinds import EdgeFamily
-from synapses.model.graph import POSSIBLE, TEST, Edge, EdgeKind, LooseEnd, Node, Outcome, file_id_of
+from synapses.model.graph import POSSIBLE, TEST, Edge, EdgeKind, LooseEnd, Node, Outcome, file_id_of, file_node_id
 from synapses.model.paths import project_of, shared_folders
 
 MAX_TARGETS = 5
@@ -80,6 +80,9 @@ def is_visible_from(graph: Graph, member: Node, user_id: int) -> bool:
 def _could_reach(graph: Graph, call: LooseEnd, node: Node) -> bool:
     if call.outcome < Outcome.UNTYPED or not is_visible_from(graph, node, call.source):
         return False
+    # A method of Objective-C is not inside its class's node, and may be a category's, on a library's class.
+    if node.language == "objc" and node.parent == file_node_id(file_id_of(node.id)):
+        return True
     # A library gives back one of the project's objects where it is handed the class, as in `find(User, id)`.
     return call.outcome != Outcome.OPAQUE or file_id_of(call.source) in _files_naming(graph, node.parent)
 
