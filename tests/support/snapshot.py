@@ -12,8 +12,9 @@ def snapshot(graph):
     for path in graph.files:
         ends = graph.loose_ends_in(path)
         edges = [*graph.edges_in(path), *(edge for end in ends for edge in possible_targets(graph, end))]
+        wired = [node for node in graph.wired_nodes if node.file == path]
         found[path] = (
-            sorted((named(node.parent) if node.parent else (), *node[2:]) for node in graph.nodes_in(path)),
+            sorted((named(node.parent) if node.parent else (), *node[2:]) for node in [*graph.nodes_in(path), *wired]),
             sorted(
                 (named(e.source), e.kind, named(e.target), *e[3:7], named(e.origin) if e.origin else ()) for e in edges
             ),

@@ -18,6 +18,7 @@ _COMMANDS = {
     "context": "queries:context",
     "search": "queries:search",
     "impact": "queries:impact",
+    "routes": "routes:routes",
     "check": "rules:check",
     "validate": "rules:validate",
     "rules": "rules:rules",

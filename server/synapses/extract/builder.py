@@ -28,10 +28,10 @@ from synapses.model.graph import (
     COLUMN_SHIFT,
     DATA_KINDS,
     EXPORTED,
+    FIRST_WIRED_LOCAL_ID,
     GENERATED,
     LENGTH_SHIFT,
     LINE_SHIFT,
-    LOCAL_ID_MASK,
     MAX_LENGTH,
     PUBLIC_NODE_FLAGS,
     TEST,
@@ -152,7 +152,7 @@ class FactBuilder:
             )
         if len(self._drafts) > MAX_DEFINITIONS_PER_FILE:
             raise Unextractable(f"it has more than {MAX_DEFINITIONS_PER_FILE:,} definitions")
-        local_id = crc32(f"{kind[:2]}{qualified_name}".encode()) & LOCAL_ID_MASK
+        local_id = crc32(f"{kind[:2]}{qualified_name}".encode()) % FIRST_WIRED_LOCAL_ID
         if local_id in self._drafts:
             local_id = self._free_id(local_id)
         draft = self._drafts[local_id] = Draft(
@@ -286,7 +286,7 @@ class FactBuilder:
         # Overloads share a name. Doubling the step keeps thousands of them from taking quadratic time.
         step = 1
         while local_id in self._drafts:
-            local_id = (local_id + (step if step < 64 else len(self._drafts) | 1)) & LOCAL_ID_MASK
+            local_id = (local_id + (step if step < 64 else len(self._drafts) | 1)) % FIRST_WIRED_LOCAL_ID
             step *= 2
         return local_id
 

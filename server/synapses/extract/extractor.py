@@ -25,7 +25,7 @@ from synapses.model.graph import GENERATED, LINE_SHIFT, TEST
 from synapses.model.limits import MAX_NESTING, MINIFIED_LINE_LENGTH
 from synapses.model.text import is_binary
 
-__all__ = ["Facts", "Unextractable", "extract", "quoted_places"]
+__all__ = ["Facts", "Unextractable", "extract", "parse", "quoted_places"]
 
 _TEST_PATH = re.compile(
     r"(^|/)(tests|__tests__|spec|specs|testdata|[\w.]+\.Tests?)/|(^|/)src/test/|^(@[^/]+/)?test/"
@@ -93,6 +93,11 @@ def extract(file_id: int, path: str, language_name: str, text: str, saved: Calla
             published = (*facts.interface.published, *((key, 0) for key in keys))
             facts = facts._replace(interface=Interface(facts.interface.definitions, published, data and tuple(data)))
     return facts
+
+
+def parse(path: str, language_name: str, text: str) -> Node:
+    """The tree that the file's facts were made from. Only for a text that a worker has already parsed."""
+    return _parse(0, path, language_of_text(language_named(language_name), path, text), text)[1]
 
 
 def quoted_places(path: str, language: Language, text: str, places: Iterable[tuple[int, int]]) -> set[tuple[int, int]]:

@@ -12,10 +12,12 @@ from synapses.model.cancellation import stop_if_cancelled
 from synapses.model.facts import NodeRow
 from synapses.model.graph import (
     CALLABLE_KINDS,
+    FIRST_WIRED_LOCAL_ID,
     IMPLIED,
     LINE_SHIFT,
     LOCAL_ID_BITS,
     POSSIBLE,
+    WIRED,
     Edge,
     EdgeKind,
     EdgeRow,
@@ -27,6 +29,7 @@ from synapses.model.graph import (
     file_node_id,
     loose_end_from_row,
 )
+from synapses.model.wiring import is_wired
 from synapses.store.graph_reader import GraphReader, id_range
 from synapses.store.overlay import Overlay
 
@@ -50,7 +53,10 @@ class Graph:
         path_for: Callable[[Path], str | None],
         find_manual_edges: Callable[["Graph"], list[Edge]] | None = None,
         file_texts: FileTexts | None = None,
+        *,
+        with_wiring: bool = True,
     ) -> None:
+        self._with_wiring = with_wiring
         self.reader = reader
         self.generation = generation
         self.overlay = overlay
@@ -132,14 +138,19 @@ class Graph:
         """The file's own node, then its definitions from top to bottom."""
         if path not in self._nodes_by_file:
             file_id = self.files[path].id
-            self._nodes_by_file[path] = self._merge_nodes(
-                self.reader.nodes_in(file_id), lambda row: file_id_of(row[0]) == file_id
-            )
+            found = self._merge_nodes(self.reader.nodes_in(file_id), lambda row: file_id_of(row[0]) == file_id)
+            self._nodes_by_file[path] = [node for node in found if not node.id & FIRST_WIRED_LOCAL_ID]
         return self._nodes_by_file[path]
+
+    @cached_property
+    def wired_nodes(self) -> list[Node]:
+        """Every route, event and setting. They are not among the definitions of `nodes_in` and `nodes_named`."""
+        return self._merge_nodes(self.reader.wired_nodes(), lambda row: is_wired(row[0]))
 
     def nodes_named(self, name: str) -> list[Node]:
         if name not in self._nodes_by_name:
-            self._nodes_by_name[name] = self._merge_nodes(self.reader.nodes_named(name), lambda row: row[3] == name)
+            found = self._merge_nodes(self.reader.nodes_named(name), lambda row: row[3] == name)
+            self._nodes_by_name[name] = [node for node in found if not is_wired(node.id)]
         return self._nodes_by_name[name]
 
     def nodes_with_fingerprint(self, fingerprint: int) -> list[Node]:
@@ -148,6 +159,7 @@ class Graph:
     def all_nodes(self) -> Iterator[Node]:
         for path in self.files:
             yield from self.nodes_in(path)
+        yield from self.wired_nodes
 
     def children(self, node: Node) -> list[Node]:
         return [child for child in self.nodes_in(node.file) if child.parent == node.id]
@@ -168,6 +180,8 @@ class Graph:
     @cached_property
     def node_count(self) -> int:
         hidden = sum(len(self.reader.nodes_in(file_id)) for file_id in self.overlay.hidden_nodes)
+        rewired = self.overlay.rewired.keys() - self.overlay.hidden_nodes
+        hidden += sum(is_wired(row[0]) for file_id in rewired for row in self.reader.nodes_in(file_id))
         return self.reader.node_count() - hidden + len(self.overlay.nodes)
 
     @property
@@ -252,7 +266,7 @@ class Graph:
         counts.update(
             (file_id_of(row[0]), file_id_of(row[2]))
             for row in self.overlay.edges
-            if not row[4] and not row[3] & IMPLIED
+            if not row[4] and not row[3] & (IMPLIED | WIRED)
         )
         return dict(sorted(((self._files[a].path, self._files[b].path), n) for (a, b), n in counts.items() if a != b))
 
@@ -260,6 +274,8 @@ class Graph:
         stop_if_cancelled()
         hidden = self.overlay.hidden_nodes
         rows = [row for row in stored if row[0] >> LOCAL_ID_BITS not in hidden]
+        if rewired := self.overlay.rewired:
+            rows = [row for row in rows if not is_wired(row[0]) or file_id_of(row[0]) not in rewired]
         rows += filter(wanted, self.overlay.nodes)
         found = []
         for row in rows:
@@ -279,10 +295,19 @@ class Graph:
         hidden, files = self.overlay.hidden_edges, self._files
         rows = [row for row in stored if row[0] >> LOCAL_ID_BITS not in hidden] if hidden else stored
         rows += overlaid
+        if wired := [row for row in rows if row[3] & WIRED]:
+            rows = self._with_wired(rows, wired)
         rows.sort(
             key=lambda row: (files[row[0] >> LOCAL_ID_BITS].path, row[3], row[1], files[row[2] >> LOCAL_ID_BITS].path)
         )
         return list(map(edge_from_row, rows))
+
+    def _with_wired(self, rows: list[EdgeRow], wired: list[EdgeRow]) -> list[EdgeRow]:
+        """A route whose handler is written in place has copies of the edges in it, which stand for the originals."""
+        if not self._with_wiring:
+            return [row for row in rows if not row[3] & WIRED]
+        copied = {(file_id_of(source), kind, target, place ^ WIRED) for source, kind, target, place, _ in wired}
+        return [row for row in rows if (row[0] >> LOCAL_ID_BITS, row[1], row[2], row[3]) not in copied]
 
     def _loose_ends_from(self, first: int, last: int) -> list[LooseEnd]:
         resolution = self.overlay.resolutions.get(file_id_of(first))

@@ -17,13 +17,27 @@ from synapses.model.folders import cache_folder
 from synapses.store.database import remove_database
 
 # A test checks that these hold every module that a worker can load.
-GRAPH_MAKING_FOLDERS = ("extract", "languages", "resolve")
+GRAPH_MAKING_FOLDERS = ("extract", "frameworks", "languages", "resolve")
 GRAPH_MAKING_MODULES = {
-    "model": ("edge_kinds", "facts", "faults", "files", "forms", "graph", "limits", "paths", "secrets", "text"),
+    "graph": ("file_texts", "graph"),
+    "model": (
+        "cancellation",
+        "wiring",
+        "edge_kinds",
+        "facts",
+        "faults",
+        "files",
+        "forms",
+        "graph",
+        "limits",
+        "paths",
+        "secrets",
+        "text",
+    ),
     "schema": ("declarations",),
     "settings": ("document",),
-    "store": ("database", "graph_reader", "graph_writer", "overlay", "search_table"),
-    "index": ("changes", "jobs", "linking", "source_files", "update", "worker"),
+    "store": ("database", "graph_reader", "graph_writer", "overlay", "search_table", "wiring_tables"),
+    "index": ("changes", "jobs", "linking", "scanning", "source_files", "update", "wiring", "worker"),
 }
 _UNUSED_SECONDS = 60 * 24 * 3600
 _LOCK_MILLISECONDS = 3_600_000

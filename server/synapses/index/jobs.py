@@ -8,6 +8,7 @@ from synapses.model.faults import FaultRow
 
 EXTRACT = "extract"
 RESOLVE = "resolve"
+SCAN = "scan"
 PARSER_FAILED = "its parser crashed or ran out of time"
 
 

@@ -9,6 +9,7 @@ from synapses.index.jobs import Extracted, ExtractJob
 from synapses.index.linking import Linking
 from synapses.index.source_files import digest_of
 from synapses.index.update import StoredGraph
+from synapses.index.wiring import with_wiring
 from synapses.index.workers import WorkerPool
 from synapses.model.facts import Interface
 from synapses.model.graph import SourceFile
@@ -29,11 +30,12 @@ class OverlayBuilder:
         self, previous: Overlay, texts: Mapping[str, str | None], discovery: Discovery, *, typed: bool
     ) -> Overlay:
         """The overlay in which exactly these files differ from the disk. It is `previous` if nothing changed."""
+        whole, previous = previous, previous.wiring.unwired if previous.wiring else previous
         files, removed = self._overlaid_files(previous, texts, discovery, typed)
         changed = {i for i in files.keys() | previous.files.keys() if files.get(i) is not previous.files.get(i)}
         changed |= removed ^ previous.removed
         if not changed:
-            return previous
+            return whole
         overlay = Overlay(files, removed=removed)
         if not files and not removed:
             return overlay
@@ -51,7 +53,11 @@ class OverlayBuilder:
         resolutions = {i: resolution for i, resolution in previous.resolutions.items() if i not in stale}
         resolutions.update((i, self._linking.link(i, stored.reader, stored.files, overlay)) for i in present)
         self._latest = Overlay(files, resolutions, removed)
-        return self._latest
+        paths = {i: (files.get(i) or previous.files.get(i) or stored.files[i]) for i in stale}
+        stale_paths = {i: (one.file if isinstance(one, OverlaidFile) else one).path for i, one in paths.items()}
+        return with_wiring(
+            self._latest, whole, keys, stale_paths, stored.reader, stored.files, discovery, self._linking
+        )
 
     def _interface(self, overlay: Overlay, file_id: int) -> Interface | None:
         if file_id in overlay.files:

@@ -1,8 +1,8 @@
 """Brings the stored graph up to date with the disk.
 
 An update is two transactions. The first stores new facts and marks the files that need resolving; workers can
-then read those facts, and the second stores the edges. Nobody reads a graph that has marked files, so whoever
-finds some after a crash simply finishes the job.
+then read those facts, and the second stores the edges. In a project with a framework, a third adds the wiring.
+Nobody reads a graph that has marked files, so whoever finds some after a crash simply finishes the job.
 """
 
 import marshal
@@ -21,15 +21,19 @@ from synapses.index.changes import changed_keys, readers_of
 from synapses.index.discovery import Discovery
 from synapses.index.jobs import PARSER_FAILED, Extracted, ExtractJob
 from synapses.index.linking import Linking
+from synapses.index.scanning import ScanJob, Scanning, ScanSetting
 from synapses.index.stamps import UNSETTLED
+from synapses.index.wiring import StoredWiring
 from synapses.index.workers import WorkerDied, WorkerPool
 from synapses.model.errors import UserError
 from synapses.model.facts import EXISTS, Interface, Resolution, lookup_key
 from synapses.model.faults import Fault
 from synapses.model.graph import SourceFile
+from synapses.model.wiring import Scan
 from synapses.store.database import connect, remove_database, transaction
 from synapses.store.graph_reader import GraphReader
 from synapses.store.graph_writer import GraphWriter
+from synapses.store.wiring_tables import WiringTables
 
 if TYPE_CHECKING:
     from synapses.index.update_log import UpdateLog
@@ -55,6 +59,7 @@ class StoredGraph:
         self.ids: dict[str, int] = {}
         self._root = root
         self._workers = workers
+        self._workers_hold_state = False
         self._linking = Linking()
         self._generation_with_same_interfaces = -1
         self._progress = progress or (lambda stage, done, total: None)
@@ -87,11 +92,12 @@ class StoredGraph:
             stamps = discovery.scan() if check_disk else None
             with transaction(self.reader.connection, write=False):
                 self._catch_up()
-                if not self.reader.pending_files() and (stamps is None or not self._differs(stamps, discovery)):
+                is_whole = not self.reader.pending_files() and not WiringTables(self.reader.connection).is_out_of_date()
+                if is_whole and (stamps is None or not self._differs(stamps, discovery)):
                     yield report
                     return
             try:
-                with update_lock(self.path):
+                with update_lock(self.path), self._stopping_used_workers():
                     report = self._update(discovery, stamps)
             except (apsw.FullError, apsw.IOError, apsw.ReadOnlyError) as error:
                 raise UserError(f"Cannot write the graph to {self.path.parent}: {error}. Is the disk full?") from error
@@ -167,7 +173,7 @@ class StoredGraph:
         with transaction(connection):
             self._catch_up()
             self._generation_with_same_interfaces = -1
-            resolved = self.reader.pending_files()
+            resolved, wiring = self.reader.pending_files(), StoredWiring(self.reader)
             if resolved:
                 generation = writer.raise_generation()
                 for file_id, resolution in zip(
@@ -175,11 +181,17 @@ class StoredGraph:
                 ):
                     writer.remove_resolution(file_id)
                     writer.add_resolution(file_id, generation, resolution)
+                    wiring.resolved(self.files[file_id], resolution)
                     for fault in resolution.faults:
                         self._log.fault(self.files[file_id].path, Fault(*fault))
                 writer.create_indexes()
+            wiring.all_resolved()
         if resolved:
             self.generation = generation
+        if wiring.is_out_of_date():
+            with transaction(connection):
+                wired_generation = wiring.update(self.files, discovery, self._logged_scans)
+            self.generation = wired_generation or self.generation
         report = UpdateReport(tuple(parsed), tuple(removed), tuple(self.files[file_id].path for file_id in resolved))
         if any(report):
             self._log.updated(*report)
@@ -230,6 +242,7 @@ class StoredGraph:
             parsed.append(job.path)
         if parsed or removed:
             writer.mark_pending(readers_of(keys, self.reader.lookups()))
+            StoredWiring(self.reader).facts_changed(keys, [self.files[self.ids[path]] for path in removed])
             writer.raise_generation()
             self._generation_with_same_interfaces = generation if self.files and not keys else -1
         return [path for path in parsed if not path.startswith("\0")], removed
@@ -258,16 +271,41 @@ class StoredGraph:
         if self._workers.worth_it_for(len(file_ids) // 2):
             # Whatever killed a worker will either not happen here, or happen with an error that names it.
             with suppress(WorkerDied):
-                try:
-                    for resolution in self._workers.resolve(str(self.path), file_ids):
-                        done += 1
-                        yield resolution
-                finally:
-                    self._workers.shrink(0)
+                self._workers_hold_state = True
+                for resolution in self._workers.resolve(str(self.path), file_ids):
+                    done += 1
+                    yield resolution
         for file_id in file_ids[done:]:
             if self._workers.closed:
                 raise UserError("Synapses is shutting down.")
             yield self._linking.link(file_id, self.reader, self.files)
+
+    def _logged_scans(self, setting: ScanSetting, work: list[ScanJob]) -> Iterator[Scan]:
+        for (path, _), scan in zip(work, self._scan(setting, work), strict=True):
+            for fault in scan.faults:
+                self._log.fault(path, Fault(*fault))
+            yield scan
+
+    def _scan(self, setting: ScanSetting, work: list[ScanJob]) -> Iterator[Scan]:
+        done = 0
+        if self._workers.worth_it_for(len(work) if self._workers_hold_state else len(work) // 4):
+            with suppress(WorkerDied):
+                self._workers_hold_state = True
+                for scan in self._workers.scan(str(self.path), setting, work):
+                    done += 1
+                    yield scan
+        if work[done:]:
+            yield from Scanning(setting, self._linking, self.reader, self.files).scan(work[done:])
+
+    @contextmanager
+    def _stopping_used_workers(self) -> Iterator[None]:
+        """One that has resolved or scanned remembers this state of the code, and so cannot serve the next."""
+        self._workers_hold_state = False
+        try:
+            yield
+        finally:
+            if self._workers_hold_state:
+                self._workers.shrink(0)
 
     def _tracked(self, stage: str, results: Iterable[T], total: int) -> Iterator[T]:
         for done, result in enumerate(results, 1):

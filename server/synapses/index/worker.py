@@ -12,16 +12,18 @@ from typing import TYPE_CHECKING, Any
 
 from synapses.extract.extractor import Unextractable, extract
 from synapses.extract.grammars import GrammarUnavailable
+from synapses.frameworks.catalog import cue_keys
 from synapses.index import jobs
 from synapses.index.jobs import Extracted, ExtractJob
 from synapses.index.source_files import UnreadableFile, digest_of, read_text, refuse_if_large
-from synapses.languages.catalog import FOLDER
+from synapses.languages.catalog import FOLDER, language_named
 from synapses.model.faults import fault_row
 from synapses.model.files import take_standard_streams
 from synapses.model.limits import MAX_NESTING, PARSE_SECONDS
 
 if TYPE_CHECKING:
     from synapses.index.linking import Linking
+    from synapses.index.scanning import ScanJob, Scanning, ScanSetting
     from synapses.model.graph import SourceFile
     from synapses.store.graph_reader import GraphReader
 
@@ -39,8 +41,11 @@ def main() -> None:
     try:
         while True:
             action, payload = jobs.receive(requests)
-            jobs.send(replies, _extract_all(payload) if action == jobs.EXTRACT else _resolve(*payload))
             if action == jobs.EXTRACT:
+                jobs.send(replies, _extract_all(payload))
+            else:
+                jobs.send(replies, _resolve(*payload) if action == jobs.RESOLVE else _scan(*payload))
+            if action != jobs.RESOLVE:
                 # A lowering that does make a cycle would otherwise keep its whole tree for ever.
                 gc.collect(0)
     except (EOFError, BrokenPipeError):
@@ -81,6 +86,9 @@ def _extract(job: ExtractJob, watchdog: _Watchdog) -> tuple[Any, ...] | None:
         facts = extract(
             job.file_id, job.path, job.language, text, (lambda: _saved_text(job)) if job.is_being_typed else None
         )
+        if facts.nodes and (cues := cue_keys(language_named(job.language).family, text)):
+            published = (*facts.interface.published, *((key, 0) for key in cues))
+            facts = facts._replace(interface=facts.interface._replace(published=published))
         # A manifest can spell half of a character, which no database could hold.
         "".join(key for key, _ in facts.interface.published).encode()
         interface, sites = facts.interface.serialised(), marshal.dumps(facts.sites)
@@ -108,6 +116,17 @@ def _saved_text(job: ExtractJob) -> str:
 def _resolve(database: str, file_ids: list[int]) -> list[tuple[Any, ...]]:
     linking, reader, files = _linking(database)
     return [tuple(linking.link(file_id, reader, files)) for file_id in file_ids]
+
+
+def _scan(database: str, setting: "ScanSetting", work: "list[ScanJob]") -> list[tuple[object, ...]]:
+    return [tuple(scan) for scan in _scanning(database, setting).scan(work)]
+
+
+@lru_cache(maxsize=1)
+def _scanning(database: str, setting: "ScanSetting") -> "Scanning":
+    from synapses.index.scanning import Scanning, ScanSetting
+
+    return Scanning(ScanSetting(*setting), *_linking(database))
 
 
 @lru_cache(maxsize=1)

@@ -11,8 +11,10 @@ from typing import Any
 
 from synapses.index import jobs
 from synapses.index.jobs import Extracted, ExtractJob
+from synapses.index.scanning import ScanJob, ScanSetting
 from synapses.model.errors import UserError
 from synapses.model.facts import Resolution
+from synapses.model.wiring import Scan
 
 MAX_WORKERS = 8
 _BATCH = 12
@@ -41,6 +43,13 @@ class WorkerPool:
         """The results in order. Raises WorkerDied."""
         for result in self._map(lambda worker, batch: worker.ask(jobs.RESOLVE, (database, batch)), file_ids, _BATCH):
             yield Resolution(*result)
+
+    def scan(self, database: str, setting: ScanSetting, work: Sequence[ScanJob]) -> Iterator[Scan]:
+        """The results in order. Raises WorkerDied."""
+        for result in self._map(
+            lambda worker, batch: worker.ask(jobs.SCAN, (database, tuple(setting), batch)), work, _BATCH
+        ):
+            yield Scan(*result)
 
     def worth_it_for(self, files: int) -> bool:
         return _pool_size(files) > 1

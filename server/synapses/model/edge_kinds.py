@@ -47,6 +47,9 @@ class EdgeKind(IntEnum):
     RECEIVES = 8, "receive", EdgeFamily.TYPE, _BANNED
     DATA_FLOWS = 9, "feed", EdgeFamily.DATA_FLOW, _NO_TRAITS
     CONTAINS = 10, "contain", EdgeFamily.CONTAINMENT, _NO_TRAITS
+    HANDLED_BY = 11, "run", EdgeFamily.CALL, _USE | _DISPATCHED | _RUNS
+    SENDS = 12, "send", EdgeFamily.CALL, _USE | _NAMED | _RUNS
+    RENDERS = 13, "render", EdgeFamily.CALL, _USE | _NAMED | _RUNS
 
     verb: str
     """As in "must not call"; with an s, as in "calls"."""

@@ -79,6 +79,15 @@ class Interface(NamedTuple):
         return marshal.dumps(fields)
 
 
+class Signs(NamedTuple):
+    """The frameworks that a file may use."""
+
+    marked: tuple[str, ...] = ()
+    """By an import, a cue or its path."""
+    called: tuple[str, ...] = ()
+    """By the name of a call, whose receiver may have come from another file."""
+
+
 class Resolution(NamedTuple):
     edges: list[EdgeRow]
     loose_ends: list[LooseEndRow]
@@ -87,6 +96,8 @@ class Resolution(NamedTuple):
     resolved_calls: int
     faults: Sequence[FaultRow] = ()
     """The sites at which the resolver itself failed. Each is a loose end too."""
+    signs: tuple[tuple[str, ...], ...] = ()
+    """The fields of its Signs."""
 
 
 def lookup_key(owner: str, name: str) -> int:

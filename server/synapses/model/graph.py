@@ -6,8 +6,10 @@ from typing import NamedTuple
 from synapses.model.edge_kinds import EdgeKind as EdgeKind
 
 # A node's id is its file's id followed by a hash of its qualified name, so it survives edits around it.
-LOCAL_ID_BITS = 20
+LOCAL_ID_BITS = 21
 LOCAL_ID_MASK = (1 << LOCAL_ID_BITS) - 1
+# Definitions have the lower half of a file's ids. The upper half is for the nodes that frameworks add.
+FIRST_WIRED_LOCAL_ID = 1 << (LOCAL_ID_BITS - 1)
 
 CALLABLE_KINDS = frozenset({"function", "method", "macro"})
 TYPE_KINDS = frozenset({"class", "struct", "interface", "trait", "enum", "type"})
@@ -16,7 +18,9 @@ DATA_KINDS = frozenset({"field", "property", "variable", "constant", "variant"})
 CONTAINER_KINDS = frozenset({"package", "file", "module"})
 # Headings of documents, keys of configuration, and the named blocks of other descriptive languages.
 OUTLINE_KINDS = frozenset({"section", "key", "block"})
-NODE_KINDS = CALLABLE_KINDS | TYPE_KINDS | DATA_KINDS | CONTAINER_KINDS | OUTLINE_KINDS
+# What frameworks add. They have a place in a file, but are not among its definitions.
+WIRED_KINDS = frozenset({"route", "event", "setting"})
+NODE_KINDS = CALLABLE_KINDS | TYPE_KINDS | DATA_KINDS | CONTAINER_KINDS | OUTLINE_KINDS | WIRED_KINDS
 
 # Flags of a node. model/facts.py adds those that only the resolver reads.
 EXPORTED = 1
@@ -36,7 +40,8 @@ ERROR_PATH = 16  # inside a raise, a throw or an error handler
 MANUAL = 32
 IMPLIED = 64  # true of the source, but its file does not name the target, and so does not depend on it
 IN_IMPORT = 128  # a reference made by importing the name
-PUBLIC_EDGE_FLAGS = 255
+WIRED = 256  # made by a framework's rule, and not by the resolver
+PUBLIC_EDGE_FLAGS = 511
 
 
 class Outcome(IntEnum):
@@ -147,8 +152,12 @@ LooseEndRow = tuple[int, int, int, int, str, int]
 # A place packs a site's position and flags into one integer, because there are millions of them.
 LINE_SHIFT = 40
 COLUMN_SHIFT = 18
-LENGTH_SHIFT = 8
-MAX_LENGTH = 1023
+LENGTH_SHIFT = 9
+MAX_LENGTH = 511
+
+
+def pack_place(line: int, column: int, length: int, flags: int = 0) -> int:
+    return line << LINE_SHIFT | column << COLUMN_SHIFT | min(length, MAX_LENGTH) << LENGTH_SHIFT | flags
 
 
 def unpack_place(place: int) -> tuple[int, int, int, int]:

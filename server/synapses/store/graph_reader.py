@@ -9,10 +9,12 @@ import apsw
 
 from synapses.model.facts import Interface, NodeRow, Site
 from synapses.model.graph import (
+    FIRST_WIRED_LOCAL_ID,
     IMPLIED,
     LINE_SHIFT,
     LOCAL_ID_BITS,
     LOCAL_ID_MASK,
+    WIRED,
     EdgeRow,
     LooseEndRow,
     SourceFile,
@@ -67,6 +69,11 @@ class GraphReader:
     def nodes_named(self, name: str) -> list[NodeRow]:
         return self._rows("SELECT * FROM nodes WHERE name = ?", name)
 
+    def wired_nodes(self) -> list[NodeRow]:
+        first = f"file << {LOCAL_ID_BITS}"
+        within = f"id BETWEEN ({first}) + {FIRST_WIRED_LOCAL_ID} AND ({first}) + {LOCAL_ID_MASK}"
+        return self._rows(f"SELECT nodes.* FROM wired CROSS JOIN nodes ON {within}")
+
     def nodes_with_fingerprint(self, fingerprint: int) -> list[NodeRow]:
         return self._rows("SELECT * FROM nodes WHERE fingerprint = ?", fingerprint)
 
@@ -77,7 +84,8 @@ class GraphReader:
         return int(self.connection.execute("SELECT count(*) FROM nodes").get)
 
     def edge_count(self) -> int:
-        return int(self.connection.execute("SELECT total(edge_count) FROM resolutions").get)
+        query = "SELECT total(edge_count) + (SELECT total(edge_count) FROM wired) FROM resolutions"
+        return int(self.connection.execute(query).get)
 
     def edges_from(self, first: int, last: int) -> list[EdgeRow]:
         return self._rows(f"{_EDGE} WHERE source BETWEEN ? AND ?", first, last)
@@ -127,7 +135,7 @@ class GraphReader:
     def file_dependencies(self) -> list[tuple[int, int, int]]:
         """Source file, target file and the number of edges between them."""
         query = f"""SELECT source >> {LOCAL_ID_BITS} AS a, target >> {LOCAL_ID_BITS} AS b, count(*)
-                    FROM edges WHERE a != b AND origin = 0 AND place & {IMPLIED} = 0 GROUP BY a, b"""
+                    FROM edges WHERE a != b AND origin = 0 AND place & {IMPLIED | WIRED} = 0 GROUP BY a, b"""
         return self._rows(query)
 
     def _facts(self, column: str, file_id: int) -> Any:

@@ -6,7 +6,7 @@ import apsw
 
 from synapses.model.facts import Document, NodeRow, Resolution
 from synapses.model.graph import SourceFile
-from synapses.store import search_table
+from synapses.store import search_table, wiring_tables
 from synapses.store.graph_reader import id_range
 
 _SCHEMA = """
@@ -48,7 +48,7 @@ class GraphWriter:
         return self._connection.table_exists(None, "state")
 
     def create_schema(self) -> None:
-        self._connection.execute(_SCHEMA + search_table.SCHEMA)
+        self._connection.execute(_SCHEMA + search_table.SCHEMA + wiring_tables.SCHEMA)
 
     def create_indexes(self) -> None:
         """Called after rows are in, because sorting them once is faster than keeping them sorted."""
@@ -111,7 +111,7 @@ class GraphWriter:
         )
 
     def add_resolution(self, file_id: int, generation: int, resolution: Resolution) -> None:
-        edges, loose_ends, lookups, resolved_calls, faults = resolution
+        edges, loose_ends, lookups, resolved_calls, faults, _ = resolution
         self._connection.execute(
             "INSERT INTO resolutions VALUES (?, ?, ?, ?, ?)", (file_id, generation, len(edges), resolved_calls, lookups)
         )

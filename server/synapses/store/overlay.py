@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from synapses.model.facts import Document, Interface, NodeRow, Resolution, Site
 from synapses.model.graph import EdgeRow, LooseEndRow, Outcome, SourceFile
+from synapses.model.wiring import FileWiring, Scan
 
 
 class OverlaidFile(NamedTuple):
@@ -17,6 +18,18 @@ class OverlaidFile(NamedTuple):
     documents: list[Document]
 
 
+class OverlaidWiring(NamedTuple):
+    """What frameworks make of an overlay, with all that the next one can start from."""
+
+    unwired: "Overlay"
+    in_use: tuple[str, ...]
+    scans: dict[int, Scan | None]
+    """Those that take the place of the stored ones."""
+    joined: dict[int, FileWiring] | None
+    shown: dict[int, FileWiring]
+    """The part of `joined` that hides what is stored for those files."""
+
+
 class Overlay:
     """Immutable. `files` hides the stored nodes of those files, and `resolutions` the stored edges of those."""
 
@@ -25,7 +38,10 @@ class Overlay:
         files: dict[int, OverlaidFile] | None = None,
         resolutions: dict[int, Resolution] | None = None,
         removed: frozenset[int] = frozenset(),
+        wiring: OverlaidWiring | None = None,
     ) -> None:
+        self.wiring = wiring
+        self.rewired = wiring.shown if wiring else {}
         self.files = files or {}
         self.resolutions = resolutions or {}
         self.removed = removed
@@ -54,4 +70,5 @@ class Overlay:
 
     @cached_property
     def nodes(self) -> list[NodeRow]:
-        return [row for overlaid in self.files.values() for row in overlaid.nodes]
+        own = [row for overlaid in self.files.values() for row in overlaid.nodes]
+        return own + [row for wiring in self.rewired.values() for row in wiring.nodes]

@@ -1,0 +1,1 @@
+"""What frameworks connect: routes, requests, events and settings. Each framework is a folder of mostly data."""

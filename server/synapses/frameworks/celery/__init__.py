@@ -1,0 +1,1 @@
+"""Celery and other job queues of Python."""

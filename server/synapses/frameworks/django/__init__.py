@@ -1,0 +1,1 @@
+"""Django and the Django REST framework."""

@@ -1,0 +1,240 @@
+"""One place where a rule applies, and the way from the rule's fields to what is written there."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from synapses.frameworks.catalog import Rule
+from synapses.frameworks.ends import End, named_url_text
+from synapses.frameworks.engine.rulebook import own_function
+from synapses.frameworks.engine.source import place_of
+from synapses.frameworks.engine.syntax import Form, text_of
+from synapses.frameworks.engine.texts import best_known
+from synapses.frameworks.engine.values import (
+    Definition,
+    Entries,
+    Expression,
+    Frame,
+    Instance,
+    Items,
+    Library,
+    Operand,
+    Parameter,
+    Text,
+    Value,
+    distinct,
+)
+from synapses.model.graph import Node, pack_place
+
+if TYPE_CHECKING:
+    from synapses.frameworks.engine.evaluator import Evaluator
+
+Action = Callable[["Use"], Iterable[End]]
+_POSITIONS = re.compile(r"(-?\d+)(?::(-?\d*))?")
+_MAX_CALLERS = 2_000
+
+
+class Use:
+    def __init__(self, evaluator: "Evaluator", rule: Rule, expression: Expression, callee: Library) -> None:
+        self.evaluator = evaluator
+        self.code = evaluator.code
+        self.rule = rule
+        self.expression = expression
+        """The call, the decorator, or the name that is read."""
+        self.callee = callee
+        self.site = expression
+        """Where its edges stand. In the project's own wrapper, that is the call of the wrapper."""
+        self.wanted: list[Parameter] = []
+        """An action adds the parameters that it cannot do without. It is then run again for each caller."""
+
+    @property
+    def word(self) -> str:
+        """The last part of the rule's name."""
+        return self.rule.name.rpartition(".")[2]
+
+    @property
+    def place(self) -> int:
+        if self.site.node == self.site.source.root:
+            return pack_place(1, 0, 0)
+        return place_of(self.site.source.syntax.last_name(self.site.node) or self.site.node)
+
+    @property
+    def owner(self) -> Node:
+        source, node = self.site.source, self.site.node
+        return self.code.owner(source, source.syntax.last_name(node) or node)
+
+    @property
+    def decorated(self) -> Expression | None:
+        node = self.expression.source.syntax.decorated_by(self.expression.node)
+        return node and self.expression.at(node)
+
+    def has(self, field: str) -> bool:
+        return field in self.rule.fields
+
+    def operands(self, field: str) -> list[Operand]:
+        """What the selector in that field of the rule picks."""
+        return self.select(self.rule.fields[field]) if field in self.rule.fields else []
+
+    def values(self, field: str) -> list[Value]:
+        return self.evaluator.each(self.operands(field))
+
+    def items(self, field: str) -> list[Operand]:
+        return self.evaluator.items(self.operands(field))
+
+    def texts(self, field: str) -> list[Text]:
+        """Empty if nothing is written there. A list gives the texts of its items."""
+        return [text for item in self.items(field) for text in best_known(self.evaluator.texts(item))]
+
+    def words(self, field: str) -> list[str]:
+        """The texts that are wholly known."""
+        return [text.text for text in self.texts(field) if text.is_whole]
+
+    def select(self, selector: str) -> list[Operand]:
+        """docs/adding-a-framework.md has the grammar."""
+        if " + " in selector:
+            return [operand for part in selector.split(" + ") for operand in self.select(part)]
+        for alternative in selector.split("|"):
+            if alternative.startswith("="):
+                return [Text(text) for text in alternative[1:].split(",")]
+            first, *steps = alternative.split(".")
+            found = self._start(first)
+            for step in steps:
+                found = [inner for operand in found for inner in self._step(operand, step)]
+            if found:
+                return found
+        return []
+
+    def result(self) -> list[Value]:
+        """The call's value, by the rule's `gives`."""
+        gives = self.rule.fields["gives"]
+        if gives.startswith("new "):
+            return [Library(gives.removeprefix("new "), self.expression, self.callee.receiver)]
+        if gives.startswith("an "):
+            made = self.evaluator.each(self.select(gives.removeprefix("an ")))
+            return [Instance(one.node) if isinstance(one, Definition) else one for one in made]
+        if gives == "url":
+            return [Text(named_url_text(name)) for name in self.words("name")]
+        if gives.endswith("()"):
+            function: Callable[[Use], list[Value]] = own_function(self.rule, gives)
+            return function(self)
+        return self.values("gives")
+
+    def for_callers(self, parameter: Parameter) -> Iterator["Use"]:
+        """This use again, for each call of the function that has the parameter."""
+        for call, frames in callers_of(self.evaluator, parameter, self.expression):
+            use = Use(self.evaluator, self.rule, self.expression._replace(frames=frames), self.callee)
+            use.site = call
+            yield use
+
+    def passed(self, operands: Iterable[Operand], depth: int = 4) -> list[Value]:
+        """The operands' values, with each parameter replaced by all that its function's callers pass."""
+        found: list[Value] = []
+        for operand in operands:
+            for value in self.evaluator.values(operand):
+                if isinstance(value, Parameter) and isinstance(operand, Expression) and depth:
+                    callers = callers_of(self.evaluator, value, operand)
+                    found += self.passed([operand._replace(frames=frames) for _, frames in callers], depth - 1) or [
+                        value
+                    ]
+                else:
+                    found += self.evaluator.variables.exported(value) or [value]
+        return distinct(found)
+
+    def _start(self, name: str) -> list[Operand]:
+        expression, syntax = self.expression, self.expression.source.syntax
+        if name == "$name":
+            return [Text(self.word)]
+        if name == "$self":
+            return [Library(self.callee.name, expression)]
+        if name == "$receiver":
+            # `get`, taken out of its object or imported by itself, has no receiver in the text.
+            return [*filter(None, [expression.receiver() or self.callee.receiver])]
+        if name == "$callee":
+            return [*filter(None, [expression.part("callee")])]
+        if name == "$decorated":
+            return [*filter(None, [self.decorated])]
+        if name == "$class":
+            inner = self.decorated or expression
+            around = [inner.node] if inner.form is Form.CLASS else list(syntax.around(inner.node, Form.CLASS))
+            return [expression.at(node) for node in around[:1]]
+        if name in ("$member", "$index"):
+            parent = expression.node.parent
+            return self._keys_read(expression.at(parent), name == "$index") if parent else []
+        return self._arguments(expression, name) if expression.form is Form.CALL else []
+
+    def _step(self, operand: Operand, name: str) -> list[Operand]:
+        found: list[Operand] = []
+        for value in self.evaluator.values(operand):
+            if isinstance(value, Library | Instance) and value.maker:
+                found += self._arguments(value.maker, name)
+            elif isinstance(value, Entries) and name in value.entries:
+                found.append(value.entries[name])
+            elif isinstance(value, Entries):
+                found += [one for one in value.rest if isinstance(one, Parameter)]
+            elif isinstance(value, Items) and _POSITIONS.fullmatch(name):
+                found += _at_positions(list(value.items), name)
+            elif isinstance(value, Parameter):
+                found.append(value)
+        return found
+
+    def _arguments(self, call: Expression, name: str) -> list[Operand]:
+        positional, keywords = call.arguments()
+        if _POSITIONS.fullmatch(name):
+            return _at_positions([*positional], name)
+        if name in keywords:
+            return [] if keywords[name].form is Form.NOTHING else [keywords[name]]
+        spread = self.evaluator.each(one for one in positional if one.form is Form.SPREAD)
+        return [one.entries[name] for one in spread if isinstance(one, Entries) and name in one.entries]
+
+    def _keys_read(self, around: Expression, by_index: bool) -> list[Operand]:
+        """`X` of `env["X"]`, or else of `env.X` and `const { X } = env`."""
+        if by_index:
+            is_read = around.form is Form.INDEX and around.part("receiver") == self.expression
+            return [*filter(None, [around.part("key")])] if is_read else []
+        if around.form is Form.MEMBER and (name := around.part("name")):
+            is_called = around.source.syntax.expression_named_by(name.node) != around.node
+            return [] if is_called else [Text(text_of(name.node))]
+        target = around.part("target") if around.form is Form.DECLARATION else None
+        parts = target.operands() if target and target.form is Form.MAPPING else []
+        keys = [part.part("key") or part.part("target") or part for part in parts if part.form is not Form.SPREAD]
+        return [Text(text_of(key.node)) for key in keys]
+
+
+def callers_of(
+    evaluator: "Evaluator", parameter: Parameter, inner: Expression
+) -> Iterator[tuple[Expression, dict[tuple[str, int], Frame]]]:
+    """Each call of the parameter's function, with the frames in which `inner` is evaluated for that call."""
+    function = evaluator.code.definition_of(parameter.function)
+    if function is None or _is_bound(parameter, inner):
+        return
+    owner = evaluator.code.graph.node(function.parent)
+    is_constructor = function.name == parameter.function.source.syntax.constructor
+    calls = evaluator.code.callers(function) + (evaluator.code.callers(owner) if is_constructor else [])
+    for call in calls[:_MAX_CALLERS]:
+        yield call, _with_frame(inner, parameter.function.key, Frame(call, call.receiver()))
+
+
+def _is_bound(parameter: Parameter, inner: Expression) -> bool:
+    frame = inner.frames.get(parameter.function.key)
+    return (frame is not None and frame.call is not None) or any(
+        _is_bound(parameter, one.call) for one in inner.frames.values() if one.call
+    )
+
+
+def _with_frame(inner: Expression, key: tuple[str, int], frame: Frame) -> dict[tuple[str, int], Frame]:
+    """The calls in the frames were made inside the function that now gets a caller too, so they get its frame."""
+    frames = {key: frame}
+    for other, (call, receiver) in inner.frames.items():
+        if other != key:
+            call = call and call._replace(frames=_with_frame(call, key, frame))
+            frames[other] = Frame(call, call.receiver() if call and isinstance(receiver, Expression) else receiver)
+    return frames
+
+
+def _at_positions(operands: list[Operand], selector: str) -> list[Operand]:
+    match = _POSITIONS.fullmatch(selector)
+    assert match
+    first = int(match[1])
+    if match[2] is None:
+        return operands[first : first + 1 or None]
+    return operands[first : int(match[2]) if match[2] else None]

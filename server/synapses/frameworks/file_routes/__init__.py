@@ -1,0 +1,1 @@
+"""Frameworks in which a file's path is its route."""

@@ -1,0 +1,116 @@
+"""Gives each route its whole path and all its guards, by following its router up through the mounts."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from synapses.frameworks.ends import ANY_METHOD, Guard, Middleware, Mount, Route
+from synapses.frameworks.joining.rows import Rows
+from synapses.frameworks.route_paths import joined, shown
+from synapses.model.edge_kinds import EdgeKind
+from synapses.model.graph import file_id_of
+from synapses.model.paths import shared_folders
+from synapses.model.wiring import GUARDS_LABEL
+
+_MAX_PATHS_PER_ROUTE = 32
+_MAX_MOUNTS = 24
+
+
+class Endpoint(NamedTuple):
+    """A route's node, and what a request is matched against."""
+
+    node: int
+    method: str
+    path: str
+    name: str
+    """With its namespaces, as `shop:cart`."""
+    file: str
+    is_test: bool
+
+
+class _Way(NamedTuple):
+    """A route as it is seen from some router."""
+
+    path: str
+    guards: tuple[Guard, ...]
+    name: str
+
+
+class RouteTable:
+    def __init__(self, rows: Rows, mounts: Sequence[Mount], middleware: Sequence[Middleware]) -> None:
+        self._rows = rows
+        self._mounts: dict[str, list[Mount]] = defaultdict(list)
+        self._middleware: dict[str, list[Middleware]] = defaultdict(list)
+        for mount in mounts:
+            self._mounts[mount.child].append(mount)
+        for one in middleware:
+            self._middleware[one.router].append(one)
+
+    def add(self, route: Route) -> Iterator[Endpoint]:
+        rows = self._rows
+        ways = self._ways(route, route.router, route, _Way(route.path, route.guards, route.name), ())
+        for path, guards, name in dict.fromkeys(islice(ways, _MAX_PATHS_PER_ROUTE)):
+            path, guards = joined(path), tuple(dict.fromkeys(guards))
+            summary = GUARDS_LABEL + ", ".join(dict.fromkeys(written for written, _ in guards)) if guards else ""
+            for method in route.methods:
+                title, signature = f"{method} {shown(path)}", f"{method} {path}"
+                node = rows.node("route", title, route.source, route.place, route.end_line, signature, summary)
+                if route.handler:
+                    rows.edge(node, EdgeKind.HANDLED_BY, route.handler, route.place)
+                for kind, target, place in route.inner_edges:
+                    rows.edge(node, kind, target, place)
+                for guard in filter(None, (guard for _, guard in guards)):
+                    rows.edge(node, EdgeKind.REFERENCES, guard, route.place)
+                yield Endpoint(node, method, path, name, rows.path_of(route.source), rows.is_test(route.source))
+
+    def _ways(
+        self, route: Route, router: str, attached: Route | Mount, way: _Way, passed: tuple[str, ...]
+    ) -> Iterator[_Way]:
+        """`attached` is what put the route, or a router that has it, on this router."""
+        guards = [
+            guard for one in self._middleware.get(router, ()) for guard in self._guards(one, route, attached, way)
+        ]
+        way = way._replace(guards=(*guards, *way.guards))
+        mounts = [mount for mount in self._mounts.get(router, ()) if self._counts(mount, route)]
+        own = self._own_mounts([mount for mount in mounts if not mount.parent], route)
+        outer = [mount for mount in mounts if mount.parent and mount.parent not in passed and len(passed) < _MAX_MOUNTS]
+        inside = [_mounted(way, mount) for mount in own] or [way]
+        if not outer:
+            yield from inside
+        for mount in outer:
+            for one in inside:
+                one = one._replace(path=way.path) if mount.replaces_own_prefix else one
+                one = one._replace(name=way.name) if mount.namespace else one
+                yield from self._ways(route, mount.parent, mount, _mounted(one, mount), (*passed, router))
+
+    def _own_mounts(self, mounts: list[Mount], route: Route) -> list[Mount]:
+        """A prefix for a whole framework is that of the nearest application. Several decorators can make one router."""
+        file = self._rows.path_of(route.source)
+        nearness = [shared_folders(file, self._rows.path_of(mount.source)) for mount in mounts]
+        nearest = [mount for mount, near in zip(mounts, nearness, strict=True) if near == max(nearness)]
+        guards = tuple(guard for mount in nearest for guard in mount.guards)
+        return [mount._replace(guards=guards) for mount in [one for one in nearest if one.prefix] or nearest[:1]]
+
+    def _counts(self, end: Mount | Middleware, route: Route) -> bool:
+        """An application that a test puts together does not give the project more routes."""
+        return self._rows.is_test(route.source) or not self._rows.is_test(end.source)
+
+    def _guards(self, middleware: Middleware, route: Route, attached: Route | Mount, way: _Way) -> tuple[Guard, ...]:
+        is_after = file_id_of(middleware.source) == file_id_of(attached.source) and middleware.place > attached.place
+        prefix = [segment for segment in middleware.prefix.split("/") if segment and not segment.endswith("*}")]
+        segments = joined(way.path).split("/")[1:]
+        is_under = len(prefix) <= len(segments) and all(
+            wanted == segment or wanted.startswith("{") for wanted, segment in zip(prefix, segments, strict=False)
+        )
+        if middleware.only_route:
+            is_whole = len(prefix) == len(segments) or middleware.prefix.endswith("*}")
+            is_under = is_under and is_whole and middleware.only_route in (ANY_METHOD, *route.methods)
+        applies = is_under and not (middleware.only_later and is_after) and self._counts(middleware, route)
+        return middleware.guards if applies else ()
+
+
+def _mounted(way: _Way, mount: Mount) -> _Way:
+    name = f"{mount.namespace}:{way.name}" if mount.namespace and way.name else way.name
+    prefix = "" if joined(way.path) in mount.excluded else mount.prefix
+    return _Way(f"{prefix}/{way.path}", (*mount.guards, *way.guards), name)

@@ -1,0 +1,34 @@
+import json
+
+SERVER = """
+    const app = require("express")();
+    function signedIn() {}
+    function pay() {}
+    app.post("/orders/:id", signedIn, pay);
+    app.get("/health", () => {});
+"""
+
+
+def test_each_route_has_its_handler_or_its_own_place(project):
+    project.write({"server.js": SERVER, "server.test.js": SERVER.replace("orders", "samples")})
+    done = project.run("routes")
+    assert [line.split() for line in done.stdout.splitlines()] == [
+        ["GET", "/health", "server.js:5"],
+        ["POST", "/orders/{id}", "pay", "server.js:3"],
+    ]
+    assert "Tests declare 2 more" in done.stderr
+    assert json.loads(project.run("routes", "--json").stdout)[1] == {
+        "name": "POST /orders/{id}",
+        "method": "POST",
+        "path": "/orders/{id}",
+        "file": "server.js",
+        "line": 4,
+        "handlers": [{"name": "pay", "file": "server.js", "line": 3}],
+        "guards": ["signedIn"],
+    }
+
+
+def test_no_routes_says_what_was_looked_for(project):
+    done = project.write({"sums.py": "def add(): ..."}).run("routes")
+    assert (done.returncode, done.stdout) == (0, "")
+    assert "FastAPI" in done.stderr
