@@ -54,6 +54,8 @@ class Dialect:
     instances_see_statics = True
     """False where a static member does not hide an inherited one of its name from an instance."""
     makes_guesses = False
+    calls_read_fields = False
+    """Whether a call that finds a field is a use of its value, and no call of it."""
     inherits_constructors = True
     methods_override_bases = True
     """False where a method only hides that of an embedded type, or implements one only inside an extension."""
@@ -74,6 +76,12 @@ class Dialect:
 
     find_name: Callable[[Symbol, str, int], MaybeValue] | None = None
     """Takes the place of the general look-up of a name in a role, from a scope outwards."""
+    find_member: Callable[[Instance, MaybeValue, str, int, int], MaybeValue] | None = None
+    """Likewise for a member: of a type, through a receiver, by name and role, after skipping so many ancestors."""
+    find_declared: Callable[[Symbol, str], list[Symbol]] | None = None
+    """Likewise for the members of a name that a type itself declares."""
+    find_declarations: Callable[[Symbol], list[Symbol]] | None = None
+    """Likewise for the declarations that merge into a type. The first stands for it."""
 
     def __init__(self, resolver: "Resolver", language: Language) -> None:
         self.resolver = resolver

@@ -183,6 +183,9 @@ class _FileLinker:
             return
         proven: list[int] = []
         possible: list[int] = []
+        if self._file.dialect.calls_read_fields and callees[0].holder and callees[0].holder.kind == "field":
+            self._reference(REFERENCES, call[CALLED], scope, source, place)
+            return
         for callee in callees:
             called = self._called(callee, source, place) if callee.holder or callee.constructed else callee.chosen
             if called:

@@ -58,6 +58,8 @@ class Members:
 
     def declared(self, symbol: Symbol, name: str, role: int) -> MaybeValue:
         """What the type's own declarations and extensions say, without inheritance."""
+        if find := symbol.file.dialect.find_declared:
+            return self._resolver.names.meaning_of(find(symbol, name), role)
         found = [
             member for part in self._resolver.types.parts(symbol) for member in self._program.members(part, name) or ()
         ]
@@ -127,6 +129,8 @@ class Members:
         return LIBRARY_RESULT if value is LIBRARY_RESULT else None
 
     def _on_instance(self, value: Instance, receiver: MaybeValue, name: str, role: int, skip: int) -> MaybeValue:
+        if find := value.symbol.file.dialect.find_member:
+            return find(value, receiver, name, role, skip)
         found = self._memo.get(self._inherited, value.symbol, name, role, skip)
         if type(found) is not Named or found.owner is None:
             return found

@@ -107,6 +107,15 @@ class Program:
         """
         return bool(self.memo.get(self._is_published, key))
 
+    def first_published(self, key: str) -> Symbol | None:
+        """The first of `published`. It loads only that file, and does not depend on what the others hold."""
+        return self.memo.get(self._first_published, key)
+
+    def _first_published(self, key: str) -> Symbol | None:
+        self.memo.reads.add(lookup_key(PUBLISHED, key))
+        first = min(self._publishers(key), key=lambda file_id: self.files[file_id].path, default=None)
+        return None if first is None else self.touch(self.load(first).published[key][0])
+
     def has_publisher(self, key: str) -> bool:
         """Like `is_published`, for any key. It loads one of the publishers, and depends only on that one."""
         return bool(self.memo.get(self._has_publisher, key))

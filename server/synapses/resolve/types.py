@@ -108,6 +108,8 @@ class Types:
         return self._resolver.as_instance(self._resolver.evaluate(expr, scope, TYPE))
 
     def _declarations(self, symbol: Symbol) -> list[Symbol]:
+        if find := symbol.file.dialect.find_declarations:
+            return find(symbol)
         parent = self._program.touch(symbol).parent
         if parent is None or symbol.kind == RECORD:
             return [symbol]

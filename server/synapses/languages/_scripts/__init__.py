@@ -1,0 +1,1 @@
+"""What PHP and Ruby share."""
