@@ -8,8 +8,8 @@ from synapses.breaks.difference import Difference
 from synapses.breaks.gone import may_have_overridden_a_library
 from synapses.breaks.lookup import lookup_of, type_behind
 from synapses.breaks.spelling import nearest_names
-from synapses.breaks.state import CodeState, Use, unless_it_trips
-from synapses.breaks.use import Fault
+from synapses.breaks.state import CodeState, Use
+from synapses.breaks.use import Breakage
 from synapses.extract.expressions import last_name
 from synapses.model.facts import KEYWORD_ONLY, OPTIONAL, OVERLOAD, RECEIVER_FIRST, VARIADIC, Parameter
 from synapses.model.forms import ARGUMENTS, CALL, CALLED, KEYWORDS, MEMBER, NEW, RECEIVER, TAG, Call
@@ -36,7 +36,7 @@ def invocation_at(state: CodeState, use: Use) -> Invocation | None:
     call, resolver = use.expr, state.resolver
     if use.kind != EdgeKind.CALLS or call is None or call[TAG] not in (CALL, NEW):
         return None
-    callees = unless_it_trips(resolver.calls.callees, call, use.scope) or []
+    callees = resolver.calls.callees(call, use.scope)
     if len(callees) != 1 or callees[0].holder:
         return None
     callee = callees[0].value if callees[0].chosen else state.meaning(*lookup_of(use))
@@ -51,7 +51,7 @@ def invocation_at(state: CodeState, use: Use) -> Invocation | None:
 def slots_for(state: CodeState, invocation: Invocation, function: Symbol) -> list[int] | None:
     """The parameter that takes each argument; None if they do not match up."""
     parameters = state.certainty(function.file).parameters(function, invocation.functions)
-    slots = matched_slots(parameters, _first_parameter(invocation, function), _keywords(invocation.call))
+    slots = matched_slots(parameters, _first_parameter(invocation, function), keywords_of(invocation.call))
     given_twice = slots and any(slots.count(slot) > 1 and not parameters[slot][2] & VARIADIC for slot in slots)
     takes_any_keyword = any(flags == VARIADIC | KEYWORD_ONLY for _, _, flags in parameters)
     return None if given_twice and not takes_any_keyword else slots
@@ -61,7 +61,7 @@ def fits(state: CodeState, invocation: Invocation) -> bool:
     return any(slots_for(state, invocation, function) is not None for function in invocation.functions)
 
 
-def misfit(difference: Difference, use: Use) -> Fault | None:
+def misfit(difference: Difference, use: Use) -> Breakage | None:
     after = difference.after
     invocation = invocation_at(after, use) if after.certainty(use.scope.file).checks_arguments else None
     if invocation is None or fits(after, invocation) or not is_counted(after, use, invocation):
@@ -75,10 +75,10 @@ def misfit(difference: Difference, use: Use) -> Fault | None:
     is_dynamic = after.certainty(function.file).is_dynamic
     if is_dynamic and (_an_override_fits(after, invocation) or _may_be_bound_otherwise(after, invocation)):
         return None
-    if _has_spread(after, use, invocation.call) and not _unknown_keywords(function.parameters, invocation.call):
+    if has_spread(after, use, invocation.call) and not _unknown_keywords(function.parameters, invocation.call):
         return None
     name = invocation.constructed.name if invocation.constructed else function.name
-    return Fault("arguments", name, _reason(after, invocation), function.file.path)
+    return Breakage("arguments", name, _reason(after, invocation), function.file.path, after.name_of(function))
 
 
 def is_counted(state: CodeState, use: Use, invocation: Invocation) -> bool:
@@ -103,8 +103,7 @@ def is_counted(state: CodeState, use: Use, invocation: Invocation) -> bool:
 def _fitted_its_own_function(difference: Difference, use: Use, invocation: Invocation) -> bool:
     """Whether the same call fitted before the change, and no library can have a function for it to fall back on."""
     before = difference.before
-    scope = before.nearest_counterpart(use.scope)
-    earlier = invocation_at(before, use._replace(scope=scope)) if scope else None
+    earlier = difference.in_earlier_scope(use.scope, lambda scope: invocation_at(before, use._replace(scope=scope)))
     fitting = [one for one in earlier.functions if slots_for(before, earlier, one) is not None] if earlier else []
     if not fitting or not _may_mean_another(difference.after, invocation):
         return bool(fitting)
@@ -135,9 +134,9 @@ def _may_mean_another(state: CodeState, invocation: Invocation) -> bool:
 
 
 def _was_a_misfit_before(difference: Difference, use: Use, invocation: Invocation) -> bool:
-    before, name, keywords = difference.before, lookup_of(use).name, _keywords(invocation.call)
+    before, name, keywords = difference.before, lookup_of(use).name, keywords_of(invocation.call)
     earlier = (invocation_at(before, one) for one in difference.earlier_uses(use, name))
-    return any(found and _keywords(found.call) == keywords and not fits(before, found) for found in earlier)
+    return any(found and keywords_of(found.call) == keywords and not fits(before, found) for found in earlier)
 
 
 def _may_be_bound_otherwise(state: CodeState, invocation: Invocation) -> bool:
@@ -163,7 +162,7 @@ def _an_override_fits(state: CodeState, invocation: Invocation) -> bool:
     )
 
 
-def _has_spread(state: CodeState, use: Use, call: Call) -> bool:
+def has_spread(state: CodeState, use: Use, call: Call) -> bool:
     """Also true where the arguments are not written as a list, as in a decorator or a tag."""
     certainty, node = state.certainty(use.scope.file), state.syntax_at(use)
     for _ in range(_LEVELS_TO_THE_CALL):
@@ -189,7 +188,7 @@ def _reason(state: CodeState, invocation: Invocation) -> str:
         return f"no overload of {name} takes {given}"
     parameters = state.certainty(function.file).parameters(function, functions)
     parameters = parameters[_first_parameter(invocation, function) :]
-    keywords = _keywords(invocation.call)
+    keywords = keywords_of(invocation.call)
     if unknown := _unknown_keywords(parameters, invocation.call):
         nearest = nearest_names(unknown[0], [own for own, _, _ in parameters if own not in keywords])
         return f"{name} has no parameter {unknown[0]}" + (f"; did you mean {nearest[0]}?" if nearest else "")
@@ -217,7 +216,7 @@ def _unknown_keywords(parameters: Sequence[Parameter], call: Call) -> list[str]:
     return [keyword for keyword in call[KEYWORDS] or () if keyword and all(keyword != own for own, _, _ in parameters)]
 
 
-def _keywords(call: Call) -> tuple[str | None, ...]:
+def keywords_of(call: Call) -> tuple[str | None, ...]:
     return call[KEYWORDS] or (None,) * len(call[ARGUMENTS])
 
 

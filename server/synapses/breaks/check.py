@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from synapses.breaks.arguments import misfit
 from synapses.breaks.difference import Difference, files_reading
 from synapses.breaks.gone import lost_target
-from synapses.breaks.inheritance import abstract_instance, mismatched_override, unimplemented_by
+from synapses.breaks.inheritance import abstract_instance, mismatched_override, unimplemented_by, unsatisfied_interface
 from synapses.breaks.lookup import leads_nowhere, lookup_of, type_behind
 from synapses.breaks.missing import missing_target
-from synapses.breaks.state import CodeState, Use, unless_it_trips
+from synapses.breaks.state import CodeState, Use
 from synapses.breaks.syntax import new_syntax_error
-from synapses.breaks.use import BrokenUse, Fault, broken_use
+from synapses.breaks.use import Breakage, BrokenUse, broken_use
 from synapses.index.changes import changed_keys
+from synapses.index.update_log import UpdateLog
 from synapses.model.cancellation import stop_if_cancelled
 from synapses.model.facts import EXTENSION, Interface
+from synapses.model.faults import Fault, fault_row
 from synapses.model.graph import LINE_SHIFT, EdgeKind, SourceFile
 from synapses.query.text_lines import word_pattern
 from synapses.resolve.values import Named
@@ -26,6 +28,7 @@ class EditCheck:
         self._earlier_files: frozenset[SourceFile] = frozenset()
         self._edited: dict[str, tuple[SourceFile | None, Interface | None]] = {}
         self._sound: set[str] = set()
+        self._log = UpdateLog()
 
     def broken_uses(self, difference: Difference) -> list[BrokenUse]:
         graph = difference.after.graph
@@ -34,9 +37,12 @@ class EditCheck:
         is_comparable = earlier_files == self._earlier_files and self._edited.keys() <= edited.keys()
         sound = self._sound - self._touched(difference, edited) if is_comparable and self._sound else set()
         found = []
-        for path in sorted(((difference.readers() | edited.keys()) & graph.files.keys()) - sound):
+        for path in sorted(difference.files_to_examine() - sound):
             found += (broken := _broken_in(difference, path))
-            sound.update([] if broken else [path])
+            if path in difference.unchecked:
+                self._log.fault(path, difference.unchecked[path])
+            elif not broken:
+                sound.add(path)
         self._earlier_files, self._edited, self._sound = earlier_files, edited, sound
         return found
 
@@ -50,68 +56,82 @@ class EditCheck:
                 last = self._edited[path][1] if path in self._edited else difference.interfaces[path][0]
                 paths.add(path)
                 keys |= changed_keys(path, last, interface)
-        return paths | files_reading(difference.after.graph, keys)
+        return paths | files_reading(difference.after.graph, keys) | (difference.files_with_duties if keys else set())
 
 
 def _broken_in(difference: Difference, path: str) -> list[BrokenUse]:
     stop_if_cancelled()
     found: dict[tuple[int, str], BrokenUse] = {}
-    for place, fault in _faults_in(difference, path):
-        found.setdefault((place >> LINE_SHIFT, fault.name), broken_use(difference.after.graph, path, place, fault))
+    for place, breakage in _breakages_in(difference, path):
+        found.setdefault(
+            (place >> LINE_SHIFT, breakage.name), broken_use(difference.after.graph, path, place, breakage)
+        )
     for state in (difference.before, difference.after):
         state.finish_file()
     return sorted(found.values(), key=lambda use: (use.line, use.column))
 
 
-def _faults_in(difference: Difference, path: str) -> Iterator[tuple[int, Fault]]:
+def _breakages_in(difference: Difference, path: str) -> Iterator[tuple[int, Breakage]]:
     if path in difference.interfaces and (error := new_syntax_error(difference, path)):
         yield error
     for use in difference.uses_to_examine(path):
-        fault = unless_it_trips(_fault_at, difference, use)
-        if fault and not _is_due_to_damage(difference, path, fault) and not _is_expected(difference.after, use, fault):
-            yield use.place, fault
+        try:
+            breakage = _breakage_at(difference, use)
+        except (RecursionError, LookupError, TypeError, ValueError, AttributeError, AssertionError) as error:
+            # Code that no compiler would accept can trip a language's rules. That costs this site only.
+            if not isinstance(error, RecursionError):
+                difference.unchecked.setdefault(path, Fault(*fault_row(error, use.place >> LINE_SHIFT)))
+            continue
+        if (
+            breakage
+            and not _is_due_to_damage(difference, path, breakage)
+            and not _is_expected(difference.after, use, breakage)
+        ):
+            yield use.place, breakage
 
 
-def _fault_at(difference: Difference, use: Use) -> Fault | None:
+def _breakage_at(difference: Difference, use: Use) -> Breakage | None:
     after = difference.after
     if use.kind == EdgeKind.RECEIVES:
         return mismatched_override(difference, use.scope)
     declares_type = use.kind == EdgeKind.IMPLEMENTS and (use.expr is None or use.scope.kind == EXTENSION)
     must_implement = declares_type and after.certainty(use.scope.file).checks_implementations
-    if must_implement and (fault := unimplemented_by(difference, use.scope)):
-        return fault
+    if must_implement and (breakage := unimplemented_by(difference, use.scope)):
+        return breakage
     lookup = lookup_of(use)
     if lookup.expr is None:
         return None
     meaning = after.meaning(*lookup)
     if leads_nowhere(meaning):
-        fault = lost_target(difference, lookup, meaning) or missing_target(difference, use, lookup, meaning)
+        breakage = lost_target(difference, lookup, meaning) or missing_target(difference, use, lookup, meaning)
     elif isinstance(meaning, Named) and meaning.symbols[0].file.is_library:
-        fault = lost_target(difference, lookup, meaning) if type_behind(meaning.receiver) else None
+        breakage = lost_target(difference, lookup, meaning) if type_behind(meaning.receiver) else None
+    elif use.kind == EdgeKind.CALLS:
+        return misfit(difference, use) or abstract_instance(difference, use) or unsatisfied_interface(difference, use)
     else:
-        return (misfit(difference, use) or abstract_instance(difference, use)) if use.kind == EdgeKind.CALLS else None
-    # A local variable repeats the expression that it holds, and the fault is where that was written.
-    is_here = fault and (use.kind == EdgeKind.IMPORTS or (lookup.name or fault.name) in after.written(use))
-    return fault if is_here else None
+        return None
+    # A local variable repeats the expression that it holds, and the breakage is where that was written.
+    is_here = breakage and (use.kind == EdgeKind.IMPORTS or (lookup.name or breakage.name) in after.written(use))
+    return breakage if is_here else None
 
 
-def _is_due_to_damage(difference: Difference, path: str, fault: Fault) -> bool:
+def _is_due_to_damage(difference: Difference, path: str, breakage: Breakage) -> bool:
     """Where the parser stumbles, definitions are lost or cut short."""
     after = difference.after
-    if fault.cause == "missing":
-        return any(word_pattern(fault.name).search(after.text(other)) for other in after.damaged)
+    if breakage.cause == "missing":
+        return any(word_pattern(breakage.name).search(after.text(other)) for other in after.damaged)
     newly_damaged = after.damaged - difference.before.damaged
-    if fault.cause == "gone" and fault.defined_in in newly_damaged:
-        return bool(word_pattern(fault.name).search(after.text(fault.defined_in)))
-    return fault.cause != "gone" and not newly_damaged.isdisjoint((path, fault.defined_in))
+    if breakage.cause == "gone" and breakage.defined_in in newly_damaged:
+        return bool(word_pattern(breakage.name).search(after.text(breakage.defined_in)))
+    return breakage.cause != "gone" and not newly_damaged.isdisjoint((path, breakage.defined_in))
 
 
-def _is_expected(state: CodeState, use: Use, fault: Fault) -> bool:
+def _is_expected(state: CodeState, use: Use, breakage: Breakage) -> bool:
     certainty, line = state.certainty(use.scope.file), use.place >> LINE_SHIFT
     if certainty.excuses.search("\n".join(state.graph.lines(use.path)[max(line - 2, 0) : line])):
         return True
     # A handler that was written for something else would hide the loss, and that is worse than an error.
-    if not certainty.knows_members or (fault.is_renamed and use.kind != EdgeKind.IMPORTS):
+    if not certainty.knows_members or (breakage.is_renamed and use.kind != EdgeKind.IMPORTS):
         return False
     site = state.syntax_at(use)
-    return site is not None and certainty.is_guarded(site, fault.cause in ("arguments", "unimplemented"))
+    return site is not None and certainty.is_guarded(site, breakage.cause in ("arguments", "unimplemented"))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from functools import cache, cached_property
 from itertools import chain
+from typing import NamedTuple, TypeVar
 
 from synapses.breaks.lookup import lookup_of
 from synapses.breaks.state import CodeState, Use
@@ -11,18 +12,30 @@ from synapses.extract.expressions import last_name
 from synapses.graph.graph import Graph
 from synapses.index.changes import changed_keys, readers_of
 from synapses.model.facts import ALIAS, UNLISTED, WILDCARD, Definition, Interface
-from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, LINE_SHIFT, EdgeKind, Node, file_node_id
+from synapses.model.faults import Fault
+from synapses.model.graph import ABSTRACT, CALLABLE_KINDS, CONSTRUCTOR, LINE_SHIFT, EdgeKind, Node, file_node_id
 from synapses.resolve.symbols import OWNER_KINDS, Symbol
+
+T = TypeVar("T")
 
 _WORD = re.compile(r"[\w$]+")
 # Sites that depend on more than the name which is written at them.
 _ALWAYS_EXAMINED = frozenset({EdgeKind.IMPORTS, EdgeKind.IMPLEMENTS, EdgeKind.RECEIVES})
 
 
+class _ChangedDefinition(NamedTuple):
+    path: str
+    either: Definition
+    old: Definition | None
+    new: Definition | None
+
+
 class Difference:
     def __init__(self, before: Graph, after: Graph, unindexed: Callable[[], Collection[str]] = tuple) -> None:
         """`before` needs no edges. `unindexed` gives the paths that are on disk and not in the graph."""
         self.before, self.after = before.derived(CodeState), after.derived(CodeState)
+        self.unchecked: dict[str, Fault] = {}
+        """By path, the first site at which the check itself failed."""
         self._unindexed = unindexed
         self._earlier_uses_by_name = cache(self._uses_by_name)
         self.edited = differing_files(before, after)
@@ -36,17 +49,21 @@ class Difference:
     def unindexed(self) -> Collection[str]:
         return {*self._unindexed(), *self.after.graph.skipped}
 
-    def readers(self) -> set[str]:
-        """The files that looked up something which differs."""
+    def problems(self) -> list[str]:
+        return [f"{path}:{fault.line} was not checked: {fault.cause}." for path, fault in self.unchecked.items()]
+
+    def files_to_examine(self) -> set[str]:
+        """Those that were edited, or that depend on something which differs."""
         keys = set[int]().union(*(changed_keys(path, *pair) for path, pair in self.interfaces.items()))
-        return files_reading(self.after.graph, keys)
+        found = files_reading(self.after.graph, keys) | self.interfaces.keys() | self.files_with_duties
+        return found & self.after.graph.files.keys()
 
     def uses_to_examine(self, path: str) -> Iterator[Use]:
         """Those in a definition whose text changed, and those that may concern a definition whose interface did."""
         file, graph = self.after.file(path), self.after.graph
         assert file
         rewritten = {node.id - file.first_node_id for node in self._rewritten(path)}
-        names, lines = self._changed_names, set()
+        names, lines = None if path in self.files_with_duties else self._changed_names, set()
         if names:
             aliases = (one for one in file.symbols.values() if one.kind == ALIAS and last_name(one.value) in names)
             names = names | {alias.name for alias in aliases}
@@ -72,12 +89,17 @@ class Difference:
 
     def _uses_by_name(self, path: str) -> dict[str, list[Use]]:
         found: dict[str, list[Use]] = {}
-        file = self.before.file(path)
-        assert file
-        for kind, expr, owner, place in self.before.sites(path):
-            use = Use(kind, expr, file.symbols[owner], place)
+        for use in self.before.uses_in(path):
             found.setdefault(lookup_of(use).name, []).append(use)
         return found
+
+    def in_earlier_scope(self, scope: Symbol, ask: Callable[[Symbol], T | None]) -> T | None:
+        """Asks about a present expression as the code was before. None if it is about a definition that is new."""
+        earlier = self.before.nearest_counterpart(scope)
+        try:
+            return ask(earlier) if earlier else None
+        except KeyError:
+            return None
 
     def successor(self, gone: Symbol) -> Node | None:
         """The one new definition with the same body, or with the same name in another file."""
@@ -112,11 +134,15 @@ class Difference:
         return [node for node in self.after.graph.nodes_in(path) if (node.id, node.fingerprint) not in unchanged]
 
     @cached_property
-    def _changed_definitions(self) -> list[tuple[str, Definition | None, Definition | None]]:
+    def _changed_definitions(self) -> list[_ChangedDefinition]:
         found = []
         for path, pair in self.interfaces.items():
             old, new = ({each[0]: each for each in (one or Interface()).definitions} for one in pair)
-            found += [(path, old.get(i), new.get(i)) for i in old.keys() | new.keys() if old.get(i) != new.get(i)]
+            found += [
+                _ChangedDefinition(path, either, old.get(i), new.get(i))
+                for i, either in (new | old).items()
+                if old.get(i) != new.get(i)
+            ]
         return found
 
     @cached_property
@@ -125,9 +151,7 @@ class Difference:
         if any(_is_reconfigured(old, new) for old, new in self.interfaces.values()):
             return None
         names = set()
-        for path, old, new in self._changed_definitions:
-            either = old or new
-            assert either
+        for path, either, old, new in self._changed_definitions:
             _, _, kind, name, *_ = either
             if (old and kind == WILDCARD) or (old and new and _what_it_leads_to(old) != _what_it_leads_to(new)):
                 return None
@@ -135,11 +159,34 @@ class Difference:
         return names
 
     @cached_property
+    def files_with_duties(self) -> set[str]:
+        """Where a type may now lack a method that it must have. Resolving those files does not look that up."""
+        graph, type_ids = self.after.graph, set()
+        for path, either, old, new in self._changed_definitions:
+            _, parent_id, kind, name, *_ = either
+            if kind == "method" and path in graph.files:
+                parent = file_node_id(graph.files[path].id) + parent_id
+                required = [node for node in graph.nodes_named(name) if _may_be_required(graph, node)]
+                if required and (old or any(node.parent == parent for node in required)):
+                    type_ids.update([parent], (node.parent for node in required if not new))
+        types = [symbol for type_id in graph.nodes(type_ids) if (symbol := self.after.symbol(type_id))]
+        types += [subtype for symbol in types for subtype in self.after.subtypes(symbol) or ()]
+        found = {symbol.file.path for symbol in types}
+        for symbol in types:
+            certainty, node_id = self.after.certainty(symbol.file), symbol.file.first_node_id + symbol.id
+            users = {edge.source for edge in graph.incoming(node_id) if edge.kind != EdgeKind.RECEIVES}
+            if certainty.checks_passed_interfaces:
+                users |= {edge.source for user in users for edge in graph.incoming(user)}
+            if certainty.checks_passed_interfaces or symbol.kind == "trait" or not certainty.checks_implementations:
+                found.update(map(graph.path_of, users))
+        return found
+
+    @cached_property
     def _calling_lines(self) -> dict[str, set[int]]:
         """A changed function can be used under another name, as a constructor is."""
         found: dict[str, set[int]] = {}
         graph = self.after.graph
-        for path, old, new in self._changed_definitions:
+        for path, _, old, new in self._changed_definitions:
             if new and path in graph.files:
                 local_id, _, kind, _, flags, *_ = new
                 if flags & CONSTRUCTOR or (old and (kind in CALLABLE_KINDS or kind in OWNER_KINDS)):
@@ -167,6 +214,10 @@ def _is_reconfigured(old: Interface | None, new: Interface | None) -> bool:
     if old is None or new is None:
         return any(one and len(one.definitions) < 2 and one.data for one in (old, new))
     return old.data != new.data or (old.definitions == new.definitions and old.published != new.published)
+
+
+def _may_be_required(graph: Graph, node: Node) -> bool:
+    return node.kind == "method" and bool(node.flags & ABSTRACT or graph.node(node.parent).kind == "interface")
 
 
 def _has_one_of(text: str, names: set[str]) -> bool:

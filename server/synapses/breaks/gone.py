@@ -15,7 +15,7 @@ from synapses.breaks.lookup import (
     types_searched,
 )
 from synapses.breaks.state import CodeState
-from synapses.breaks.use import Fault
+from synapses.breaks.use import Breakage
 from synapses.model.forms import IMPORT, MEMBER, NAME, SCOPED, TAG
 from synapses.model.graph import Node
 from synapses.query.text_lines import lines_with_text
@@ -23,16 +23,13 @@ from synapses.resolve.symbols import OWNER_KINDS, Symbol
 from synapses.resolve.values import Foreign, MaybeValue, Module, Variable
 
 
-def earlier_definition(difference: Difference, lookup: Lookup) -> Symbol | None:
-    scope = difference.before.nearest_counterpart(lookup.scope)
-    return definition_for(difference.before, lookup._replace(scope=scope)) if scope else None
-
-
-def lost_target(difference: Difference, lookup: Lookup, meaning: MaybeValue) -> Fault | None:
+def lost_target(difference: Difference, lookup: Lookup, meaning: MaybeValue) -> Breakage | None:
     """`meaning` is what the look-up gives now, which is nothing of the project's."""
     after = difference.after
     origin = behind_imports(after, lookup)
-    was = earlier_definition(difference, origin)
+    was = difference.in_earlier_scope(
+        origin.scope, lambda scope: definition_for(difference.before, origin._replace(scope=scope))
+    )
     if was is None:
         return _lost_package(difference, lookup, meaning)
     meaning = meaning if origin is lookup else after.meaning(*origin)
@@ -41,7 +38,14 @@ def lost_target(difference: Difference, lookup: Lookup, meaning: MaybeValue) -> 
     if not _is_certain(difference, origin, meaning, was, is_renamed):
         return None
     name = was.name if was.parent else was.file.path.rpartition("/")[2]
-    return Fault("gone", name, _what_became_of(difference, was, successor), was.file.path, is_renamed)
+    return Breakage(
+        "gone",
+        name,
+        _what_became_of(difference, was, successor),
+        was.file.path,
+        difference.before.name_of(was),
+        is_renamed,
+    )
 
 
 def may_have_overridden_a_library(state: CodeState, method: Symbol, is_renamed: bool = False) -> bool:
@@ -56,7 +60,7 @@ def may_have_overridden_a_library(state: CodeState, method: Symbol, is_renamed: 
     return not (certainty.marks_all_overrides or is_renamed)
 
 
-def _lost_package(difference: Difference, lookup: Lookup, meaning: MaybeValue) -> Fault | None:
+def _lost_package(difference: Difference, lookup: Lookup, meaning: MaybeValue) -> Breakage | None:
     """An import of one of the project's namespaces, which would now have to be a dependency."""
     if not (lookup.expr and lookup.expr[TAG] == IMPORT and isinstance(meaning, Foreign)):
         return None
@@ -68,7 +72,7 @@ def _lost_package(difference: Difference, lookup: Lookup, meaning: MaybeValue) -
     was_own = isinstance(earlier, Foreign) and certainty.is_own_namespace(earlier)
     if not was_own or certainty.is_own_namespace(meaning) or _is_a_dependency(difference.after, lookup, meaning):
         return None
-    return Fault("gone", meaning.name.rpartition("/")[2], f"{meaning.name} is no longer in the project")
+    return Breakage("gone", meaning.name.rpartition("/")[2], f"{meaning.name} is no longer in the project")
 
 
 def _is_a_dependency(state: CodeState, lookup: Lookup, namespace: Foreign) -> bool:
@@ -86,7 +90,8 @@ def _is_certain(difference: Difference, lookup: Lookup, meaning: MaybeValue, was
     if not leads_nowhere(meaning) and not (is_member and types_searched(after, lookup)):
         return False
     if expr[TAG] not in (NAME, MEMBER, SCOPED):
-        return is_removed and (is_renamed or not is_member)
+        owner = after.counterpart(was.parent) if was.parent and is_member and meaning is None else None
+        return is_removed and (is_renamed or not is_member or bool(owner and not after.has_unseen_members(owner)))
     receiver = receiver_of(after, lookup)
     if isinstance(receiver, Module):
         return meaning is None and (is_renamed or not after.is_open_file(receiver.symbol.file.path))

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+from synapses.breaks.arguments import invocation_at, slots_for
 from synapses.breaks.difference import Difference
 from synapses.breaks.lookup import type_behind
 from synapses.breaks.spelling import nearest_names
 from synapses.breaks.state import CodeState, Use
-from synapses.breaks.use import Fault
-from synapses.model.facts import EXTENSION, PRIVATE, PROPERTY
-from synapses.model.forms import CALL, NEW, TAG
+from synapses.breaks.use import Breakage
+from synapses.model.facts import EXTENSION, PRIVATE, PROPERTY, STRUCTURAL
+from synapses.model.forms import ARGUMENTS, CALL, NEW, TAG
 from synapses.model.graph import ABSTRACT, CONSTRUCTOR, STATIC
 from synapses.resolve.symbols import CONSTRUCTORS, OWNER_KINDS, Symbol
 from synapses.resolve.values import Instance, MaybeValue, is_own
@@ -16,14 +17,15 @@ from synapses.resolve.values import Instance, MaybeValue, is_own
 _MOST_NAMES = 4
 
 
-def mismatched_override(difference: Difference, method: Symbol) -> Fault | None:
+def mismatched_override(difference: Difference, method: Symbol) -> Breakage | None:
     before, after, owner = difference.before, difference.after, method.parent
     certainty = after.certainty(method.file)
     if not certainty.knows_members or owner is None or owner.kind not in OWNER_KINDS:
         return None
     if method.flags & (CONSTRUCTOR | PRIVATE | PROPERTY | STATIC) or certainty.universal_members.search(method.name):
         return None
-    bases = _bases(after, owner)
+    # Two computed names that read alike may differ.
+    bases = [] if method.name.startswith("[") else _bases(after, owner)
     namesakes = _namesakes(after, method, bases)
     if not bases or _matches(after, method, namesakes):
         return None
@@ -48,17 +50,19 @@ def mismatched_override(difference: Difference, method: Symbol) -> Fault | None:
     if namesakes:
         theirs = after.signature(namesakes[0]).partition(method.name)[2]
         message = f"{name} no longer matches {after.name_of(namesakes[0])}{theirs}"
-        return Fault("override", method.name, message, namesakes[0].file.path)
+        return Breakage("override", method.name, message, namesakes[0].file.path, after.name_of(namesakes[0]))
     names = [member for base in bases if is_own(base) for member in base.symbol.members]
     hint = "".join(f"; did you mean {nearest}?" for nearest in nearest_names(method.name, names)[:1])
-    return Fault("override", method.name, f"{name} overrides nothing{hint}", were[0].file.path if were else "")
+    lost = (were[0].file.path, before.name_of(were[0])) if were else ("", "")
+    return Breakage("override", method.name, f"{name} overrides nothing{hint}", *lost)
 
 
-def unimplemented_by(difference: Difference, owner: Symbol) -> Fault | None:
+def unimplemented_by(difference: Difference, owner: Symbol) -> Breakage | None:
     """`owner` is a type, or a block that implements a trait."""
     before, after = difference.before, difference.after
     is_concrete = owner.kind in ("class", "struct", "enum", "record", EXTENSION) and not owner.flags & ABSTRACT
-    if not is_concrete or not (lacking := _lacking(after, owner)):
+    is_promised_in_blocks = not owner.file.dialect.methods_override_bases and owner.kind != EXTENSION
+    if not is_concrete or is_promised_in_blocks or not (lacking := _lacking(after, owner)):
         return None
     earlier = before.counterpart(owner)
     lacked = {(one.name, len(one.parameters)) for one in _lacking(before, earlier)} if earlier else set()
@@ -73,10 +77,10 @@ def unimplemented_by(difference: Difference, owner: Symbol) -> Fault | None:
     names = list(dict.fromkeys(map(after.name_of, lacking)))
     listed = ", ".join(names[:_MOST_NAMES]) + f" and {len(names) - _MOST_NAMES} more" * (len(names) > _MOST_NAMES)
     message = f"{owner.name or 'the class'} does not implement {listed}"
-    return Fault("unimplemented", lacking[0].name, message, lacking[0].file.path)
+    return Breakage("unimplemented", lacking[0].name, message, lacking[0].file.path, names[0])
 
 
-def abstract_instance(difference: Difference, use: Use) -> Fault | None:
+def abstract_instance(difference: Difference, use: Use) -> Breakage | None:
     """Where a class is abstract by what it lacks, it is making one that fails."""
     after, call = difference.after, use.expr
     if call is None or call[TAG] not in (CALL, NEW):
@@ -86,6 +90,38 @@ def abstract_instance(difference: Difference, use: Use) -> Fault | None:
         if made and made.name == after.written(use) and after.certainty(made.file).refuses_abstract_instances(made):
             return unimplemented_by(difference, made)
     return None
+
+
+def unsatisfied_interface(difference: Difference, use: Use) -> Breakage | None:
+    """Where a type implements an interface without naming it, it is passing one that fails."""
+    before, after = difference.before, difference.after
+    invocation = invocation_at(after, use) if after.certainty(use.scope.file).checks_passed_interfaces else None
+    if invocation is None or len(invocation.functions) != 1:
+        return None
+    (function,), resolver = invocation.functions, after.resolver
+    for slot, argument in zip(slots_for(after, invocation, function) or (), invocation.call[ARGUMENTS], strict=False):
+        wanted = resolver.parameter_values(function)[slot]
+        if not is_own(wanted) or not wanted.symbol.flags & STRUCTURAL:
+            continue
+        given = resolver.evaluate(argument, use.scope)
+        if is_own(given) and not after.has_unseen_members(given.symbol):
+            lacking = _unsatisfied(after, given.symbol, wanted.symbol)
+            old_type, old_interface = before.counterpart(given.symbol), before.counterpart(wanted.symbol)
+            # Only a pair that did fit shows that the argument's type was inferred rightly.
+            if lacking and old_type and old_interface and not _unsatisfied(before, old_type, old_interface):
+                name = after.name_of(lacking[0])
+                message = f"{given.symbol.name} does not implement {name}, which {function.name} needs"
+                return Breakage("unimplemented", lacking[0].name, message, lacking[0].file.path, name)
+    return None
+
+
+def _unsatisfied(state: CodeState, type_symbol: Symbol, interface: Symbol) -> list[Symbol]:
+    own = state.resolver.types.methods(type_symbol)
+    return [
+        method
+        for name, method in state.resolver.types.methods(interface).items()
+        if name not in own or len(own[name].parameters) != len(method.parameters)
+    ]
 
 
 def _bases(state: CodeState, owner: Symbol) -> list[MaybeValue]:

@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from synapses.breaks.state import CodeState, Use, enclosing, unless_it_trips
+from synapses.breaks.state import CodeState, Use, enclosing
 from synapses.extract.expressions import last_name
 from synapses.model.facts import ALIAS, AS_TYPE, AS_TYPE_OR_VALUE
 from synapses.model.forms import APPLY, CALL, CALLED, FROM_IMPORT, MEMBER, NAME, NEW, RECEIVER, SCOPED, TAG, Expr
@@ -114,7 +114,7 @@ def receiver_of(state: CodeState, lookup: Lookup) -> MaybeValue:
     if expr is None or expr[TAG] not in (MEMBER, SCOPED):
         return None
     role = TYPE if expr[TAG] == SCOPED or lookup.role == TYPE else VALUE
-    return unless_it_trips(state.resolver.evaluate, expr[RECEIVER], lookup.scope, role)
+    return state.resolver.evaluate(expr[RECEIVER], lookup.scope, role)
 
 
 def type_behind(value: MaybeValue) -> Symbol | None:

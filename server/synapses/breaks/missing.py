@@ -19,7 +19,7 @@ from synapses.breaks.lookup import (
 )
 from synapses.breaks.spelling import misspelt_word, nearest_names
 from synapses.breaks.state import CodeState, Use, enclosing
-from synapses.breaks.use import Fault
+from synapses.breaks.use import Breakage
 from synapses.extract.search_terms import terms
 from synapses.languages.catalog import language_named
 from synapses.model.forms import CALL, CALLED, IMPORT, MEMBER, NAME, NEW, OPERAND, RECEIVER, SCOPED, TAG, Expr
@@ -34,11 +34,11 @@ _PATH_PARTS = re.compile(r"[\w-]+")
 _NOT_CODE = re.compile("comment|string_(content|fragment)")
 
 
-def missing_target(difference: Difference, use: Use, lookup: Lookup, meaning: MaybeValue) -> Fault | None:
+def missing_target(difference: Difference, use: Use, lookup: Lookup, meaning: MaybeValue) -> Breakage | None:
     """`meaning` is what the look-up gives, which leads nowhere."""
     after, name = difference.after, lookup.name
-    if use.kind == EdgeKind.IMPORTS and (fault := _missing_module(difference, use, lookup)):
-        return fault
+    if use.kind == EdgeKind.IMPORTS and (breakage := _missing_module(difference, use, lookup)):
+        return breakage
     certainty = after.certainty(use.scope.file)
     if not name or not certainty.knows_members or (use.place & WRITE and certainty.is_dynamic):
         return None
@@ -58,13 +58,16 @@ def missing_target(difference: Difference, use: Use, lookup: Lookup, meaning: Ma
     if site and site.parent and site.parent.type in certainty.binding_contexts and use.kind != EdgeKind.CALLS:
         return None
     owner = _owner(after, origin)
-    reason = f"{after.name_of(owner)} has no {name}" if owner else f"{name} is not defined"
-    return Fault(
+    receiver = receiver_of(after, origin)
+    namespace = re.split(r"[./]", receiver.name)[-1] if isinstance(receiver, Foreign) else ""
+    place = after.name_of(owner) if owner else namespace
+    reason = f"{place} has no {name}" if place else f"{name} is not defined"
+    return Breakage(
         "missing", name, reason + f"; did you mean {nearest}?" * bool(nearest), owner.file.path if owner else ""
     )
 
 
-def _missing_module(difference: Difference, use: Use, lookup: Lookup) -> Fault | None:
+def _missing_module(difference: Difference, use: Use, lookup: Lookup) -> Breakage | None:
     after, module = difference.after, lookup.expr
     while module and module[TAG] in (MEMBER, SCOPED):
         module = module[RECEIVER]
@@ -80,7 +83,7 @@ def _missing_module(difference: Difference, use: Use, lookup: Lookup) -> Fault |
         return None
     if not parts or _is_generated(difference, use.path, parts):
         return None
-    return Fault("missing", parts[-1], f"{name} is not in the project")
+    return Breakage("missing", parts[-1], f"{name} is not in the project")
 
 
 def _is_generated(difference: Difference, importer: str, parts: list[str]) -> bool:

@@ -1,9 +1,9 @@
 """One state of the code as the check reads it: through the resolver and, where a site looks wrong, as text."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache, cached_property
-from typing import NamedTuple, TypeVar, TypeVarTuple
+from typing import NamedTuple
 
 from tree_sitter import Node as Syntax
 
@@ -21,9 +21,6 @@ from synapses.resolve.resolver import Resolver
 from synapses.resolve.symbols import File, Symbol
 from synapses.resolve.values import External, Instance, MaybeValue
 
-T = TypeVar("T")
-Arguments = TypeVarTuple("Arguments")
-
 _MAX_SUBTYPES = 300
 _DERIVING = (EdgeKind.EXTENDS, EdgeKind.IMPLEMENTS, EdgeKind.EMBEDS)
 
@@ -39,14 +36,6 @@ class Use(NamedTuple):
     @property
     def path(self) -> str:
         return self.scope.file.path
-
-
-def unless_it_trips(work: Callable[[*Arguments], T], *arguments: *Arguments) -> T | None:
-    """Code that no compiler would accept can trip a language's rules, and then nothing is certain."""
-    try:
-        return work(*arguments)
-    except (RecursionError, LookupError, TypeError, ValueError, AttributeError, AssertionError):
-        return None
 
 
 class CodeState:
@@ -91,6 +80,11 @@ class CodeState:
         overlaid = self.graph.overlay.files.get(file_id)
         return overlaid.sites if overlaid else self.graph.reader.sites(file_id)
 
+    def uses_in(self, path: str) -> list[Use]:
+        file = self.file(path)
+        assert file
+        return [Use(kind, expr, file.symbols[owner], place) for kind, expr, owner, place in self.sites(path)]
+
     def certainty(self, file: File) -> Certainty:
         language = file.dialect.language
         if language.name not in self._certainties:
@@ -99,7 +93,7 @@ class CodeState:
         return self._certainties[language.name]
 
     def meaning(self, expr: Expr, scope: Symbol, role: int) -> MaybeValue:
-        return unless_it_trips(self.resolver.meaning, expr, scope, role)
+        return self.resolver.meaning(expr, scope, role)
 
     def counterpart(self, symbol: Symbol) -> Symbol | None:
         """This state's version of another state's definition."""

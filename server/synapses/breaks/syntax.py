@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from synapses.breaks.difference import Difference
 from synapses.breaks.state import CodeState
-from synapses.breaks.use import Fault
+from synapses.breaks.use import Breakage
 from synapses.extract.damaged_text import has_conflict_markers
 from synapses.model.graph import COLUMN_SHIFT, LINE_SHIFT
 
@@ -15,7 +15,7 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}", "${": "}", "\\{": "}", "#{": "}", "#["
 _CONDITIONAL = re.compile(r"^\s*#\s*(if|define)", re.MULTILINE)
 
 
-def new_syntax_error(difference: Difference, path: str) -> tuple[int, Fault] | None:
+def new_syntax_error(difference: Difference, path: str) -> tuple[int, Breakage] | None:
     found = _syntax_error(difference.after, path)
     if found is None or (path in difference.before.graph.files and _syntax_error(difference.before, path)):
         return None
@@ -24,7 +24,7 @@ def new_syntax_error(difference: Difference, path: str) -> tuple[int, Fault] | N
         return None
     line, column, reason = found
     line = min(line, len(difference.after.graph.lines(path)))
-    return line << LINE_SHIFT | column << COLUMN_SHIFT, Fault("syntax", "", f"syntax error: {reason}")
+    return line << LINE_SHIFT | column << COLUMN_SHIFT, Breakage("syntax", "", f"syntax error: {reason}")
 
 
 def _syntax_error(state: CodeState, path: str) -> tuple[int, int, str] | None:

@@ -12,13 +12,14 @@ Cause = Literal["syntax", "gone", "missing", "arguments", "override", "unimpleme
 """`gone` was there before the change, and `missing` was not."""
 
 
-class Fault(NamedTuple):
+class Breakage(NamedTuple):
     """What is wrong at a site."""
 
     cause: Cause
     name: str
     message: str
     defined_in: str = ""
+    definition: str = ""
     is_renamed: bool = False
 
 
@@ -35,9 +36,12 @@ class BrokenUse(NamedTuple):
     cause: Cause
     defined_in: str
     """The file that has, or had, the definition which the use no longer fits; empty if there is none."""
+    definition: str
+    """Its qualified name."""
 
 
-def broken_use(graph: Graph, file: str, place: int, fault: Fault) -> BrokenUse:
+def broken_use(graph: Graph, file: str, place: int, breakage: Breakage) -> BrokenUse:
     line, column, length, _ = unpack_place(place)
     code = without_secrets("".join(graph.lines(file)[line - 1 : line]).strip())[:_MAX_CODE_LENGTH]
-    return BrokenUse(file, line, fault.name, fault.message, code, column, length, fault.cause, fault.defined_in)
+    cause, name, message, defined_in, definition, _ = breakage
+    return BrokenUse(file, line, name, message, code, column, length, cause, defined_in, definition)

@@ -5,9 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal, NamedTuple, get_args
 
+from synapses.breaks.check import EditCheck
+from synapses.breaks.difference import Difference
 from synapses.graph.graph import Graph
 from synapses.model.graph import CALLABLE_KINDS, Node
-from synapses.query.left_behind import Comparison, LeftBehind, still_naming, unchanged_calls
+from synapses.query.left_behind import Comparison, LeftBehind, not_adapted, still_naming
 from synapses.query.members import own_lines
 
 ChangeKind = Literal["removed", "renamed", "moved", "signature", "modified", "added"]
@@ -18,7 +20,7 @@ class Change(NamedTuple):
     before: Node | None
     after: Node | None
     left_behind: list[LeftBehind]
-    """Sites in the new code that still use the old name, or call with unchanged arguments."""
+    """Sites in the new code that still use the old name, or that the new signature may not fit."""
 
 
 def changes_between(old: Graph, new: Graph, paths: Iterable[str]) -> list[Change]:
@@ -30,7 +32,8 @@ def changes_between(old: Graph, new: Graph, paths: Iterable[str]) -> list[Change
     added = [node for key, nodes in after.items() if key not in before for node in nodes[-1:]]
     gone_ids = {node.id for node in gone}
     successors = _successors(gone, added)
-    comparison = Comparison(old, new, successors)
+    difference = Difference(old, new)
+    comparison = Comparison(old, new, successors, difference, EditCheck().broken_uses(difference))
     for node in gone:
         successor = successors.get(node.id)
         kind: ChangeKind = "removed" if not successor else "moved" if successor.name == node.name else "renamed"
@@ -43,7 +46,7 @@ def changes_between(old: Graph, new: Graph, paths: Iterable[str]) -> list[Change
         if now[-1].kind in CALLABLE_KINDS and (lost := set(map(_parameters, was)) - set(map(_parameters, now))):
             earlier = next(node for node in was if _parameters(node) in lost)
             later = next((node for node in now if _parameters(node) not in map(_parameters, was)), now[-1])
-            changes.append(Change("signature", earlier, later, unchanged_calls(comparison, earlier)))
+            changes.append(Change("signature", earlier, later, not_adapted(comparison, earlier, later)))
         else:
             texts = [_own_text(old, node) for node in was]
             changes += [Change("modified", was[-1], node, []) for node in now if _own_text(new, node) not in texts]

@@ -1,8 +1,11 @@
 """Finds the sites that a change to a definition has left behind."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from synapses.breaks.difference import Difference
+from synapses.breaks.still_fitting import fitting_calls
+from synapses.breaks.use import BrokenUse
 from synapses.graph.graph import Graph
 from synapses.graph.possible import possible_callers
 from synapses.model.graph import Edge, EdgeKind, Node, Outcome
@@ -15,6 +18,8 @@ class LeftBehind(NamedTuple):
     node: Node
     line: int
     possible: bool = False
+    reason: str = ""
+    """Why it certainly no longer fits."""
 
 
 class Comparison(NamedTuple):
@@ -22,43 +27,61 @@ class Comparison(NamedTuple):
     new: Graph
     successors: Mapping[int, Node]
     """What each renamed or moved definition became."""
+    difference: Difference
+    broken: Sequence[BrokenUse]
 
 
 def still_naming(comparison: Comparison, gone: Node) -> list[LeftBehind]:
-    """The old sites that are still there and now lead nowhere, and new code that calls the missing name."""
-    old, new, _ = comparison
-    found: dict[tuple[int, int], LeftBehind] = {}
+    """The broken uses; then, as possible, other old sites that now lead nowhere and new calls of the missing name."""
+    old, new = comparison.old, comparison.new
+    found = {(site.node.file, site.line): site._replace(reason="") for site in _broken_uses_of(comparison, gone)}
+    broken_lines = {(use.file, use.line) for use in comparison.broken}
     has_namesake = any(other.kind == gone.kind for other in new.nodes_named(gone.name))
     for edge in old.incoming(gone.id) + ([] if has_namesake else possible_callers(old, gone)):
         if edge.kind not in (EdgeKind.DATA_FLOWS, EdgeKind.RETURNS):
             word = old.lines(old.path_of(edge.source))[edge.line - 1].encode()[edge.column :][: edge.length]
             for user, line in _sites_now(comparison, edge, word.decode(errors="ignore")):
                 if not _resolves(new, user, line, word, edge.kind == EdgeKind.IMPORTS):
-                    found[user.id, line] = LeftBehind(user, line, edge.possible)
+                    found.setdefault((user.file, line), LeftBehind(user, line, (user.file, line) not in broken_lines))
     if gone.parent and gone.kind != "method" and not has_namesake:
         for end in new.loose_ends_named(gone.name):
             if end.outcome == Outcome.UNKNOWN:
-                found.setdefault((end.source, end.line), LeftBehind(new.node(end.source), end.line, True))
+                found.setdefault((new.path_of(end.source), end.line), LeftBehind(new.node(end.source), end.line, True))
     return sorted(found.values(), key=lambda site: (site.possible, site.node.file, site.line))
 
 
-def unchanged_calls(comparison: Comparison, before: Node) -> list[LeftBehind]:
-    """The calls and overrides that read as they did. They are found from the old side, since the new may lack them."""
-    old, new, _ = comparison
+def not_adapted(comparison: Comparison, before: Node, after: Node) -> list[LeftBehind]:
+    """The broken uses, then the calls and overrides that read as they did and are not known to fit.
+
+    Those are found from the old side, since the new may lack them.
+    """
+    old, new = comparison.old, comparison.new
     proven = [edge for edge in old.incoming(before.id) if edge.kind in (EdgeKind.CALLS, EdgeKind.OVERRIDES)]
-    found = [
-        LeftBehind(user, line, edge.possible)
+    unchanged = [
+        (edge.kind, LeftBehind(user, line, edge.possible))
         for edge in proven + possible_callers(old, before)
         for user, line in _sites_now(comparison, edge, "")
         if statement_at(new, user.file, line, _LONGEST_CALL)
         == statement_at(old, old.path_of(edge.source), edge.line, _LONGEST_CALL)
     ]
-    return list(dict.fromkeys(found))
+    calls = {(site.node.file, site.line) for kind, site in unchanged if kind == EdgeKind.CALLS}
+    found = {(site.node.file, site.line): site for site in _broken_uses_of(comparison, after)}
+    fitting = fitting_calls(comparison.difference, before, after, calls - found.keys())
+    for _, site in unchanged:
+        if (site.node.file, site.line) not in fitting:
+            found.setdefault((site.node.file, site.line), site)
+    return list(found.values())
+
+
+def _broken_uses_of(comparison: Comparison, node: Node) -> Iterator[LeftBehind]:
+    for use in comparison.broken:
+        if (use.defined_in, use.definition) == (node.file, node.qualified_name):
+            yield LeftBehind(comparison.new.node_at(use.file, use.line), use.line, False, use.message)
 
 
 def _sites_now(comparison: Comparison, edge: Edge, word: str) -> Iterator[tuple[Node, int]]:
     """Where an old site is now: the lines of its definition that read the same or, if none does, call `word`."""
-    old, new, successors = comparison
+    old, new, successors = comparison.old, comparison.new, comparison.successors
     was = old.node(edge.source)
     user = successors.get(was.id, was)
     if user.file not in new.files:

@@ -50,14 +50,19 @@ def old_names_data(old_names: Sequence[OldName]) -> list[dict[str, object]]:
 
 
 def _left_behind(graph: Graph, change: Change, *, with_code: bool) -> Iterator[str]:
-    what = "these are unchanged, so check them" if change.kind == "signature" else "still used here"
+    what, with_verdict = "still used here", False
+    if change.kind == "signature":
+        certain = [bool(site.reason) for site in change.left_behind]
+        what = "these no longer fit" if all(certain) else "these are unchanged, so check them"
+        with_verdict = any(certain) and not all(certain)
     yield f"- {_change(change)}; {what}:"
     for path, sites in groupby(change.left_behind, key=lambda found: found.node.file):
         places = [
             name_and_line(node, line)
             + (f" {code_at(graph, path, line)}" if with_code else "")
             + " (possibly)" * possible
-            for node, line, possible in sites
+            + " (no longer fits)" * bool(reason and with_verdict)
+            for node, line, possible, reason in sites
         ]
         if with_code:
             yield from (f"  - {code(path)}", *(f"    - {place}" for place in places))

@@ -59,6 +59,8 @@ class Certainty:
     """Whether a method with no such marker can be taken to override nothing."""
     checks_implementations = False
     """Whether a type that is not abstract must implement all that it inherits."""
+    checks_passed_interfaces = False
+    """Whether an argument must have the methods of its parameter's interface, which its type does not name."""
 
     # Syntax
     checks_syntax = False

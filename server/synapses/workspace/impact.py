@@ -109,7 +109,7 @@ def _change_data(change: Change) -> dict[str, Any]:
         "before": change.before and node_data(change.before),
         "after": change.after and node_data(change.after),
         "left_behind": [
-            node_data(node) | {"site": line, "possible": maybe} for node, line, maybe in change.left_behind
+            node_data(site.node) | {"site": site.line, "possible": site.possible} for site in change.left_behind
         ],
     }
 

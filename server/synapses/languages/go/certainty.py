@@ -23,6 +23,7 @@ class Certainty(certainty.Certainty):
     opens_file = re.compile(r'^\s*(import\s+)?\.\s+"', re.MULTILINE)
     knows_members = True
     checks_arguments = True
+    checks_passed_interfaces = True
     checks_syntax = True
 
     def is_own_namespace(self, namespace: Foreign) -> bool:

@@ -15,6 +15,7 @@ from synapses.workspace.workspace import Workspace
 class SinceCommit(NamedTuple):
     earlier: EarlierTexts
     broken: tuple[BrokenUse, ...]
+    problems: list[str]
 
 
 class WorkingTreeCheck:
@@ -35,9 +36,9 @@ class WorkingTreeCheck:
                 raise
             earlier = EarlierTexts(dict.fromkeys(own), {})
         if not earlier.texts:
-            return SinceCommit(earlier, ())
+            return SinceCommit(earlier, (), [])
         difference = difference_between(self._workspace, index.with_edits(graph, earlier.texts), graph)
-        return SinceCommit(earlier, tuple(self._check.broken_uses(difference)))
+        return SinceCommit(earlier, tuple(self._check.broken_uses(difference)), difference.problems())
 
     def close(self) -> None:
         self._check = EditCheck()

@@ -20,7 +20,7 @@ def validate_working_tree(workspace: Workspace, graph: Graph) -> tuple[Validatio
     rules, problems = workspace.rules, _problems(workspace)
     rules.record(graph)
     try:
-        (texts, not_compared), broken = since_commit(workspace, graph)
+        (texts, not_compared), broken, failures = since_commit(workspace, graph)
     except NoCommit:
         return _without_history(workspace, graph, problems), graph
     except UserError as error:
@@ -30,7 +30,7 @@ def validate_working_tree(workspace: Workspace, graph: Graph) -> tuple[Validatio
     problems += [f"{path} was not compared: {why}." for path, why in not_compared.items() if path not in unchecked]
     committed = workspace.index.with_edits(graph, texts)
     before = committed, rules.report(committed)
-    return compare(before, (graph, rules.report(graph)), texts, broken, problems), graph
+    return compare(before, (graph, rules.report(graph)), texts, broken, problems + failures), graph
 
 
 def validate_edits(workspace: Workspace, graph: Graph, edits: Mapping[str, str | None]) -> tuple[Validation, Graph]:
@@ -52,7 +52,9 @@ def validate_edits(workspace: Workspace, graph: Graph, edits: Mapping[str, str |
             problems.append(f"The rules in force were used, not those of the proposed {path}.")
         elif text is not None and path not in proposed.files:
             problems.append(f"{path} was not checked: {proposed.skipped.get(path, 'Synapses does not index it')}.")
-    broken = tuple(EditCheck().broken_uses(difference_between(workspace, graph, proposed)))
+    difference = difference_between(workspace, graph, proposed)
+    broken = tuple(EditCheck().broken_uses(difference))
+    problems += difference.problems()
     return compare(before, (proposed, workspace.rules.report(proposed)), texts, broken, problems), proposed
 
 
