@@ -32,7 +32,7 @@ class EditCheck:
 
     def broken_uses(self, difference: Difference) -> list[BrokenUse]:
         graph = difference.after.graph
-        earlier_files = frozenset(difference.before.graph._files.values())
+        earlier_files = frozenset(difference.before.graph.source_files.values())
         edited = {path: (graph.files.get(path), new) for path, (_, new) in difference.interfaces.items()}
         is_comparable = earlier_files == self._earlier_files and self._edited.keys() <= edited.keys()
         sound = self._sound - self._touched(difference, edited) if is_comparable and self._sound else set()

@@ -161,7 +161,7 @@ class Difference:
     @cached_property
     def files_with_duties(self) -> set[str]:
         """Where a type may now lack a method that it must have. Resolving those files does not look that up."""
-        graph, type_ids = self.after.graph, set()
+        graph, type_ids = self.after.graph, set[int]()
         for path, either, old, new in self._changed_definitions:
             _, parent_id, kind, name, *_ = either
             if kind == "method" and path in graph.files:
@@ -197,7 +197,7 @@ class Difference:
 
 def differing_files(one: Graph, other: Graph) -> dict[int, str]:
     """By id. Both graphs lie over the same stored one, or over two generations of it."""
-    return {file.id: file.path for file in set(one._files.values()) ^ set(other._files.values())}
+    return {file.id: file.path for file in set(one.source_files.values()) ^ set(other.source_files.values())}
 
 
 def files_reading(graph: Graph, keys: set[int]) -> set[str]:
@@ -206,7 +206,7 @@ def files_reading(graph: Graph, keys: set[int]) -> set[str]:
     unsaved = graph.overlay.resolutions
     readers = readers_of(keys, graph.reader.lookups()) - graph.overlay.hidden_edges
     readers |= readers_of(keys, ((file_id, resolution.lookups) for file_id, resolution in unsaved.items()))
-    return {graph._files[file_id].path for file_id in readers}
+    return {graph.source_files[file_id].path for file_id in readers}
 
 
 def _is_reconfigured(old: Interface | None, new: Interface | None) -> bool:

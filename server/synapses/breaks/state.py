@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node as Syntax
 
-from synapses.extract.extractor import _parse
+from synapses.extract.extractor import parse
 from synapses.graph.graph import Graph
-from synapses.languages.catalog import language_named, language_of_text
 from synapses.model.facts import EXTENSION, Interface, Site
 from synapses.model.forms import Expr
 from synapses.model.graph import LINE_SHIFT, EdgeKind, Node, file_id_of, unpack_place
@@ -52,15 +51,14 @@ class CodeState:
     @cached_property
     def resolver(self) -> Resolver:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 4 * MAX_NESTING))
-        return Resolver(Program(self.graph.reader, self.graph._files, self.graph.overlay, {}))
+        return Resolver(Program(self.graph.reader, self.graph.source_files, self.graph.overlay, {}))
 
     @cached_property
     def damaged(self) -> set[str]:
         """The files in which the parser stumbled."""
         graph = self.graph
-        unsaved = {overlaid.file.path for overlaid in graph.overlay.files.values()} & graph.files.keys()
-        stored = (graph.reader.syntax_errors().keys() & graph.files.keys()) - unsaved
-        return stored | {path for path in unsaved if self.syntax(path).has_error}
+        unsaved = {overlaid.file.path: overlaid.syntax_error_line for overlaid in graph.overlay.files.values()}
+        return {path for path, line in (graph.reader.syntax_errors() | unsaved).items() if line and path in graph.files}
 
     def finish_file(self) -> None:
         if "resolver" in vars(self):
@@ -73,7 +71,7 @@ class CodeState:
     def interface(self, file_id: int) -> Interface | None:
         if overlaid := self.graph.overlay.files.get(file_id):
             return overlaid.interface
-        return self.graph.reader.interface(file_id) if file_id in self.graph._files else None
+        return self.graph.reader.interface(file_id) if file_id in self.graph.source_files else None
 
     def sites(self, path: str) -> list[Site]:
         file_id = self.graph.files[path].id
@@ -192,12 +190,7 @@ class CodeState:
         )
 
     def _syntax(self, path: str) -> Syntax:
-        return _parse(
-            0,
-            path,
-            language_of_text(language_named(self.graph.files[path].language), path, self.text(path)),
-            self.text(path),
-        )[1]
+        return parse(path, self.graph.files[path].language, self.text(path))
 
 
 def enclosing(scope: Symbol | None) -> Iterator[Symbol]:

@@ -84,6 +84,11 @@ class Graph:
         result: T = self._derived[compute]
         return result
 
+    @property
+    def source_files(self) -> dict[int, SourceFile]:
+        """By id: manifests, library files and skipped files too."""
+        return self._files
+
     @cached_property
     def files(self) -> dict[str, SourceFile]:
         """The files that have nodes, by path, in order."""

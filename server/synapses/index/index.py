@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 import apsw
@@ -136,11 +137,15 @@ class Index:
             finally:
                 self._reading = False
 
-    def with_edits(self, graph: Graph, edits: Mapping[str, str | None]) -> Graph:
-        """The graph as it would be if those files had that text, or None for deleted. Call it while reading."""
+    def with_edits(self, graph: Graph, edits: Mapping[str, str | None], *, linked: bool = True) -> Graph:
+        """The graph as it would be if those files had that text, or None for deleted. Call it while reading.
+
+        Unless it is `linked`, only its files, texts and definitions may be read: its edges are those on disk.
+        """
         texts = {overlaid.file.path: overlaid.text for overlaid in graph.overlay.files.values()}
         proposed = {path: text and normalise_newlines(text).removeprefix("\ufeff") for path, text in edits.items()}
-        edited = self._new_graph(self._overlays.build(graph.overlay, texts | proposed, self._discovery, typed=False))
+        build = partial(self._overlays.build, typed=False) if linked else self._overlays.unlinked
+        edited = self._new_graph(build(graph.overlay, texts | proposed, self._discovery))
         edited.unsaved_texts = {**graph.unsaved_texts, **proposed}
         return edited
 

@@ -11,7 +11,7 @@ from synapses.index.source_files import digest_of
 from synapses.index.update import StoredGraph
 from synapses.index.wiring import with_wiring
 from synapses.index.workers import WorkerPool
-from synapses.model.facts import Interface
+from synapses.model.facts import Interface, Resolution
 from synapses.model.graph import SourceFile
 from synapses.store.overlay import OverlaidFile, Overlay
 
@@ -25,6 +25,14 @@ class OverlayBuilder:
         self._workers = workers
         self._linking = Linking()
         self._latest: Overlay | None = None
+        self._extracted: dict[ExtractJob, OverlaidFile] = {}
+        self._linked: tuple[frozenset[SourceFile], dict[int, Resolution]] = frozenset(), {}
+        """Both are of the latest text that was not typed. Mostly that is the last commit, which is asked for again."""
+
+    def unlinked(self, previous: Overlay, texts: Mapping[str, str | None], discovery: Discovery) -> Overlay:
+        """As `build`, with the files' definitions and sites, but none of the edges that follow from them."""
+        files, removed = self._overlaid_files(previous, texts, discovery, typed=False)
+        return Overlay(files, removed=removed)
 
     def build(
         self, previous: Overlay, texts: Mapping[str, str | None], discovery: Discovery, *, typed: bool
@@ -51,13 +59,25 @@ class OverlayBuilder:
         stored = self._stored
         present = [i for i in sorted(stale) if i in files or (i in stored.files and i not in removed)]
         resolutions = {i: resolution for i, resolution in previous.resolutions.items() if i not in stale}
-        resolutions.update((i, self._linking.link(i, stored.reader, stored.files, overlay)) for i in present)
+        known = {} if typed else self._resolutions_known_for(overlay)
+        for i in present:
+            if i not in known:
+                known[i] = self._linking.link(i, stored.reader, stored.files, overlay)
+            resolutions[i] = known[i]
         self._latest = Overlay(files, resolutions, removed)
         paths = {i: (files.get(i) or previous.files.get(i) or stored.files[i]) for i in stale}
         stale_paths = {i: (one.file if isinstance(one, OverlaidFile) else one).path for i, one in paths.items()}
         return with_wiring(
             self._latest, whole, keys, stale_paths, stored.reader, stored.files, discovery, self._linking
         )
+
+    def _resolutions_known_for(self, overlay: Overlay) -> dict[int, Resolution]:
+        """They hold for as long as every file reads the same, whichever of them are stored and whichever overlaid."""
+        shown = (file for file_id, file in self._stored.files.items() if file_id not in overlay.hidden_nodes)
+        state = frozenset((*shown, *(overlaid.file for overlaid in overlay.files.values())))
+        if state != self._linked[0]:
+            self._linked = state, {}
+        return self._linked[1]
 
     def _interface(self, overlay: Overlay, file_id: int) -> Interface | None:
         if file_id in overlay.files:
@@ -85,9 +105,14 @@ class OverlayBuilder:
                 jobs.append(
                     ExtractJob(known.id if known else next_id, path, discovery.locate(path), language, b"", text, typed)
                 )
-        for job, extracted in zip(jobs, self._workers.extract(jobs), strict=True):
+        done = {job: self._extracted[job] for job in jobs if job in self._extracted}
+        todo = [job for job in jobs if job not in done]
+        for job, extracted in zip(todo, self._workers.extract(todo), strict=True):
             assert extracted is not None, "only a job with a known digest can come back unchanged"
-            files[job.file_id] = _overlaid(job, extracted)
+            done[job] = _overlaid(job, extracted)
+        if jobs and not typed:
+            self._extracted = done
+        files.update((job.file_id, done[job]) for job in jobs)
         return files, frozenset(removed)
 
 
@@ -99,4 +124,5 @@ def _overlaid(job: ExtractJob, extracted: Extracted) -> OverlaidFile:
         marshal.loads(extracted.sites),
         extracted.nodes,
         extracted.documents,
+        extracted.syntax_error_line,
     )

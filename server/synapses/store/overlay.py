@@ -16,6 +16,7 @@ class OverlaidFile(NamedTuple):
     sites: list[Site]
     nodes: list[NodeRow]
     documents: list[Document]
+    syntax_error_line: int = 0
 
 
 class OverlaidWiring(NamedTuple):

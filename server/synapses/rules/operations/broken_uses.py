@@ -37,7 +37,7 @@ class WorkingTreeCheck:
             earlier = EarlierTexts(dict.fromkeys(own), {})
         if not earlier.texts:
             return SinceCommit(earlier, (), [])
-        difference = difference_between(self._workspace, index.with_edits(graph, earlier.texts), graph)
+        difference = difference_between(self._workspace, index.with_edits(graph, earlier.texts, linked=False), graph)
         return SinceCommit(earlier, tuple(self._check.broken_uses(difference)), difference.problems())
 
     def close(self) -> None:

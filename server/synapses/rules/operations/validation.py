@@ -28,7 +28,7 @@ def validate_working_tree(workspace: Workspace, graph: Graph) -> tuple[Validatio
         return _without_history(workspace, graph, problems)._replace(compared=False), graph
     unchecked = {found.file for found in rules.report(graph).unchecked if found.severity == "error"}
     problems += [f"{path} was not compared: {why}." for path, why in not_compared.items() if path not in unchecked]
-    committed = workspace.index.with_edits(graph, texts)
+    committed = workspace.index.with_edits(graph, texts, linked=bool(rules.active()))
     before = committed, rules.report(committed)
     return compare(before, (graph, rules.report(graph)), texts, broken, problems + failures), graph
 
