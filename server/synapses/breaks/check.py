@@ -11,6 +11,7 @@ from synapses.breaks.missing import missing_target
 from synapses.breaks.state import CodeState, Use
 from synapses.breaks.syntax import new_syntax_error
 from synapses.breaks.use import Breakage, BrokenUse, broken_use
+from synapses.breaks.wiring import UnmetRequest, names_of_lost_definitions, requests_to_lost_routes, unmet_requests
 from synapses.index.changes import changed_keys
 from synapses.index.update_log import UpdateLog
 from synapses.model.cancellation import stop_if_cancelled
@@ -28,6 +29,8 @@ class EditCheck:
         self._earlier_files: frozenset[SourceFile] = frozenset()
         self._edited: dict[str, tuple[SourceFile | None, Interface | None]] = {}
         self._sound: set[str] = set()
+        self._always_unmet: set[UnmetRequest] = set()
+        """Requests that no route served in the earlier state either."""
         self._log = UpdateLog()
 
     def broken_uses(self, difference: Difference) -> list[BrokenUse]:
@@ -43,8 +46,15 @@ class EditCheck:
                 self._log.fault(path, difference.unchecked[path])
             elif not broken:
                 sound.add(path)
+        unmet, always_unmet = unmet_requests(difference), self._always_unmet if is_comparable else set()
+        requests = [] if unmet <= always_unmet else list(requests_to_lost_routes(difference))
+        always_unmet = always_unmet if requests else always_unmet | unmet
+        wired = {(use.file, use.line, use.name): use for use in (*requests, *names_of_lost_definitions(difference))}
+        for use in found:
+            wired.pop((use.file, use.line, use.name), None)
         self._earlier_files, self._edited, self._sound = earlier_files, edited, sound
-        return found
+        self._always_unmet = always_unmet
+        return sorted([*found, *wired.values()], key=lambda use: (use.file, use.line, use.column))
 
     def _touched(
         self, difference: Difference, edited: dict[str, tuple[SourceFile | None, Interface | None]]
@@ -68,7 +78,7 @@ def _broken_in(difference: Difference, path: str) -> list[BrokenUse]:
         )
     for state in (difference.before, difference.after):
         state.finish_file()
-    return sorted(found.values(), key=lambda use: (use.line, use.column))
+    return list(found.values())
 
 
 def _breakages_in(difference: Difference, path: str) -> Iterator[tuple[int, Breakage]]:

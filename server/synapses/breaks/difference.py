@@ -31,8 +31,17 @@ class _ChangedDefinition(NamedTuple):
 
 
 class Difference:
-    def __init__(self, before: Graph, after: Graph, unindexed: Callable[[], Collection[str]] = tuple) -> None:
-        """`before` needs no edges. `unindexed` gives the paths that are on disk and not in the graph."""
+    def __init__(
+        self,
+        before: Graph,
+        after: Graph,
+        unindexed: Callable[[], Collection[str]] = tuple,
+        link_before: Callable[[], Graph] | None = None,
+    ) -> None:
+        """`unindexed` gives the paths that are on disk and not in the graph. With `link_before`, which gives the
+        same state with its edges, `before` needs none.
+        """
+        self._link_before = link_before
         self.before, self.after = before.derived(CodeState), after.derived(CodeState)
         self.unchecked: dict[str, Fault] = {}
         """By path, the first site at which the check itself failed."""
@@ -44,6 +53,10 @@ class Difference:
             for file_id, path in self.edited.items()
         }
         """Of each edited file, before and after."""
+
+    @cached_property
+    def linked_before(self) -> Graph:
+        return self._link_before() if self._link_before else self.before.graph
 
     @cached_property
     def unindexed(self) -> Collection[str]:

@@ -41,7 +41,7 @@ def lost_target(difference: Difference, lookup: Lookup, meaning: MaybeValue) -> 
     return Breakage(
         "gone",
         name,
-        _what_became_of(difference, was, successor),
+        what_became_of(difference, was, successor),
         was.file.path,
         difference.before.name_of(was),
         is_renamed,
@@ -133,7 +133,7 @@ def _is_from_a_wildcard(meaning: MaybeValue) -> bool:
     return isinstance(meaning, Foreign) and "." in meaning.name
 
 
-def _what_became_of(difference: Difference, was: Symbol, successor: Node | None) -> str:
+def what_became_of(difference: Difference, was: Symbol, successor: Node | None) -> str:
     name = difference.before.name_of(was)
     if difference.after.counterpart(was):
         return f"{name} can no longer be reached by this name"

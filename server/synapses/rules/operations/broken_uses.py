@@ -37,7 +37,9 @@ class WorkingTreeCheck:
             earlier = EarlierTexts(dict.fromkeys(own), {})
         if not earlier.texts:
             return SinceCommit(earlier, (), [])
-        difference = difference_between(self._workspace, index.with_edits(graph, earlier.texts, linked=False), graph)
+        before = index.with_edits(graph, earlier.texts, linked=False)
+        link_before = partial(index.with_edits, graph, earlier.texts)
+        difference = Difference(before, graph, partial(ignored_paths, self._workspace), link_before)
         return SinceCommit(earlier, tuple(self._check.broken_uses(difference)), difference.problems())
 
     def close(self) -> None:
@@ -53,9 +55,7 @@ def since_commit(workspace: Workspace, graph: Graph) -> SinceCommit:
     return workspace.service(WorkingTreeCheck, partial(WorkingTreeCheck, workspace)).since_commit(graph)
 
 
-def difference_between(workspace: Workspace, before: Graph, after: Graph) -> Difference:
-    def ignored() -> list[str]:
-        listed = run_git(workspace.root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-        return split_paths(listed or b"")
-
-    return Difference(before, after, ignored)
+def ignored_paths(workspace: Workspace) -> list[str]:
+    """An ignored folder is given as a whole."""
+    listed = run_git(workspace.root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    return split_paths(listed or b"")

@@ -1,13 +1,15 @@
 """Finds the two states of the code that `validate` compares: the last commit and now, or now and a proposal."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from synapses.breaks.check import EditCheck
+from synapses.breaks.difference import Difference
 from synapses.graph.graph import Graph
 from synapses.model.errors import UserError
 from synapses.model.limits import MAX_FILE_BYTES
 from synapses.query.revision import NoCommit
-from synapses.rules.operations.broken_uses import difference_between, since_commit
+from synapses.rules.operations.broken_uses import ignored_paths, since_commit
 from synapses.rules.validation import Validation, compare
 from synapses.settings.project import PROJECT_SETTINGS_NAME
 from synapses.workspace.workspace import Workspace
@@ -52,7 +54,7 @@ def validate_edits(workspace: Workspace, graph: Graph, edits: Mapping[str, str |
             problems.append(f"The rules in force were used, not those of the proposed {path}.")
         elif text is not None and path not in proposed.files:
             problems.append(f"{path} was not checked: {proposed.skipped.get(path, 'Synapses does not index it')}.")
-    difference = difference_between(workspace, graph, proposed)
+    difference = Difference(graph, proposed, partial(ignored_paths, workspace))
     broken = tuple(EditCheck().broken_uses(difference))
     problems += difference.problems()
     return compare(before, (proposed, workspace.rules.report(proposed)), texts, broken, problems), proposed
