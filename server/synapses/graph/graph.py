@@ -1,7 +1,7 @@
 """One consistent state of the code: the stored graph with unsaved text laid over it, filled in as it is read."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -157,6 +157,11 @@ class Graph:
             found = self._merge_nodes(self.reader.nodes_named(name), lambda row: row[3] == name)
             self._nodes_by_name[name] = [node for node in found if not is_wired(node.id)]
         return self._nodes_by_name[name]
+
+    def types_with_signature_holding(self, texts: Collection[str]) -> list[Node]:
+        """With the blocks of descriptive languages. Of unsaved files, all are given."""
+        stored = self.reader.types_with_signature_holding(texts)
+        return self._merge_nodes(stored, lambda row: row[2] in ("class", "struct", "block"))
 
     def nodes_with_fingerprint(self, fingerprint: int) -> list[Node]:
         return self._merge_nodes(self.reader.nodes_with_fingerprint(fingerprint), lambda row: row[12] == fingerprint)

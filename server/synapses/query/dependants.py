@@ -50,6 +50,10 @@ def dependants_by_distance(
             return
         # A file that uses something at its top level does not pass that on to all that import it.
         frontier = [node for node in nodes.values() if node.parent]
+        # What lies behind a request is another program, or another page. Only a test's helper leads on.
+        routes = {node.id for node in graph.nodes(own).values() if node.kind == "route" and distance > 1}
+        if routes:
+            frontier = [one for one in frontier if one.is_test or any(e.target not in routes for e in sites[one.id])]
 
 
 def uses_of(graph: Graph, node: Node, bases_followed: set[int] | None = None) -> list[Edge]:

@@ -1,11 +1,23 @@
 """An application's routes, each with what serves it."""
 
+import re
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
 from synapses.model.edge_kinds import EdgeKind
 from synapses.model.graph import Node
 from synapses.model.wiring import guards_of
+from synapses.query.text_lines import line_around, lines_with_word
+
+_PARAMETER = re.compile(r"\{[^}]*\}")
+_IMPORT = re.compile(r"""\b(?:from|import|require\()\s*["']""")
+_LINES_OF_A_REQUEST = 4
+
+
+class OtherLines(NamedTuple):
+    fragment: str
+    lines: dict[str, list[int]]
+    unsearched: dict[str, str]
 
 
 class Endpoint(NamedTuple):
@@ -32,3 +44,27 @@ def handlers_of(graph: Graph, node: Node) -> list[Node]:
     """Of a route or an event."""
     targets = dict.fromkeys(edge.target for edge in graph.outgoing(node.id) if edge.kind == EdgeKind.HANDLED_BY)
     return [graph.node(target) for target in targets]
+
+
+def other_lines_with_path(graph: Graph, route: Node) -> OtherLines:
+    """The lines that hold the end of a route's path, and neither declare a route nor send to one."""
+    literal = [run for run in _PARAMETER.split(route.name.partition(" ")[2]) if run.strip("/.")]
+    fragment = literal[-1].strip("/").rpartition("/")[2] if literal else ""
+    if not fragment:
+        return OtherLines("", {}, {})
+    fragment = fragment if fragment.startswith(".") else f"/{fragment}"
+    files, unsearched, _ = lines_with_word(graph, fragment)
+    found = {}
+    for path, (text, matches) in files.items():
+        sites = (
+            [edge.line for edge in graph.edges_in(path) if edge.kind == EdgeKind.SENDS] if path in graph.files else []
+        )
+        sites += [node.line for node in graph.wired_nodes if node.file == path and node.kind == "route"]
+        lines = [
+            match.line
+            for match in matches
+            if not any(abs(match.line - site) <= _LINES_OF_A_REQUEST for site in sites)
+            and not _IMPORT.search(line_around(text, match.offset)[0])
+        ]
+        found |= {path: lines} if lines else {}
+    return OtherLines(fragment, found, unsearched)

@@ -13,6 +13,7 @@ from synapses.query.dependants import (
     overriders_of,
     possible_dependants,
 )
+from synapses.query.entry_points import EntryPoints, entry_points
 from synapses.query.usage import Usage
 
 DEFAULT_DEPTH = 3
@@ -29,6 +30,7 @@ class Impact(NamedTuple):
     unresolved: list[LooseEnd]
     """Calls of the same name that could not be matched to anything."""
     stopped_early: bool
+    entry_points: EntryPoints
 
 
 def impact_of(graph: Graph, usage: Usage, depth: int = DEFAULT_DEPTH) -> Impact:
@@ -64,6 +66,7 @@ def impact_of(graph: Graph, usage: Usage, depth: int = DEFAULT_DEPTH) -> Impact:
             and _family(graph.files[graph.path_of(end.source)].language) in families
         ],
         stopped_early=any(stopped for _, stopped in rings),
+        entry_points=entry_points(graph, changed),
     )
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from synapses.extract.search_terms import whole_terms
 from synapses.graph.graph import Graph
-from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, DATA_KINDS, TYPE_KINDS, Node
+from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, DATA_KINDS, TYPE_KINDS, WIRED_KINDS, Node
 from synapses.query.text_index import TextIndex
 
 _NEARBY_EACH_WAY = 25
@@ -24,6 +24,8 @@ def nearby(graph: Graph, target: Node) -> dict[int, float]:
         return {}
     sort = next((kinds for kinds in (CALLABLE_KINDS, TYPE_KINDS, DATA_KINDS) if target.kind in kinds), {target.kind})
     peers = [node for node in graph.nodes_in(target.file) if node.kind in sort and node.parent != target.id]
+    if target.kind in WIRED_KINDS:
+        return {}
     place = peers.index(target)
     first = max(place - _NEARBY_EACH_WAY, 0)
     nearness = {
@@ -51,7 +53,7 @@ def alike(graph: Graph, target: Node) -> dict[int, Likeness]:
 
 
 def _sharing_rare_identifiers(graph: Graph, target: Node) -> dict[int, Likeness]:
-    if not target.parent:
+    if not target.parent or target.kind in WIRED_KINDS:
         return {}
     lines = graph.lines(target.file)[target.start_line - 1 : target.end_line][:_MOST_LINES]
     written = whole_terms("\n".join(lines))

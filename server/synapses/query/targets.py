@@ -18,16 +18,18 @@ from synapses.model.graph import (
     OUTLINE_KINDS,
     TEST,
     TYPE_KINDS,
+    WIRED_KINDS,
     EdgeKind,
     Node,
 )
 from synapses.query.folders import ROOT, all_folders, files_under, package_node
 from synapses.query.members import with_bases
+from synapses.query.wired_targets import similar_routes, surely_wired, wired_named
 
 MAX_TARGET_LENGTH = 2000
 _CANDIDATES_SHOWN = 20
 _SUGGESTIONS_SHOWN = 6
-_FORMS = "A target is name, Class.method, path/file.py::Class.method, path/file.py:120, a file or a folder."
+_FORMS = "A target is name, Class.method, path/file.py::Class.method, path/file.py:120, a file, a folder or GET /url."
 
 _WITH_LINE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:[:-]L?\d+)?")
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
@@ -97,7 +99,7 @@ def definitions_named(graph: Graph, name: str) -> list[Node]:
 
 def other_overloads(graph: Graph, node: Node, text: str) -> list[Node]:
     """The other definitions that the target `text` stands for: those that share the key, unless a line picks one."""
-    if not node.parent or line_named(text):
+    if not node.parent or node.kind in WIRED_KINDS or line_named(text):
         return []
     return [
         other
@@ -135,8 +137,17 @@ def _read(graph: Graph, text: str) -> tuple[str, list[Node]]:
     text = text if text in graph.files else _PHP_GLOBAL_PREFIX.sub("", " ".join(text.splitlines()))
     if not text:
         raise UserError(f"The target is empty. {_FORMS}")
+    if wired := surely_wired(graph, text):
+        return text, wired
+    if (routes := similar_routes(graph, text)) is not None and not os.path.lexists(text):
+        advice = f"Did you mean:\n{_listed(routes)}" if routes else "`synapses routes` lists those that were found."
+        raise TargetNotFound(f"No route serves `{text}`. {advice}")
     text = _from_another_machine(graph, text) or text
     candidates = _one_per_key(_without_prototypes(graph, _candidates(graph, text) or _inherited(graph, text)))
+    if sum(node.kind not in OUTLINE_KINDS for node in candidates) != 1:
+        # A setting's name is often that of several constants and keys, and it is what they have in common.
+        is_code = any(node.kind not in DATA_KINDS | OUTLINE_KINDS for node in candidates)
+        candidates = candidates if is_code else wired_named(graph, text) or candidates
     if not candidates and _PARAMETERS.search(text):
         return _read(graph, _PARAMETERS.sub("", text))
     if not candidates:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
-from synapses.model.graph import CONSTRUCTOR, Node
+from synapses.model.graph import CONSTRUCTOR, WIRED_KINDS, Node
 from synapses.query.direct_uses import DirectUses, direct_uses
 from synapses.query.members import with_members
 from synapses.query.mentions import NameAccount, account_for
@@ -16,7 +16,7 @@ class Usage(NamedTuple):
     """The target, its overloads, and all that is defined in them."""
     uses: DirectUses
     account: NameAccount | None
-    """None for a folder. A file's is of its file name."""
+    """None for a folder or a route. A file's is of its file name."""
     reasons: list[Reason] | None
     """Why it may still run. None where nobody need ask: product code uses it, or it is a file or a folder."""
     tests_use_it: bool = False
@@ -26,7 +26,9 @@ def usage_of(graph: Graph, meant: Sequence[Node]) -> Usage:
     """`meant` is a target with its overloads."""
     target = meant[0]
     inside = list(dict.fromkeys(member for node in meant for member in with_members(graph, node)))
-    account = None if target.kind == "package" else account_for(graph, meant)
+    account = None if target.kind in ("package", "route") else account_for(graph, meant)
+    if target.kind in WIRED_KINDS:
+        return Usage(inside, direct_uses(graph, meant, inside), account, None)
     if not account or not target.parent:
         return Usage(inside, direct_uses(graph, (), inside), account, None)
     uses = direct_uses(graph, meant, inside, account.further_guesses)

@@ -12,8 +12,10 @@ from synapses.render.mentions import account_lines
 from synapses.render.places import by_file_on_one_line, fit_lists, nodes_by_file
 from synapses.render.text import Page, counted, size_of
 from synapses.render.usage import import_lines, use_lists, verdict_lines
+from synapses.render.wiring import entry_point_lines, other_lines
 
 _FOR_A_RING = 300
+_FOR_ENTRY_POINTS = 900
 _FOR_IMPORTS = 300
 _FOR_TESTS = 360
 _FOR_OVERRIDES = 900
@@ -43,6 +45,8 @@ def _closing(graph: Graph, usage: Usage, impact: Impact, allowance: Allowance, r
         before_tests.add(*lines)
     body = before_tests.lines + further.lines
     closing = ["## Further out", *body] if body else []
+    if usage.inside and usage.inside[0].kind == "route":
+        return closing + other_lines(graph, usage, allowance, min(room - size_of(closing), _FOR_A_RING))
     return closing + (account_lines(graph, usage.account, allowance, room - size_of(closing)) if usage.account else [])
 
 
@@ -54,11 +58,13 @@ def _further_lines(
     def room(usual: int) -> int:
         return min(allowance.for_side_list(usual), max(page.room // 2, min(page.room, 50)))
 
+    yield entry_point_lines(impact.entry_points, room(_FOR_ENTRY_POINTS))
     for label, nodes in (("Overrides or implements", impact.overridden), ("Implementations", impact.implementations)):
         yield by_file_on_one_line(label, nodes_by_file(nodes), room(_FOR_OVERRIDES))
     yield import_lines(graph, usage, room(_FOR_IMPORTS))
-    for distance, count in Counter(found.distance for found in impact.proven if found.distance > 1).items():
-        ring = nodes_by_file(found.node for found in impact.proven if found.distance == distance)
+    further = [found for found in impact.proven if found.distance > 1 and found.node.kind != "route"]
+    for distance, count in Counter(found.distance for found in further).items():
+        ring = nodes_by_file(found.node for found in further if found.distance == distance)
         yield by_file_on_one_line(f"At distance {distance} ({count:,})", ring, room(_FOR_A_RING))
     if impact.stopped_early:
         yield [f"- The walk stopped at {NODE_LIMIT:,} definitions, so more lie further out."]

@@ -23,7 +23,8 @@ def render_map(
     page.add_shortened(
         f"# Map of {code(title)}: {counted(languages.total(), 'file')}" + f" ({by_language})" * bool(languages)
     )
-    page.add(*insights.get("", ()), keep=page.room // 2)
+    for line in insights.get("", ()):
+        page.add(line, keep=characters // 2)
     room = page.room - _NOTE
     blocks: list[list[str]] = []
     for package in packages[: max(2 * characters // CHARACTERS_PER_PACKAGE, 3)]:

@@ -74,6 +74,10 @@ class GraphReader:
         within = f"id BETWEEN ({first}) + {FIRST_WIRED_LOCAL_ID} AND ({first}) + {LOCAL_ID_MASK}"
         return self._rows(f"SELECT nodes.* FROM wired CROSS JOIN nodes ON {within}")
 
+    def types_with_signature_holding(self, texts: Collection[str]) -> list[NodeRow]:
+        holds = " OR ".join(["instr(signature, ?)"] * len(texts))
+        return self._rows(f"SELECT * FROM nodes WHERE kind IN ('class', 'struct', 'block') AND ({holds})", *texts)
+
     def nodes_with_fingerprint(self, fingerprint: int) -> list[NodeRow]:
         return self._rows("SELECT * FROM nodes WHERE fingerprint = ?", fingerprint)
 

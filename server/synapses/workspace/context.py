@@ -8,9 +8,12 @@ import attrs
 from synapses.graph.graph import Graph
 from synapses.knowledge.operations.packet import build_packet
 from synapses.model.errors import UserError
-from synapses.model.graph import Node
+from synapses.model.graph import WIRED_KINDS, Node
+from synapses.model.wiring import guards_of
 from synapses.project.caller import Caller
+from synapses.query.application import application_in
 from synapses.query.carve import Carving, carve
+from synapses.query.endpoints import handlers_of
 from synapses.query.folders import ROOT, folder_of, package_node
 from synapses.query.intents import Intent, profile_for
 from synapses.query.overview import packages_of
@@ -19,6 +22,7 @@ from synapses.query.targets import folder_named
 from synapses.query.tests import with_tests
 from synapses.query.usage import usage_of
 from synapses.render.allowance import Allowance
+from synapses.render.application import application_lines
 from synapses.render.context import Section, least_for_source, neighbours_for, overloads_section, render_context
 from synapses.render.entities import node_data
 from synapses.render.intent_sections import intent_sections
@@ -29,6 +33,7 @@ from synapses.render.route import render_routes
 from synapses.render.text import escape
 from synapses.render.trace import render_trace
 from synapses.render.usage import usage_data
+from synapses.render.wiring import render_wired_context
 from synapses.workspace.asked_targets import Asked, Target, allowance_of, answer_each, as_text, read_targets
 from synapses.workspace.operation import Answer, Operation, argument
 
@@ -40,7 +45,9 @@ _PACKAGES_WITH_INSIGHT = 5
 
 @attrs.frozen
 class ContextArguments:
-    target: str | tuple[str, ...] = argument("name, Class.method, file.py:120, file, folder; several; a trace", "")
+    target: str | tuple[str, ...] = argument(
+        "name, Class.method, file.py:120, file, folder, GET /url; several; a trace", ""
+    )
     mode: Literal["intent", "path", "outline", "map"] = argument(
         "path: how target reaches `to`. outline: a file's or folder's definitions. map: packages; no target needed",
         "intent",
@@ -77,6 +84,8 @@ def get_context(workspace: "Workspace", caller: Caller, arguments: ContextArgume
                 return Answer(markdown, {"target": node_data(target.node), "outline": list(map(node_data, nodes))})
             if mode == "map" or target.node.kind == "package":
                 return _map(workspace, graph, target.node, share.characters)
+            if target.node.kind in WIRED_KINDS:
+                return _of_wired(workspace, caller, graph, target.node, arguments.intent, share)
             return _for_intent(workspace, caller, graph, target, arguments.intent, share)
 
         with_source = mode == "intent" and len(asked.targets) > 1
@@ -134,6 +143,22 @@ def _for_intent(
     return Answer(markdown, data | focus | usage_data(usage))
 
 
+def _of_wired(
+    workspace: "Workspace", caller: Caller, graph: Graph, target: Node, intent: Intent, allowance: Allowance
+) -> Answer:
+    """A route, an event or a setting. What is near, and what is known, are those of its handler."""
+    handlers, usage = handlers_of(graph, target), usage_of(graph, [target])
+    served = handlers[0] if len(handlers) == 1 else target
+    carving = carve_in(workspace, graph, served, intent, neighbours_for(allowance.characters))
+    packet = build_packet(workspace, graph, served, intent, caller)
+    sections = [(title, [f"- {line}" for line in lines]) for title, lines in packet.sections]
+    edges = [*usage.uses.proven, *usage.uses.possible]
+    senders = [node_data(graph.node(edge.source)) | {"site": edge.line, "possible": edge.possible} for edge in edges]
+    guards = guards_of(target) if target.kind == "route" else []
+    data = {"target": node_data(target), "handlers": list(map(node_data, handlers)), "guards": guards}
+    return Answer(render_wired_context(graph, usage, carving, sections, allowance), data | {"senders": senders})
+
+
 def _path(graph: Graph, start: Node, end: Node, allowance: Allowance) -> Answer:
     routes = find_routes(graph, start, end)
     backwards = None if routes.found else find_routes(graph, end, start)
@@ -160,6 +185,8 @@ def _map(workspace: "Workspace", graph: Graph, target: Node, characters: int) ->
         if package.name.endswith(("/", "*")) and package.name not in ("*", f"{folder}/*")
     }
     insights[""] = _insight(workspace, graph, folder)
+    if application := application_in(graph, folder):
+        insights[""] += application_lines(application, characters * 2 // 5)
     markdown = render_map(graph, workspace.name if folder == ROOT else f"{folder}/", packages, characters, insights)
     data = [{"name": package.name, "files": len(package.files), "uses": dict(package.uses)} for package in packages]
     return Answer(markdown, {"packages": data})

@@ -97,6 +97,10 @@ def _impact_data(graph: Graph, usage: Usage, impact: Impact) -> dict[str, Any]:
         "possible": list(map(dependant, impact.possible)),
         "implementations": list(map(node_data, impact.implementations)),
         "tests": list(map(dependant, impact.tests)),
+        "entry_points": [
+            node_data(node) | {"distance": distance, "possible": possible}
+            for node, distance, possible in impact.entry_points.found
+        ],
         "unresolved": len(impact.unresolved),
         "stopped_early": impact.stopped_early,
         "imports": [{"file": graph.path_of(edge.source), "line": edge.line} for edge in usage.uses.imports],

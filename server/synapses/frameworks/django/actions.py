@@ -55,7 +55,9 @@ def viewset(use: Use) -> Iterator[End]:
                 methods = [http_method(word) for word in words_of(extra, extra.items("allows"))]
                 own_guards = guards_of(use, extra.operands("guards")) or guards
                 path = f"{detail if is_detail else prefix}/{tail}"
-                yield from routes(use, routers, methods, [path], Handler(node), own_guards, f"{basename}-{name}")
+                served = [(methods, node), *views.mapped_methods(use, node)]
+                for its_methods, one in served:
+                    yield from routes(use, routers, its_methods, [path], Handler(one), own_guards, f"{basename}-{name}")
 
 
 def setting_read(use: Use) -> Iterator[End]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from synapses.frameworks.ends import ANY_METHOD, Guard
 from synapses.frameworks.engine.handlers import Handler, decorators_of, guards_of
 from synapses.frameworks.engine.route_actions import HTTP_METHODS, http_method, words_of
+from synapses.frameworks.engine.syntax import text_of
 from synapses.frameworks.engine.uses import Use
 from synapses.frameworks.engine.values import Definition, Expression, Instance
 from synapses.model.graph import Node
@@ -73,6 +74,16 @@ def methods_with_decorators(use: Use, view: Node) -> Iterator[tuple[Node, Use]]:
             seen.add(method.name)
             for decorator in decorators_of(use, method) if is_decorated else ():
                 yield from ((method, rule) for rule in rules_on(use, decorator))
+
+
+def mapped_methods(use: Use, action: Node) -> Iterator[tuple[list[str], Node]]:
+    """Those that share an action's path, by `@action_name.mapping.patch`."""
+    source = use.code.source(action.file)
+    if source and f"@{action.name}.mapping." in source.text:
+        for sibling in use.code.children(use.code.graph.node(action.parent)):
+            for decorator in decorators_of(use, sibling) if sibling.kind == "method" else ():
+                if text_of(decorator.node).startswith(f"{action.name}.mapping."):
+                    yield [http_method(decorator.last_name)], sibling
 
 
 def own_member(use: Use, view: Node, name: str) -> Node | None:

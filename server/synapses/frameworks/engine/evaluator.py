@@ -124,8 +124,12 @@ class Evaluator:
         operator = self._operator_of(condition) if form is Form.OPERATOR else ""
         if operator in ("equal", "unequal"):
             left, right = self._certain(parts[0]), self._certain(parts[-1])
+            if right == NOTHING and left is None and self.variables.is_given(parts[0]):
+                return operator == "unequal"
             return None if left is None or right is None else (left == right) == (operator == "equal")
         value = None if operator else self._certain(condition)
+        if value is None and not operator and self.variables.is_given(condition):
+            return True
         return None if value is None else value not in (NOTHING, Text(""))
 
     def named(self, expression: Expression) -> list[Value]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from synapses.frameworks.ends import HOLE, End, Request, named_url_text
+from synapses.frameworks.ends import HOLE, HOLE_START, End, Request, named_url_text
 from synapses.frameworks.engine.route_actions import http_method, words_of
 from synapses.frameworks.engine.texts import best_known, joined_paths
 from synapses.frameworks.engine.uses import Use
@@ -19,6 +19,12 @@ def request(use: Use) -> Iterator[End]:
     evaluator = use.evaluator
     operands = [one for one in use.operands("url") if not any(isinstance(v, Entries) for v in evaluator.values(one))]
     urls = [text for operand in operands[:1] for text in evaluator.texts(operand)]
+    if any(_lacks_a_field(url) for url in urls):
+        # A base class leaves the name of the resource to its subclasses.
+        inherited = [end for one in use.for_subtypes() for end in request(one) if isinstance(end, Request)]
+        if any(end.url.count(HOLE_START) < min(url.text.count(HOLE_START) for url in urls) for end in inherited):
+            yield from inherited
+            return
     if bases := use.operands("base"):
         urls = joined_paths([best_known([text for base in bases for text in evaluator.texts(base)]), urls])
     is_test_client = use.has("test_client") and (use.owner.is_test or not use.callee.is_guess)
@@ -41,6 +47,11 @@ def named_url(use: Use) -> Iterator[End]:
     for name in use.words("name"):
         yield Request((), named_url_text(name), True, use.owner.id, use.place)
     use.wanted += [parameter for text in use.texts("name") for parameter in text.parameters]
+
+
+def _lacks_a_field(url: Text) -> bool:
+    names = set(HOLE.findall(url.text)) - {parameter.name for parameter in url.parameters}
+    return any(map(_HOLDS_SEGMENTS.search, names))
 
 
 def _decides(parameter: Parameter, url: Text) -> bool:

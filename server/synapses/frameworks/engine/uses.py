@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 Action = Callable[["Use"], Iterable[End]]
 _POSITIONS = re.compile(r"(-?\d+)(?::(-?\d*))?")
+_MAX_SUBTYPES = 60
 _MAX_CALLERS = 2_000
 
 
@@ -100,6 +101,9 @@ class Use:
             found = self._start(first)
             for step in steps:
                 found = [inner for operand in found for inner in self._step(operand, step)]
+            if steps and first.startswith("$"):
+                # A client that is passed in has been set up already, and most have no options.
+                found = [operand for operand in found if not isinstance(operand, Parameter)]
             if found:
                 return found
         return []
@@ -125,6 +129,20 @@ class Use:
             use = Use(self.evaluator, self.rule, self.expression._replace(frames=frames), self.callee)
             use.site = call
             yield use
+
+    def for_subtypes(self) -> Iterator["Use"]:
+        """This use again, for each type that inherits the method that it is in."""
+        expression = self.expression
+        method = next(reversed([*expression.source.syntax.around(expression.node, Form.FUNCTION)]), None)
+        node = method and self.code.definition_of(expression.at(method))
+        if not method or not node or node.kind != "method" or expression.frames:
+            return
+        owners = [self.code.graph.node(node.parent)]
+        for owner in owners:
+            owners += [one for one in self.code.subtypes(owner) if one not in owners][: _MAX_SUBTYPES - len(owners)]
+        for owner in owners[1:]:
+            frames = {expression.at(method).key: Frame(None, Instance(owner))}
+            yield Use(self.evaluator, self.rule, expression._replace(frames=frames), self.callee)
 
     def passed(self, operands: Iterable[Operand], depth: int = 4) -> list[Value]:
         """The operands' values, with each parameter replaced by all that its function's callers pass."""

@@ -44,6 +44,14 @@ class Variables:
                 return self._after(bindings, name, word, name.node)
         return None
 
+    def is_given(self, name: Expression) -> bool:
+        """Whether it is an optional parameter for which the chosen caller passes something that is not plainly null."""
+        function = next(name.source.syntax.around(name.node, Form.FUNCTION), None)
+        frame = name.frames.get(name.at(function).key) if function and name.form is Form.NAME else None
+        bindings = name.source.variable(text_of(name.node), function) if function and frame and frame.call else []
+        is_optional = len(bindings) == 1 and bindings[0].form is Form.PARAMETER and bindings[0].default is not None
+        return is_optional and not any(value in (NOTHING, Text("")) for value in self._evaluator.values(name))
+
     def defined(self, variable: Node) -> list[Value]:
         """What a variable or a field of the graph holds when its module has run."""
         if variable.id not in self._defined:

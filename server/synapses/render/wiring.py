@@ -1,0 +1,125 @@
+"""Routes, events and settings in answers: the context of one, and the ones that an impact ends at."""
+
+from collections.abc import Sequence
+
+from synapses.graph.graph import Graph
+from synapses.model.graph import WRITE, Edge, EdgeKind, Node
+from synapses.model.wiring import guards_of
+from synapses.query.carve import Carving
+from synapses.query.endpoints import handlers_of, other_lines_with_path
+from synapses.query.entry_points import NODE_LIMIT, EntryPoints
+from synapses.query.usage import Usage
+from synapses.render.allowance import Allowance
+from synapses.render.entities import heading, located, source
+from synapses.render.mentions import account_lines, unsearched_lines
+from synapses.render.neighbours import NeighbourList
+from synapses.render.places import PlaceList, by_file_on_one_line, fit_lists, nodes_by_file, places_of_edges
+from synapses.render.text import Page, code, counted, size_of
+
+_FOR_OTHER_LINES = 500
+_FOR_CALLERS = 500
+_FOR_TESTS = 700
+_SHARE_OF_SOURCE = 0.6
+_TITLES = {"route": "Requested by", "event": "Sent by", "setting": "Read by"}
+
+
+def render_wired_context(
+    graph: Graph, usage: Usage, carving: Carving, sections: Sequence[tuple[str, list[str]]], allowance: Allowance
+) -> str:
+    """`carving` and `sections` are those of the handler, where there is just one."""
+    target, page = usage.inside[0], Page(allowance.characters)
+    page.add_shortened(f"# {heading(target)}")
+    page.add(*_guard_lines(graph, target))
+    handlers = handlers_of(graph, target) or [target] * (target.kind == "route")
+    for position, handler in enumerate(handlers):
+        title = f"## Handled by {heading(handler)}" if handler is not target else "## Handled in place"
+        room = int(page.room * _SHARE_OF_SOURCE) // (len(handlers) - position)
+        page.add(title, *filter(None, [source(graph, handler, room - len(title))]))
+    notes = Page(page.room // 4)
+    for title, lines in sections:
+        notes.add_section(title, lines)
+    page.add(*notes.lines)
+    neighbours = NeighbourList(graph, carving, "understand", allowance, page.room // 4)
+    closing = other_lines(graph, usage, allowance, min(allowance.for_side_list(_FOR_OTHER_LINES), page.room // 5))
+    page.add(*_sender_lines(graph, usage, allowance, page.room - neighbours.size - size_of(closing)))
+    page.add(*closing)
+    page.add(*neighbours.lines())
+    return page.text()
+
+
+def other_lines(graph: Graph, usage: Usage, allowance: Allowance, room: int) -> list[str]:
+    """What grep would find besides: a request whose URL could not be worked out is among these."""
+    if usage.account:
+        return account_lines(graph, usage.account, allowance, room)
+    fragment, lines, unsearched = other_lines_with_path(graph, usage.inside[0])
+    if not fragment:
+        return []
+    label = f"Other lines with {code(fragment)}, which lead to no route"
+    listed = by_file_on_one_line(label, {path: list(map(str, found)) for path, found in lines.items()}, room, "line")
+    return (listed if lines else [f"- No other line has {code(fragment)}."]) + unsearched_lines(unsearched)
+
+
+def entry_point_lines(reached: EntryPoints, room: int) -> list[str]:
+    page = Page(room)
+    for kind, label in ("route", "Routes"), ("event", "Jobs and events"), ("file", "Pages"):
+        for is_by_convention in False, True:
+            nodes = [
+                one.node for one in reached.found if (one.node.kind, one.is_by_convention) == (kind, is_by_convention)
+            ]
+            names = list(dict.fromkeys(code(node.name if node.parent else node.file) for node in nodes))
+            how = "possibly, through a library" if is_by_convention else "that it can affect"
+            text, shown = f"- {label} {how} ({len(names):,}):", 0
+            while shown < len(names) and len(text) + len(names[shown]) + len(", and 9,999 more") < page.room * 2 // 3:
+                text, shown = f"{text}{',' * bool(shown)} {names[shown]}", shown + 1
+            if names:
+                page.add(text + f" and {len(names) - shown:,} more" * (shown < len(names)) if shown else text[:-1])
+    if reached.stopped_early:
+        page.add(f"- The search for routes stopped at {NODE_LIMIT:,} definitions.")
+    return page.lines
+
+
+def _guard_lines(graph: Graph, route: Node) -> list[str]:
+    edges = [edge for edge in graph.outgoing(route.id) if edge.kind == EdgeKind.REFERENCES]
+    known = graph.nodes(
+        edge.target for edge in edges if (edge.line, edge.column) == (route.line, route.column)
+    ).values()
+    written = []
+    for name in guards_of(route) if route.kind == "route" else ():
+        node = next((node for node in known if node.name in name.split(".")), None)
+        written.append(
+            located(node) if node and node.name == name else code(name) + (f" ({located(node)})" if node else "")
+        )
+    return [f"Guards, from the outside in: {'; '.join(written)}"] * bool(written)
+
+
+def _sender_lines(graph: Graph, usage: Usage, allowance: Allowance, room: int) -> list[str]:
+    target, uses = usage.inside[0], usage.uses
+    senders = graph.nodes(edge.source for edge in (*uses.proven, *uses.possible))
+
+    def section(title: str, edges: Sequence[Edge]) -> PlaceList:
+        lines = {(senders[edge.source].file, edge.line) for edge in edges}
+        return PlaceList(
+            f"## {title}: {counted(len(lines), 'site')}", places_of_edges(graph, edges), "get_impact lists them."
+        )
+
+    in_product = [edge for edge in (*uses.proven, *uses.possible) if not senders[edge.source].is_test]
+    lists = [
+        section(_TITLES[target.kind], [edge for edge in in_product if not edge.possible and not edge.flags & WRITE]),
+        section(f"Possibly {_TITLES[target.kind].lower()}", [edge for edge in in_product if edge.possible]),
+        section("Set by", [edge for edge in in_product if edge.flags & WRITE]),
+    ]
+    tests = section("Tests", [edge for edge in (*uses.proven, *uses.possible) if senders[edge.source].is_test])
+    room -= fit_lists([tests], min(allowance.for_side_list(_FOR_TESTS), room // 3))
+    callers = _their_callers(graph, [senders[edge.source] for edge in in_product], min(_FOR_CALLERS, room // 4))
+    fit_lists(lists, room - size_of(callers))
+    nobody = [f"No {'request' if target.kind == 'route' else 'sender'} was traced to it."] * (not senders)
+    return [*nobody, *(line for each in lists for line in each.lines()), *callers, *tests.lines()]
+
+
+def _their_callers(graph: Graph, senders: Sequence[Node], room: int) -> list[str]:
+    """A sender is mostly a thin client, and the page that matters is one call further."""
+    own = {node.id for node in senders if node.kind in ("function", "method")}
+    edges = (edge for node_id in sorted(own) for edge in graph.incoming(node_id) if edge.kind.is_use)
+    callers = graph.nodes(edge.source for edge in edges if not edge.is_import and edge.source not in own).values()
+    found = sorted((node for node in callers if not node.is_test), key=lambda node: (node.file, node.line))
+    return by_file_on_one_line("Those are used by", nodes_by_file(found), room)

@@ -1,0 +1,143 @@
+"""Routes, events and settings in the answers of the tools."""
+
+import pytest
+
+from synapses.model.errors import UserError
+from synapses.project.caller import Caller
+from synapses.workspace.context import ContextArguments, get_context
+from synapses.workspace.impact import ImpactArguments, get_impact
+
+SHOP = {
+    "api/manage.py": "",
+    "api/urls.py": """
+        from django.contrib.auth.decorators import login_required
+        from django.urls import path
+        from views import Stock, order, thanks
+
+        urlpatterns = [
+            path("api/orders/<int:id>/pay", login_required(order)),
+            path("api/stock", Stock.as_view()),
+            path("thanks", thanks, name="thanks"),
+        ]
+    """,
+    "api/views.py": """
+        from django.shortcuts import redirect
+        from django.views.decorators.http import require_POST
+        from rest_framework.generics import ListAPIView
+        from jobs import charge
+
+        @require_POST
+        def order(request, id):
+            charge.delay(id)
+            return redirect("thanks")
+
+        def thanks(request): ...
+
+        def on_the_shelf(): ...
+
+        class Stock(ListAPIView):
+            def get_queryset(self):
+                return on_the_shelf()
+    """,
+    "api/jobs.py": """
+        import os
+        from celery import shared_task
+        from django.db import models
+
+        class Order(models.Model): ...
+
+        def gateway():
+            return os.environ["GATEWAY_URL"]
+
+        @shared_task
+        def charge(id):
+            gateway()
+    """,
+    "api/tests.py": """
+        from django.test import TestCase
+
+        class Paying(TestCase):
+            def test_pays(self):
+                self.client.post("/api/orders/1/pay")
+    """,
+    "web/package.json": "{}",
+    "web/api.ts": "export const pay = (id: number) => fetch(`/api/orders/${id}/pay`, { method: 'POST' })\n",
+    "web/Checkout.tsx": "import { pay } from './api'\nexport function Checkout() { pay(1) }\n",
+    "web/old.html": '<form action="{{ order.url }}/pay">\n',
+}
+
+
+@pytest.fixture
+def shop(project):
+    return project.write(SHOP)
+
+
+def context(project, target, **more):
+    return get_context(project.workspace, Caller("test"), ContextArguments(target, **more))
+
+
+def impact(project, target):
+    return get_impact(project.workspace, Caller("test"), ImpactArguments(target))
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        "POST /api/orders/{id}/pay",
+        "post /api/orders/:order/pay/",
+        "/api/orders/7/pay?now=1",
+        "https://shop.example.com/api/orders/7/pay",
+        "api/urls.py::POST /api/orders/{id}/pay",
+    ],
+)
+def test_a_route_has_its_handler_guards_senders_and_tests(shop, target):
+    answer = context(shop, target)
+    for wanted in ("charge.delay(id)", "`login_required`", "`web/api.ts`", "`Checkout`:2", "Paying.test_pays"):
+        assert wanted in answer.markdown
+    assert "Other lines with `/pay`, which lead to no route: `web/old.html` 1" in answer.markdown
+    assert [handler["name"] for handler in answer.data["handlers"]] == ["order"]
+
+
+def test_a_url_that_nothing_serves_gets_the_nearest_routes(shop):
+    with pytest.raises(UserError, match=r"(?s)No route serves.*POST /api/orders/\{id\}/pay"):
+        context(shop, "GET /api/orders/7/pay")
+
+
+def test_an_impact_ends_at_jobs_and_routes(shop):
+    answer = impact(shop, "gateway")
+    assert "Routes that it can affect (1): `POST /api/orders/{id}/pay`" in answer.markdown
+    assert "Jobs and events that it can affect (1): `charge`" in answer.markdown
+    assert [test["name"] for test in answer.data["tests"]] == ["test_pays"]
+
+
+def test_a_link_to_a_page_does_not_pass_its_impact_on(shop):
+    data = impact(shop, "thanks").data
+    assert ([one["name"] for one in data["entry_points"]], data["tests"]) == (["ANY /thanks"], [])
+
+
+def test_a_hook_of_a_librarys_view_may_affect_its_routes(shop):
+    assert "Routes possibly, through a library (1): `GET /api/stock`" in impact(shop, "on_the_shelf").markdown
+
+
+def test_settings_and_events_are_targets(shop):
+    assert "`gateway`:8" in context(shop, "GATEWAY_URL").markdown
+    assert context(shop, "charge").data["target"]["kind"] == "function"
+    assert [sender["name"] for sender in context(shop, "event:charge").data["senders"]] == ["order"]
+
+
+def test_a_path_leads_from_a_button_through_the_route_and_the_job(shop):
+    hops = context(shop, "Checkout", to="gateway").data["hops"]
+    names = ["Checkout", "pay", "POST /api/orders/{id}/pay", "order", "charge", "charge", "gateway"]
+    assert [hop["name"] for hop in hops] == names
+
+
+def test_the_map_opens_with_the_application(shop):
+    opening = context(shop, "", mode="map").markdown.split("\n## ")[1]
+    for wanted in ("`api/manage.py`", "Routes (3;", "`Order`:5", "`charge`:10", "`web/` → `api/` ×1"):
+        assert wanted in opening
+
+
+def test_a_handler_written_in_place_belongs_to_its_route(project):
+    project.write({"a.js": "const app = require('express')()\nfunction load() {}\napp.get('/a', () => load())\n"})
+    assert [one["name"] for one in impact(project, "load").data["proven"]] == ["GET /a"]
+    assert "() => load()" in context(project, "GET /a").markdown
