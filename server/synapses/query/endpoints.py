@@ -54,7 +54,7 @@ def other_lines_with_path(graph: Graph, route: Node) -> OtherLines:
         return OtherLines("", {}, {})
     fragment = fragment if fragment.startswith(".") else f"/{fragment}"
     files, unsearched, _ = lines_with_word(graph, fragment)
-    found = {}
+    found: dict[str, list[int]] = {}
     for path, (text, matches) in files.items():
         sites = (
             [edge.line for edge in graph.edges_in(path) if edge.kind == EdgeKind.SENDS] if path in graph.files else []

@@ -12,7 +12,7 @@ def application_lines(application: Application, room: int) -> list[str]:
     """Each line gets a share of the room, and counts what it leaves out."""
     starts, groups, models, jobs, settings, links = application
     share = room // 8
-    routes = []
+    routes: list[str] = []
     for prefix, group in groups.items():
         main_file = Counter(route.file for route in group).most_common(1)[0][0]
         is_new_file = not any(code(main_file) in earlier for earlier in routes[-1:]) and len(groups) < 12
