@@ -11,16 +11,24 @@ from synapses.breaks.state import CodeState, Use
 from synapses.extract.expressions import last_name
 from synapses.graph.graph import Graph
 from synapses.index.changes import changed_keys, readers_of
-from synapses.model.facts import ALIAS, UNLISTED, WILDCARD, Definition, Interface
+from synapses.model.facts import ALIAS, WILDCARD, Definition, Interface
 from synapses.model.faults import Fault
-from synapses.model.graph import ABSTRACT, CALLABLE_KINDS, CONSTRUCTOR, LINE_SHIFT, EdgeKind, Node, file_node_id
+from synapses.model.graph import (
+    ABSTRACT,
+    CALLABLE_KINDS,
+    CONSTRUCTOR,
+    DATA_KINDS,
+    LINE_SHIFT,
+    EdgeKind,
+    Node,
+    file_node_id,
+)
 from synapses.resolve.symbols import OWNER_KINDS, Symbol
 
 T = TypeVar("T")
 
 _WORD = re.compile(r"[\w$]+")
-# Sites that depend on more than the name which is written at them.
-_ALWAYS_EXAMINED = frozenset({EdgeKind.IMPORTS, EdgeKind.IMPLEMENTS, EdgeKind.RECEIVES})
+_FEW_NAMES = 12
 
 
 class _ChangedDefinition(NamedTuple):
@@ -72,24 +80,22 @@ class Difference:
         return found & self.after.graph.files.keys()
 
     def uses_to_examine(self, path: str) -> Iterator[Use]:
-        """Those in a definition whose text changed, and those that may concern a definition whose interface did."""
+        """Those on a new line or in a rewritten function, and those that may concern a definition which changed."""
         file, graph = self.after.file(path), self.after.graph
         assert file
-        rewritten = {node.id - file.first_node_id for node in self._rewritten(path)}
-        names, lines = None if path in self.files_with_duties else self._changed_names, set()
+        names = None if path in self.files_with_duties else self._changed_names
+        rewritten = {node.id - file.first_node_id for node in self._rewritten_functions(path)}
+        lines = set(self._calling_lines.get(path, ()))
         if names:
             aliases = (one for one in file.symbols.values() if one.kind == ALIAS and last_name(one.value) in names)
-            names = names | {alias.name for alias in aliases}
-            lines = {number for number, text in enumerate(graph.lines(path), 1) if _has_one_of(text, names)}
-            lines |= self._calling_lines.get(path, set())
+            lines.update(_lines_with(graph.lines(path), names | {alias.name for alias in aliases}))
+        if path in self.interfaces:
+            old = set(self.before.graph.lines(path) if path in self.before.graph.files else ())
+            lines.update(number for number, text in enumerate(graph.lines(path), 1) if text not in old)
+        has_lost_a_file = any(new is None for _, new in self.interfaces.values())
         for kind, expr, owner, place in self.after.sites(path):
-            if (
-                names is None
-                or owner in rewritten
-                or place >> LINE_SHIFT in lines
-                or (names and kind in _ALWAYS_EXAMINED)
-                or (rewritten and file.symbols[owner].flags & UNLISTED)
-            ):
+            is_concerned = names is None or owner in rewritten or place >> LINE_SHIFT in lines
+            if is_concerned or (has_lost_a_file and kind == EdgeKind.IMPORTS):
                 yield Use(kind, expr, file.symbols[owner], place)
 
     def earlier_uses(self, use: Use, name: str) -> Iterator[Use]:
@@ -139,12 +145,15 @@ class Difference:
                     found.setdefault((node.kind, likeness), []).append(node)
         return found
 
-    def _rewritten(self, path: str) -> list[Node]:
-        if path not in self.interfaces:
+    def _rewritten_functions(self, path: str) -> list[Node]:
+        def shape(node: Node) -> tuple[int, int, int]:
+            return node.id, node.fingerprint, node.line - node.start_line
+
+        if path not in self.interfaces or path not in self.before.graph.files:
             return []
-        old = self.before.graph.nodes_in(path) if path in self.before.graph.files else []
-        unchanged = {(node.id, node.fingerprint) for node in old[1:]}
-        return [node for node in self.after.graph.nodes_in(path) if (node.id, node.fingerprint) not in unchanged]
+        unchanged = set(map(shape, self.before.graph.nodes_in(path)))
+        changed = [node for node in self.after.graph.nodes_in(path) if shape(node) not in unchanged]
+        return [node for node in changed if node.kind in CALLABLE_KINDS or node.kind in DATA_KINDS]
 
     @cached_property
     def _changed_definitions(self) -> list[_ChangedDefinition]:
@@ -233,8 +242,10 @@ def _may_be_required(graph: Graph, node: Node) -> bool:
     return node.kind == "method" and bool(node.flags & ABSTRACT or graph.node(node.parent).kind == "interface")
 
 
-def _has_one_of(text: str, names: set[str]) -> bool:
-    return not names.isdisjoint(_WORD.findall(text))
+def _lines_with(lines: list[str], names: set[str]) -> Iterator[int]:
+    if len(names) <= _FEW_NAMES:
+        return (number for name in names for number, text in enumerate(lines, 1) if name in text)
+    return (number for number, text in enumerate(lines, 1) if not names.isdisjoint(_WORD.findall(text)))
 
 
 def _what_it_leads_to(definition: Definition) -> object:

@@ -100,8 +100,9 @@ def _is_certain(difference: Difference, lookup: Lookup, meaning: MaybeValue, was
         if lookup.name in certainty.predeclared:
             return False
         if certainty.knows_all_names:
-            is_open = after.is_open_file(lookup.scope.file.path)
-            return (is_removed or not is_open) if meaning is None else is_renamed and _is_from_a_wildcard(meaning)
+            if meaning is None:
+                return is_removed or not after.is_open_file(lookup.scope.file.path)
+            return is_renamed and _is_from_a_wildcard(meaning)
         # One that is still there has lost its import, unless a library's wildcard now stands in.
         return is_removed or not any("*" in scope.members for scope in (lookup.scope, lookup.scope.file.root))
     if not types:

@@ -146,10 +146,10 @@ def extent_of(state: CodeState, lookup: Lookup, meaning: MaybeValue) -> Extent:
     if expr[TAG] == NAME:
         if lookup.name in certainty.predeclared:
             return Extent.NONE
-        if state.is_open_file(file.path):
+        if (certainty.knows_all_names and meaning is not None) or state.is_open_file(file.path):
             return Extent.PART
         if certainty.knows_all_names:
-            return Extent.WHOLE if meaning is None else Extent.PART
+            return Extent.WHOLE
         # Only a method is sure not to be a library's type or namespace.
         is_method = lookup.role == CALLEE and (types := types_searched(state, lookup))
         return _extent_of_types(state, lookup, types) if is_method else Extent.PART

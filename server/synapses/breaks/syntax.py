@@ -16,8 +16,8 @@ _CONDITIONAL = re.compile(r"^\s*#\s*(if|define)", re.MULTILINE)
 
 
 def new_syntax_error(difference: Difference, path: str) -> tuple[int, Breakage] | None:
-    found = _syntax_error(difference.after, path)
-    if found is None or (path in difference.before.graph.files and _syntax_error(difference.before, path)):
+    found = _syntax_error(difference.after, path, difference.before.text(path))
+    if found is None or (path in difference.before.graph.files and _syntax_error(difference.before, path, "")):
         return None
     # A new file of test data is often wrong on purpose.
     if path not in difference.before.graph.files and not {"testdata", "fixtures", "data"}.isdisjoint(path.split("/")):
@@ -27,13 +27,13 @@ def new_syntax_error(difference: Difference, path: str) -> tuple[int, Breakage] 
     return line << LINE_SHIFT | column << COLUMN_SHIFT, Breakage("syntax", "", f"syntax error: {reason}")
 
 
-def _syntax_error(state: CodeState, path: str) -> tuple[int, int, str] | None:
+def _syntax_error(state: CodeState, path: str, earlier_text: str) -> tuple[int, int, str] | None:
     file, text = state.file(path), state.text(path)
     assert file
     certainty, is_damaged = state.certainty(file), path in state.damaged
     if not certainty.checks_syntax:
         return None
-    if own := certainty.syntax_error(text, is_damaged):
+    if own := certainty.syntax_error(text, earlier_text, is_damaged):
         return own[0], 0, own[1]
     if not is_damaged or certainty.has_own_parser:
         return None

@@ -89,10 +89,13 @@ def names_of_lost_definitions(difference: Difference) -> Iterator[BrokenUse]:
 
 
 def _is_written_outside_code(graph: Graph, node: Node) -> bool:
-    quoted = re.compile(rf"""["'`][^"'`\s]*{re.escape(node.name)}|\{{[{{%]""")
+    """In a template, or in a string. One that holds only a name at the top of a file is a list of exports."""
+    name, is_member = re.escape(node.name), "." in node.qualified_name
+    quoted = re.compile(rf"""["'`][^"'`\s]{"*" if is_member else "+"}{name}|\(.*["']{name}|\{{[{{%]""")
     return any(
-        path in graph.files and (graph.files[path].language != node.language or quoted.search(line_around(text, at)[0]))
+        graph.files[path].language != node.language or quoted.search(line_around(text, at)[0])
         for path, (text, matches) in lines_with_word(graph, node.name).files.items()
+        if path in graph.files and not path.endswith((".md", ".rst"))
         for _, at in matches
     )
 

@@ -122,6 +122,6 @@ class Certainty:
         """Whether it takes the arguments that callers of the overridden method give."""
         return len(method.parameters) == len(overridden.parameters)
 
-    def syntax_error(self, text: str, has_parse_error: bool) -> tuple[int, str] | None:
+    def syntax_error(self, text: str, earlier_text: str, has_parse_error: bool) -> tuple[int, str] | None:
         """The line and the reason, where the language has a better judge than its grammar."""
         return None

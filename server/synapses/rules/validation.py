@@ -46,13 +46,11 @@ class Validation(NamedTuple):
 
 
 def compare(
-    before: tuple[Graph, Report],
-    after: tuple[Graph, Report],
-    edited: Collection[str],
+    old: Report,
+    report: Report,
     broken: tuple[BrokenUse, ...],
     problems: Collection[str],
 ) -> Validation:
-    (old_graph, old), (graph, report) = before, after
     left = Counter(violation.identity for violation in old.violations)
     new, existing = split_known(report.violations, left)
     suppressed, _ = split_known(report.suppressed, Counter(violation.identity for violation in old.suppressed))
@@ -65,10 +63,6 @@ def compare(
         *problems,
         *(f"{found.file}: {found.message}" for found in report.unchecked if found.severity == "error"),
     ]
-    reported = {(use.file, use.line) for use in broken}
-    old_names = old_names_still_written(graph, gone_definitions(old_graph, graph, edited), reported)
-    mentions = [(each.gone.name, mention) for each in old_names for mention in each.mentions]
-    mentions.sort(key=lambda found: (not found[1].reads_as_code, found[1].sort))
     return Validation(
         broken,
         new,
@@ -79,5 +73,13 @@ def compare(
         suppressed,
         report.notices,
         tuple(problems),
-        still_written=tuple(OldNameLine(each.path, each.line, name, each.shown(graph)) for name, each in mentions),
     )
+
+
+def with_old_names(validation: Validation, old_graph: Graph, graph: Graph, edited: Collection[str]) -> Validation:
+    reported = {(use.file, use.line) for use in validation.broken}
+    old_names = old_names_still_written(graph, gone_definitions(old_graph, graph, edited), reported)
+    mentions = [(each.gone.name, mention) for each in old_names for mention in each.mentions]
+    mentions.sort(key=lambda found: (not found[1].reads_as_code, found[1].sort))
+    lines = tuple(OldNameLine(each.path, each.line, name, each.shown(graph)) for name, each in mentions)
+    return validation._replace(still_written=lines)

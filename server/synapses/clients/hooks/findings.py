@@ -3,13 +3,10 @@
 from collections.abc import Sequence
 
 from synapses.clients.hooks.outcome import Finding, HookOutcome, HookQuestion, unchecked
-from synapses.knowledge.session import digests_of
-from synapses.knowledge.tasks import open_tasks
 from synapses.model.errors import UserError
-from synapses.project.caller import Caller
 from synapses.render.text import code, escape, shorten
+from synapses.rules.operations.validation import validate_working_tree
 from synapses.rules.validation import Validation
-from synapses.workspace.catalog import tool_named
 from synapses.workspace.workspace import Workspace
 
 _MAX_CODE = 120
@@ -22,9 +19,10 @@ _ROOM_FOR_FILES = 120
 
 
 def outcome_of(workspace: Workspace, question: HookQuestion) -> HookOutcome:
-    operation, since = tool_named("validate"), question["briefing_since"]
+    since = question["briefing_since"]
     try:
-        validation = operation.run(workspace, Caller("hook", is_agent=False), operation.arguments()).data
+        with workspace.reading() as graph:
+            validation, _ = validate_working_tree(workspace, graph, seeks_old_names=False)
         outcome = HookOutcome(_findings_in(validation), was_checked=validation.compared)
     except UserError as error:
         outcome = unchecked(_prose(str(error)))
@@ -56,6 +54,9 @@ def _prose(message: str) -> str:
 
 def _briefing(workspace: Workspace, since: float) -> str:
     """It only reads: `session_init` must still find the changes and the messages that wait for this agent."""
+    from synapses.knowledge.session import digests_of
+    from synapses.knowledge.tasks import open_tasks
+
     knowledge = workspace.knowledge
     with workspace.reading(check_disk=False) as graph:
         files = knowledge.history.modified_files(graph.derived(digests_of))

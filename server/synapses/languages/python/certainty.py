@@ -3,6 +3,7 @@
 import re
 import warnings
 from ast import PyCF_ONLY_AST
+from os.path import commonprefix
 
 from tree_sitter import Node
 
@@ -16,6 +17,7 @@ from synapses.resolve.values import External
 _EXPECTS_AN_ABSENCE = re.compile(rb"\b(Import|ModuleNotFound|Attribute|Name)Error\b|[rR]aises\w*\(Exception")
 _EXPECTS_A_MISFIT = re.compile(rb"\bTypeError\b|[rR]aises\w*\(Exception")
 _VERSION_TEST = re.compile(rb"\b(version_info|VERSION|PY\d+)\b")
+_DEFINITION = re.compile(r"(    )?(def |class |async def |@)")
 _CONDITIONS = ("if_statement", "elif_clause", "conditional_expression", "boolean_operator")
 
 
@@ -81,17 +83,35 @@ class Certainty(certainty.Certainty):
         positional = sum(not flags & KEYWORD_ONLY for flags in own)
         return required <= len(theirs) and their_required <= len(own) and theirs.count(0) <= positional
 
-    def syntax_error(self, text: str, has_parse_error: bool) -> tuple[int, str] | None:
+    def syntax_error(self, text: str, earlier_text: str, has_parse_error: bool) -> tuple[int, str] | None:
         """The project's Python may be newer than this one, so the grammar must agree, except about indentation."""
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                compile(text, "", "exec", PyCF_ONLY_AST, dont_inherit=True)
-        except SyntaxError as error:
-            if has_parse_error or isinstance(error, IndentationError):
-                return error.lineno or 1, re.sub(r" (on|\(detected at) line \d+\)?", "", error.msg)
-        except (ValueError, RecursionError, MemoryError):
-            pass
+        is_suspect = has_parse_error or _refusal(_edited_part(text, earlier_text))
+        error = _refusal(text) if is_suspect else None
+        if error and (has_parse_error or isinstance(error, IndentationError)):
+            return error.lineno or 1, re.sub(r" (on|\(detected at) line \d+\)?", "", error.msg)
         return None
+
+
+def _refusal(text: str) -> SyntaxError | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(text, "", "exec", PyCF_ONLY_AST, dont_inherit=True)
+    except SyntaxError as error:
+        return error
+    except (ValueError, RecursionError, MemoryError):
+        pass
+    return None
+
+
+def _edited_part(text: str, earlier_text: str) -> str:
+    """The definitions that differ, with one on each side. Parsing all of a long file takes longer than the check."""
+    lines, earlier = text.split("\n"), earlier_text.split("\n")
+    first = len(commonprefix([lines, earlier]))
+    last = len(lines) - len(commonprefix([lines[first:][::-1], earlier[first:][::-1]]))
+    start = next((row for row in range(first - 1, 0, -1) if _DEFINITION.match(lines[row])), 0)
+    later = [row for row in range(last, len(lines)) if _DEFINITION.match(lines[row]) and not lines[row - 1].strip()]
+    part = "\n".join(lines[start : later[1] if later[1:] else None])
+    return f"if 1:\n{part}" if part.startswith(" ") else part
 
 
 def _head(node: Node) -> bytes:

@@ -10,14 +10,16 @@ from synapses.model.errors import UserError
 from synapses.model.limits import MAX_FILE_BYTES
 from synapses.query.revision import NoCommit
 from synapses.rules.operations.broken_uses import ignored_paths, since_commit
-from synapses.rules.validation import Validation, compare
+from synapses.rules.validation import Validation, compare, with_old_names
 from synapses.settings.project import PROJECT_SETTINGS_NAME
 from synapses.workspace.workspace import Workspace
 
 MAX_EDITED_FILES = 1_000
 
 
-def validate_working_tree(workspace: Workspace, graph: Graph) -> tuple[Validation, Graph]:
+def validate_working_tree(
+    workspace: Workspace, graph: Graph, *, seeks_old_names: bool = True
+) -> tuple[Validation, Graph]:
     """New means not in the last commit. Without a commit to compare with, every violation is new."""
     rules, problems = workspace.rules, _problems(workspace)
     rules.record(graph)
@@ -31,8 +33,8 @@ def validate_working_tree(workspace: Workspace, graph: Graph) -> tuple[Validatio
     unchecked = {found.file for found in rules.report(graph).unchecked if found.severity == "error"}
     problems += [f"{path} was not compared: {why}." for path, why in not_compared.items() if path not in unchecked]
     committed = workspace.index.with_edits(graph, texts, linked=bool(rules.active()))
-    before = committed, rules.report(committed)
-    return compare(before, (graph, rules.report(graph)), texts, broken, problems + failures), graph
+    result = compare(rules.report(committed), rules.report(graph), broken, problems + failures)
+    return with_old_names(result, committed, graph, texts) if seeks_old_names else result, graph
 
 
 def validate_edits(workspace: Workspace, graph: Graph, edits: Mapping[str, str | None]) -> tuple[Validation, Graph]:
@@ -45,7 +47,7 @@ def validate_edits(workspace: Workspace, graph: Graph, edits: Mapping[str, str |
             raise UserError(f"The content for {path} is larger than {MAX_FILE_BYTES // 1_000_000} MB.")
         if text is None and not workspace.index.locate(path).exists():
             raise UserError(f"{path} cannot be deleted, because there is no such file.")
-    before = graph, workspace.rules.report(graph)
+    before = workspace.rules.report(graph)
     proposed = workspace.index.with_edits(graph, texts)
     problems = _problems(workspace)
     for path, text in texts.items():
@@ -57,12 +59,13 @@ def validate_edits(workspace: Workspace, graph: Graph, edits: Mapping[str, str |
     difference = Difference(graph, proposed, partial(ignored_paths, workspace))
     broken = tuple(EditCheck().broken_uses(difference))
     problems += difference.problems()
-    return compare(before, (proposed, workspace.rules.report(proposed)), texts, broken, problems), proposed
+    result = compare(before, workspace.rules.report(proposed), broken, problems)
+    return with_old_names(result, graph, proposed, texts), proposed
 
 
 def _without_history(workspace: Workspace, graph: Graph, problems: list[str]) -> Validation:
     report = workspace.rules.report(graph)
-    return compare((graph, report._replace(violations=())), (graph, report), (), (), problems)
+    return compare(report._replace(violations=()), report, (), problems)
 
 
 def _problems(workspace: Workspace) -> list[str]:
