@@ -217,9 +217,8 @@ class Code:
 
     def _load_source(self, path: str) -> Source | None:
         file = self.graph.files.get(path)
-        syntax = file and syntax_of(file.language)
-        text = self._read(file) if file and syntax else None
-        return Source(file, text, syntax) if file and syntax and text is not None else None
+        text = self._read(file) if file else None
+        return Source(file, text, syntax_of(file.language)) if file and text is not None else None
 
     def _load_sites(self, file_id: int) -> dict[int, Site]:
         overlaid = self.graph.overlay.files.get(file_id)

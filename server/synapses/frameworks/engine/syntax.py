@@ -62,9 +62,8 @@ _NO_PARTS: Mapping[str, Selector] = {}
 
 
 class Syntax:
-    def __init__(self, table_file: str) -> None:
-        with open(table_file, "rb") as file:
-            table = json.load(file)
+    def __init__(self, table_text: bytes) -> None:
+        table = json.loads(table_text)
         self._forms: dict[str, Form] = {}
         self._parts: dict[str, Mapping[str, Selector]] = {}
         for types, row in table["nodes"].items():
@@ -182,13 +181,14 @@ class Syntax:
 
 
 @cache
-def syntax_of(language_name: str) -> Syntax | None:
-    """A language without a table of its own, such as that of components, has its family's."""
+def syntax_of(language_name: str) -> Syntax:
+    """A language without a table of its own, such as that of components, has its family's, or else no forms."""
     language = languages().get(language_name)
     for folder in (language.folder, language.family) if language else ():
         if os.path.exists(table_file := os.path.join(FOLDER, folder, "values.json")):
-            return Syntax(table_file)
-    return None
+            with open(table_file, "rb") as table:
+                return Syntax(table.read())
+    return Syntax(b'{"nodes": {}}')
 
 
 def text_of(node: Node | None) -> str:

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 from synapses.extract.special_forms import EACH
 from synapses.languages.catalog import Language
 from synapses.languages.typescript import forms
+from synapses.languages.typescript.auto_imports import auto_imported
 from synapses.languages.typescript.modules import WHOLE_EXPORT, Modules, ambient_module_key
 from synapses.languages.typescript.types import CALL_SIGNATURE, INDEX_SIGNATURE
-from synapses.model.forms import Expr
+from synapses.model.facts import RECORD
+from synapses.model.forms import OPERAND, TAG, TYPE_OF, Expr
 from synapses.model.graph import EXPORTED
 from synapses.resolve import dialect
 from synapses.resolve.dialect import UNDECIDED
@@ -101,7 +103,9 @@ class Dialect(dialect.Dialect):
         )
 
     def missing_name(self, name: str, role: int, scope: Symbol) -> MaybeValue:
-        return self.library(name, role) or self.resolver.names.in_namespace("", name, role, self) or Foreign(name)
+        names = self.resolver.names
+        found = self.library(name, role) or names.in_namespace("", name, role, self)
+        return found or names.meaning_of(auto_imported(self.program, name, scope.file.folder), role) or Foreign(name)
 
     def missing_member(self, receiver: MaybeValue, name: str, role: int, scope: Symbol) -> MaybeValue:
         resolver = self.resolver
@@ -122,7 +126,17 @@ class Dialect(dialect.Dialect):
         if isinstance(receiver, Instance) and name != INDEX_SIGNATURE and not role & TYPE:
             if self._has_index(receiver):
                 return self._indexed(receiver, receiver.symbol)
-            return self._exported_beside(receiver.symbol, name, role)
+            return self._spread_from_module(receiver.symbol, name, role) or self._exported_beside(
+                receiver.symbol, name, role
+            )
+        return None
+
+    def _spread_from_module(self, record: Symbol, name: str, role: int) -> MaybeValue:
+        """`{ ...namespace }` has the module's exports."""
+        for base in self.program.touch(record).bases if record.kind == RECORD else ():
+            spread = self.resolver.evaluate(base[OPERAND], record) if base and base[TAG] == TYPE_OF else None
+            if isinstance(spread, Module) and (found := self.resolver.names.module_member(spread.symbol, name, role)):
+                return found
         return None
 
     def _exported(self, owner: Symbol, name: str, role: int) -> MaybeValue:

@@ -8,6 +8,7 @@ from synapses.extract.builder import IMPORTS, REFERENCES, Draft, FileInfo
 from synapses.extract.expressions import first, instance
 from synapses.extract.walker import child_of_type, operands
 from synapses.languages.typescript import forms
+from synapses.languages.typescript.auto_imports import auto_import_key
 from synapses.languages.typescript.expressions import FUNCTION_VALUES
 from synapses.languages.typescript.grammar_gaps import parsable
 from synapses.languages.typescript.modules import WHOLE_EXPORT, ambient_module_key
@@ -19,6 +20,7 @@ from synapses.model.graph import EXPORTED, TYPE_ONLY, WRITE
 _NAMES_THE_EXPORTS = re.compile(rb"(?:exports\s*=\s*)?(?:module\.)?exports\s*(?:$|=\s*(?:exports\s*=\s*)?\{\s*\}$)")
 _READS_EXPORTS = re.compile(rb"exports\.[\w$]+\s*[(.]")
 _DECLARES_EXPORTS = re.compile(rb"\n(?:const|let|var) exports\b")
+_AUTO_IMPORTED = re.compile(r"(?:^|/)(?:composables|stores|utils)/[^/]+$")
 _HOISTED = {
     "function_declaration": "function",
     "generator_function_declaration": "function",
@@ -49,6 +51,10 @@ class Lowering(PrototypeLowering):
         for name in self._exported_names:
             for draft in self.named.get((0, name), ()):
                 draft.flags |= EXPORTED
+        if _AUTO_IMPORTED.search(self.file.path):
+            for (scope_id, name), drafts in self.named.items():
+                if not scope_id and drafts[0].flags & EXPORTED:
+                    self.publish(auto_import_key(name), drafts[0])
 
     def on_statement_block(self, node: Node) -> Expr:
         outer, self._shadowed = self._shadowed, []
@@ -303,7 +309,8 @@ class Lowering(PrototypeLowering):
                 else self.begin("module", name_node, node, 0 if self.scope is outer else EXPORTED, name)
             )
             draft.signature, self.scope = self.header(node, body), draft
-        if is_package:
+        # The library describes only parts of packages, and so does not stand for them.
+        if is_package and not self.file.path.startswith("\0"):
             self.publish(ambient_module_key(self.scope.name), self.scope)
         draft, self.scope = self.scope, outer
         if body:
