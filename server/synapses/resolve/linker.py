@@ -312,7 +312,8 @@ class _FileLinker:
 
     def _import_name(self, expr: Expr, scope: Symbol) -> str:
         if expr and expr[TAG] in (MEMBER, SCOPED):
-            return f"{self._import_name(expr[RECEIVER], scope)}.{expr[MEMBER_NAME]}"
+            origin = self._import_name(expr[RECEIVER], scope)
+            return f"{origin}.{expr[MEMBER_NAME]}" if origin else expr[MEMBER_NAME]
         return self._file.dialect.import_name(expr[OPERAND], scope) if expr and expr[TAG] == IMPORT else _name_in(expr)
 
     def _method(self, method: Symbol, source: int, place: int) -> None:

@@ -234,14 +234,14 @@ class Evaluator:
         return [Definition(node)] if node else [Lambda(expression)] if expression.form is Form.FUNCTION else []
 
     def _string(self, expression: Expression) -> list[Text]:
-        pieces = [piece for piece in expression.operands() if piece.form in (Form.CONTENT, Form.HOLE)]
+        pieces = [piece for piece in expression.operands() if piece.form is not Form.OTHER]
         if not pieces:
             return [Text(text_of(expression.node).lstrip("rRbBuUfF@$").strip(":\"'`#"))]
         is_template = expression.source.bytes[expression.node.start_byte] in b"fF$"
         parts = []
         for piece in pieces:
-            if piece.form is Form.HOLE:
-                parts.append(self.texts(piece.part("value")))
+            if piece.form is not Form.CONTENT:
+                parts.append(self.texts(piece.part("value") if piece.form is Form.HOLE else piece))
             else:
                 text = text_of(piece.node).replace("\\\\", "\\")
                 parts.append([Text(text.replace("{{", "{").replace("}}", "}") if is_template else text)])

@@ -52,10 +52,15 @@ class Dialect(ScriptDialect):
         self._eloquent = EloquentMembers(self)
 
     def find_module(self, specifier: str, scope: Symbol) -> MaybeValue:
+        if specifier.startswith(forms.IN_NAMESPACE):
+            return Foreign(specifier[1:])
         folder = scope.file.folder
         file = self.program.file(normpath(f"{folder or '.'}/{specifier}"))
         file = file or self.file_ending_in(normpath(specifier).lstrip("/"), folder)
         return Module(file.root) if file else None if specifier.startswith(("./", "../")) else Foreign(specifier)
+
+    def import_name(self, specifier: str, scope: Symbol) -> str:
+        return specifier.removeprefix(forms.IN_NAMESPACE)
 
     def missing_name(self, name: str, role: int, scope: Symbol) -> MaybeValue:
         """A function or a constant falls back to the global namespace, and a class does not."""
@@ -117,10 +122,6 @@ class Dialect(ScriptDialect):
                 return viewed.arguments[1]
         current = result(collection, "current", scope)
         return None if current is LIBRARY_RESULT else current
-
-    @evaluates(forms.NAMESPACE)
-    def form_namespace(self, scope: Symbol, name: str) -> MaybeValue:
-        return Foreign(name)
 
     @evaluates(forms.CLASS_IN)
     def form_class_in(self, scope: Symbol, holder: Expr) -> MaybeValue:

@@ -3,8 +3,6 @@
 from synapses.model.facts import DIALECT_FLAG
 from synapses.model.forms import Expr, SpecialForm
 
-NAMESPACE = SpecialForm[str]("namespace")
-"""dotted name: that namespace, counted from the global one"""
 INHERITED = SpecialForm[int]("inherited")
 """local id of a method: the result that the method which it overrides is documented to have"""
 CLASS_IN = SpecialForm[Expr]("class_in")
@@ -14,6 +12,8 @@ PROPERTY = SpecialForm[Expr]("property")
 COLUMN = SpecialForm[Expr, str]("column")
 """model, query or row; name: that column or relation of Eloquent's, and no other member"""
 
+IN_NAMESPACE = "\\"
+"""Starts the specifier of an IMPORT that is a dotted namespace, and no file."""
 ARRAY = "ArrayOf"
 """The library type of an array."""
 MIXIN = "<mixin>"

@@ -9,7 +9,7 @@ from synapses.languages._scripts.walker import ScriptWalker
 from synapses.languages.php import forms
 from synapses.languages.php.doc_types import DocType, Tag, tags_in
 from synapses.model.facts import EXPORT_ONLY, PRIVATE
-from synapses.model.forms import DEFINITION, INTERSECTION, NAME, SCOPED, SELF, TYPE_OF, UNION, Expr
+from synapses.model.forms import DEFINITION, IMPORT, INTERSECTION, NAME, SCOPED, SELF, TYPE_OF, UNION, Expr
 from synapses.model.graph import EXPORTED
 
 NAMES = ("name", "qualified_name", "relative_name", "relative_scope")
@@ -72,7 +72,7 @@ class Names(ScriptWalker):
                 expr = (SCOPED, expr, part)
             return (SCOPED, expr, last)
         start = [self.namespace, first] if first and first != "namespace" else [first and self.namespace]
-        return (SCOPED, forms.NAMESPACE(".".join(filter(None, (*start, *between)))), last)
+        return (SCOPED, (IMPORT, forms.IN_NAMESPACE + ".".join(filter(None, (*start, *between)))), last)
 
     def class_named(self, node: Node, kind: int = REFERENCES) -> Expr:
         written = self.text(node)
