@@ -40,6 +40,27 @@ FILES = {
         class Loose:
             def __getattr__(self, name): ...
     """,
+    "shop/items.py": """
+        from dataclasses import dataclass, field
+        from typing import ClassVar, NamedTuple
+
+        @dataclass(frozen=True)
+        class Item:
+            count: ClassVar[int]
+            name: str
+            tags: list[str] = field(
+                default_factory=list,
+            )
+
+        @dataclass
+        class Gift(Item):
+            note: str = ""
+
+        class Size(NamedTuple):
+            width: int
+
+        gift, size = Gift("pen", note="hi"), Size(1)
+    """,
     "app.py": """
         from shop import money
         from shop.cart import Cart, Loose, Order, Shelf, remind
@@ -57,7 +78,7 @@ FILES = {
             pass
     """,
 }
-MONEY, CART = "shop/money.py", "shop/cart.py"
+MONEY, CART, ITEMS = "shop/money.py", "shop/cart.py", "shop/items.py"
 
 
 def written(code):
@@ -71,6 +92,11 @@ def written(code):
         ([(MONEY, "rate=0.2", "rates=0.2")], ["app.py:8 tax has no parameter rate; did you mean rates?"]),
         ([(MONEY, "rate=0.2", "rate=0.2, *, country")], ["app.py:7 tax needs country", "app.py:8 tax needs country"]),
         ([(CART, "self, owner", "self")], ["app.py:6 Cart takes 0 arguments, not 1"]),
+        ([(ITEMS, "name: str", "name: str; price: int")], [f"{ITEMS}:19 Gift needs price"]),
+        ([(ITEMS, "note: str", "notes: str")], [f"{ITEMS}:19 Gift has no parameter note; did you mean notes?"]),
+        ([(ITEMS, "width: int", "width: int; height: int")], [f"{ITEMS}:19 Size needs height"]),
+        ([(ITEMS, "Size(1)", "Item('pen').tag")], [f"{ITEMS}:19 Item has no tag; did you mean tags?"]),
+        (written("Shelf(1)"), ["app.py:14 Shelf takes 0 arguments, not 1"]),
         (written("tax(1, amount=2)"), ["app.py:14 tax is given amount twice"]),
         (written("tax(*numbers, rat=2)"), ["app.py:14 tax has no parameter rat; did you mean rate?"]),
         (written("cart.sub_total()"), ["app.py:14 Cart has no sub_total; did you mean subtotal?"]),
@@ -119,7 +145,9 @@ def test_what_is_reported(codebase, edits, expected):
         [(CART, "    def save(self):\n        super().save()", "")],
         [(CART, "def save(self):", "def store(self):")],
         [(MONEY, "from library import tax\n")],
-        written("order.refresh_from_db()"),
+        [(ITEMS, "name: str", "name: str; seen: int = field(init=False)")],
+        written("order.refresh_from_db(); Order(1)"),
+        [("new.py", 'from typing import Annotated\nsize: Annotated[int, "How many there are."]\n')],
         written("Loose().anything()"),
         written("cart.note = 1; print(cart.note)"),
         written("setattr(cart, 'extra', 1); print(cart.extra)"),

@@ -20,6 +20,7 @@ from synapses.resolve.values import Instance, Named, Type
 
 _LONGEST_SIGNATURE = 100
 _LEVELS_TO_THE_CALL = 5
+_NO_ID = -1
 
 
 class Invocation(NamedTuple):
@@ -39,13 +40,28 @@ def invocation_at(state: CodeState, use: Use) -> Invocation | None:
     callees = resolver.calls.callees(call, use.scope)
     if len(callees) != 1 or callees[0].holder:
         return None
+    made = type_behind(callees[0].constructed)
+    is_declared = any(not constructor.file.is_library for constructor in callees[0].chosen)
+    if made and (implied := _implied_constructor(state, made, is_declared=is_declared)):
+        return Invocation(call, Named([implied], Instance(made)), [implied], made)
     callee = callees[0].value if callees[0].chosen else state.meaning(*lookup_of(use))
     if not isinstance(callee, Named):
         return None
     functions = list(dict.fromkeys([*callee.symbols, *callees[0].chosen]))
     if any(function.kind not in CALLABLE_KINDS or function.file.is_library for function in functions):
         return None
-    return Invocation(call, callee, functions, type_behind(callees[0].constructed))
+    return Invocation(call, callee, functions, made)
+
+
+def _implied_constructor(state: CodeState, made: Symbol, *, is_declared: bool) -> Symbol | None:
+    certainty = state.certainty(made.file)
+    parameters = certainty.implied_constructor(made, state.text_of)
+    if parameters is None:
+        has_default = certainty.has_default_constructors and made.kind == "class" and not is_declared
+        if not has_default or state.has_unseen_members(made):
+            return None
+    definition = (_NO_ID, made.id, "method", made.name, CONSTRUCTOR, None, parameters or (), (), (), None)
+    return Symbol(made.file, definition, {made.id: made})
 
 
 def slots_for(state: CodeState, invocation: Invocation, function: Symbol) -> list[int] | None:
@@ -78,7 +94,8 @@ def misfit(difference: Difference, use: Use) -> Breakage | None:
     if has_spread(after, use, invocation.call) and not _unknown_keywords(function.parameters, invocation.call):
         return None
     name = invocation.constructed.name if invocation.constructed else function.name
-    return Breakage("arguments", name, _reason(after, invocation), function.file.path, after.name_of(function))
+    definition = after.name_of(function.parent if function.id == _NO_ID and function.parent else function)
+    return Breakage("arguments", name, _reason(after, invocation), function.file.path, definition)
 
 
 def is_counted(state: CodeState, use: Use, invocation: Invocation) -> bool:
@@ -118,7 +135,11 @@ def _may_mean_another(state: CodeState, invocation: Invocation) -> bool:
     """Whether a base from a library may have an overload, or a method that comes first."""
     function, receiver = invocation.functions[0], invocation.callee.receiver
     dialect, certainty = function.file.dialect, state.certainty(function.file)
-    if receiver is None or (function.flags & CONSTRUCTOR and not dialect.inherits_constructors):
+    if (
+        receiver is None
+        or function.id == _NO_ID
+        or (function.flags & CONSTRUCTOR and not dialect.inherits_constructors)
+    ):
         return False
     if (owner := type_behind(receiver)) is None or (
         certainty.universal_members.search(function.name) and not (function.flags & CONSTRUCTOR)

@@ -131,7 +131,7 @@ def _is_due_to_damage(difference: Difference, path: str, breakage: Breakage) -> 
     if breakage.cause == "missing":
         return any(word_pattern(breakage.name).search(after.text(other)) for other in after.damaged)
     newly_damaged = after.damaged - difference.before.damaged
-    if breakage.cause == "gone" and breakage.defined_in in newly_damaged:
+    if breakage.cause == "gone" and breakage.defined_in in (newly_damaged if breakage.is_renamed else after.damaged):
         return bool(word_pattern(breakage.name).search(after.text(breakage.defined_in)))
     return breakage.cause != "gone" and not newly_damaged.isdisjoint((path, breakage.defined_in))
 

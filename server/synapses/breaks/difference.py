@@ -29,6 +29,9 @@ T = TypeVar("T")
 
 _WORD = re.compile(r"[\w$]+")
 _FEW_NAMES = 12
+_OPENING_IMPORT = re.compile(
+    r"\.[*_]\W*$|^\s*(#\s*(include|import)|(global )?using|require|open|source|library)\b[^=]*$"
+)
 
 
 class _ChangedDefinition(NamedTuple):
@@ -54,6 +57,7 @@ class Difference:
         self.unchecked: dict[str, Fault] = {}
         """By path, the first site at which the check itself failed."""
         self._unindexed = unindexed
+        self.has_opened_a_library = cache(self._has_opened_a_library)
         self._earlier_uses_by_name = cache(self._uses_by_name)
         self.edited = differing_files(before, after)
         self.interfaces = {
@@ -110,6 +114,22 @@ class Difference:
         found: dict[str, list[Use]] = {}
         for use in self.before.uses_in(path):
             found.setdefault(lookup_of(use).name, []).append(use)
+        return found
+
+    def _has_opened_a_library(self, path: str) -> bool:
+        """Whether a new import, in the file or in one that it imports, brings in names that nothing lists."""
+        graph, opening = self.after.graph, self._files_opening_a_library
+        imported = (graph.path_of(edge.target) for edge in graph.edges_in(path) if edge.kind == EdgeKind.IMPORTS)
+        return bool(opening) and (path in opening or not opening.isdisjoint(imported))
+
+    @cached_property
+    def _files_opening_a_library(self) -> set[str]:
+        graph, found = self.after.graph, set()
+        for path in filter(graph.files.__contains__, self.interfaces):
+            imports = (end for end in graph.loose_ends_in(path) if end.kind == EdgeKind.IMPORTS)
+            lines = (graph.lines(path)[end.line - 1] for end in imports)
+            if any(_OPENING_IMPORT.search(line) and line not in self.before.text(path) for line in lines):
+                found.add(path)
         return found
 
     def in_earlier_scope(self, scope: Symbol, ask: Callable[[Symbol], T | None]) -> T | None:
@@ -182,12 +202,16 @@ class Difference:
 
     @cached_property
     def files_with_duties(self) -> set[str]:
-        """Where a type may now lack a method that it must have. Resolving those files does not look that up."""
+        """Where a type may now lack a method or an argument. Resolving those files does not look that up."""
         graph, type_ids = self.after.graph, set[int]()
         for path, either, old, new in self._changed_definitions:
-            _, parent_id, kind, name, *_ = either
-            if kind == "method" and path in graph.files:
-                parent = file_node_id(graph.files[path].id) + parent_id
+            _, parent_id, kind, name, flags, *_ = either
+            if path not in graph.files:
+                continue
+            parent = file_node_id(graph.files[path].id) + parent_id
+            if (kind == "field" and self._makes_a_constructor(parent)) or (flags & CONSTRUCTOR and not new):
+                type_ids.add(parent)
+            elif kind == "method":
                 required = [node for node in graph.nodes_named(name) if _may_be_required(graph, node)]
                 if required and (old or any(node.parent == parent for node in required)):
                     type_ids.update([parent], (node.parent for node in required if not new))
@@ -199,9 +223,15 @@ class Difference:
             users = {edge.source for edge in graph.incoming(node_id) if edge.kind != EdgeKind.RECEIVES}
             if certainty.checks_passed_interfaces:
                 users |= {edge.source for user in users for edge in graph.incoming(user)}
-            if certainty.checks_passed_interfaces or symbol.kind == "trait" or not certainty.checks_implementations:
+            if certainty.checks_passed_interfaces or symbol.kind != "interface":
                 found.update(map(graph.path_of, users))
         return found
+
+    def _makes_a_constructor(self, type_id: int) -> bool:
+        after, symbol = self.after, self.after.symbol(type_id)
+        return (
+            symbol is not None and after.certainty(symbol.file).implied_constructor(symbol, after.text_of) is not None
+        )
 
     @cached_property
     def _calling_lines(self) -> dict[str, set[int]]:

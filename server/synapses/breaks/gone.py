@@ -14,7 +14,7 @@ from synapses.breaks.lookup import (
     receiver_of,
     types_searched,
 )
-from synapses.breaks.state import CodeState
+from synapses.breaks.state import CodeState, enclosing
 from synapses.breaks.use import Breakage
 from synapses.model.forms import IMPORT, MEMBER, NAME, SCOPED, TAG
 from synapses.model.graph import Node
@@ -103,8 +103,10 @@ def _is_certain(difference: Difference, lookup: Lookup, meaning: MaybeValue, was
             if meaning is None:
                 return is_removed or not after.is_open_file(lookup.scope.file.path)
             return is_renamed and _is_from_a_wildcard(meaning)
-        # One that is still there has lost its import, unless a library's wildcard now stands in.
-        return is_removed or not any("*" in scope.members for scope in (lookup.scope, lookup.scope.file.root))
+        if is_removed:
+            return is_renamed or not difference.has_opened_a_library(lookup.scope.file.path)
+        # One that is still there has lost its import, unless a wildcard now stands in.
+        return certainty.knows_members and not any("*" in scope.members for scope in enclosing(lookup.scope))
     if not types:
         is_unknown = receiver is None or (isinstance(receiver, Variable) and receiver.bound is None)
         if is_member:
@@ -127,6 +129,8 @@ def _is_certain(difference: Difference, lookup: Lookup, meaning: MaybeValue, was
         )
     if extent_of(after, lookup, meaning) is Extent.WHOLE:
         return True
+    if certainty.libraries_extend_types and not is_renamed and difference.has_opened_a_library(lookup.scope.file.path):
+        return False
     return is_removed and not may_have_overridden_a_library(before, was, is_renamed)
 
 

@@ -42,6 +42,8 @@ def missing_target(difference: Difference, use: Use, lookup: Lookup, meaning: Ma
     certainty = after.certainty(use.scope.file)
     if not name or not certainty.knows_members or (use.place & WRITE and certainty.is_dynamic):
         return None
+    if after.written(use)[-1:] in "\"'" and use.kind != EdgeKind.IMPORTS:
+        return None  # a string that was read as a type may be prose
     # What is wrong with an imported name is reported at its import.
     origin = behind_imports(after, lookup)
     is_imported = origin is not lookup and use.kind != EdgeKind.IMPORTS

@@ -105,7 +105,11 @@ class CodeState:
     def node(self, symbol: Symbol) -> Node | None:
         """Of an overload's signature, the node that stands for it."""
         namesakes = symbol.parent.members.get(symbol.name, ()) if symbol.parent else ()
-        ids = [one.file.first_node_id + one.id for one in (symbol, *namesakes)] if symbol.file.has_nodes else []
+        ids = (
+            [one.file.first_node_id + one.id for one in (symbol, *namesakes)]
+            if symbol.file.has_nodes and symbol.id >= 0
+            else []
+        )
         return next((node for node_id in ids if (node := self.graph.nodes([node_id]).get(node_id))), None)
 
     def symbol(self, node_id: int) -> Symbol | None:

@@ -32,6 +32,7 @@ UnmetRequest = tuple[str, str, tuple[str, ...]]
 """file, URL, methods"""
 
 _EXPECTS_NO_ROUTE = re.compile(r"\b40[45]\b|NotFound|NOT_FOUND|not_found|NoReverseMatch")
+_SPELT_OUT = re.compile(r"""["'`]/|\{[{%]""")
 _LINES_OF_AN_ASSERTION = 3
 
 
@@ -101,17 +102,22 @@ def _is_written_outside_code(graph: Graph, node: Node) -> bool:
 
 
 def _lines_now_without_an_edge(difference: Difference, edge: Edge) -> Iterator[tuple[str, int]]:
-    """Where the edge's line stands now, if it still reads the same and its site leads nowhere."""
+    """Where the edge's line stands now, if it still means the same and its site leads nowhere."""
     before, after = difference.linked_before, difference.after.graph
     path = before.path_of(edge.source)
     if edge.possible or edge.manual or path not in after.files:
         return
-    lines = [edge.line]
-    if path in difference.interfaces:
-        text = before.lines(path)[edge.line - 1]
-        lines = [number for number, now in enumerate(after.lines(path), 1) if now == text]
+    was, now = before.node(edge.source), after.nodes([edge.source]).get(edge.source)
+    text = before.lines(path)[edge.line - 1]
+    if path not in difference.interfaces:
+        lines = [edge.line]
+    elif now and now.fingerprint == was.fingerprint and now.end_line - now.line == was.end_line - was.line:
+        lines = [edge.line + now.line - was.line]
+    else:
+        # In code that was edited, only a line that spells out what it means is sure to mean it still.
+        lines = [number for number, line in enumerate(after.lines(path), 1) if line == text and _SPELT_OUT.search(line)]
     for line in lines:
-        if not any(now.flags & WIRED and now.column == edge.column for now in after.edges_on_line(path, line)):
+        if not any(other.flags & WIRED and other.column == edge.column for other in after.edges_on_line(path, line)):
             yield path, line
 
 

@@ -4,7 +4,7 @@ With the defaults, only uses of what a change took away are reported. Each switc
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from tree_sitter import Node
 
@@ -48,6 +48,8 @@ class Certainty:
 
     # Calls
     checks_arguments = False
+    has_default_constructors = False
+    """Whether a class with no constructor takes no arguments."""
     spreads: frozenset[str] = frozenset()
     """Types of syntax node that stand for any number of arguments."""
     argument_lists: frozenset[str] = frozenset({"arguments", "argument_list"})
@@ -97,6 +99,10 @@ class Certainty:
     def is_counted(self, call: Call, scope: Symbol, function: Symbol, signature: str) -> bool:
         """Whether it is an error if the call's arguments do not match the function's parameters."""
         return True
+
+    def implied_constructor(self, made: Symbol, text_of: Callable[[Symbol], str]) -> tuple[Parameter, ...] | None:
+        """The parameters of a constructor that the language makes of the type's other members."""
+        return None
 
     def may_spread(self, listed: Node, call: Call, scope: Symbol) -> bool:
         """Whether the list of arguments may stand for more, or fewer, than it shows."""

@@ -23,6 +23,7 @@ class Certainty(certainty.Certainty):
         r"|FieldNameConstants|UtilityClass|StandardException|ExtensionMethod|Accessors)\b"
     )
     checks_arguments = True
+    has_default_constructors = True
     override_marker = re.compile(r"@Override\b")
     marks_all_overrides = True
     checks_implementations = True

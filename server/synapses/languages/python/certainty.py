@@ -3,12 +3,14 @@
 import re
 import warnings
 from ast import PyCF_ONLY_AST
+from collections.abc import Callable
 from os.path import commonprefix
 
 from tree_sitter import Node
 
 from synapses.extract.expressions import last_name
-from synapses.model.facts import KEYWORD_ONLY, OPTIONAL, VARIADIC
+from synapses.languages.python.generated_constructors import generated_parameters
+from synapses.model.facts import KEYWORD_ONLY, OPTIONAL, VARIADIC, Parameter
 from synapses.model.forms import CALLED, Call
 from synapses.resolve import certainty
 from synapses.resolve.symbols import Symbol
@@ -37,9 +39,10 @@ class Certainty(certainty.Certainty):
     opens_type = re.compile(r"metaclass\s*=(?!\s*(abc\.)?ABCMeta)|def __getattr(ibute)?__|setattr|__dict__|\bvars\(")
     harmless_decorators = re.compile(
         r"^@([\w.]+\.)?(staticmethod|classmethod|abstractmethod|overload|override|final|(async)?contextmanager"
-        r"|total_ordering|runtime_checkable|lru_cache|cache)\b"
+        r"|dataclass|total_ordering|runtime_checkable|lru_cache|cache)\b"
     )
     checks_arguments = True
+    has_default_constructors = True
     spreads = frozenset({"list_splat", "dictionary_splat"})
     argument_lists = frozenset({"argument_list", "generator_expression"})
     override_marker = re.compile(r"@([\w.]+\.)?override\b")
@@ -70,6 +73,9 @@ class Certainty(certainty.Certainty):
     def is_counted(self, call: Call, scope: Symbol, function: Symbol, signature: str) -> bool:
         """Called by its name, `__new__` takes the class too."""
         return last_name(call[CALLED]) != "__new__"
+
+    def implied_constructor(self, made: Symbol, text_of: Callable[[Symbol], str]) -> tuple[Parameter, ...] | None:
+        return generated_parameters(self.resolver.types.ancestry(made), text_of)
 
     def refuses_abstract_instances(self, type_symbol: Symbol) -> bool:
         ancestry = self.resolver.types.ancestry(type_symbol)

@@ -38,6 +38,7 @@ class Certainty(certainty.Certainty):
     )
     opens_type = re.compile(r"\[\s*\w+\s*(:| in )|Object\.(assign|definePropert)|this\[|new Proxy")
     checks_arguments = True
+    has_default_constructors = True
     spreads = frozenset({"spread_element"})
     override_marker = re.compile(r"\boverride\b")
     checks_implementations = True
