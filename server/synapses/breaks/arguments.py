@@ -186,6 +186,8 @@ def _an_override_fits(state: CodeState, invocation: Invocation) -> bool:
 def has_spread(state: CodeState, use: Use, call: Call) -> bool:
     """Also true where the arguments are not written as a list, as in a decorator or a tag."""
     certainty, node = state.certainty(use.scope.file), state.syntax_at(use)
+    if certainty.omits_empty_lists and not call[ARGUMENTS]:
+        return False
     for _ in range(_LEVELS_TO_THE_CALL):
         if node is None:
             break

@@ -50,6 +50,8 @@ class Certainty:
     checks_arguments = False
     has_default_constructors = False
     """Whether a class with no constructor takes no arguments."""
+    omits_empty_lists = False
+    """Whether a name alone is a call with no arguments."""
     spreads: frozenset[str] = frozenset()
     """Types of syntax node that stand for any number of arguments."""
     argument_lists: frozenset[str] = frozenset({"arguments", "argument_list"})

@@ -188,7 +188,9 @@ class RoutesFile:
             at = self._option(options, "at", "") or "".join(self._words(first and first.part("value")))
             self._add(call, scope, (ANY_METHOD,), f"{scope.place.path}/{at}/*rest", "", "")
         else:
-            methods = tuple(filter(None, map(http_method, self._words(options.get("via")) or [word]))) or (ANY_METHOD,)
+            methods = tuple(
+                filter(None, map(http_method, self._words(options.get("via")) if word == "match" else [word]))
+            ) or (ANY_METHOD,)
             for path in names:
                 self._verb(call, methods, path, to if target else None, options, scope)
 

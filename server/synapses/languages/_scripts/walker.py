@@ -8,10 +8,10 @@ from tree_sitter import Node
 from synapses.extract.builder import IMPORTS, Draft, FileInfo
 from synapses.extract.expressions import union
 from synapses.extract.walker import Locals, Walker
-from synapses.languages._scripts.forms import NARROWED
+from synapses.languages._scripts.forms import COLLECTION, NARROWED
 from synapses.languages.table import file_name_key
 from synapses.model.facts import INFERRED
-from synapses.model.forms import IMPORT, Expr
+from synapses.model.forms import FIRST, IMPORT, LIBRARY, OPERAND, TAG, UNION, Expr
 from synapses.model.graph import CALLABLE_KINDS, DEFERRED, EXPORTED
 
 FIELD_MARK = "@"
@@ -95,7 +95,7 @@ class ScriptWalker(Walker):
         """Two narrowings of one value are that value again."""
         wider = _widenings(one)
         for candidate in _widenings(other):
-            if any(candidate is known for known in wider) and (candidate or (one and other)):
+            if any(candidate is known for known in wider):
                 return candidate
         return union((one, other))
 
@@ -129,6 +129,24 @@ class ScriptWalker(Walker):
     def _still_true(self, narrowed: Locals) -> Locals:
         """Without the variables that the right side just set again."""
         return {name: value for name, value in narrowed.items() if name not in self._assigned}
+
+
+def grown(held: Expr, item: Expr, collection: str) -> Expr:
+    """What a variable holds once the item is put in it. That only adds to a collection which is written out."""
+    options = held[OPERAND] if held and held[TAG] == UNION else (held,)
+    items, others = [], []
+    for option in options:
+        earlier, name = COLLECTION.operands(option) or (None, "")
+        if name == collection or (option and option[TAG] == LIBRARY and option[OPERAND] == collection):
+            items.append(earlier)
+        else:
+            others.append(option)
+    return union((COLLECTION(union((*items, item)), collection), *others)) if items and item else held
+
+
+def settled(value: Expr) -> Expr:
+    """For a variable that is set to a narrowed one. It does not widen again where the test ends."""
+    return (FIRST, (value,)) if NARROWED.matches(value) else value
 
 
 def _widenings(value: Expr) -> list[Expr]:

@@ -26,6 +26,7 @@ from synapses.resolve.values import (
     Type,
     Variable,
     alternatives,
+    is_own,
     substitute,
     union_of,
 )
@@ -92,7 +93,20 @@ class Dialect(ScriptDialect):
             found = members.of(self.resolver.value_of(mixin), name, role, scope, extended=False)
             if isinstance(found, Named):
                 return found
-        return self._eloquent.made_up(receiver, name, role)
+        return (
+            self._eloquent.made_up(receiver, name, role)
+            or (role == CALLEE and self._in_any_case(receiver, name))
+            or None
+        )
+
+    def _in_any_case(self, receiver: MaybeValue, name: str) -> MaybeValue:
+        """The case of a method's name does not matter. A library's base is likelier to have the name as it is."""
+        value = receiver.of if isinstance(receiver, Type) else receiver
+        value = value.bound if isinstance(value, Variable) else value
+        if not is_own(value) or not all(map(is_own, self.resolver.types.ancestry(value.symbol))):
+            return None
+        spelt = [own for own in self.resolver.types.methods(value.symbol) if own.lower() == name.lower()]
+        return self.resolver.members.of(receiver, spelt[0], CALLEE, value.symbol, extended=False) if spelt else None
 
     def apply(self, generic: MaybeValue, arguments: tuple[MaybeValue, ...]) -> MaybeValue:
         """In `Collection<Item>`, the key is left out."""
@@ -137,6 +151,14 @@ class Dialect(ScriptDialect):
             if base.flags & forms.STATES_RESULT and base.parent and (viewed := types.viewed_as(owner, base.parent)):
                 return substitute(self.resolver.declared_value(base), {**types.bindings(viewed), "Self": owner})
         return None
+
+    @evaluates(forms.DOCUMENTED)
+    def form_documented(self, scope: Symbol, documented: Expr, declared: Expr) -> MaybeValue:
+        value = self.resolver.evaluate(documented, scope)
+        is_unknown = all(
+            one is None or (isinstance(one, External) and not one.arguments) for one in alternatives(value)
+        )
+        return self.resolver.evaluate(declared, scope) if is_unknown else value
 
     @evaluates(forms.PROPERTY)
     def form_property(self, scope: Symbol, member: Expr) -> MaybeValue:

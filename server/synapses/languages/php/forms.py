@@ -7,6 +7,8 @@ INHERITED = SpecialForm[int]("inherited")
 """local id of a method: the result that the method which it overrides is documented to have"""
 CLASS_IN = SpecialForm[Expr]("class_in")
 """class name or object: the class that `new $x` makes"""
+DOCUMENTED = SpecialForm[Expr, Expr]("documented")
+"""documented, declared: the first, unless it names no class of the project, and may be an alias that a checker knows"""
 PROPERTY = SpecialForm[Expr]("property")
 """member: its value, or the result of the method that Eloquent reads in its place"""
 COLUMN = SpecialForm[Expr, str]("column")

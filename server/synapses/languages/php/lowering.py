@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from synapses.extract.builder import EXTENDS, IMPLEMENTS, RETURNS, Draft
-from synapses.extract.expressions import first, instance, last_name, union
+from synapses.extract.expressions import first, instance, last_name, method_result, union
 from synapses.extract.walker import Locals, child_of_type, operands
 from synapses.languages._scripts.forms import COLLECTION
 from synapses.languages.php import forms
@@ -18,9 +18,7 @@ from synapses.model.forms import (
     DEFINITION,
     FUNCTION,
     GENERIC,
-    INSTANCE,
     MEMBER,
-    OPERAND,
     PARAMETER,
     TAG,
     TYPE_PARAMETER,
@@ -29,6 +27,7 @@ from synapses.model.forms import (
 from synapses.model.graph import ABSTRACT, CONSTRUCTOR, EXPORTED, STATIC
 
 _METHOD_TAG = re.compile(r"(static +(?=\S+.*? \w+\())?(.*?) *\b(\w+)\((?!.*\) \w+\()")
+_SCOPE = re.compile(r"scope[A-Z]")
 _TEMPLATE_TAG = re.compile(r"(\w+)(?: +(?:of|as) +(.*))?")
 _BASE_TAGS = frozenset({"extends", "implements", "use", "template-extends", "template-implements"})
 
@@ -171,13 +170,18 @@ class Lowering(EloquentCalls):
         self.visit(field("attributes"))
         described = [self.documented(tag.text) for tag in tags if tag.name == "param"]
         stated: Locals = {variable: value for value, variable in described if value}
+        # Eloquent hands a scope the model's query, and a call of it gives that query.
+        is_scope = is_method and _SCOPE.match(draft.name) and (parameters := operands(field("parameters")))
+        query = method_result(self.named("static"), "query") if is_scope else None
+        if query and (variable := parameters[0].child_by_field_name("name")):
+            stated[self.text(variable)[1:]] = query
         draft.parameters = tuple(self._parameter(one, stated, None) for one in operands(field("parameters")))
         results = [self.documented(tag.text)[0] for tag in tags if tag.name == "return"]
         declared = _more_exact(
             results[-1] if results else None, instance(self.lower_type(field("return_type"), RETURNS))
         )
         self.visit(body)
-        draft.value = self._result(draft, declared, field("return_type"))
+        draft.value = first(query, self._result(draft, declared, field("return_type")))
         self.leave(outer)
         self.results, self.type_variables = saved
         return None
@@ -189,7 +193,7 @@ class Lowering(EloquentCalls):
         if declared:
             function.flags |= forms.STATES_RESULT
             # Eloquent's relations are declared without the model that they lead to.
-            is_relation = inferred and declared[TAG] == INSTANCE and last_name(declared[OPERAND]) in forms.RELATIONS
+            is_relation = written and self.text(written).rpartition("\\")[2] in forms.RELATIONS
             return first(inferred, declared) if is_relation else declared
         if written and not re.search(r"array|iterable|mixed|object", self.text(written)):
             return None
@@ -250,7 +254,4 @@ class Lowering(EloquentCalls):
 
 
 def _more_exact(documented: Expr, declared: Expr) -> Expr:
-    """A comment's bare name may be an alias that only a checker knows, so it yields to a declared class."""
-    if documented and declared and documented[TAG] == INSTANCE and last_name(documented[OPERAND]):
-        return declared
-    return first(documented, declared)
+    return forms.DOCUMENTED(documented, declared) if documented and declared else documented or declared

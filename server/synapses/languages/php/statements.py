@@ -8,10 +8,11 @@ from synapses.extract.builder import FileInfo
 from synapses.extract.expressions import first, instance, union
 from synapses.extract.special_forms import EACH
 from synapses.extract.walker import Locals, Walker, child_of_type, operands
-from synapses.languages._scripts.forms import COLLECTION, INDEX
-from synapses.languages._scripts.walker import FIELD_MARK, Condition
+from synapses.languages._scripts.forms import INDEX
+from synapses.languages._scripts.walker import FIELD_MARK, Condition, grown, settled
 from synapses.languages.php import forms
 from synapses.languages.php.names import NAMES, Names
+from synapses.model.facts import INFERRED
 from synapses.model.forms import ITEM, LIBRARY, Expr
 from synapses.model.graph import ERROR_PATH, WRITE
 
@@ -225,7 +226,7 @@ class Statements(Names):
             for part in [key for key in self.locals if key[0] == FIELD_MARK and name in key]:
                 del self.locals[part]
             until, stated = self._stated.pop(name if name in self._stated else "$", (0, None))
-            self.locals[name] = first(stated, value) if target.start_byte < until else value
+            self.locals[name] = first(stated, value) if target.start_byte < until else settled(value)
         elif kind in _MEMBERS or kind == "scoped_property_access_expression":
             self._set_property(target, value, whole)
         elif kind == "subscript_expression":
@@ -254,10 +255,11 @@ class Statements(Names):
 
     def _grow(self, holder: Node, held: Expr, item: Expr) -> None:
         name = self.variable_name(holder) if item else ""
+        field = self.fields.get((self.owner.id, name.removeprefix(f"{FIELD_MARK}$this->")))
         if name.startswith("$"):
-            self.locals[name] = union((None if held is EMPTY_ARRAY else held, COLLECTION(item, forms.ARRAY)))
-        elif name and (self.owner.id, field := name.removeprefix(f"{FIELD_MARK}$this->")) in self.fields:
-            self.set_field(field, holder, holder, COLLECTION(item, forms.ARRAY))
+            self.locals[name] = grown(held, item, forms.ARRAY)
+        elif field and field.flags & INFERRED:
+            field.value = grown(field.value or EMPTY_ARRAY, item, forms.ARRAY)
 
     def _take_apart(self, pattern: Node, value: Expr, whole: Node) -> None:
         position = 0

@@ -160,7 +160,8 @@ class Expressions(Statements):
         value = self.visit(holder)
         self.several(keys)
         self.implied_call(value, "[]", node.children[1])
-        return value if len(keys) > 1 or (keys and keys[0].type == "range") else INDEX.if_known(value)
+        is_slice = keys and keys[0].type == ("range" if len(keys) == 1 else "integer") and holder.type != "constant"
+        return value if is_slice else INDEX.if_known(value)
 
     # Calls
 

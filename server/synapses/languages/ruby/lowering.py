@@ -38,7 +38,7 @@ class Lowering(RailsMacros):
 
     def _mix_in(self, call: CallSyntax) -> bool:
         for module in reversed(call.arguments):
-            if call.name != "extend" and not self.method_flags & STATIC:
+            if not self.owner.id or (call.name != "extend" and not self.method_flags & STATIC):
                 self.add_base(self.owner, module, is_mixin=True)
             else:
                 base = self.receiver if module.type == "self" else self.base_named(self.owner, module)

@@ -5,8 +5,8 @@ from tree_sitter import Node
 from synapses.extract.builder import CALLS, REFERENCES, FileInfo
 from synapses.extract.expressions import first, instance, union
 from synapses.extract.walker import Locals, Walker, operands
-from synapses.languages._scripts.forms import COLLECTION, INDEX, NARROWED
-from synapses.languages._scripts.walker import Condition, ScriptWalker
+from synapses.languages._scripts.forms import INDEX, NARROWED
+from synapses.languages._scripts.walker import Condition, ScriptWalker, grown, settled
 from synapses.model.forms import (
     ARGUMENTS,
     CALL,
@@ -14,11 +14,9 @@ from synapses.model.forms import (
     ITEM,
     LIBRARY,
     MEMBER,
-    OPERAND,
     RECEIVER,
     TAG,
     TUPLE,
-    UNION,
     Expr,
 )
 from synapses.model.graph import ERROR_PATH, WRITE
@@ -125,8 +123,8 @@ class Statements(ScriptWalker):
                 return self.condition(field("operand")).negated()
         value = self.visit(node)
         if kind == "call" and (method := field("method")) and self.text(method) in _CLASS_TESTS:
-            call = value if value and value[TAG] == CALL else None
-            if call and call[ARGUMENTS] and (member := call[CALLED]) and member[TAG] == MEMBER:
+            _, call, _, _ = self.sites[-1]
+            if call and call[TAG] == CALL and call[ARGUMENTS] and (member := call[CALLED]) and member[TAG] == MEMBER:
                 return self.class_test(
                     self._variable_name(field("receiver")), member[RECEIVER], instance(call[ARGUMENTS][0])
                 )
@@ -245,7 +243,7 @@ class Statements(ScriptWalker):
             return
         kind = target.type
         if kind == "identifier":
-            self.locals[self.text(target)] = value
+            self.locals[self.text(target)] = settled(value)
         elif kind == "instance_variable":
             name = self.text(target)
             if (self.owner.id, name) in self.fields:
@@ -270,11 +268,10 @@ class Statements(ScriptWalker):
     def grow(self, holder: Node | None, item: Expr, collection: str) -> None:
         """A variable that was set to an empty collection holds what is put in it."""
         name = self._variable_name(holder) if item else ""
-        field = self.fields.get((self.owner.id, name))
-        if field and _may_be(field.value, collection):
-            field.also_holds(COLLECTION(item, collection))
-        if name in self.locals and _may_be(self.locals[name], collection):
-            self.locals[name] = union((self.locals[name], COLLECTION(item, collection)))
+        if field := self.fields.get((self.owner.id, name)):
+            field.value = grown(field.value, item, collection)
+        if name in self.locals:
+            self.locals[name] = grown(self.locals[name], item, collection)
 
     def implied_call(self, receiver: Expr, name: str, at: Node) -> None:
         if receiver and receiver[TAG] != LIBRARY:
@@ -283,8 +280,3 @@ class Statements(ScriptWalker):
     def _set_member(self, receiver: Expr, target: Node, value: Expr) -> None:
         if method := target.child_by_field_name("method"):
             self.site(CALLS, (CALL, (MEMBER, receiver, f"{self.text(method)}="), (value,), None, ()), method, WRITE)
-
-
-def _may_be(value: Expr, collection: str) -> bool:
-    options = value[OPERAND] if value and value[TAG] == UNION else (value,)
-    return any(one and one[TAG] == LIBRARY and one[OPERAND] == collection for one in options)
