@@ -8,7 +8,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -50,6 +50,8 @@ class Framework(NamedTuple):
     needs: tuple[str, ...]
     """It is left out unless one of these is in use: frameworks by name, or any that `serves` this."""
     serves: str
+    is_local: bool
+    """Whether its rules apply only in marked files, and there only to calls whose library the resolver knows."""
     same: Mapping[str, str]
     """The name that the rules use, for each other name of the same thing."""
     rules: tuple[Rule, ...]
@@ -80,6 +82,7 @@ def frameworks() -> dict[str, Framework]:
                     entry.get("files", ""),
                     tuple(entry.get("needs", ())),
                     entry.get("serves", ""),
+                    entry.get("local", False),
                     same,
                     tuple(rules),
                 )
@@ -113,14 +116,22 @@ def signs_in(path: str, family: str, published: Collection[str], loose_ends: Ite
             called.update(frameworks_called(family, name))
         elif outcome == _EXTERNAL:
             marked.update(_frameworks_imported(family, name))
-    return Signs(tuple(sorted(marked)), tuple(sorted(called - marked)))
+    spreading = (one for one in called - marked if not frameworks()[one].is_local)
+    return Signs(tuple(sorted(marked)), tuple(sorted(spreading)))
 
 
+@lru_cache(maxsize=20_000)
 def frameworks_called(family: str, name: str) -> Collection[str]:
     """Those that have a rule for a call of this name, which is dotted where the resolver knew the library."""
     owner, _, last = name.rpartition(".")
     found = _by_last_name(family).get(last, ())
-    return [one for one in found if _first_name(owner) in _libraries(one)] if found and owner else found
+    if not found or owner:
+        return [one for one in found if _first_name(owner) in _libraries(one)]
+    return [one for one in found if not frameworks()[one].is_local or last in _also_called(frameworks()[one])]
+
+
+def _also_called(framework: Framework) -> list[str]:
+    return [word for rule in framework.rules for word in rule.fields.get("also_called", "").split()]
 
 
 @cache
@@ -143,8 +154,7 @@ def _by_last_name(family: str) -> dict[str, set[str]]:
     found = defaultdict(set)
     for one in _of_family(family):
         acting = {rule.name for rule in one.rules if rule.action and not rule.is_word}
-        spelt = [word for rule in one.rules for word in rule.fields.get("also_called", "").split()]
-        for name in (*acting, *spelt, *(other for other, usual in one.same.items() if usual in acting)):
+        for name in (*acting, *_also_called(one), *(other for other, usual in one.same.items() if usual in acting)):
             found[name.rpartition(".")[2]].add(one.name)
     return dict(found)
 

@@ -5,7 +5,7 @@ import re
 from synapses.frameworks.ends import HOLE
 
 _PARAMETER = re.compile(
-    r"""<(?:(?P<converter>\w+)(?:\([^)]*\))?:)?(?P<angled>\w+)>
+    r"""(?:<|\{(?=(?:int|str|slug|uuid|path):(?!path|int|str|uuid|guid)\w+\}))(?:(?P<converter>\w+)(?:\([^)]*\))?:)?(?P<angled>\w+)[>}]
       | \{(?P<stars>\*{0,2})(?P<braced>[\w$-]*)(?P<rest>(?:[^{}]|\{[^{}]*\})*)\}
       | (?<!\w):(?P<colon>[A-Za-z_]\w*)(?P<pattern>\((?:[^()]|\([^()]*\))*\))?(?P<repeat>[?*+]?)
       | (?<![^/])(?:\*+(?P<starred>\w*)|\(\.\*\))""",
@@ -15,12 +15,14 @@ _TYPES = {"int": "int", "long": "int", r"\d+": "int", "[0-9]+": "int", r"[\d]+":
 _TYPES |= dict.fromkeys(("path", "...", ".*", ".+"), "*")
 _GROUP = re.compile(r"\((?:\?P?<(\w+)>|\?:)?((?:[^()\\]|\\.|\((?:[^()\\]|\\.)*\))*)\)([?*+]?)")
 _CLASS = re.compile(r"(?:\[(?:[^\]\\]|\\.)*\]|\\[dwS]|(?<!\\)\.(?=[*+]))(?:[*+?]|\{[\d,]+\})*")
+_LEADING_HOLE = re.compile(f"^{HOLE.pattern}")
 _BRACED = re.compile(r"\{([^{}:]*)(?::[^{}]*)?\}")
 
 
 def route_path(written: str) -> str:
     path = _PARAMETER.sub(_parameter, written.replace("(.:format)", ""))
-    return HOLE.sub(r"{\1:?}", path)
+    # What is not known at the start of a path is a prefix, and ends in a slash if nothing else has one.
+    return HOLE.sub(r"{\1:?}", _LEADING_HOLE.sub(r"\g<0>/", path))
 
 
 def route_path_of_regex(written: str) -> str:

@@ -288,7 +288,7 @@ class StoredGraph:
 
     def _scan(self, setting: ScanSetting, work: list[ScanJob]) -> Iterator[Scan]:
         done = 0
-        if self._workers.worth_it_for(len(work) if self._workers_hold_state else len(work) // 4):
+        if self._workers_hold_state or self._workers.worth_it_for(len(work) // 4):
             with suppress(WorkerDied):
                 self._workers_hold_state = True
                 for scan in self._workers.scan(str(self.path), setting, work):

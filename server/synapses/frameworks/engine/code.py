@@ -6,20 +6,31 @@ from functools import lru_cache
 
 from tree_sitter import Node as SyntaxNode
 
-from synapses.frameworks.engine.source import Source, place_of
+from synapses.frameworks.engine.source import Source
 from synapses.frameworks.engine.syntax import Form, syntax_of
 from synapses.frameworks.engine.values import Definition, Expression, Instance, Library, Value
 from synapses.graph.graph import Graph
 from synapses.model import facts, forms
 from synapses.model.edge_kinds import EdgeKind
 from synapses.model.facts import UNLISTED, Site, lookup_key
-from synapses.model.graph import COLUMN_SHIFT, LOCAL_ID_MASK, Edge, Node, SourceFile, file_id_of
+from synapses.model.graph import (
+    COLUMN_SHIFT,
+    LINE_SHIFT,
+    LOCAL_ID_MASK,
+    Edge,
+    Node,
+    SourceFile,
+    file_id_of,
+    unpack_place,
+)
 from synapses.model.wiring import text_key, users_key
 from synapses.resolve import values as resolved
 from synapses.resolve.resolver import Resolver
 from synapses.resolve.symbols import ANY_ROLE, CALLEE, TYPE, VALUE, Symbol
+from synapses.store.graph_reader import id_range
 
 _CACHED_FILES = 200
+_COLUMN_BITS = LINE_SHIFT - COLUMN_SHIFT
 
 
 class Code:
@@ -140,6 +151,12 @@ class Code:
         edges = self._users(owner, (EdgeKind.EXTENDS, EdgeKind.IMPLEMENTS))
         return [self.graph.node(edge.source) for edge in edges]
 
+    def calls_that_leave(self, source: Source) -> list[tuple[str, int, int]]:
+        """The name, line and column of each call that has no target in the project."""
+        resolution = self.graph.overlay.resolutions.get(source.file.id)
+        rows = resolution.loose_ends if resolution else self.graph.reader.loose_ends_from(*id_range(source.file.id))
+        return [(name, *unpack_place(place)[:2]) for _, place, kind, _, name, _ in rows if kind == EdgeKind.CALLS]
+
     def edges_inside(self, expression: Expression) -> list[Edge]:
         """The resolver's edges whose sites are in it."""
         first, last = (tuple(point) for point in (expression.node.start_point, expression.node.end_point))
@@ -154,7 +171,7 @@ class Code:
     def definition_of(self, expression: Expression) -> Node | None:
         """The node of a function, class or declaration in the tree, if the graph has one."""
         name = expression.source.syntax.name_of_definition(expression.node)
-        return name and self._definitions(expression.source.path).get(place_of(name) >> COLUMN_SHIFT)
+        return name and self._definitions(expression.source.path).get(_position_of(name))
 
     def syntax_of(self, definition: Node) -> Expression | None:
         """The function, class or declaration in the tree that a node stands for."""
@@ -185,7 +202,7 @@ class Code:
         return edges
 
     def _site_at(self, source: Source, name: SyntaxNode) -> Site | None:
-        return self._sites(source.file.id).get(place_of(name) >> COLUMN_SHIFT)
+        return self._sites(source.file.id).get(_position_of(name))
 
     def _scope(self, source: Source, site: Site) -> Symbol:
         return self._program.load(source.file.id).symbols[site[2]]
@@ -226,7 +243,13 @@ class Code:
         return {site[3] >> COLUMN_SHIFT: site for site in sites if site[1] and site[0] != EdgeKind.RECEIVES}
 
     def _load_definitions(self, path: str) -> dict[int, Node]:
-        return {node.line << 22 | node.column: node for node in self.graph.nodes_in(path)[1:]}
+        return {node.line << _COLUMN_BITS | node.column: node for node in self.graph.nodes_in(path)[1:]}
+
+
+def _position_of(name: SyntaxNode) -> int:
+    """The line and the column, as a place holds them."""
+    row, column = name.start_point
+    return (row + 1) << _COLUMN_BITS | column
 
 
 def _library_name(symbol: Symbol) -> str:

@@ -1,5 +1,6 @@
 """Evaluates an expression of the syntax tree on demand, across files. It names no language and no framework."""
 
+import re
 from collections.abc import Callable, Iterable
 
 from synapses.frameworks.engine.calls import Calls
@@ -9,10 +10,12 @@ from synapses.frameworks.engine.source import Source
 from synapses.frameworks.engine.syntax import Form, text_of
 from synapses.frameworks.engine.texts import concatenations, formatted
 from synapses.frameworks.engine.values import (
+    MAX_ALTERNATIVES,
     NOTHING,
     Definition,
     Entries,
     Expression,
+    Frames,
     Instance,
     Items,
     Lambda,
@@ -28,6 +31,7 @@ from synapses.frameworks.engine.values import (
 from synapses.frameworks.engine.variables import Variables
 from synapses.model.graph import DATA_KINDS
 
+_OWN_MEMBER = re.compile(rb"(?:self|this)(?:\.\w+)+")
 _MAX_DEPTH = 60
 _STEPS_PER_QUESTION = 3_000
 
@@ -41,7 +45,8 @@ class Evaluator:
         self.rulebook = rulebook
         self.variables = Variables(self)
         self.calls = Calls(self)
-        self._known: dict[tuple[str, int], list[Value]] = {}
+        self._known: dict[tuple[object, ...], list[Value]] = {}
+        self._frames: dict[int, Frames] = {}
         self._depth = self._steps = 0
         self._forms: dict[Form, Callable[[Expression], Iterable[Value]]] = {
             Form.NAME: self._name,
@@ -68,22 +73,20 @@ class Evaluator:
     def values(self, operand: Operand | None) -> list[Value]:
         if not isinstance(operand, Expression):
             return [operand] if operand else []
-        key = None if operand.frames else (operand.source.path, operand.node.id)
+        key = self._key(operand)
         if key in self._known:
             return self._known[key]
         self._steps = self._steps + 1 if self._depth else 0
         form = self._forms.get(operand.form)
         if form is None or self._depth > _MAX_DEPTH or self._steps > _STEPS_PER_QUESTION:
             return []
-        if key:
-            self._known[key] = []  # what a question gets that leads back to itself
+        self._known[key] = []  # what a question gets that leads back to itself
         self._depth += 1
         try:
             found = distinct(form(operand))
         finally:
             self._depth -= 1
-        if key:
-            self._known[key] = found
+        self._known[key] = found
         return found
 
     def each(self, operands: Iterable[Operand | None]) -> list[Value]:
@@ -92,13 +95,12 @@ class Evaluator:
     def texts(self, operand: Operand | None) -> list[Text]:
         """The operand as a string. There is always one, if only a hole."""
         found = []
-        name = operand.last_name if isinstance(operand, Expression) else ""
         for value in self.values(operand):
             if isinstance(value, Text):
                 found.append(value)
             elif isinstance(value, Parameter):
                 found.append(Text(hole(value.name), (value,)))
-        return found or [Text(hole(name))]
+        return found or [Text(hole(operand.last_name if isinstance(operand, Expression) else ""))]
 
     def items(self, operands: Iterable[Operand], depth: int = 4) -> list[Operand]:
         """The operands, with each list replaced by what it holds."""
@@ -204,6 +206,16 @@ class Evaluator:
         texts = [text for value in left for text in self.texts(value) if isinstance(value, Text | Parameter)]
         return [*concatenations([texts or [Text(hole(left_name))], self.texts(right)])]
 
+    def _key(self, expression: Expression) -> tuple[object, ...]:
+        """`self.client.get` means the same throughout a class, and a class of tests has it hundreds of times."""
+        source, node = expression.source, expression.node
+        if expression.frames:
+            # Holding the frames keeps their address from being reused.
+            return source.path, node.id, id(self._frames.setdefault(id(expression.frames), expression.frames))
+        own = _OWN_MEMBER.fullmatch(source.bytes, node.start_byte, node.end_byte)
+        owner = next(source.syntax.around(node, Form.CLASS), None) if own else None
+        return (source.path, owner.id, own[0]) if own and owner else (source.path, node.id)
+
     def _typed(self, value: Value) -> list[Value]:
         return self.code.type_of(value.node) if isinstance(value, Definition) else []
 
@@ -282,6 +294,10 @@ class Evaluator:
     def _index(self, expression: Expression) -> list[Value]:
         keys = [key.text for key in self.texts(expression.part("key")) if key.is_whole]
         containers = [one for one in self.values(expression.part("receiver")) if isinstance(one, Entries | Items)]
+        if not keys:
+            # An unknown key can pick any entry of a small table.
+            tables = [one.entries for one in containers if isinstance(one, Entries) and not one.rest]
+            return self.each(entry for table in tables if len(table) <= MAX_ALTERNATIVES for entry in table.values())
         return [value for container in containers for key in keys for value in self.member(container, key)]
 
     def _list(self, expression: Expression) -> list[Value]:

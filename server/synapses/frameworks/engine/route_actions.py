@@ -165,7 +165,11 @@ def routers_among(use: Use, operands: Iterable[Operand]) -> list[str]:
         handlers = [handler_of(use, operand) for operand in operands]
         functions = [use.code.syntax_of(one.node) if one.node else one.inline for one in handlers]
         return [use.expression.identity, *(function.identity for function in functions if function)]
-    return [identity_of(value) for one in operands for value in use.passed([one]) if is_router(use, value)]
+    values = [value for one in operands for value in use.passed([one])]
+    for text in [value for value in values if isinstance(value, Text)] if use.has("dotted") else ():
+        named = use.code.dotted(use.expression.source, text.text)
+        values += use.evaluator.followed([Definition(named)] if named else [])
+    return [identity_of(value) for value in values if is_router(use, value)]
 
 
 def identity_of(value: Value) -> str:

@@ -61,7 +61,11 @@ class Rulebook:
         """Those that take any call of this name, in the files that are marked with their framework."""
         return [rule for rule in self.rules_on(f"{ANY_LIBRARY}.{word}") if rule.framework in marked]
 
-    def words(self, marked: Collection[str]) -> set[str]:
-        """What to look for in the text of a file with these marks."""
+    def words(self, marked: Collection[str]) -> set[tuple[str, str]]:
+        """What to look for in the text of a file with these marks: each word, and a pattern for what follows it."""
         rules = (rule for one in self.frameworks if one.name in marked for rule in one.rules)
-        return {rule.name.rpartition(".")[2] for rule in rules if rule.is_word and rule.action}
+        return {
+            (rule.name.rpartition(".")[2], rule.fields.get("followed_by", ""))
+            for rule in rules
+            if rule.is_word and rule.action
+        }

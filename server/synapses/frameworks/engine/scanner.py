@@ -18,7 +18,6 @@ from synapses.frameworks.engine.uses import Action, Use
 from synapses.frameworks.engine.values import Expression, Library
 from synapses.graph.graph import Graph
 from synapses.languages.catalog import language_named
-from synapses.model.edge_kinds import EdgeKind
 from synapses.model.faults import FaultRow, fault_row
 from synapses.model.graph import SourceFile
 from synapses.model.wiring import Scan
@@ -38,6 +37,7 @@ ACTIONS: dict[str, Action] = {
     "link": event_actions.link,
 }
 _MAX_WRAPPERS = 4
+_KEY = re.compile(rb"""\w+\(\s*(?:\)|["'][\w-]+["']\s*[,)]|(?!url|path)\w+\s*=)""")
 
 
 class Scanner:
@@ -73,14 +73,26 @@ class Scanner:
         found: dict[int, Node | None] = {}
         if any(rule.framework in marked for rule in rulebook.rules_on(WHOLE_FILE)):
             found[-1] = None
-        for call in self._code.graph.loose_ends_in(source.path):
-            if call.kind == EdgeKind.CALLS and any(one in self._in_use for one in frameworks_called(family, call.name)):
-                is_possible = "." not in call.name or rulebook.knows(rulebook.usual_name(call.name))
-                if is_possible and (name := source.name_at(call.line, call.column)):
-                    found[name.start_byte] = name
-        for word in sorted(rulebook.words(marked) - {WHOLE_FILE}):
-            if re.search(rf"{re.escape(word)}\b", source.text):
-                found.update((name.start_byte, name) for name in source.occurrences(word, source.root))
+        for name, line, column in self._code.calls_that_leave(source):
+            if any(one in self._in_use for one in frameworks_called(family, name)):
+                is_possible = (
+                    rulebook.knows(rulebook.usual_name(name))
+                    if "." in name
+                    else not _is_lookup(source, name, line, column)
+                )
+                if is_possible and (node := source.name_at(line, column)):
+                    found[node.start_byte] = node
+        for word, following in sorted(rulebook.words(marked)):
+            pattern = re.compile(rf"{re.escape(word)}(?!\w){following}".encode())
+            for match in pattern.finditer(source.bytes) if word != WHOLE_FILE else ():
+                start, end = match.start(), match.start() + len(word.encode())
+                node = (
+                    None
+                    if source.bytes[start - 1 : start].isalnum()
+                    else source.root.named_descendant_for_byte_range(start, end)
+                )
+                if node and node.byte_range == (start, end):
+                    found[start] = node
         return [found[start] for start in sorted(found)]
 
     def _uses(self, evaluator: Evaluator, source: Source, name: Node | None, marked: Sequence[str]) -> list[Use]:
@@ -96,6 +108,11 @@ class Scanner:
         if text is None:
             self._changed.add(file.id)
         return text
+
+
+def _is_lookup(source: Source, name: str, line: int, column: int) -> bool:
+    """Most calls of `get` read a dictionary or a table, and telling so from the text spares a parse."""
+    return source.syntax.methods.get(name) == "get" and bool(_KEY.match(source.lines[line - 1], column))
 
 
 def _run(use: Use, wrappers: int) -> Iterator[End]:

@@ -1,5 +1,6 @@
 """One file's syntax tree, and where its variables are set. All of it follows from the file's text alone."""
 
+import builtins
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -13,7 +14,7 @@ from synapses.frameworks.engine.syntax import Form, Syntax, contains, text_of
 from synapses.model.graph import SourceFile, pack_place
 
 _SETTING = (Form.DECLARATION, Form.ASSIGNMENT, Form.ADDITION, Form.EACH)
-_DECLARING = (Form.DECLARATION, Form.EACH, Form.PARAMETER, Form.IMPORT)
+_DECLARING = (Form.DECLARATION, Form.EACH, Form.PARAMETER, Form.IMPORT, Form.FUNCTION)
 _WORD_BYTES = re.compile(rb"[\w$]")
 
 
@@ -45,6 +46,10 @@ class Source:
     @cached_property
     def bytes(self) -> bytes:
         return self.text.encode(errors="replace")
+
+    @cached_property
+    def lines(self) -> "list[builtins.bytes]":
+        return self.bytes.split(b"\n")
 
     def name_at(self, line: int, column: int) -> Node | None:
         return self.root.named_descendant_for_point_range((line - 1, column), (line - 1, column + 1))
@@ -138,6 +143,9 @@ class Source:
             if form in _SETTING:
                 is_target = syntax.part(parent, "target") == node
                 return Binding(form, parent, keys, default, self._function_around(parent)) if is_target else None
+            if form is Form.FUNCTION and syntax.part(parent, "name") == node:
+                is_statement = syntax.form(parent.parent) is Form.BLOCK
+                return Binding(form, parent, (), None, self._function_around(parent)) if is_statement else None
             if form is Form.MEMBER:
                 return self._growth(parent, node)
             if form is Form.PARAMETER and syntax.part(parent, "target") == node:

@@ -70,6 +70,12 @@ class Syntax:
             for node_type in types.split():
                 self._forms[node_type] = Form(row if isinstance(row, str) else row["is"])
                 self._parts[node_type] = _NO_PARTS if isinstance(row, str) else row
+        self._fields = {
+            (node_type, name): selector
+            for node_type, parts in self._parts.items()
+            for name, selector in parts.items()
+            if isinstance(selector, str) and selector.isidentifier() and name not in ("is", "decorates")
+        }
         self.self_names = frozenset[str](table.get("self_names", ()))
         self.constructor: str = table.get("constructor", "")
         self.exports = frozenset[str](table.get("exports", ()))
@@ -87,6 +93,8 @@ class Syntax:
 
     def part(self, node: Node, name: str) -> Node | None:
         """Unless the table says otherwise, a `value` is the last named child."""
+        if field := self._fields.get((node.type, name)):
+            return node.child_by_field_name(field)
         selector = self._parts.get(node.type, _NO_PARTS).get(name, -1 if name == "value" else None)
         if selector is None:
             return None
@@ -97,7 +105,9 @@ class Syntax:
     def last_name(self, node: Node | None) -> Node | None:
         """The name that an expression ends in, where the resolver has its site: `c` of `a.b.c` and of `a.c(d)`."""
         while node:
-            form = self.form(node)
+            form = self._forms.get(node.type)
+            if form is Form.NAME:
+                return node
             if form is Form.CALL:
                 node = self.part(node, "name") or self.part(node, "callee")
             elif form is Form.MEMBER:
@@ -105,7 +115,7 @@ class Syntax:
             elif form in (Form.SAME, Form.DECORATOR, Form.SPREAD):
                 node = self.part(node, "value")
             else:
-                return node if form is Form.NAME or not node.named_child_count else None
+                return None if node.named_child_count else node
         return None
 
     def expression_named_by(self, name: Node) -> Node:

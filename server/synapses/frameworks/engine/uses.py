@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from synapses.frameworks.catalog import Rule
@@ -53,13 +54,13 @@ class Use:
         """The last part of the rule's name."""
         return self.rule.name.rpartition(".")[2]
 
-    @property
+    @cached_property
     def place(self) -> int:
         if self.site.node == self.site.source.root:
             return pack_place(1, 0, 0)
         return place_of(self.site.source.syntax.last_name(self.site.node) or self.site.node)
 
-    @property
+    @cached_property
     def owner(self) -> Node:
         source, node = self.site.source, self.site.node
         return self.code.owner(source, source.syntax.last_name(node) or node)

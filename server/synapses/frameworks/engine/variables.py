@@ -165,7 +165,7 @@ class Variables:
 
     def _is_early(self, binding: Binding) -> bool:
         """Whether it holds above the place where it is written, as in a comprehension."""
-        return binding.form in (Form.PARAMETER, Form.IMPORT) or (
+        return binding.form in (Form.PARAMETER, Form.IMPORT, Form.FUNCTION) or (
             binding.form is Form.EACH and binding.node.child_by_field_name("body") is None
         )
 
@@ -200,7 +200,7 @@ class Variables:
         elif binding.form is Form.EACH:
             found = self._elements(statement.part("value"))
         else:
-            found = evaluator.values(statement.part("value"))
+            found = evaluator.values(statement if binding.form is Form.FUNCTION else statement.part("value"))
         for key in binding.keys:
             found = distinct(member for value in found for member in evaluator.member(value, str(key)))
         if binding.default and NOTHING in found:

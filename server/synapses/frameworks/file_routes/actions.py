@@ -26,8 +26,8 @@ def file_route(use: Use) -> Iterator[End]:
         name, _, method = export.partition(":")
         method = (match.groupdict().get("method") or method or name).upper()
         for handler, written in _exported(use, name):
-            use.site = written
-            yield from routes(use, [source.path], [method], [path], handler)
+            there = Use(use.evaluator, use.rule, written, use.callee)
+            yield from routes(there, [source.path], [method], [path], handler)
 
 
 def _exported(use: Use, name: str) -> Iterator[tuple[Handler, Expression]]:
