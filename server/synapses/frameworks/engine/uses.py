@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from synapses.frameworks.catalog import Rule
@@ -54,13 +53,13 @@ class Use:
         """The last part of the rule's name."""
         return self.rule.name.rpartition(".")[2]
 
-    @cached_property
+    @property
     def place(self) -> int:
         if self.site.node == self.site.source.root:
             return pack_place(1, 0, 0)
         return place_of(self.site.source.syntax.last_name(self.site.node) or self.site.node)
 
-    @cached_property
+    @property
     def owner(self) -> Node:
         source, node = self.site.source, self.site.node
         return self.code.owner(source, source.syntax.last_name(node) or node)
@@ -95,7 +94,10 @@ class Use:
         """docs/adding-a-framework.md has the grammar."""
         if " + " in selector:
             return [operand for part in selector.split(" + ") for operand in self.select(part)]
+        spread: list[Operand] = []
         for alternative in selector.split("|"):
+            if spread and "." not in alternative:
+                break
             if alternative.startswith("="):
                 return [Text(text) for text in alternative[1:].split(",")]
             first, *steps = alternative.split(".")
@@ -105,9 +107,11 @@ class Use:
             if steps and first.startswith("$"):
                 # A client that is passed in has been set up already, and most have no options.
                 found = [operand for operand in found if not isinstance(operand, Parameter)]
-            if found:
+            if not all(isinstance(operand, Parameter) for operand in found):
                 return found
-        return []
+            # A key that a caller may spread in counts only if no other key is written.
+            spread = spread or found
+        return spread
 
     def result(self) -> list[Value]:
         """The call's value, by the rule's `gives`."""
