@@ -86,7 +86,7 @@ def _found(graph):
                 word = "type-imports"
             found[path, edge.line, word].add(item)
         for end in graph.loose_ends_in(path):
-            external = end.outcome in (Outcome.EXTERNAL, Outcome.OPAQUE)
+            external = end.outcome in (Outcome.EXTERNAL, Outcome.FROM_LIBRARY)
             if not possible_targets(graph, end):
                 words = ("missing", "uses") if end.kind == EdgeKind.IMPORTS else ("unknown", "external")
                 found[path, end.line, words[external]].add(end.name)

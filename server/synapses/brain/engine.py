@@ -233,7 +233,7 @@ class Engine:
             self._index, self._server(), self._profile, self._queue, self._deliver, self._queries.model_warmed
         )
 
-    def _deliver(self, kind: Event, key: bytes, note: Any, stored: bool) -> None:
+    def _deliver(self, kind: Event, key: bytes, note: object, stored: bool) -> None:
         if not stored:
             self._unsaved_notes[key] = note
             if len(self._unsaved_notes) > MAX_UNSAVED_NOTES:

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from synapses.brain.faults import ModelUnusable, OllamaFault, OllamaTimeout
 from synapses.brain.health import CircuitBreaker, Pulse
@@ -49,7 +48,7 @@ class WritingLane(Lane):
         self._server.model_digest(self._profile.model, "completion", CHECK_SECONDS)
         self._server.warm(self.pulse.patience)
 
-    def write(self, question: Question, attempt: int) -> Any:
+    def write(self, question: Question, attempt: int) -> object:
         with self._timed() as seconds:
             reply = self._server.answer(question, attempt, seconds)
         return question.note_from(reply)

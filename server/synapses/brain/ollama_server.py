@@ -6,7 +6,6 @@ import re
 from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 import httpx
 import ollama
@@ -46,7 +45,7 @@ class OllamaServer:
             options = {"num_ctx": CONTEXT_TOKENS + self._thinking_tokens}
             client.generate(self._profile.model, keep_alive=self._profile.keep_warm, options=options)
 
-    def answer(self, question: Question, attempt: int, seconds: float) -> dict[str, Any]:
+    def answer(self, question: Question, attempt: int, seconds: float) -> dict[str, object]:
         """The model's reply; empty if it ran on past its length. A later attempt is given more freedom."""
         model = self._profile.model
         with self._client(seconds, model) as client:

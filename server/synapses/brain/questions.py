@@ -3,8 +3,8 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from synapses.brain.grounding import Topic, clean_tags
 from synapses.brain.notes import BrokenRule
@@ -33,12 +33,16 @@ _ROLES = {
 }
 
 
+Facts = Mapping[str, str | Sequence[str]]
+Reply = Mapping[str, object]
+
+
 class Question(NamedTuple):
     instructions: str
-    facts: dict[str, Any]
-    fields: dict[str, Any]
+    facts: Facts
+    fields: Mapping[str, object]
     max_tokens: int
-    accept: Callable[[dict[str, Any], Topic], Any]
+    accept: Callable[[Reply, Topic], object]
     """The note to keep, as JSON values; None to drop the reply."""
 
     @property
@@ -53,10 +57,10 @@ class Question(NamedTuple):
         return json.dumps({name: fact for name, fact in self.facts.items() if fact}, ensure_ascii=False)
 
     @property
-    def schema(self) -> dict[str, Any]:
+    def schema(self) -> dict[str, object]:
         return {"type": "object", "properties": self.fields, "required": list(self.fields)}
 
-    def note_from(self, reply: dict[str, Any]) -> Any:
+    def note_from(self, reply: Reply) -> object:
         shown = (fact if isinstance(fact, str) else " ".join(fact) for fact in self.facts.values())
         return self.accept(reply, Topic("\n".join(shown)))
 
@@ -64,7 +68,7 @@ class Question(NamedTuple):
 def ask_for_summary(graph: Graph, node: Node) -> Question:
     """Tier 0, the ingestor."""
 
-    def accept(reply: dict[str, Any], topic: Topic) -> Any:
+    def accept(reply: Reply, topic: Topic) -> object:
         text = topic.sentences(reply.get("summary"))
         return [text, clean_tags(reply.get("tags"))] if text else None
 
@@ -80,7 +84,7 @@ def ask_for_summary(graph: Graph, node: Node) -> Question:
 def ask_for_explanation(violation: BrokenRule, code: str) -> Question:
     """Tier 1, the guardian."""
 
-    def accept(reply: dict[str, Any], topic: Topic) -> Any:
+    def accept(reply: Reply, topic: Topic) -> object:
         note = [topic.sentences(reply.get("explanation"), 2), topic.sentences(reply.get("fix"), 2)]
         return note if all(note) else None
 
@@ -103,7 +107,7 @@ def ask_for_explanation(violation: BrokenRule, code: str) -> Question:
 def ask_for_insight(graph: Graph, node: Node) -> Question:
     """Tier 2, the enricher."""
 
-    def accept(reply: dict[str, Any], topic: Topic) -> Any:
+    def accept(reply: Reply, topic: Topic) -> object:
         note = _accept_insight(reply, topic)
         return note and [*note, topic.sentences(reply.get("behaviour"), 2), topic.points(reply.get("edge_cases"))]
 
@@ -166,7 +170,7 @@ def ask_for_boilerplate(title: str, blocks: Sequence[str]) -> Question | None:
     plain = [n for n, block in enumerate(blocks) if len(block) <= 200 and not re.search(r"^#|[`|]", block)]
     candidates = sorted({*plain[:15], *plain[-15:]})
 
-    def accept(reply: dict[str, Any], topic: Topic) -> Any:
+    def accept(reply: Reply, topic: Topic) -> object:
         numbers = reply.get("boilerplate")
         if not isinstance(numbers, list):
             return None
@@ -185,7 +189,7 @@ def ask_for_boilerplate(title: str, blocks: Sequence[str]) -> Question | None:
     return question if candidates else None
 
 
-def _accept_insight(reply: dict[str, Any], topic: Topic) -> Any:
+def _accept_insight(reply: Reply, topic: Topic) -> list[object] | None:
     text = topic.sentences(reply.get("insight"), 2)
     return [text, topic.points(reply.get("concerns"))] if text else None
 
@@ -196,7 +200,7 @@ def _role_of(graph: Graph, node: Node) -> str:
     return "data model" if node.kind in TYPE_KINDS else "utility"
 
 
-def _symbol_facts(graph: Graph, node: Node, max_characters: int) -> dict[str, Any]:
+def _symbol_facts(graph: Graph, node: Node, max_characters: int) -> Facts:
     def names(ids: frozenset[int]) -> list[str]:
         related = sorted(graph.nodes(sorted(ids)[: MAX_NAMES * 3]).values(), key=lambda other: other.key)
         return _clipped(other.qualified_name for other in related if other.file in graph.files and is_symbol(other))

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Literal
 
 import apsw
 
@@ -39,7 +39,7 @@ class Scheduler:
         server: OllamaServer,
         profile: Profile,
         queue: JobQueue,
-        deliver: Callable[[Event, bytes, Any, bool], None],
+        deliver: Callable[[Event, bytes, object, bool], None],
         on_warm: Callable[[], None],
     ) -> None:
         """`deliver` takes a note's kind, key and body, and whether it is in the cache."""

@@ -20,7 +20,7 @@ from synapses.extract.grammars import grammar
 from synapses.extract.search_terms import documents
 from synapses.extract.statements import STRING
 from synapses.languages.catalog import Language, language_named, language_of_text, manifest_readers
-from synapses.model.facts import Document, Interface, NodeRow, Site
+from synapses.model.facts import Interface, NodeRow, SearchDocument, Site
 from synapses.model.graph import GENERATED, LINE_SHIFT, TEST
 from synapses.model.limits import MAX_NESTING, MINIFIED_LINE_LENGTH
 from synapses.model.text import is_binary
@@ -46,7 +46,7 @@ class Facts(NamedTuple):
     interface: Interface
     sites: list[Site]
     nodes: list[NodeRow]
-    documents: list[Document]
+    documents: list[SearchDocument]
     syntax_error_line: int = 0
     """Where the parser first stumbled in a file of code; 0 if it never did."""
 

@@ -8,7 +8,7 @@ This runs over every byte of a project, so each distinct identifier is worked ou
 import re
 from collections.abc import Sequence
 
-from synapses.model.facts import Document, NodeRow
+from synapses.model.facts import NodeRow, SearchDocument
 from synapses.model.graph import CALLABLE_KINDS
 
 # Words that English prose or program text has everywhere.
@@ -28,7 +28,7 @@ _SPACES_FOR_PUNCTUATION = bytes(
 )
 
 
-def documents(path: str, text: str | None, nodes: Sequence[NodeRow]) -> list[Document]:
+def documents(path: str, text: str | None, nodes: Sequence[NodeRow]) -> list[SearchDocument]:
     """One for each node, in order of id. `text` is None where the file's contents must not be indexed.
 
     A function has all of its lines. Any other node has those that no smaller node has, so every line is somewhere.

@@ -50,7 +50,7 @@ def call_counts(graph: Graph) -> dict[str, int]:
     """How the calls in saved files ended: resolved, possible, external or unknown."""
     counts = Counter(resolved=graph.reader.resolved_call_count(), possible=0, external=0, unknown=0)
     for outcome, has_namesake, calls in graph.reader.loose_call_counts(_METHOD_KINDS):
-        from_library = outcome in (Outcome.EXTERNAL, Outcome.OPAQUE)
+        from_library = outcome in (Outcome.EXTERNAL, Outcome.FROM_LIBRARY)
         counts["possible" if has_namesake else "external" if from_library else "unknown"] += calls
     return dict(counts)
 
@@ -84,7 +84,7 @@ def _could_reach(graph: Graph, call: LooseEnd, node: Node) -> bool:
     if node.language == "objc" and node.parent == file_node_id(file_id_of(node.id)):
         return True
     # A library gives back one of the project's objects where it is handed the class, as in `find(User, id)`.
-    return call.outcome != Outcome.OPAQUE or file_id_of(call.source) in _files_naming(graph, node.parent)
+    return call.outcome != Outcome.FROM_LIBRARY or file_id_of(call.source) in _files_naming(graph, node.parent)
 
 
 def _files_naming(graph: Graph, type_id: int) -> set[int]:

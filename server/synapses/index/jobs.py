@@ -3,7 +3,7 @@
 import marshal
 from typing import IO, Any, NamedTuple
 
-from synapses.model.facts import Document, Interface, NodeRow
+from synapses.model.facts import Interface, NodeRow, SearchDocument
 from synapses.model.faults import FaultRow
 
 EXTRACT = "extract"
@@ -31,7 +31,7 @@ class Extracted(NamedTuple):
     sites: bytes
     published: tuple[tuple[str, int], ...]
     nodes: list[NodeRow]
-    documents: list[Document]
+    documents: list[SearchDocument]
     syntax_error_line: int = 0
     fault: FaultRow | None = None
 

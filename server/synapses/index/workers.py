@@ -7,7 +7,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from synapses.index import jobs
 from synapses.index.jobs import Extracted, ExtractJob
@@ -23,6 +23,12 @@ _FILES_PER_WORKER = 30
 _BATCHES_AHEAD_PER_WORKER = 6
 # Isolated, so that a project's own `json.py` is never imported; it gets this process's import path instead.
 _START = "import sys; sys.path[:] = sys.argv[1:]; from synapses.index.worker import main; main()"
+
+Job = TypeVar("Job")
+Row = Any
+"""The fields of one result, as they came through the pipe. The caller names them at once."""
+Rows = list[Row]
+_Reply = queue.SimpleQueue[Rows | Exception]
 
 
 class WorkerDied(Exception):
@@ -62,7 +68,7 @@ class WorkerPool:
         self.closed = True
         self.shrink(0)
 
-    def _extract(self, worker: "_Worker", batch: Sequence[ExtractJob]) -> Any:
+    def _extract(self, worker: "_Worker", batch: Sequence[ExtractJob]) -> Rows:
         try:
             return worker.ask(jobs.EXTRACT, [tuple(job) for job in batch])
         except WorkerDied:
@@ -74,7 +80,7 @@ class WorkerPool:
             self._extract(worker, [])
             return [tuple(jobs.skipped(jobs.PARSER_FAILED))]
 
-    def _map(self, run: Callable[["_Worker", Sequence[Any]], Any], work: Sequence[Any], size: int) -> Iterator[Any]:
+    def _map(self, run: Callable[["_Worker", Sequence[Job]], Rows], work: Sequence[Job], size: int) -> Iterator[Row]:
         if self.closed:
             raise UserError("Synapses is shutting down.")
         count = _pool_size(len(work)) if work else 0
@@ -84,7 +90,7 @@ class WorkerPool:
                 yield from run(self._workers[0], work[start : start + size])
             return
         size = min(size, len(work) // 32 + 1)
-        todo: queue.SimpleQueue[tuple[Sequence[Any], queue.SimpleQueue[Any]] | None] = queue.SimpleQueue()
+        todo: queue.SimpleQueue[tuple[Sequence[Job], _Reply] | None] = queue.SimpleQueue()
 
         def serve(worker: _Worker) -> None:
             for batch, reply in iter(todo.get, None):
@@ -97,7 +103,7 @@ class WorkerPool:
         for thread in threads:
             thread.start()
         # Only a few batches are out at a time, so that results do not pile up in memory behind a slow one.
-        waiting: deque[queue.SimpleQueue[Any]] = deque()
+        waiting: deque[_Reply] = deque()
         try:
             for start in range(0, len(work), size):
                 waiting.append(queue.SimpleQueue())
@@ -118,7 +124,7 @@ class _Worker:
         self._process: subprocess.Popen[bytes] | None = None
         self._retired = False
 
-    def ask(self, action: str, payload: Any) -> Any:
+    def ask(self, action: str, payload: object) -> Rows:
         if self._retired:
             raise WorkerDied
         if self._process is None or self._process.poll() is not None:
@@ -133,7 +139,8 @@ class _Worker:
         assert process.stdout
         try:
             jobs.send(process.stdin, (action, payload))
-            return jobs.receive(process.stdout)
+            rows: Rows = jobs.receive(process.stdout)
+            return rows
         except (EOFError, OSError, ValueError):
             process.kill()
             process.wait()
@@ -151,7 +158,7 @@ def _pool_size(files: int) -> int:
     return min(cores, MAX_WORKERS, files // _FILES_PER_WORKER + 1)
 
 
-def _result(reply: queue.SimpleQueue[Any]) -> Any:
+def _result(reply: _Reply) -> Rows:
     result = reply.get()
     if isinstance(result, Exception):
         raise result

@@ -5,7 +5,6 @@ import threading
 import time
 from collections import deque
 from collections.abc import Mapping
-from typing import Any
 
 import apsw
 
@@ -30,7 +29,7 @@ class Activity:
         self._requests: deque[tuple[str, Request]] = deque(maxlen=_WAITING)
         self._misses: deque[tuple[str, float]] = deque(maxlen=_WAITING)
 
-    def add_request(self, client: str, tool: str, arguments: Mapping[str, Any]) -> None:
+    def add_request(self, client: str, tool: str, arguments: Mapping[str, object]) -> None:
         """`arguments` are as the client sent them, so they may be anything."""
         given = {name: value for name, value in arguments.items() if isinstance(value, str)}
         subject = " ".join(given[name] for name in ("action", "target", "scope", "query") if name in given)

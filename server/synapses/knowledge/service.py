@@ -5,7 +5,6 @@ Nothing here fails when the database is missing, read-only, damaged or newer: it
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
 
 from synapses.graph.graph import Graph
 from synapses.knowledge import records, tasks
@@ -131,7 +130,7 @@ class Knowledge:
         if self.learner.is_watching:
             self.learner.settle(graph, self.history.head_stamp())
 
-    def record_request(self, caller: Caller, tool: str, arguments: Mapping[str, Any]) -> None:
+    def record_request(self, caller: Caller, tool: str, arguments: Mapping[str, object]) -> None:
         if not caller.is_agent:
             return
         self.activity.add_request(caller.name, tool, arguments)

@@ -50,7 +50,7 @@ class ToolCalls:
         projects.progress_listeners.append(self._note_progress)
 
     def call(
-        self, root: Path, operation: Operation[Any], caller: Caller, given: Mapping[str, Any], cancel: Cancellation
+        self, root: Path, operation: Operation[Any], caller: Caller, given: Mapping[str, object], cancel: Cancellation
     ) -> Message:
         """Blocks. It raises Cancelled; but a tool that writes, once started, runs to its end."""
         cancel.raise_if_requested()
@@ -63,7 +63,7 @@ class ToolCalls:
             _log.exception("%s failed", operation.name)
             return tool_result(f"{operation.name} failed inside Synapses: {type(error).__name__}: {error}", failed=True)
 
-    def _run(self, root: Path, operation: Operation[Any], caller: Caller, given: Mapping[str, Any]) -> str:
+    def _run(self, root: Path, operation: Operation[Any], caller: Caller, given: Mapping[str, object]) -> str:
         """The answer under its project's name, which is paid for out of the budget."""
         arguments, budget = {**given, "project": str(root)}, _budget_in(given)
         with self._projects.using(root) as workspace:
@@ -89,13 +89,13 @@ class ToolCalls:
         self.indexing[root] = f"{stage} {root.name}: {done:,} of {total:,} files" if done < total else ""
 
 
-def refusal_of(error: UserError, given: Mapping[str, Any]) -> Message:
+def refusal_of(error: UserError, given: Mapping[str, object]) -> Message:
     return tool_result(_within_budget(str(error), _budget_in(given)), failed=True)
 
 
-def _budget_in(arguments: Mapping[str, Any]) -> int | None:
+def _budget_in(arguments: Mapping[str, object]) -> int | None:
     try:
-        return int(arguments["token_budget"])
+        return int(float(str(arguments["token_budget"])))
     except (KeyError, TypeError, ValueError, OverflowError):
         return None
 

@@ -57,7 +57,7 @@ Site = tuple[int, Expr, int, int]
 NodeRow = tuple[int, int, str, str, str, int, int, int, int, int, str, str, int]
 """The fields of a Node, up to its fingerprint."""
 
-Document = tuple[int, str, str, str]
+SearchDocument = tuple[int, str, str, str]
 """What search knows of a node: its id, and the terms of its name, its path and its text."""
 
 

@@ -53,7 +53,7 @@ class Outcome(IntEnum):
     """A name that nothing defines, a computed callee, or a method name that standard types have too."""
     UNTYPED = 2
     """A method of a value whose type is not known. Any method of that name is a possible target."""
-    OPAQUE = 3
+    FROM_LIBRARY = 3
     """Like UNTYPED, but a library made the value: with no namesake in the project, the call is external."""
 
 

@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
-from synapses.model.facts import Document
+from synapses.model.facts import SearchDocument
 from synapses.model.graph import LOCAL_ID_BITS, file_id_of, file_node_id
 from synapses.store import search_table
 
@@ -202,7 +202,7 @@ def _saturated(count: int, relative_length: float) -> float:
 
 
 @lru_cache(maxsize=4096)
-def _analysed(document: Document) -> _Analysis:
+def _analysed(document: SearchDocument) -> _Analysis:
     """Most documents survive an edit."""
     name, path, text = columns = [search_table.stems(column) for column in document[1:]]
     frequencies: Counter[str] = Counter()

@@ -12,7 +12,7 @@ _OUTCOMES = {
     Outcome.EXTERNAL: "external: {name} is a builtin or a library's",
     Outcome.UNKNOWN: "unknown: no definition of {name} was found",
     Outcome.UNTYPED: "unproven: the receiver's type is not known, so any method named {name} is possible",
-    Outcome.OPAQUE: "unproven: a library made the receiver, so {name} is likely the library's",
+    Outcome.FROM_LIBRARY: "unproven: a library made the receiver, so {name} is likely the library's",
 }
 
 

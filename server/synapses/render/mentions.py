@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any
 
 from synapses.graph.graph import Graph
 from synapses.query.folders import files_of_tests
@@ -99,7 +98,7 @@ def unsearched_lines(unsearched: Mapping[str, str]) -> list[str]:
     return [f"Not searched: {', '.join(parts)}."] if parts else []
 
 
-def account_data(account: NameAccount) -> dict[str, Any]:
+def account_data(account: NameAccount) -> dict[str, object]:
     return {
         "name": account.name,
         "lines": account.total,

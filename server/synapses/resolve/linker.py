@@ -76,7 +76,7 @@ DATA_FLOWS = int(EdgeKind.DATA_FLOWS)
 EXTERNAL = int(Outcome.EXTERNAL)
 UNKNOWN = int(Outcome.UNKNOWN)
 UNTYPED = int(Outcome.UNTYPED)
-FROM_LIBRARY = int(Outcome.OPAQUE)
+FROM_LIBRARY = int(Outcome.FROM_LIBRARY)
 _NO_NODE = frozenset({0})
 
 

@@ -62,7 +62,7 @@ class _Hooks:
         for scalar in (str, bool, int, float):
             converter.register_structure_hook(scalar, self._scalar)
         converter.register_structure_hook_func(_is_literal, self._choice)
-        factories: dict[Callable[[Any], bool], Callable[[Any], Hook]] = {
+        factories: dict[Callable[[type], bool], Callable[[type], Hook]] = {
             lambda kind: get_origin(kind) in (list, tuple): self._list,
             lambda kind: get_origin(kind) in (dict, Mapping): self._mapping,
             lambda kind: attrs.has(kind) or is_namedtuple(kind): self._record,
@@ -72,7 +72,7 @@ class _Hooks:
             converter.register_structure_hook_factory(applies, factory)
         converter.register_structure_hook_func(lambda kind: bool(alternatives(kind)), self._one_or_several)
 
-    def _of_type(self, value: Any, wanted: type) -> Any:
+    def _of_type(self, value: object, wanted: type) -> Any:
         if self._from_a_model:
             value = _as_meant(value, wanted)
         if wanted is int and isinstance(value, float) and value.is_integer():
@@ -81,8 +81,8 @@ class _Hooks:
             raise Invalid(f"Expected {_JSON_TYPES[wanted]}, not {_shown(value)}.")
         return value
 
-    def _scalar(self, value: Any, wanted: type) -> object:
-        value = self._of_type(value, wanted)
+    def _scalar(self, given: object, wanted: type) -> object:
+        value = self._of_type(given, wanted)
         if wanted is str:
             # JSON can carry half of a surrogate pair, which no file or database can hold.
             whole = value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from synapses.model.errors import UserError
 from synapses.model.files import write_atomically
@@ -49,7 +49,7 @@ def edit_text_file(file: Path, change: Callable[[str], str]) -> bool:
     return True
 
 
-def with_value(text: str, keys: Sequence[str], value: Any) -> str:
+def with_value(text: str, keys: Sequence[str], value: object) -> str:
     """Objects that are missing on the way to the value are made."""
     if "{" not in Document(text).plain:
         text = f"{text.rstrip()}\n{{}}\n".lstrip()

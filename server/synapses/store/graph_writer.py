@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import apsw
 
-from synapses.model.facts import Document, NodeRow, Resolution
+from synapses.model.facts import NodeRow, Resolution, SearchDocument
 from synapses.model.graph import SourceFile
 from synapses.store import search_table, wiring_tables
 from synapses.store.graph_reader import id_range
@@ -83,7 +83,7 @@ class GraphWriter:
     def add_syntax_error(self, file_id: int, line: int) -> None:
         self._connection.execute("INSERT INTO syntax_errors VALUES (?, ?)", (file_id, line))
 
-    def add_nodes(self, nodes: Sequence[NodeRow], documents: Sequence[Document]) -> None:
+    def add_nodes(self, nodes: Sequence[NodeRow], documents: Sequence[SearchDocument]) -> None:
         self._connection.executemany("INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", nodes)
         search_table.add_documents(self._connection, documents)
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
-from synapses.model.facts import Document, Interface, NodeRow, Resolution, Site
+from synapses.model.facts import Interface, NodeRow, Resolution, SearchDocument, Site
 from synapses.model.graph import EdgeRow, LooseEndRow, Outcome, SourceFile
 from synapses.model.wiring import FileWiring, Scan
 
@@ -15,7 +15,7 @@ class OverlaidFile(NamedTuple):
     interface: Interface
     sites: list[Site]
     nodes: list[NodeRow]
-    documents: list[Document]
+    documents: list[SearchDocument]
     syntax_error_line: int = 0
 
 

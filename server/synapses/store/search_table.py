@@ -6,7 +6,7 @@ from functools import cache
 
 import apsw
 
-from synapses.model.facts import Document
+from synapses.model.facts import SearchDocument
 from synapses.model.graph import LOCAL_ID_BITS
 
 # Contentless, so the database holds terms but no source text. A row's id is its node's.
@@ -18,7 +18,7 @@ COLUMN_WEIGHTS = (3, 2, 1)
 _SCORE = f"-bm25(search, {', '.join(map(str, COLUMN_WEIGHTS))})"
 
 
-def add_documents(connection: apsw.Connection, documents: Sequence[Document]) -> None:
+def add_documents(connection: apsw.Connection, documents: Sequence[SearchDocument]) -> None:
     """FTS5 starts a new segment whenever a row's id is lower than the last, so pass them in order."""
     connection.executemany("INSERT INTO search(rowid, name, path, text) VALUES (?, ?, ?, ?)", documents)
 

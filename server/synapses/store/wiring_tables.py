@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import apsw
 
-from synapses.model.facts import Document, Signs
+from synapses.model.facts import SearchDocument, Signs
 from synapses.model.graph import FIRST_WIRED_LOCAL_ID, WIRED
 from synapses.model.wiring import FileWiring, Scan
 from synapses.store import search_table
@@ -103,7 +103,7 @@ class WiringTables:
         )
         search_table.remove_documents(self._connection, first + FIRST_WIRED_LOCAL_ID, last)
 
-    def add_wiring(self, file_id: int, digest: bytes, wiring: FileWiring, documents: Sequence[Document]) -> None:
+    def add_wiring(self, file_id: int, digest: bytes, wiring: FileWiring, documents: Sequence[SearchDocument]) -> None:
         self._connection.execute("INSERT INTO wired VALUES (?, ?, ?)", (file_id, digest, len(wiring.edges)))
         self._connection.executemany("INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", wiring.nodes)
         self._connection.executemany("INSERT INTO edges VALUES (?, ?, ?, ?, ?)", wiring.edges)

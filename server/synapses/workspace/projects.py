@@ -77,7 +77,7 @@ class Projects:
             raise UserError("`project` must be a path inside the project.")
         return choose_root(self.roots, project)
 
-    def run(self, operation: "Operation[Any]", caller: "Caller", arguments: Mapping[str, Any]) -> "Answer":
+    def run(self, operation: "Operation[Any]", caller: "Caller", arguments: Mapping[str, object]) -> "Answer":
         """Runs an operation with a request's raw arguments, `project` among them. It blocks."""
         from synapses.workspace.conflicts import with_conflict_notes
         from synapses.workspace.conversion import structure

@@ -1,7 +1,7 @@
 """lookup_docs: the one operation that uses the network, and only when it is asked to."""
 
 import time
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import attrs
 
@@ -55,7 +55,7 @@ def lookup_docs(workspace: "Workspace", caller: Caller, arguments: LookupDocsArg
     return Answer("\n".join([heading, *notes, parts[arguments.part - 1]]), data)
 
 
-OPERATIONS: list[Operation[Any]] = [
+OPERATIONS = [
     Operation(
         "lookup_docs",
         "Fetch a public documentation page as text.",

@@ -74,7 +74,7 @@ class BrainCache:
                     UNION ALL SELECT key FROM dropped WHERE key IN {LISTED_KEYS} AND retry_at > ?"""
         return {key for (key,) in self.connection.execute(query, (listed(keys), listed(keys), time.time()))}
 
-    def add_note(self, key: bytes, kind: str, body: Any) -> None:
+    def add_note(self, key: bytes, kind: str, body: object) -> None:
         self.connection.execute(
             "INSERT OR REPLACE INTO notes VALUES (?, ?, ?); DELETE FROM dropped WHERE key = ?",
             (key, kind, json.dumps(body), key),

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import apsw
 import attrs
@@ -217,7 +217,7 @@ def _inbox(workspace: "Workspace", agent: str, caller: Caller, arguments: Coordi
     return Answer(page.text() or f"No new messages for {escape(agent)}.", {"messages": messages})
 
 
-OPERATIONS: list[Operation[Any]] = [
+OPERATIONS = [
     Operation(
         "coordinate",
         "When other agents work here: claim a scope before editing it (an overlap is refused, and a free scope "

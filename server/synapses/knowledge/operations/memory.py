@@ -123,7 +123,7 @@ def with_versions(workspace: "Workspace", number: int | None) -> tuple[Located, 
     return _located_or_refused(workspace, [record])[0], versions
 
 
-def record_data(each: Located) -> dict[str, Any]:
+def record_data(each: Located) -> dict[str, object]:
     anchors = [
         {"target": place.key, "line": place.node and place.node.line, "stale": place.stale} for place in each.places
     ]
@@ -296,11 +296,11 @@ def _changes(arguments: MemoryArguments) -> dict[str, Any]:
     return {name: value for name, value in given.items() if value is not None}
 
 
-def _data(found: Sequence[Located]) -> dict[str, Any]:
+def _data(found: Sequence[Located]) -> dict[str, list[dict[str, object]]]:
     return {"records": list(map(record_data, found))}
 
 
-OPERATIONS: list[Operation[Any]] = [
+OPERATIONS = [
     Operation(
         "memory",
         "Knowledge that outlives the chat. Save findings and decisions, anchored to code; search before you dig. "

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import apsw
 import attrs
@@ -188,7 +188,7 @@ def _episode_text(summary: str, changes: Changes | None, done: Sequence[str], he
     return "\n".join(lines).strip() or "No summary was given, and no change was recorded under this name."
 
 
-OPERATIONS: list[Operation[Any]] = [
+OPERATIONS = [
     Operation(
         "session_init",
         "Call first. Gives the project, your handle, open tasks, messages, and what changed since you were here.",

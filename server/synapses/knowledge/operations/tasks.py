@@ -1,7 +1,7 @@
 """The `tasks` operation: plans that any agent can pick up where another stopped."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import apsw
 import attrs
@@ -60,7 +60,7 @@ def tasks(workspace: "Workspace", caller: Caller, arguments: TasksArguments) -> 
     return _answer(workspace, "Open tasks", found, "There are no open tasks.")
 
 
-def task_data(task: TaskView) -> dict[str, Any]:
+def task_data(task: TaskView) -> dict[str, object]:
     record = task.record
     own = {"id": record.id, "title": record.title, "status": record.status, "notes": record.content}
     links = {"waiting_for": task.waiting_for, "symbols": [place.key for place in task.places]}
@@ -202,7 +202,7 @@ def _require(connection: apsw.Connection, number: int | None, *kinds: str) -> Re
     return record
 
 
-OPERATIONS: list[Operation[Any]] = [
+OPERATIONS = [
     Operation(
         "tasks",
         "Plans that outlive the chat. Update each task as you go, with a note, so that any agent can carry on.",

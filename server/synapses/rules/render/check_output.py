@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from hashlib import blake2b
 from pathlib import Path
-from typing import Any
 
 from synapses import __version__
 from synapses.index.git import repository_top
@@ -58,7 +57,7 @@ def check_sarif(
     top = repository_top(root) or root
     subfolder = "".join(f"{part}/" for part in root.relative_to(top).parts)
 
-    def location(site: Violation | Step) -> dict[str, Any]:
+    def location(site: Violation | Step) -> dict[str, object]:
         region = {"startLine": site.line}
         if line := text_at(site.file, site.line).encode():
             for key, end in (("startColumn", site.column), ("endColumn", site.column + site.length)):

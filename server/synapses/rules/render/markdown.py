@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from synapses.breaks.use import BrokenUse
 from synapses.render.text import DEFAULT_CHARACTERS, Page, code, counted, escape, shorten
@@ -28,7 +28,7 @@ class RuleStatus(NamedTuple):
     added_by: str | None
     violations: int
     baselined: int
-    definition: dict[str, Any]
+    definition: dict[str, object]
 
 
 def validation_markdown(
