@@ -148,6 +148,7 @@ def test_what_is_reported(codebase, edits, expected):
         [(ITEMS, "name: str", "name: str; seen: int = field(init=False)")],
         written("order.refresh_from_db(); Order(1)"),
         [("new.py", 'from typing import Annotated\nsize: Annotated[int, "How many there are."]\n')],
+        [(CART, "self.items = []", "pass"), *written("cart.items = []; print(cart.items)")],
         written("Loose().anything()"),
         written("cart.note = 1; print(cart.note)"),
         written("setattr(cart, 'extra', 1); print(cart.extra)"),

@@ -105,6 +105,7 @@ FILES = {
         }
     """,
 }
+USE = 'import { Store } from "./cart";\nexport const use = (store: Store) => store.keep("a");\n'
 
 
 def written(path, code):
@@ -131,6 +132,10 @@ def written(path, code):
         (
             [("ts/cart.ts", "keep(item: string): void", "keep(): void")],
             ["ts/cart.ts:2 Shelf.keep no longer matches Store.keep(): void"],
+        ),
+        (
+            [("ts/cart.ts", "keep(item: string): void", "keep(item: string, count: number): void"), ("ts/use.ts", USE)],
+            ["ts/use.ts:2 Store.keep(item: string, count: number): void needs 1 more argument"],
         ),
         ([("db/db.go", "a, b int", "a, b, c int")], ["main.go:4 Save needs c"]),
         ([("db/db.go", "Size int", "Width int")], ["main.go:6 Shelf.Size was removed from db/db.go"]),

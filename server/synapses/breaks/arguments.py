@@ -88,7 +88,7 @@ def misfit(difference: Difference, use: Use) -> Breakage | None:
         _may_mean_another(after, invocation) or _was_a_misfit_before(difference, use, invocation)
     ):
         return None
-    is_dynamic = after.certainty(function.file).is_dynamic
+    is_dynamic = not after.certainty(use.scope.file).enforces_types(use.scope.file)
     if is_dynamic and (_an_override_fits(after, invocation) or _may_be_bound_otherwise(after, invocation)):
         return None
     if has_spread(after, use, invocation.call) and not _unknown_keywords(function.parameters, invocation.call):

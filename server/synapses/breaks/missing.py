@@ -23,13 +23,14 @@ from synapses.breaks.use import Breakage
 from synapses.extract.search_terms import terms
 from synapses.languages.catalog import language_named
 from synapses.model.forms import CALL, CALLED, IMPORT, MEMBER, NAME, NEW, OPERAND, RECEIVER, SCOPED, TAG, Expr
-from synapses.model.graph import COLUMN_SHIFT, LINE_SHIFT, OUTLINE_KINDS, WRITE, EdgeKind, Node
+from synapses.model.graph import OUTLINE_KINDS, WRITE, EdgeKind, Node, unpack_place
 from synapses.query.text_index import TextIndex
 from synapses.query.text_lines import line_around, lines_with_word, word_pattern
 from synapses.resolve.symbols import OWNER_KINDS, Symbol
 from synapses.resolve.values import Foreign, MaybeValue, Module, Type
 
-_MOST_WRITERS_OF_A_SLIP = 3
+# A line counts for each function around it, and a slip is easily copied.
+_MOST_WRITERS_OF_A_SLIP = 20
 _PATH_PARTS = re.compile(r"[\w-]+")
 _NOT_CODE = re.compile("comment|string_(content|fragment)")
 
@@ -192,12 +193,11 @@ def _is_written_apart_from_uses(state: CodeState, path: str, name: str) -> bool:
     if path not in state.graph.files:
         return True
     pattern = word_pattern(name)
-    sites = {place >> COLUMN_SHIFT for _, _, _, place in state.sites(path) if not place & WRITE}
+    sites = {unpack_place(place)[:2] for _, _, _, place in state.sites(path) if not place & WRITE}
     for row, line in enumerate(state.graph.lines(path)):
         for found in pattern.finditer(line) if name in line else ():
             column = len(line[: found.start()].encode())
-            is_site = (row + 1) << LINE_SHIFT - COLUMN_SHIFT | column in sites
-            if not is_site and not line.endswith(".", 0, found.start()):
+            if (row + 1, column) not in sites and not line.endswith(".", 0, found.start()):
                 node = state.syntax(path).descendant_for_point_range((row, column), (row, column + 1))
                 if node and not _NOT_CODE.search(node.type):
                     return True

@@ -12,7 +12,7 @@ from synapses.model.facts import Parameter
 from synapses.model.forms import Call
 from synapses.model.graph import ABSTRACT
 from synapses.resolve.resolver import Resolver
-from synapses.resolve.symbols import Symbol
+from synapses.resolve.symbols import File, Symbol
 from synapses.resolve.values import Foreign
 
 NEVER = re.compile(r"(?!)")
@@ -77,6 +77,10 @@ class Certainty:
 
     def __init__(self, resolver: Resolver) -> None:
         self.resolver = resolver
+
+    def enforces_types(self, file: File) -> bool:
+        """Whether code in the file can use only what the declared type of a value has."""
+        return not self.is_dynamic
 
     def is_own_namespace(self, namespace: Foreign) -> bool:
         """Whether the project defines all that the namespace holds."""

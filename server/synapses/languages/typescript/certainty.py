@@ -8,7 +8,7 @@ from synapses.model.facts import OPTIONAL, OVERLOAD, VARIADIC
 from synapses.model.forms import ARGUMENTS, Call
 from synapses.model.graph import ABSTRACT, CONSTRUCTOR
 from synapses.resolve import certainty
-from synapses.resolve.symbols import Symbol
+from synapses.resolve.symbols import File, Symbol
 from synapses.resolve.values import Variable, alternatives
 
 _TYPED = (".ts", ".tsx", ".mts", ".cts")
@@ -44,6 +44,9 @@ class Certainty(certainty.Certainty):
     checks_implementations = True
     checks_syntax = True
     excuses = re.compile(r"@ts-(expect-error|ignore)")
+
+    def enforces_types(self, file: File) -> bool:
+        return file.path.endswith(_TYPED)
 
     def is_open(self, type_symbol: Symbol) -> bool:
         # A literal's plain values are not kept, and a `.d.ts` may be one of several that describe a type.
