@@ -213,6 +213,8 @@ class Definitions(Expressions):
         if name_node is None:
             return self.visit_children(node)
         flags = EXPORTED | STATIC if target else self.method_flags
+        if not self.scope.id and node.parent and node.parent.type in ("body_statement", "block_body"):
+            flags |= forms.IN_A_BLOCK
         method = self.define_method(self.text(name_node), name_node, node, flags)
         tags = self.describe(method, node)
         with self.inside_method(method):

@@ -10,7 +10,7 @@ from synapses.extract.type_text import name_parts
 from synapses.languages._scripts.dialect import ScriptDialect
 from synapses.languages.catalog import Language
 from synapses.languages.ruby import forms
-from synapses.languages.ruby.members import Members
+from synapses.languages.ruby.members import Members, is_of_every_object
 from synapses.languages.ruby.rails_members import RailsMembers
 from synapses.model.forms import APPLY, CALL, NEW, SCOPED, TAG, Call, Expr, Exprs
 from synapses.model.graph import STATIC
@@ -106,9 +106,9 @@ class Dialect(ScriptDialect):
 
     def choose_overloads(self, callee: Named, call: Call, scope: Symbol) -> Sequence[Symbol] | None:
         """Within a file the last definition wins. Between files that depends on what is loaded: the nearest, if any."""
-        if len(callee.symbols) == 1:
-            return callee.symbols
-        last = {symbol.file: symbol for symbol in callee.symbols}
+        last = {one.file: one for one in callee.symbols if one.file is scope.file or not one.flags & forms.IN_A_BLOCK}
+        if len(last) < 2:
+            return list(last.values())
         if scope.file in last:
             return [last[scope.file]]
         nearness = {file: shared_folders(file.path, scope.file.path) for file in last}
@@ -140,8 +140,14 @@ class Dialect(ScriptDialect):
             found = self.members.of_class(symbol, name, skip)
         else:
             found = self.members.of_instance(symbol, "initialize" if name == CONSTRUCTORS else name, skip)
-        if isinstance(found, ForeignMember) and name != CONSTRUCTORS:
-            return self._rails.made_up(value, receiver, name, found.name.rpartition(".")[0]) or found
+        owner_name = found.name.rpartition(".")[0] if isinstance(found, ForeignMember) and name != CONSTRUCTORS else ""
+        if owner_name and (made_up := self._rails.made_up(value, receiver, name, owner_name)):
+            return made_up
+        is_on_self = symbol.name == "Object" or isinstance(
+            receiver.of if isinstance(receiver, Type) else receiver, Variable
+        )
+        if is_on_self and not skip and (not isinstance(found, Named) or is_of_every_object(found)):
+            found = self.members.top_level(name) or found
         if not isinstance(found, Named):
             return found
         owner = found.owner

@@ -174,8 +174,9 @@ class Expressions(Statements):
             receiver, name = forms.ABOVE(receiver), self.scope.name
         call = CallSyntax(node, name, name_node or node, receiver, operands(field("arguments")), field("block"))
         value = self._call(call, is_bare=receiver_node is None)
-        if receiver_node and value and value[TAG] == CALL:
-            _, _, arguments, _, _ = value
+        _, last, _, _ = self.sites[-1] if receiver_node and not call.block else (0, None, 0, 0)
+        if receiver_node and last and last[TAG] == CALL:
+            _, _, arguments, _, _ = last
             if name in ("push", "unshift", "append") and arguments:
                 self.grow(receiver_node, arguments[0], "Array")
             elif name == "call" and self.block_parameter and self.text(receiver_node) == self.block_parameter:

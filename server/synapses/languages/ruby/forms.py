@@ -28,6 +28,8 @@ MADE_BY_MACRO = DIALECT_FLAG << 2
 """A method that no `def` spells out, so that its parameters are not known."""
 
 ASSOCIATION = DIALECT_FLAG << 3
+IN_A_BLOCK = DIALECT_FLAG << 4
+"""A method in a block at the top of a file. It belongs to whatever runs the block, as a spec's helper does."""
 
 RELATION = "ActiveRecordRelation"
 """The library type of a query, and of an association to many."""

@@ -7,12 +7,12 @@ from tree_sitter import Node
 from synapses.extract.builder import CALLS, REFERENCES
 from synapses.languages.ruby import forms
 from synapses.languages.ruby.expressions import CallSyntax
-from synapses.languages.ruby.rails_macros import RailsMacros
+from synapses.languages.ruby.spec_macros import SpecMacros
 from synapses.model.forms import CALL, MEMBER, Expr
 from synapses.model.graph import EXPORTED, STATIC
 
 
-class Lowering(RailsMacros):
+class Lowering(SpecMacros):
     def bare_call(self, call: CallSyntax) -> bool:
         if call.name in ("require", "require_relative", "autoload", "load"):
             return self._import(call)

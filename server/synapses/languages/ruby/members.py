@@ -86,12 +86,16 @@ class Members:
     # Methods and instance variables
 
     def declared(self, owner: Symbol, name: str) -> list[Symbol]:
-        """In any declaration of the class. A method at the top of a file is one of Object's."""
+        """In any declaration of the class."""
         path = self._program.touch(owner).namespace
         if path is None:
             return self._program.members(owner, name) or []
-        found = self._program.published(namespace_key("ruby", path, name))
-        return found + self._program.published(namespace_key("ruby", "", name)) if path == "Object" else found
+        return self._program.published(namespace_key("ruby", path, name))
+
+    def top_level(self, name: str) -> Named | None:
+        """A method at the top of a file is a private one of every object."""
+        found = [one for one in self._program.published(namespace_key("ruby", "", name)) if one.kind == "function"]
+        return Named(found) if found else None
 
     def of_instance(self, owner: Symbol, name: str, skip: int) -> MaybeValue:
         return self._memo.get(self._of_instance, owner, name, skip)
@@ -123,7 +127,7 @@ class Members:
                 return Named(_preferring_own(found), None, ancestor)
             for module in self._memo.get(self._class_level_modules, ancestor.symbol, is_mixin) or ():
                 method = self.of_instance(module.symbol, name, 0) if isinstance(module, Instance) else None
-                if isinstance(method, Named) and not _is_of_every_object(method):
+                if isinstance(method, Named) and not is_of_every_object(method):
                     return method
                 library = library or _of_a_library([module], name)
         every_class = self._dialect.library_instance("Module")
@@ -144,7 +148,7 @@ def _preferring_own(methods: list[Symbol]) -> list[Symbol]:
     return [method for method in methods if not method.file.is_library] or methods
 
 
-def _is_of_every_object(method: Named) -> bool:
+def is_of_every_object(method: Named) -> bool:
     return isinstance(method.owner, Instance) and method.owner.symbol.name in _ROOTS
 
 

@@ -1,4 +1,4 @@
-"""The calls by which Rails and RSpec define methods or name them. They give rows their types, so they are lowered."""
+"""The calls by which Rails define methods or name them. They give rows their types, so they are lowered."""
 
 import re
 from collections.abc import Sequence
