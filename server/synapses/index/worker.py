@@ -41,15 +41,18 @@ def main() -> None:
     try:
         while True:
             action, payload = jobs.receive(requests)
-            if action == jobs.EXTRACT:
-                jobs.send(replies, _extract_all(payload))
-            else:
-                jobs.send(replies, _resolve(*payload) if action == jobs.RESOLVE else _scan(*payload))
+            jobs.send(replies, answer(action, payload))
             if action != jobs.RESOLVE:
                 # A lowering that does make a cycle would otherwise keep its whole tree for ever.
                 gc.collect(0)
     except (EOFError, BrokenPipeError):
         os._exit(0)
+
+
+def answer(action: str, payload: Any) -> object:
+    if action == jobs.EXTRACT:
+        return _extract_all(payload)
+    return _resolve(*payload) if action == jobs.RESOLVE else _scan(*payload)
 
 
 class _Watchdog:
@@ -65,7 +68,7 @@ class _Watchdog:
             faulthandler.dump_traceback_later(seconds + _SLACK_SECONDS, exit=True, file=_nowhere())
 
 
-def _extract_all(batch: list[tuple[Any, ...]]) -> list[tuple[Any, ...] | None]:
+def _extract_all(batch: list[tuple[Any, ...]]) -> list[tuple[object, ...] | None]:
     watchdog = _Watchdog()
     try:
         return [_extract(ExtractJob(*job), watchdog) for job in batch]
@@ -73,7 +76,7 @@ def _extract_all(batch: list[tuple[Any, ...]]) -> list[tuple[Any, ...] | None]:
         faulthandler.cancel_dump_traceback_later()
 
 
-def _extract(job: ExtractJob, watchdog: _Watchdog) -> tuple[Any, ...] | None:
+def _extract(job: ExtractJob, watchdog: _Watchdog) -> tuple[object, ...] | None:
     digest = b""
     try:
         location = os.path.realpath(os.path.join(FOLDER, job.path[1:])) if job.path.startswith("\0") else job.location
@@ -113,7 +116,7 @@ def _saved_text(job: ExtractJob) -> str:
         return ""
 
 
-def _resolve(database: str, file_ids: list[int]) -> list[tuple[Any, ...]]:
+def _resolve(database: str, file_ids: list[int]) -> list[tuple[object, ...]]:
     linking, reader, files = _linking(database)
     return [tuple(linking.link(file_id, reader, files)) for file_id in file_ids]
 
