@@ -56,6 +56,14 @@ def changes_between(old: Graph, new: Graph, paths: Iterable[str]) -> list[Change
     return sorted(changes, key=lambda change: (not change.left_behind, order.index(change.kind)))
 
 
+def affected_by(changes: list[Change]) -> list[Node]:
+    """What changed and still exists, and the functions that were left using what does not."""
+    nodes = [change.after for change in changes if change.after and change.after.parent]
+    broken = [change for change in changes if change.kind != "signature"]
+    nodes += [site.node for change in broken for site in change.left_behind if site.node.kind in CALLABLE_KINDS]
+    return list(dict.fromkeys(nodes))
+
+
 def _by_key(graph: Graph, paths: list[str]) -> dict[str, list[Node]]:
     found = defaultdict(list)
     for path in filter(graph.files.__contains__, paths):

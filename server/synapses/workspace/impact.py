@@ -7,9 +7,8 @@ import attrs
 
 from synapses.graph.graph import Graph
 from synapses.model.errors import UserError
-from synapses.model.graph import CALLABLE_KINDS, Node
 from synapses.project.caller import Caller
-from synapses.query.changes import Change, changes_between
+from synapses.query.changes import Change, affected_by, changes_between
 from synapses.query.dependants import Dependant
 from synapses.query.impact import Impact, impact_of
 from synapses.query.old_names import gone_definitions, old_names_still_written
@@ -68,7 +67,7 @@ def _of_diff(workspace: "Workspace", graph: Graph, revision: str, allowance: All
         return Answer(markdown + gaps, {"changes": []} | ({"not_compared": not_compared} if gaps else {}))
     reported = {(site.node.file, site.line) for change in changes for site in change.left_behind}
     old_names = old_names_still_written(graph, gone_definitions(old, graph, texts), reported)
-    usage = usage_of_changes(graph, _affected(graph, changes))
+    usage = usage_of_changes(graph, affected_by(changes))
     impact, page = impact_of(graph, usage), Page(characters)
     page.add_shortened(f"# Impact of {counted(len(changes), 'change')} since {since}")
     add_changes(graph, page, changes, old_names, allowance)
@@ -77,14 +76,6 @@ def _of_diff(workspace: "Workspace", graph: Graph, revision: str, allowance: All
     return Answer(
         page.text() + gaps, data | {"old_names": old_names_data(old_names)} | _impact_data(graph, usage, impact)
     )
-
-
-def _affected(graph: Graph, changes: list[Change]) -> list[Node]:
-    """What changed and still exists, and the functions that were left using what does not."""
-    nodes = [change.after for change in changes if change.after and change.after.parent]
-    broken = [change for change in changes if change.kind != "signature"]
-    nodes += [site.node for change in broken for site in change.left_behind if site.node.kind in CALLABLE_KINDS]
-    return list(dict.fromkeys(nodes))
 
 
 def _impact_data(graph: Graph, usage: Usage, impact: Impact) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""What really runs: the tests that reach some code, and the code that nothing reaches."""
