@@ -19,6 +19,9 @@ FILES = {
         export const other = () => fetch("/api/never-served");
         export const elsewhere = () => fetch("https://example.org/api/login", { method: "POST" });
     """,
+    "site/manage.py": 'import os\nos.environ.setdefault("DJANGO_SETTINGS_MODULE", "settings")\n',
+    "site/settings.py": 'import os\nDEBUG = os.getenv("DEBUG")\n',
+    "site/views.py": 'import os\nfrom django.conf import settings\nprint(settings.DEBUG)\nos.getenv("DEBUG")\n',
     "test_api.py": """
         from fastapi.testclient import TestClient
         from api import app
@@ -44,9 +47,10 @@ LOGIN = '@app.post("/api/login")\ndef login(): ...'
         ([("api.py", LOGIN, ""), ("test_api.py", "200", "404")], []),
         ([("api.py", "articles", "posts"), ("web/client.ts", "articles", "posts")], []),
         ([("api.py", "{slug}", "{name}")], []),
+        ([("site/settings.py", "import os\n")], []),
     ],
 )
-def test_a_request_to_a_route_that_is_gone(codebase, edits, expected):
+def test_what_is_reported(codebase, edits, expected):
     assert codebase.broken_by(*edits) == expected
 
 

@@ -3,6 +3,7 @@ import random
 
 from synapses.breaks import check
 from synapses.project.caller import Caller
+from synapses.rules.operations import broken_uses
 from synapses.rules.operations.broken_uses import broken_in_working_tree
 from synapses.workspace.catalog import tool_named
 from synapses.workspace.conversion import structure
@@ -54,6 +55,12 @@ def test_a_definition_that_was_never_committed(project):
     assert broken(project.workspace) == ["app.py:4 tax needs rate"]
     project.commit()
     assert broken(project.workspace) == []
+
+
+def test_too_many_files_before_the_first_commit_is_no_all_clear(project, monkeypatch):
+    monkeypatch.setattr(broken_uses, "MAX_CHANGED_FILES", 1)
+    result = ask(project.write({"money.py": MONEY, "app.py": APP}), "validate").data
+    assert (result.compared, "at most 1 files" in result.problems[0]) == (False, True)
 
 
 def test_unsaved_text(project):

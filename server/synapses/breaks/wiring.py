@@ -85,20 +85,26 @@ def names_of_lost_definitions(difference: Difference) -> Iterator[BrokenUse]:
         message = what_became_of(difference, was, successor)
         for edge in difference.linked_before.incoming(node.id):
             for path, line in _lines_now_without_an_edge(difference, edge) if edge.flags & WIRED else ():
-                breakage = Breakage("gone", node.name, message, node.file, node.qualified_name)
-                yield broken_use(after, path, _place(edge, line), breakage)
+                # What code reads by name from a framework, such as a setting, may have a default there.
+                if _is_outside_code(after, path, after.lines(path)[line - 1], node):
+                    breakage = Breakage("gone", node.name, message, node.file, node.qualified_name)
+                    yield broken_use(after, path, _place(edge, line), breakage)
 
 
 def _is_written_outside_code(graph: Graph, node: Node) -> bool:
-    """In a template, or in a string. One that holds only a name at the top of a file is a list of exports."""
-    name, is_member = re.escape(node.name), "." in node.qualified_name
-    quoted = re.compile(rf"""["'`][^"'`\s]{"*" if is_member else "+"}{name}|\(.*["']{name}|\{{[{{%]""")
     return any(
-        graph.files[path].language != node.language or quoted.search(line_around(text, at)[0])
+        _is_outside_code(graph, path, line_around(text, at)[0], node)
         for path, (text, matches) in lines_with_word(graph, node.name).files.items()
         if path in graph.files and not path.endswith((".md", ".rst"))
         for _, at in matches
     )
+
+
+def _is_outside_code(graph: Graph, path: str, line: str, node: Node) -> bool:
+    """In a template, a string or a symbol. A string that holds only a top-level name is in a list of exports."""
+    name, before_name = re.escape(node.name), "*" if "." in node.qualified_name else "+"
+    quoted = rf"""["'`][^"'`\s]{before_name}{name}|\(.*["']{name}|(?<![\w:]):{name}|\{{[{{%]"""
+    return graph.files[path].language != node.language or bool(re.search(quoted, line))
 
 
 def _lines_now_without_an_edge(difference: Difference, edge: Edge) -> Iterator[tuple[str, int]]:

@@ -8,6 +8,7 @@ from synapses.breaks.difference import Difference
 from synapses.breaks.use import BrokenUse
 from synapses.graph.graph import Graph
 from synapses.index.git import run_git, split_paths
+from synapses.model.errors import UserError
 from synapses.model.graph import SourceFile
 from synapses.query.revision import MAX_CHANGED_FILES, EarlierTexts, NoCommit, texts_at
 from synapses.workspace.workspace import Workspace
@@ -57,10 +58,10 @@ class WorkingTreeCheck:
                 return asked.earlier
         try:
             earlier = texts_at(graph, index, "HEAD")
-        except NoCommit:
+        except NoCommit as error:
             own = [path for path in graph.files if not path.startswith("@")]
             if len(own) > MAX_CHANGED_FILES:
-                raise
+                raise UserError(f"{error} Without one, at most {MAX_CHANGED_FILES:,} files are checked.") from error
             earlier = EarlierTexts(dict.fromkeys(own), {})
         self._asked = _AskedOfGit(head, files, earlier) if head else None
         return earlier

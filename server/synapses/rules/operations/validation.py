@@ -8,7 +8,6 @@ from synapses.breaks.difference import Difference
 from synapses.graph.graph import Graph
 from synapses.model.errors import UserError
 from synapses.model.limits import MAX_FILE_BYTES
-from synapses.query.revision import NoCommit
 from synapses.rules.operations.broken_uses import ignored_paths, since_commit
 from synapses.rules.validation import Validation, compare, with_old_names
 from synapses.settings.project import PROJECT_SETTINGS_NAME
@@ -25,8 +24,6 @@ def validate_working_tree(
     rules.record(graph)
     try:
         (texts, not_compared), broken, failures = since_commit(workspace, graph)
-    except NoCommit:
-        return _without_history(workspace, graph, problems), graph
     except UserError as error:
         problems.append(f"Nothing was compared with the last commit. {error}")
         return _without_history(workspace, graph, problems)._replace(compared=False), graph
