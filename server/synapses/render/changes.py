@@ -50,18 +50,15 @@ def old_names_data(old_names: Sequence[OldName]) -> list[dict[str, object]]:
 
 
 def _left_behind(graph: Graph, change: Change, *, with_code: bool) -> Iterator[str]:
-    what, with_verdict = "still used here", False
-    if change.kind == "signature":
-        certain = [bool(site.reason) for site in change.left_behind]
-        what = "these no longer fit" if all(certain) else "these are unchanged, so check them"
-        with_verdict = any(certain) and not all(certain)
+    has_misfits = any(site.reason for site in change.left_behind)
+    what = "these no longer fit" if has_misfits else "these are unchanged, so check them"
+    what = what if change.kind == "signature" else "still used here"
     yield f"- {_change(change)}; {what}:"
     for path, sites in groupby(change.left_behind, key=lambda found: found.node.file):
         places = [
             name_and_line(node, line)
             + (f" {code_at(graph, path, line)}" if with_code else "")
-            + " (possibly)" * possible
-            + " (no longer fits)" * bool(reason and with_verdict)
+            + " (possibly)" * (possible or (has_misfits and not reason))
             for node, line, possible, reason in sites
         ]
         if with_code:
