@@ -3,14 +3,20 @@
 import re
 from pathlib import Path
 
-from synapses.languages.catalog import languages
+from synapses.languages.catalog import Language, languages
 
 PAGE = Path(__file__).parents[1] / "docs" / "languages.md"
 
 
+def _files(language: Language) -> str:
+    own = " ".join(f"`{name}`" for name in language.extensions + language.file_names)
+    shared = " ".join(f"`{name}`" for name in language.shared_extensions)
+    return ", and ".join(filter(None, [own, shared and f"[some](templates.md) {shared}"]))
+
+
 def updated(page: str) -> str:
     rows = [
-        f"| {one.title} | `{one.name}` | {one.tier} | `{'` `'.join(one.extensions + one.file_names)}` |\n"
+        f"| {one.title} | `{one.name}` | {one.tier} | {_files(one)} |\n"
         for one in sorted(languages().values(), key=lambda language: (language.tier, language.title.lower()))
     ]
     table = "| Language | Name | Tier | Files |\n|---|---|---|---|\n" + "".join(rows)

@@ -7,7 +7,7 @@ import pytest
 from support.pages import sections
 from synapses.index import worker, workers
 from synapses.index.skipped import is_broken_manifest
-from synapses.languages.catalog import language_for_name, languages
+from synapses.languages.catalog import language_for_name, languages, languages_by_place
 
 PAGES = Path(__file__).with_name("pages")
 
@@ -17,9 +17,10 @@ def samples():
     found = {}
     for page in sorted(PAGES.rglob("*.md")):
         for section in sections(page):
+            placed = languages_by_place(section.files, section.files)
             for path, code in section.files.items():
-                name = path.rpartition("/")[2]
-                found.setdefault(language_for_name(name), []).append((name, code))
+                name = path if path in placed else path.rpartition("/")[2]
+                found.setdefault(placed.get(path) or language_for_name(name), []).append((name, code))
     return {language: sorted(files, key=lambda file: -len(file[1]))[:3] for language, files in found.items()}
 
 

@@ -6,8 +6,8 @@ its line leads to, as a word, a colon and a list. `;` separates several:
     total(Cart())  # calls: cart.Cart.total, Cart; flows: Cart -> total
 
 The words are the edge kinds (`calls`, `imports`, `references`, `extends`, `implements`, `embeds`, `overrides`,
-`returns`, `receives`, `flows`), and `possible`, `external`, `unknown`, `type-imports`, `missing`, `uses` (an external
-import) and `defines` (kind and name). A target is any dotted tail of "path without extension, then qualified name"
+`returns`, `receives`, `flows`, `renders`), and `possible`, `external`, `unknown`, `type-imports`, `missing`, `uses` (an
+external import) and `defines` (kind and name). A target is a dotted tail of "path without extension, qualified name"
 that fits only one node; `name@12` picks an overload by its line. A file is named by its path.
 
 Where a line can hold no comment, `calls@+1:` on the line above speaks for it.
@@ -23,7 +23,7 @@ from synapses.graph.possible import possible_targets
 from synapses.model.graph import TYPE_ONLY, EdgeKind, Outcome
 
 WORDS = "calls|imports|references|extends|implements|embeds|overrides|returns|receives|flows|possible|external|unknown"
-WORDS += "|type-imports|missing|uses|defines"
+WORDS += "|renders|type-imports|missing|uses|defines"
 EXPECTATION = re.compile(rf"(?:#|//|--|%|;|/\*|\(\*|<!--) ((?:{WORDS})(?:@\+\d)?: .*?)(?: ?(?:\*/|\*\)|-->))?$")
 FILE = re.compile(r"^`([^`\n]+)`\n+(`{3,})[^\n]*\n(.*?)^\2$", re.MULTILINE | re.DOTALL)
 

@@ -1,6 +1,7 @@
 """Decides which files belong in the graph, and in which language each is."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from synapses.languages.catalog import (
     language_for_shebang,
     language_named,
     languages,
+    languages_by_place,
     manifest_readers,
 )
 from synapses.model.errors import UserError
@@ -88,7 +90,7 @@ class Discovery:
 
     def language_if_created(self, path: str) -> str | None:
         """The language of a file that is not on disk; None if it would not be indexed."""
-        return _languages_of(_not_excluded([path], self.scope), self.scope).get(path)
+        return _languages_of(_not_excluded([path], self.scope), self.scope, self.listed).get(path)
 
     def nested_repositories(self) -> list[str]:
         """The folders of the project's submodules and other nested repositories, each with a slash at its end."""
@@ -113,7 +115,7 @@ class Discovery:
             self.listed.update({prefix + path: base + names[path] for path in kept})
             if scope.exclude:
                 self.excluded += [prefix + path for path in names if prefix + path not in self.listed]
-            for path, language in _languages_of(kept, scope).items():
+            for path, language in _languages_of(kept, scope, kept).items():
                 self.languages[prefix + path], self._locations[prefix + path] = language, base + names[path]
                 if not language and "." not in (name := path.rpartition("/")[2]) and not manifest_readers(name):
                     self._scripts.add(prefix + path)
@@ -139,8 +141,8 @@ def _not_excluded(paths: list[str], scope: Scope) -> list[str]:
     return paths
 
 
-def _languages_of(paths: list[str], scope: Scope) -> dict[str, str]:
-    chosen = {}
+def _languages_of(paths: list[str], scope: Scope, project: Collection[str]) -> dict[str, str]:
+    chosen = languages_by_place(paths, project)
     if scope.languages:
         from pathspec import GitIgnoreSpec
 

@@ -8,6 +8,7 @@ import json
 import os
 import posixpath
 import re
+from collections.abc import Collection
 from fnmatch import translate
 from functools import cache
 from importlib import import_module
@@ -31,6 +32,14 @@ class Language(NamedTuple):
     """Names of files, such as lock files, that are left out although their extension fits."""
     takes_over: tuple[str, ...] = ()
     """Another language's extension, and a regular expression: such files that match it are read as this language."""
+    shared_extensions: tuple[str, ...] = ()
+    """Extensions, such as `.html`, that mean this language only in some places of some projects."""
+    shared_where: str = ""
+    """A regular expression that the path of such a file matches."""
+    shared_beside: str = ""
+    """A regular expression that some other path of the project matches."""
+    is_template: bool = False
+    """Whether most of a file is text around the code."""
     interpreters: tuple[str, ...] = ()
     """Programs that a shebang may name."""
     editor_ids: tuple[str, ...] = ()
@@ -93,6 +102,20 @@ def language_for_name(file_name: str) -> str:
     # `Dockerfile.prod` is a Dockerfile, but `Gemfile.lock` is no Gemfile.
     variant_of = "" if extension in (".lock", ".txt") else by_name.get(file_name.partition(".")[0], "")
     return by_extension.get(extension) or by_extension.get(extension.lower()) or variant_of
+
+
+def languages_by_place(paths: Collection[str], project: Collection[str]) -> dict[str, str]:
+    """The language of those paths whose extension alone does not tell it. `project` is all paths that there are."""
+    sharing = [language for language in languages().values() if language.shared_extensions]
+    extensions = tuple(extension for language in sharing for extension in language.shared_extensions)
+    candidates = [path for path in paths if path.endswith(extensions)]
+    found: dict[str, str] = {}
+    for language in sharing:
+        where, beside = re.compile(language.shared_where).search, re.compile(language.shared_beside).search
+        fitting = [path for path in candidates if path.endswith(language.shared_extensions) and where(path)]
+        if fitting and any(map(beside, project)):
+            found = dict.fromkeys(fitting, language.name) | found
+    return found
 
 
 def language_of_text(language: Language, path: str, text: str) -> Language:

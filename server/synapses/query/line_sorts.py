@@ -98,7 +98,7 @@ def _sort_of_name(name: str, indexed_as: str) -> LineSort:
             return LineSort.CONFIGURATION
         if language_name in _PROSE_LANGUAGES:
             return LineSort.DOCUMENT
-        return LineSort.CODE if language.tier < 2 else LineSort.TEMPLATE
+        return LineSort.CODE if language.tier < 2 and not language.is_template else LineSort.TEMPLATE
     # `database.yml.erb` and `package-lock.json` are configuration too.
     inner = filter(None, (language_for_name(f"a.{extension}") for extension in name.split(".")[1:]))
     is_settings = _SETTINGS_NAME.search(name) or any(language_named(each).holds_secrets for each in inner)

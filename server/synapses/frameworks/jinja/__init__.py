@@ -1,0 +1,1 @@
+"""The code that renders Django and Jinja templates, and the named URLs in them."""

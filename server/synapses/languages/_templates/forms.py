@@ -1,0 +1,11 @@
+"""The special forms of templates."""
+
+from synapses.model.edge_kinds import EdgeKind
+from synapses.model.forms import SpecialForm
+
+RENDERS = int(EdgeKind.RENDERS)
+
+TEMPLATE = SpecialForm[str]("template")
+"""name: the template's file"""
+GIVEN = SpecialForm[str]("given")
+"""name: the value of a variable that the template does not set itself"""

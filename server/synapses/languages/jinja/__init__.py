@@ -1,0 +1,1 @@
+"""Django and Jinja templates, whose expressions are read as Python."""
