@@ -6,6 +6,7 @@ from synapses.model.errors import UserError
 from synapses.project.caller import Caller
 from synapses.workspace.context import ContextArguments, get_context
 from synapses.workspace.impact import ImpactArguments, get_impact
+from synapses.workspace.search import SearchArguments, search
 
 SHOP = {
     "api/manage.py": "",
@@ -141,3 +142,27 @@ def test_a_handler_written_in_place_belongs_to_its_route(project):
     project.write({"a.js": "const app = require('express')()\nfunction load() {}\napp.get('/a', () => load())\n"})
     assert [one["name"] for one in impact(project, "load").data["proven"]] == ["GET /a"]
     assert "() => load()" in context(project, "GET /a").markdown
+
+
+def test_a_large_back_end_is_split_in_the_map(project):
+    front = {f"web/part{n % 25}/f{n}.ts": f"export const f{n} = 1\n" for n in range(100)}
+    front["web/main.ts"] = "".join(f"import {{ f{n} }} from './part{n % 25}/f{n}'\n" for n in range(100))
+    back = {f"api/{('orders', 'users')[n % 2]}/m{n}.js": "" for n in range(70)}
+    project.write(front | back | {"api/orders/routes.js": "require('express')().get('/orders', () => {})\n"})
+    assert {"api/orders/", "api/users/"} <= {one["name"] for one in context(project, "", mode="map").data["packages"]}
+
+
+def test_a_settings_value_is_in_no_answer(shop):
+    shop.write({"compose.yaml": "services:\n  api:\n    environment:\n      - GATEWAY_URL=hunter2\n"})
+    answers = [context(shop, "GATEWAY_URL"), impact(shop, "GATEWAY_URL")]
+    assert "## Set by: 1 site\n- `compose.yaml` line 4" in answers[0].markdown
+    assert "hunter2" not in repr([(answer.markdown, answer.data) for answer in answers])
+
+
+def test_search_finds_a_route_even_while_its_prefix_is_being_edited(shop):
+    def found():
+        return search(shop.workspace, Caller("test"), SearchArguments("api stock route")).markdown
+
+    assert "GET /api/stock" in found()
+    shop.workspace.index.set_buffer("api/urls.py", (shop.root / "api/urls.py").read_text().replace("api/", "v2/"))
+    assert "GET /api/stock" not in found()

@@ -8,11 +8,14 @@ from typing import NamedTuple
 from synapses.graph.algorithms import page_rank
 from synapses.graph.graph import Graph
 from synapses.model.graph import CALLABLE_KINDS, GENERATED, TEST, TYPE_KINDS, Node, file_node_id
+from synapses.query.endpoints import handlers_of
 from synapses.query.folders import ROOT, files_under, folder_of
 from synapses.store.use_counts import using_file_counts
 
 _FILES_SEARCHED_FOR_SYMBOLS = 5
 _LARGEST_SHARE = 0.45
+_LARGEST_BACK_END = 0.15
+_FILES_OF_A_SMALL_BACK_END = 60
 
 
 class Package(NamedTuple):
@@ -69,7 +72,9 @@ def _packages_of(graph: Graph, folder: str, wanted: int) -> list[Package]:
     def weight(paths: Sequence[str]) -> float:
         return sqrt(len(paths) * centrality(paths))
 
-    groups = _grouped("" if folder == ROOT else f"{folder}/", files_under(graph, folder), wanted, weight)
+    groups = _grouped(
+        "" if folder == ROOT else f"{folder}/", files_under(graph, folder), wanted, weight, _serving_files(graph)
+    )
     owners = {path: name for name, files in groups.items() for path in files}
     uses: dict[str, Counter[str]] = defaultdict(Counter)
     used_by: dict[str, Counter[str]] = defaultdict(Counter)
@@ -100,7 +105,7 @@ def _weighted_symbols(graph: Graph, path: str) -> list[tuple[float, Node]]:
 
 
 def _grouped(
-    prefix: str, files: Sequence[str], wanted: int, weigh: Callable[[Sequence[str]], float]
+    prefix: str, files: Sequence[str], wanted: int, weigh: Callable[[Sequence[str]], float], serving: set[str]
 ) -> dict[str, list[str]]:
     """Splits the weightiest folder again and again, for as long as the parts are not too many.
 
@@ -111,6 +116,11 @@ def _grouped(
         groups = _split(only, files)
     if len(groups) == 1 or len(files) <= wanted:
         return {path: [path] for path in files}
+    # Nothing imports a back end, which gives it little weight however much it does.
+    while back_end := next(
+        (name for name, paths in groups.items() if _is_large_back_end(name, paths, files, serving)), ""
+    ):
+        groups |= _split(back_end, groups.pop(back_end))
     unsplit = {name for name in groups if name.endswith("/")}
     while unsplit:
         largest = max(sorted(unsplit), key=lambda name: weigh(groups[name]))
@@ -124,6 +134,16 @@ def _grouped(
             groups |= parts
             unsplit |= {name for name in parts if name.endswith("/")}
     return groups
+
+
+def _is_large_back_end(name: str, paths: Sequence[str], files: Sequence[str], serving: set[str]) -> bool:
+    is_large = len(paths) > max(_LARGEST_BACK_END * len(files), _FILES_OF_A_SMALL_BACK_END)
+    return name.endswith("/") and is_large and not serving.isdisjoint(paths)
+
+
+def _serving_files(graph: Graph) -> set[str]:
+    routes = [node for node in graph.wired_nodes if node.kind == "route" and not node.is_test]
+    return {one.file for route in routes for one in handlers_of(graph, route) or [route]}
 
 
 def _split(prefix: str, files: Sequence[str]) -> dict[str, list[str]]:

@@ -19,17 +19,18 @@ def application_lines(application: Application, room: int) -> list[str]:
         routes.append(f"{code(prefix)} ×{len(group)}" + f" in {code(main_file)}" * is_new_file)
     total = sum(map(len, groups.values()))
     lines = [
-        *_fitted("Starts at", [located(node) for node in starts], share),
-        *_fitted(f"Routes ({total:,}; each is a target)", routes, 2 * share),
+        *fitted_line("Starts at", [located(node) for node in starts], share),
+        *fitted_line(f"Routes ({total:,}; each is a target)", routes, 3 * share // 2),
         *by_file_on_one_line(f"Models ({len(models):,})", nodes_by_file(models), 2 * share),
         *by_file_on_one_line(f"Jobs and events ({len(jobs):,})", nodes_by_file(job for job, _ in jobs), 3 * share // 2),
-        *_fitted("Links", [f"{code(one)} → {code(other)} ×{count}" for one, other, count in links], 3 * share // 2),
+        *fitted_line("Links", [f"{code(one)} → {code(other)} ×{count}" for one, other, count in links], 3 * share // 2),
         *[f"- It reads {counted(settings, 'setting')}; each is a target."] * bool(settings),
     ]
     return ["## Application", *lines] if lines else []
 
 
-def _fitted(label: str, items: list[str], room: int) -> list[str]:
+def fitted_line(label: str, items: list[str], room: int) -> list[str]:
+    """`- label: a, b and 3 more`, or nothing if not even one item fits."""
     text, shown = f"- {label}:", 0
     for item in items:
         if len(text) + len(item) + len(", and 9,999 more") > room:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from synapses.graph.graph import Graph
+from synapses.languages.catalog import language_named
 from synapses.model.graph import WRITE, Edge, EdgeKind, Node
 from synapses.model.wiring import guards_of
 from synapses.query.carve import Carving
@@ -10,6 +11,7 @@ from synapses.query.endpoints import handlers_of, other_lines_with_path
 from synapses.query.entry_points import NODE_LIMIT, EntryPoints
 from synapses.query.usage import Usage
 from synapses.render.allowance import Allowance
+from synapses.render.application import fitted_line
 from synapses.render.entities import heading, located, source
 from synapses.render.mentions import account_lines, unsearched_lines
 from synapses.render.neighbours import NeighbourList
@@ -20,6 +22,8 @@ _FOR_OTHER_LINES = 500
 _FOR_CALLERS = 500
 _FOR_TESTS = 700
 _SHARE_OF_SOURCE = 0.6
+_FOR_A_LATER_LINE = 120
+_ENTRY_LABELS = {"route": "Routes", "event": "Jobs and events", "file": "Pages"}
 _TITLES = {"route": "Requested by", "event": "Sent by", "setting": "Read by"}
 
 
@@ -60,22 +64,28 @@ def other_lines(graph: Graph, usage: Usage, allowance: Allowance, room: int) -> 
 
 
 def entry_point_lines(reached: EntryPoints, room: int) -> list[str]:
+    groups: dict[str, list[str]] = {}
+    for one in sorted(
+        reached.found, key=lambda one: (one.is_by_convention, list(_ENTRY_LABELS).index(_sort_of(one.node)))
+    ):
+        how = "possibly, through a library" if one.is_by_convention else "that it can affect"
+        names = groups.setdefault(f"{_ENTRY_LABELS[_sort_of(one.node)]} {how}", [])
+        name = code(one.node.name if one.node.parent else one.node.file)
+        names += [name] * (name not in names)
     page = Page(room)
-    for kind, label in ("route", "Routes"), ("event", "Jobs and events"), ("file", "Pages"):
-        for is_by_convention in False, True:
-            nodes = [
-                one.node for one in reached.found if (one.node.kind, one.is_by_convention) == (kind, is_by_convention)
-            ]
-            names = list(dict.fromkeys(code(node.name if node.parent else node.file) for node in nodes))
-            how = "possibly, through a library" if is_by_convention else "that it can affect"
-            text, shown = f"- {label} {how} ({len(names):,}):", 0
-            while shown < len(names) and len(text) + len(names[shown]) + len(", and 9,999 more") < page.room * 2 // 3:
-                text, shown = f"{text}{',' * bool(shown)} {names[shown]}", shown + 1
-            if names:
-                page.add(text + f" and {len(names) - shown:,} more" * (shown < len(names)) if shown else text[:-1])
+    for position, (label, names) in enumerate(groups.items()):
+        later = list(groups.items())[position + 1 :]
+        kept = min(
+            sum(len(title) + min(size_of(others), _FOR_A_LATER_LINE) + 30 for title, others in later), page.room // 2
+        )
+        page.add(*fitted_line(f"{label} ({len(names):,})", names, page.room - kept) or [f"- {label}: {len(names):,}"])
     if reached.stopped_early:
         page.add(f"- The search for routes stopped at {NODE_LIMIT:,} definitions.")
     return page.lines
+
+
+def _sort_of(node: Node) -> str:
+    return node.kind if node.kind in _ENTRY_LABELS else "file"
 
 
 def _guard_lines(graph: Graph, route: Node) -> list[str]:
@@ -96,10 +106,15 @@ def _sender_lines(graph: Graph, usage: Usage, allowance: Allowance, room: int) -
     target, uses = usage.inside[0], usage.uses
     senders = graph.nodes(edge.source for edge in (*uses.proven, *uses.possible))
 
+    def has_code(node: Node) -> bool:
+        return not language_named(node.language).holds_secrets
+
     def section(title: str, edges: Sequence[Edge]) -> PlaceList:
         lines = {(senders[edge.source].file, edge.line) for edge in edges}
         return PlaceList(
-            f"## {title}: {counted(len(lines), 'site')}", places_of_edges(graph, edges), "get_impact lists them."
+            f"## {title}: {counted(len(lines), 'site')}",
+            places_of_edges(graph, edges, has_code),
+            "get_impact lists them.",
         )
 
     in_product = [edge for edge in (*uses.proven, *uses.possible) if not senders[edge.source].is_test]

@@ -66,6 +66,10 @@ class Calls:
         evaluator, syntax = self._evaluator, call.source.syntax
         receiver = call.receiver()
         if receiver and (operation := syntax.methods.get(call.last_name)):
+            if operation == "each":
+                callbacks = [one for one in evaluator.each(call.arguments()[0][:1]) if isinstance(one, Lambda)]
+                if callbacks:
+                    return [Items(tuple(self.returned(callbacks[0], None)))]
             subjects = [one for one in evaluator.values(receiver) if not isinstance(one, Instance | Definition)]
             if subjects and (found := self._method(operation, receiver, [*subjects], call)):
                 return found

@@ -31,10 +31,15 @@ def add_settings(rows: Rows, ends: Sequence[SettingEnd]) -> None:
         by_name[project_of(rows.path_of(end.source)), end.name].append(end)
     for group in by_name.values():
         if reads := [end for end in group if not end.is_set]:
-            first = min(group, key=lambda end: (rows.is_test(end.source), not end.is_set))
+            first = min(group, key=lambda end: (rows.is_test(end.source), not end.is_set, _is_hidden(rows, end)))
             node = rows.node("setting", reads[0].name, first.source, first.place)
             for end in group:
                 rows.edge(end.source, EdgeKind.REFERENCES, node, end.place | (WRITE if end.is_set else 0))
+
+
+def _is_hidden(rows: Rows, end: SettingEnd) -> bool:
+    """What is in a folder such as `.github` is about the project's tools, more than about the application."""
+    return "/." in f"/{rows.path_of(end.source)}"
 
 
 def _add_event(rows: Rows, ends: Sequence[EventEnd], channel: str) -> None:

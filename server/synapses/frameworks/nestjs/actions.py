@@ -8,11 +8,12 @@ from synapses.frameworks.engine.handlers import Handler, guards_of, handler_of
 from synapses.frameworks.engine.route_actions import http_method, methods_in, paths_in, routes, words_of
 from synapses.frameworks.engine.syntax import Form
 from synapses.frameworks.engine.uses import Use
-from synapses.frameworks.engine.values import Definition, Entries, Expression, Operand, Text
+from synapses.frameworks.engine.values import Definition, Entries, Expression, Library, Operand, Text
 from synapses.frameworks.route_paths import joined, route_path
 
 _APPLICATION = "nestjs"
 _USUAL_VERSION = "nestjs usual version"
+_MAX_COMPOSED = 3
 _HANDLING_METHODS = ("process", "execute", "handle")
 
 
@@ -81,7 +82,17 @@ def processor(use: Use) -> Iterator[End]:
 
 def _decorators(use: Use, definition: Expression) -> list[Use]:
     written = map(definition.at, definition.source.syntax.decorators(definition.node))
-    return [one for decorator in written for one in use.evaluator.calls.uses(decorator)]
+    return [one for decorator in written for one in _applied(use, decorator, _MAX_COMPOSED)]
+
+
+def _applied(use: Use, decorator: Operand, depth: int) -> Iterator[Use]:
+    """The project's own decorator stands for those that it returns, alone or through `applyDecorators`."""
+    for value in use.evaluator.values(decorator) if depth else ():
+        if isinstance(value, Library) and value.maker and value.name.endswith(".applyDecorators"):
+            for part in use.evaluator.items(value.maker.arguments()[0]):
+                yield from _applied(use, part, depth - 1)
+        elif isinstance(value, Library) and value.maker:
+            yield from use.evaluator.calls.uses(value.maker)
 
 
 def _is_only_options(controller: Use) -> bool:
