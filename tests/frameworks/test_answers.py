@@ -1,7 +1,12 @@
 """Routes, events and settings in the answers of the tools."""
 
+import json
+
 import pytest
 
+from support.project import Project
+from synapses.editor.card import card_for
+from synapses.editor.symbols import Spot, mention_at
 from synapses.model.errors import UserError
 from synapses.project.caller import Caller
 from synapses.workspace.context import ContextArguments, get_context
@@ -166,3 +171,34 @@ def test_search_finds_a_route_even_while_its_prefix_is_being_edited(shop):
     assert "GET /api/stock" in found()
     shop.workspace.index.set_buffer("api/urls.py", (shop.root / "api/urls.py").read_text().replace("api/", "v2/"))
     assert "GET /api/stock" not in found()
+
+
+def test_a_request_reaches_a_route_of_a_linked_project(project, tmp_path):
+    billing = Project(tmp_path / "billing").write({"a.js": "require('express')().post('/bills', function bill() {})\n"})
+    project.write({"pay.js": "export const pay = () => fetch('/bills', { method: 'POST' })\n"})
+    project.workspace.linked_folders = [billing.root]
+    answer = context(project, "POST /bills")
+    assert (answer.data["target"]["file"], answer.data["senders"][0]["name"]) == ("@billing/a.js", "pay")
+
+
+def test_a_hover_on_a_request_shows_its_route(shop):
+    with shop.workspace.reading() as graph:
+        mention = mention_at(graph, Spot("web/api.ts", 1, SHOP["web/api.ts"].index("fetch"), 0))
+        assert mention.node.name == "POST /api/orders/{id}/pay"
+        assert all(card_for(shop.workspace, graph, node).groups for node in graph.wired_nodes)
+
+
+def test_a_rule_sees_a_request_only_if_it_names_the_kind(shop):
+    def violations(**more):
+        ban = {"from_file_pattern": "web/**", "to_file_pattern": "api/**"} | more
+        shop.write({"synapses.json": json.dumps({"rules": [{"id": "apart", "forbidden_edge": ban}]})})
+        return shop.run("check").stdout.count("web/api.ts:1")
+
+    assert (violations(to_name_pattern="*"), violations(edge_type="SENDS")) == (0, 1)
+
+
+def test_a_banned_call_in_a_handler_written_in_place_is_reported_once(project):
+    ban = {"to_name_pattern": "drop", "edge_type": "CALLS"}
+    project.write({"synapses.json": json.dumps({"rules": [{"id": "keep", "forbidden_edge": ban}]})})
+    project.write({"a.js": "function drop() {}\nrequire('express')().get('/a', () => drop())\n"})
+    assert project.run("check").stdout.count("a.js:2") == 1

@@ -8,6 +8,7 @@ import pytest
 
 from support.mutations import check_random_edits
 from support.pages import sections
+from synapses.index import scanning
 
 PAGES = sorted(Path(__file__).with_name("pages").glob("*.md"))
 SEEDS = int(os.environ.get("SYNAPSES_TEST_SEEDS", "2"))
@@ -82,3 +83,11 @@ def test_workers_give_what_one_process_gives(project):
     callers = {f"web/page{n}.js": f"export const page{n} = () => fetch('/v1/pets')\n" for n in range(130)}
     project.write(APPLICATION | callers)
     assert wiring(project) == {"GET /v1/pets": sorted(["load", *(f"page{n}" for n in range(130))])}
+
+
+def test_a_file_that_changes_between_its_parse_and_its_scan_is_scanned_again(project, monkeypatch):
+    project.write(APPLICATION)
+    with monkeypatch.context() as patch:
+        patch.setattr(scanning, "read_text", lambda location: "changed, and changed back before the next look")
+        assert wiring(project) == {}
+    assert wiring(project) == {"GET /v1/pets": ["load"]}

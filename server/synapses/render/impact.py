@@ -19,6 +19,7 @@ _FOR_ENTRY_POINTS = 900
 _FOR_IMPORTS = 300
 _FOR_TESTS = 360
 _FOR_OVERRIDES = 900
+_TESTS_NAMED = 3
 _FOOTER = 60
 
 
@@ -75,4 +76,8 @@ def _test_lines(impact: Impact, room: int) -> list[str]:
         return [f"- No test is linked to it within {TEST_DEPTH} calls."]
     counts = Counter(test.node.file for test in impact.tests)
     label = f"Tests to run, {len(impact.tests):,} in {counted(len(counts), 'file')}"
+    if len(impact.tests) <= _TESTS_NAMED and (
+        named := by_file_on_one_line(label, nodes_by_file(test.node for test in impact.tests), room)
+    ):
+        return named
     return by_file_on_one_line(label, {path: [f"×{count}"] for path, count in counts.items()}, room, "file")

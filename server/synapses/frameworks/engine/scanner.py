@@ -37,6 +37,7 @@ ACTIONS: dict[str, Action] = {
     "link": event_actions.link,
 }
 _MAX_WRAPPERS = 4
+_MAX_CALLERS = 5_000
 _KEY = re.compile(rb"""\w+\(\s*(?:\)|["'][\w-]+["']\s*[,)]|(?!url|path)\w+\s*=)""")
 
 
@@ -60,7 +61,7 @@ class Scanner:
             for name in self._names_with_rules(source, family, evaluator.rulebook, marked):
                 try:
                     for use in self._uses(evaluator, source, name, marked):
-                        ends += _run(use, _MAX_WRAPPERS)
+                        ends += _run(use, _MAX_WRAPPERS, iter(range(_MAX_CALLERS)))
                 except (RecursionError, LookupError, TypeError, ValueError, AttributeError, AssertionError) as error:
                     # As in the resolver, code that would not compile costs one site only.
                     faults.append(fault_row(error, name.start_point[0] + 1 if name else 0))
@@ -115,13 +116,14 @@ def _is_lookup(source: Source, name: str, line: int, column: int) -> bool:
     return source.syntax.methods.get(name) == "get" and bool(_KEY.match(source.lines[line - 1], column))
 
 
-def _run(use: Use, wrappers: int) -> Iterator[End]:
+def _run(use: Use, wrappers: int, allowance: Iterator[int]) -> Iterator[End]:
     """What the callers of a wrapper find takes the place of what the wrapper finds by itself."""
     action: Action = ACTIONS.get(use.rule.action) or own_function(use.rule, use.rule.action)
     own = list(action(use))
     of_callers: list[End] = []
     for parameter in use.wanted if wrappers else ():
-        if of_callers := [end for caller in use.for_callers(parameter) for end in _run(caller, wrappers - 1)]:
+        callers = zip(allowance, use.for_callers(parameter), strict=False)
+        if of_callers := [end for _, caller in callers for end in _run(caller, wrappers - 1, allowance)]:
             break
     yield from of_callers or own
 

@@ -32,7 +32,6 @@ if TYPE_CHECKING:
 Action = Callable[["Use"], Iterable[End]]
 _POSITIONS = re.compile(r"(-?\d+)(?::(-?\d*))?")
 _MAX_SUBTYPES = 60
-_MAX_CALLERS = 2_000
 
 
 class Use:
@@ -233,7 +232,7 @@ def callers_of(
     owner = evaluator.code.graph.node(function.parent)
     is_constructor = function.name == parameter.function.source.syntax.constructor
     calls = evaluator.code.callers(function) + (evaluator.code.callers(owner) if is_constructor else [])
-    for call in calls[:_MAX_CALLERS]:
+    for call in calls:
         yield call, _with_frame(inner, parameter.function.key, Frame(call, call.receiver()))
 
 

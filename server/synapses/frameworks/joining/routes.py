@@ -9,7 +9,7 @@ from synapses.frameworks.ends import ANY_METHOD, Guard, Middleware, Mount, Route
 from synapses.frameworks.joining.rows import Rows
 from synapses.frameworks.route_paths import joined, shown
 from synapses.model.edge_kinds import EdgeKind
-from synapses.model.graph import file_id_of
+from synapses.model.graph import IMPLIED, file_id_of, pack_place, unpack_place
 from synapses.model.paths import shared_folders
 from synapses.model.wiring import GUARDS_LABEL
 
@@ -49,6 +49,8 @@ class RouteTable:
 
     def add(self, route: Route) -> Iterator[Endpoint]:
         rows = self._rows
+        # A guard is not written where the route is, so a hover or a rule must not find it there.
+        unnamed_place = pack_place(*unpack_place(route.place)[:2], 0, IMPLIED)
         ways = self._ways(route, route.router, route, _Way(route.path, route.guards, route.name), ())
         for path, guards, name in dict.fromkeys(islice(ways, _MAX_PATHS_PER_ROUTE)):
             path, guards = joined(path), tuple(dict.fromkeys(guards))
@@ -61,7 +63,7 @@ class RouteTable:
                 for kind, target, place in route.inner_edges:
                     rows.edge(node, kind, target, place)
                 for guard in filter(None, (guard for _, guard in guards)):
-                    rows.edge(node, EdgeKind.REFERENCES, guard, route.place)
+                    rows.edge(node, EdgeKind.REFERENCES, guard, unnamed_place)
                 yield Endpoint(node, method, path, name, rows.path_of(route.source), rows.is_test(route.source))
 
     def _ways(
