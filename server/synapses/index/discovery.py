@@ -68,7 +68,8 @@ class Discovery:
         for path in self._scripts:
             if not self.languages[path] and not os.path.islink(self._locations[path]):
                 stamps.pop(path, None)
-        for language in sorted({self.languages[path] for path in stamps} - {""}):
+        present = {self.languages[path] for path in stamps} - {""}
+        for language in sorted(present | {language_named(name).builds_on or name for name in present}):
             if library := language_named(language).library_path:
                 written_in = next(one.name for one in languages().values() if library.startswith(f"\0{one.folder}/"))
                 stamps[library], self.languages[library] = LIBRARY_STAMP, written_in

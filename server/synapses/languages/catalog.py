@@ -47,6 +47,8 @@ class Language(NamedTuple):
     """Name patterns of the files that configure its module system. The folder's `manifest.py` reads them."""
     library: str = ""
     """A file in the folder that declares, in the language itself, what standard types yield."""
+    builds_on: str = ""
+    """A language whose library this one uses too."""
     holds_secrets: bool = False
     """Whether only keys may be indexed or shown."""
     comment: str = "// {}"

@@ -29,6 +29,8 @@ DIALECT_FLAG = 1 << 15  # this bit and higher ones are free for each language
 OPTIONAL = 1
 VARIADIC = 2
 KEYWORD_ONLY = 4
+LAST_PARAMETER = "{}"
+"""The keyword of an argument that goes to the last parameter whatever its name, as a lambda after the list does."""
 
 # Flags of a site, above those that it passes on to its edge.
 AS_TYPE = 64  # the expression is a type

@@ -119,9 +119,11 @@ class Calls:
         return bindings
 
     def _find_callees(self, call: Call, scope: Symbol) -> list[Callee]:
-        meaning = self._resolver.meaning(
-            call[CALLED], scope, scope.file.dialect.new_role if call[TAG] == NEW else CALLEE
-        )
+        dialect = scope.file.dialect
+        if dialect.find_callee:
+            meaning = dialect.find_callee(call, scope)
+        else:
+            meaning = self._resolver.meaning(call[CALLED], scope, dialect.new_role if call[TAG] == NEW else CALLEE)
         if meaning is None:
             return []
         if type(meaning) is Foreign and call[TAG] != NEW:

@@ -76,12 +76,16 @@ class Dialect:
 
     find_name: Callable[[Symbol, str, int], MaybeValue] | None = None
     """Takes the place of the general look-up of a name in a role, from a scope outwards."""
+    find_callee: Callable[[Call, Symbol], MaybeValue] | None = None
+    """Likewise for what a call names, where its arguments decide which scope's definition is meant."""
     find_member: Callable[[Instance, MaybeValue, str, int, int], MaybeValue] | None = None
     """Likewise for a member: of a type, through a receiver, by name and role, after skipping so many ancestors."""
     find_declared: Callable[[Symbol, str], list[Symbol]] | None = None
     """Likewise for the members of a name that a type itself declares."""
     find_declarations: Callable[[Symbol], list[Symbol]] | None = None
     """Likewise for the declarations that merge into a type. The first stands for it."""
+    is_hidden: Callable[[Named, Symbol], bool] | None = None
+    """Whether code in the scope cannot mean a member that was found, so that `missing_member` decides."""
 
     def __init__(self, resolver: "Resolver", language: Language) -> None:
         self.resolver = resolver

@@ -45,9 +45,11 @@ class Members:
         if isinstance(value, Union):
             return union_of([self.of(part, name, role, scope) for part in value.parts])
         found = self._of(value, value, name, role, scope)
+        dialect = scope.file.dialect
+        if type(found) is Named and extended and dialect.is_hidden and dialect.is_hidden(found, scope):
+            return dialect.missing_member(value, name, role, scope)
         if type(found) is Named or not extended or isinstance(value, Module):
             return found
-        dialect = scope.file.dialect
         if isinstance(value, Foreign):
             # A library's dotted name may be a type, so it takes an extension method only if it surely fits.
             return (

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from synapses.model.facts import KEYWORD_ONLY, OPTIONAL, OVERLOAD, RECEIVER_FIRST, VARIADIC, Parameter
+from synapses.model.facts import KEYWORD_ONLY, LAST_PARAMETER, OPTIONAL, OVERLOAD, RECEIVER_FIRST, VARIADIC, Parameter
 from synapses.model.forms import ARGUMENTS, Call
 from synapses.model.graph import ABSTRACT, STATIC
 from synapses.resolve.dialect import CONVERTS, EXACT, LOOSE, MISFIT, UNDECIDED, Dialect
@@ -284,6 +284,10 @@ def matched_slots(parameters: Sequence[Parameter], first: int, keywords: Sequenc
                 return None
             slots.append(position)
             position += not flags[position] & VARIADIC
+        elif keyword == LAST_PARAMETER:
+            if len(parameters) <= max([first, *(slot + 1 for slot in slots)]):
+                return None
+            slots.append(len(parameters) - 1)
         else:
             named = (
                 i for i, (name, _, own) in enumerate(parameters) if name == keyword or own == KEYWORD_ONLY | VARIADIC

@@ -85,7 +85,7 @@ class Dialect(NominalDialect):
         **dict.fromkeys(TYPE_KINDS, TYPE | VALUE),
     }
     single_method_interfaces_are_functions = True
-    standard_namespaces = ("java.",)
+    standard_namespaces: tuple[str, ...] = ("java.",)
     iterable_type = "Iterable"
     conventions = (
         ("List|Set|Collection|Queue|Deque|Iterable", 1, "LinkedList"),
@@ -100,7 +100,7 @@ class Dialect(NominalDialect):
         ("Function|Callback", 2, "Function"),
     )
     conversions_class = JavaConversions
-    selection_class = JavaSelection
+    selection_class: type[Selection] = JavaSelection
     common_methods = frozenset(_COMMON_METHODS.split())
 
     def missing_name(self, name: str, role: int, scope: Symbol) -> MaybeValue:

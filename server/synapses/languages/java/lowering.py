@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from synapses.extract.builder import EXTENDS, IMPORTS, RETURNS, Draft
+from synapses.extract.builder import EXTENDS, IMPORTS, RETURNS, Draft, FactBuilder
 from synapses.extract.expressions import instance
 from synapses.extract.walker import child_of_type, operands
 from synapses.languages._nominal import forms
@@ -31,7 +31,7 @@ _MODIFIER_FLAGS = {
     "abstract": ABSTRACT,
     "final": SEALED,
 }
-_TEST_ANNOTATIONS = frozenset({"Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory"})
+TEST_ANNOTATIONS = frozenset({"Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory"})
 _JAVADOC_MARKUP = re.compile(r"\{@\w+\s+#?([^}]*)\}?|</?\w+[^>]*>|\{@inheritDoc\}")
 
 
@@ -55,14 +55,9 @@ class Lowering(ExpressionLowering):
             return None
         names, is_wildcard = "".join(self.text(parts[0]).split()).split("."), parts[-1].type == "asterisk"
         self._uses_lombok |= names[0] == "lombok"
-        # The package ends where the names of types begin, and at the latest where the syntax needs a type.
+        # The package ends at the latest where the syntax needs a type.
         longest = len(names) - (not is_wildcard) - (child_of_type(node, "static") is not None)
-        length = next((index for index, name in enumerate(names[:longest]) if name[:1].isupper()), longest)
-        target: Expr = (IMPORT, ".".join(names[:length]))
-        for name in names[length:]:
-            target = (MEMBER, target, name)
-        self.alias(*(("*", forms.OPENED(target)) if is_wildcard else (names[-1], target)))
-        self.site(IMPORTS, target, parts[0])
+        import_dotted_name(self, names, longest, "*" if is_wildcard else names[-1], parts[0])
         return None
 
     def visit_type_declaration(self, node: Node) -> Expr:
@@ -231,7 +226,7 @@ class Lowering(ExpressionLowering):
                 if modifier.is_named:
                     annotations.append(modifier)
                     name = modifier.child_by_field_name("name")
-                    flags |= TEST if name and self.text(name).rpartition(".")[2] in _TEST_ANNOTATIONS else 0
+                    flags |= TEST if name and self.text(name).rpartition(".")[2] in TEST_ANNOTATIONS else 0
                 else:
                     flags |= _MODIFIER_FLAGS.get(modifier.type, 0)
                     keyword = keyword or modifier
@@ -248,6 +243,16 @@ class Lowering(ExpressionLowering):
     def _visit_all(self, nodes: list[Node]) -> None:
         for node in nodes:
             self.visit(node)
+
+
+def import_dotted_name(builder: FactBuilder, names: list[str], longest: int, bound: str, at: Node) -> None:
+    """The package is the names before the first type's, and no more than `longest`."""
+    length = next((index for index, name in enumerate(names[:longest]) if name[:1].isupper()), longest)
+    target: Expr = (IMPORT, ".".join(names[:length]))
+    for name in names[length:]:
+        target = (MEMBER, target, name)
+    builder.alias(bound, forms.OPENED(target) if bound == "*" else target)
+    builder.site(IMPORTS, target, at)
 
 
 def _declared_parameters(listed: Node) -> list[Node]:

@@ -1,0 +1,1 @@
+"""Kotlin, on the standard types and the conversions of Java."""
