@@ -2,10 +2,11 @@
 
     python scripts/page_coverage.py [--missing] FOLDER ...
 
-A folder is one of server/synapses/languages. The figure counts branches alone, and not statements.
+A folder is one of server/synapses/languages. The first figure is coverage.py's, of statements and branches together.
 """
 
 import argparse
+import io
 import marshal
 import os
 import sys
@@ -17,6 +18,7 @@ import coverage
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 LANGUAGES = REPOSITORY / "server/synapses/languages"
+OF_THE_EDIT_CHECK = ("certainty.py", "generated_constructors.py")
 sys.path.insert(0, str(REPOSITORY / "tests"))
 
 
@@ -50,13 +52,13 @@ def main() -> None:
         for folder in arguments.folders:
             index_pages(folder, Path(scratch))
     for folder in arguments.folders:
-        # Only the edit check runs certainty.py, and it has tests of its own.
-        files = [str(file) for file in sorted((LANGUAGES / folder).glob("*.py")) if file.name != "certainty.py"]
+        # Only the edit check runs these, and it has tests of its own.
+        files = [str(file) for file in sorted((LANGUAGES / folder).glob("*.py")) if file.name not in OF_THE_EDIT_CHECK]
         exits = [counts for file in files for counts in measurement.branch_stats(file).values()]
         total, taken = map(sum, zip(*exits, strict=True))
-        if arguments.missing:
-            measurement.report(files, show_missing=True, skip_covered=True)
-        print(f"{folder}: {taken} of {total} branches, {taken / total:.1%}")
+        listing = sys.stdout if arguments.missing else io.StringIO()
+        percent = measurement.report(files, show_missing=True, skip_covered=True, file=listing)
+        print(f"{folder}: {percent:.1f}%; {taken} of {total} branches, {taken / total:.1%}")
 
 
 if __name__ == "__main__":
