@@ -16,6 +16,7 @@ _ADDING = ("before_action", "around_action", "prepend_before_action", "before_fi
 
 class _Callback(NamedTuple):
     name: str
+    is_first: bool
     is_skipped: bool
     only: list[str] | None
     excepted: list[str]
@@ -46,24 +47,27 @@ class Controllers:
             lineage = [one for one in reversed(self._code.lineage(controller)) if isinstance(one, Node)]
             self._callbacks[controller.id] = [callback for owner in lineage for callback in self._declared(owner)]
         names: list[str] = []
-        for name, is_skipped, only, excepted in self._callbacks[controller.id]:
+        for name, is_first, is_skipped, only, excepted in self._callbacks[controller.id]:
             applies = (only is None or action in only) and action not in excepted
             # Naming a callback again takes the place of its earlier conditions.
             if applies or not is_skipped:
-                names = [one for one in names if one != name] + [name] * (applies and not is_skipped)
+                names = [one for one in names if one != name]
+            if applies and not is_skipped:
+                names.insert(0 if is_first else len(names), name)
         methods = [method_of(self._use, controller, name) for name in names]
         return tuple((name, method.id if method else 0) for name, method in zip(names, methods, strict=True))
 
     def _declared(self, owner: Node) -> Iterator[_Callback]:
         written = self._code.syntax_of(owner)
         for call in _calls_in(written):
+            is_first = call.last_name.startswith("prepend_")
             is_skipped = call.last_name.startswith("skip_")
             if call.last_name.removeprefix("skip_") in _ADDING:
                 names, options = call.arguments()
                 only = words(self._use, options["only"]) if "only" in options else None
                 if not is_skipped or options.keys().isdisjoint(("if", "unless")):
                     for name in words(self._use, *names):
-                        yield _Callback(name, is_skipped, only, words(self._use, options.get("except")))
+                        yield _Callback(name, is_first, is_skipped, only, words(self._use, options.get("except")))
 
 
 def method_of(use: Use, owner: Node, name: str) -> Node | None:

@@ -246,8 +246,7 @@ class Statements(ScriptWalker):
             self.locals[self.text(target)] = settled(value)
         elif kind == "instance_variable":
             name = self.text(target)
-            if (self.owner.id, name) in self.fields:
-                self.site(REFERENCES, (MEMBER, self.receiver, name), target, WRITE)
+            self.site(REFERENCES, (MEMBER, self.receiver, name), target, WRITE)
             self.set_field(name, target, whole, value)
             self.locals[name] = value or (MEMBER, self.receiver, name)
         elif kind in _SEVERAL_TARGETS:
