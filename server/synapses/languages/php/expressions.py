@@ -12,7 +12,20 @@ from synapses.languages.php import forms
 from synapses.languages.php.names import NAMES, last_part
 from synapses.languages.php.statements import EMPTY_ARRAY, Statements
 from synapses.model.facts import AS_TYPE_OR_VALUE
-from synapses.model.forms import CALL, MEMBER, NEW, SELF, SUPER, TUPLE, TYPE_OF, CallTag, Expr
+from synapses.model.forms import (
+    ARGUMENTS,
+    CALL,
+    INTERSECTION,
+    MEMBER,
+    NEW,
+    SELF,
+    SUPER,
+    TAG,
+    TUPLE,
+    TYPE_OF,
+    CallTag,
+    Expr,
+)
 
 _STRINGS = ("string", "encapsed_string")
 _PLAIN_NAME = re.compile(r"\w+")
@@ -160,7 +173,12 @@ class Expressions(Statements):
             for message in arguments[1:]:
                 self.visit(message.named_children[-1])
             return None
-        return self.invoke(self.named(self.text(function)), last_part(function), listed)
+        result = self.invoke(self.named(self.text(function)), last_part(function), listed)
+        if name == "uses" and not self.owner.id and result and result[TAG] == CALL:
+            # Pest runs the closures of a file on an object that has these classes and traits.
+            classes = [instance(forms.CLASS_IN.if_known(argument)) for argument in result[ARGUMENTS]]
+            self.locals["$this"] = (INTERSECTION, (self.locals.get("$this"), *classes))
+        return result
 
     def on_member_call_expression(self, node: Node) -> Expr:
         receiver, name = self._receiver(node), node.child_by_field_name("name")

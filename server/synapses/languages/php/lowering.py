@@ -208,7 +208,7 @@ class Lowering(EloquentCalls):
             used = [
                 self.text(one).lstrip("& ") for one in operands(child_of_type(node, "anonymous_function_use_clause"))
             ]
-            self.locals = {name: self.locals.get(name) for name in used}
+            self.locals = {name: self.locals[name] for name in (*used, "$this") if name in self.locals}
         parameters = [
             self._parameter(one, {}, expected and (PARAMETER, expected, position))[1]
             for position, one in enumerate(operands(field("parameters")))
