@@ -1,1 +1,1 @@
-"""Vue, Svelte and Astro components, whose scripts are TypeScript."""
+"""Vue, Svelte and Astro components, whose scripts and markup are read as TypeScript."""

@@ -1,23 +1,9 @@
-"""Lowers a component's scripts where they stand, by blanking the markup around them."""
+"""Picks the lowering of a component's language."""
 
-import re
-
-from synapses.languages.typescript import lowering
-from synapses.languages.typescript.grammar_gaps import parsable
-
-_SCRIPT = re.compile(
-    rb"""<!--.*?-->|<script(?![^>]*type=["'][\w/+]*json)(?:\s(?:[^>"']|"[^"]*"|'[^']*')*)?(?<!/)>(?P<script>.*?)</script\s*>"""
-    rb"|\A\s*---\n(?P<front>.*?)\n---",
-    re.DOTALL,
-)
-_BLANK = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+from synapses.extract.builder import FactBuilder, FileInfo
+from synapses.languages.components.braces import BraceLowering
+from synapses.languages.components.vue import VueLowering
 
 
-class Lowering(lowering.Lowering):
-    def text_to_parse(self) -> bytes:
-        text = bytearray(self.source.translate(_BLANK))
-        for match in _SCRIPT.finditer(self.source):
-            if match.lastgroup:
-                start, end = match.span(match.lastgroup)
-                text[start:end] = parsable(match[match.lastgroup])
-        return bytes(text)
+def Lowering(file: FileInfo) -> FactBuilder:
+    return VueLowering(file) if file.language.name == "vue" else BraceLowering(file)

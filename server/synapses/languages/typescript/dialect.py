@@ -7,12 +7,12 @@ from synapses.extract.special_forms import EACH
 from synapses.languages.catalog import Language
 from synapses.languages.typescript import forms
 from synapses.languages.typescript.auto_imports import auto_imported
+from synapses.languages.typescript.markup_dialect import MarkupDialect
 from synapses.languages.typescript.modules import WHOLE_EXPORT, Modules, ambient_module_key
 from synapses.languages.typescript.types import CALL_SIGNATURE, INDEX_SIGNATURE
 from synapses.model.facts import RECORD
 from synapses.model.forms import OPERAND, TAG, TYPE_OF, Expr
 from synapses.model.graph import EXPORTED
-from synapses.resolve import dialect
 from synapses.resolve.dialect import UNDECIDED
 from synapses.resolve.special_forms import evaluates
 from synapses.resolve.symbols import CALLEE, TYPE, VALUE, Symbol
@@ -47,7 +47,7 @@ _COMMON_METHODS = """
 """
 
 
-class Dialect(dialect.Dialect):
+class Dialect(MarkupDialect):
     roles = {  # noqa: RUF012
         **dict.fromkeys(("function", "method", "variable", "field"), VALUE | CALLEE),
         **dict.fromkeys(("interface", "type"), TYPE),

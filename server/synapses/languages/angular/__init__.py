@@ -1,0 +1,1 @@
+"""Angular templates, in files of their own and inside components."""
