@@ -69,7 +69,7 @@ def may_have_overridden_a_library(state: CodeState, method: Symbol, is_renamed: 
     if calls_base.search(state.text_of(method)):
         return True
     # Nobody renames an override and keeps its body.
-    return not (certainty.marks_all_overrides or is_renamed)
+    return not (certainty.marks_all_overrides or is_renamed or certainty.is_surely_its_own(method))
 
 
 def _lost_package(difference: Difference, lookup: Lookup, meaning: MaybeValue) -> Breakage | None:

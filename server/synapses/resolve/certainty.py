@@ -130,6 +130,10 @@ class Certainty:
         """`head` is the method's text before its name."""
         return bool(self.override_marker.search(head))
 
+    def is_surely_its_own(self, member: Symbol) -> bool:
+        """Whether no library's base has a member of that name, where overrides are not marked."""
+        return False
+
     def can_stand_in(self, method: Symbol, overridden: Symbol) -> bool:
         """Whether it takes the arguments that callers of the overridden method give."""
         return len(method.parameters) == len(overridden.parameters)

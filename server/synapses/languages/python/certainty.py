@@ -14,12 +14,14 @@ from synapses.model.facts import KEYWORD_ONLY, OPTIONAL, VARIADIC, Parameter
 from synapses.model.forms import CALLED, Call
 from synapses.resolve import certainty
 from synapses.resolve.symbols import Symbol
-from synapses.resolve.values import External
+from synapses.resolve.values import External, Instance, is_own
 
 _EXPECTS_AN_ABSENCE = re.compile(rb"\b(Import|ModuleNotFound|Attribute|Name)Error\b|[rR]aises\w*\(Exception")
 _EXPECTS_A_MISFIT = re.compile(rb"\bTypeError\b|[rR]aises\w*\(Exception")
 _VERSION_TEST = re.compile(rb"\b(version_info|VERSION|PY\d+)\b")
 _DEFINITION = re.compile(r"(    )?(def |class |async def |@)")
+_MODEL_ROOTS = frozenset({"Model", "BaseModel", "SQLModel", "DeclarativeBase", "object"})
+_MODEL_MEMBER = re.compile(r"^(id|pk|objects|query|metadata|registry)$|^(_|model_)")
 _CONDITIONS = ("if_statement", "elif_clause", "conditional_expression", "boolean_operator")
 
 
@@ -80,6 +82,14 @@ class Certainty(certainty.Certainty):
     def refuses_abstract_instances(self, type_symbol: Symbol) -> bool:
         ancestry = self.resolver.types.ancestry(type_symbol)
         return any(isinstance(ancestor, External) and ancestor.name == "abc.ABC" for ancestor in ancestry)
+
+    def is_surely_its_own(self, member: Symbol) -> bool:
+        """The root class of a library's data models has no fields of its own, apart from a few."""
+        if member.kind != "field" or member.parent is None or _MODEL_MEMBER.search(member.name):
+            return False
+        ancestry = self.resolver.types.ancestry(member.parent)
+        bases = [one.symbol if isinstance(one, Instance) else one for one in ancestry if not is_own(one)]
+        return {getattr(base, "name", "").rpartition(".")[2] for base in bases} <= _MODEL_ROOTS
 
     def can_stand_in(self, method: Symbol, overridden: Symbol) -> bool:
         own, theirs = ([flags for _, _, flags in one.parameters] for one in (method, overridden))
