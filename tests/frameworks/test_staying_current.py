@@ -88,6 +88,6 @@ def test_workers_give_what_one_process_gives(project):
 def test_a_file_that_changes_between_its_parse_and_its_scan_is_scanned_again(project, monkeypatch):
     project.write(APPLICATION)
     with monkeypatch.context() as patch:
-        patch.setattr(scanning, "read_text", lambda location: "changed, and changed back before the next look")
+        patch.setattr(scanning, "decode", lambda data: "changed, and changed back before the next look")
         assert wiring(project) == {}
     assert wiring(project) == {"GET /v1/pets": ["load"]}

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from synapses.graph.graph import Graph
 from synapses.index.linking import Linking
-from synapses.index.source_files import UnreadableFile, digest_of, read_text
+from synapses.index.source_files import digest_of
 from synapses.model.graph import SourceFile
+from synapses.model.limits import MAX_FILE_BYTES
 from synapses.model.paths import project_of
+from synapses.model.text import decode
 from synapses.model.wiring import Scan
 from synapses.store.graph_reader import GraphReader
 from synapses.store.overlay import Overlay
@@ -54,9 +56,13 @@ class Scanning:
         if overlaid := self._overlay.files.get(file.id):
             return overlaid.text
         project = project_of(file.path) if project_of(file.path) in self._roots else ""
-        with suppress(UnreadableFile):
-            text = read_text(os.path.join(self._roots[project], *file.path.split("/")[bool(project) :]))
-            return text if digest_of(file.language, text) == file.digest else None
+        location = os.path.join(self._roots[project], *file.path.split("/")[bool(project) :])
+        # Links need no check here: whatever is read counts only if it is the text that was indexed.
+        with suppress(OSError, UnicodeError):
+            if os.path.isfile(location):
+                with open(location, "rb") as opened:
+                    text = decode(opened.read(MAX_FILE_BYTES))
+                return text if digest_of(file.language, text) == file.digest else None
         return None
 
 

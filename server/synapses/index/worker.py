@@ -129,6 +129,8 @@ def _scan(database: str, setting: "ScanSetting", work: "list[ScanJob]") -> list[
 def _scanning(database: str, setting: "ScanSetting") -> "Scanning":
     from synapses.index.scanning import Scanning, ScanSetting
 
+    # What resolving left stays until the worker ends, so the collections between scans need not walk it.
+    gc.freeze()
     return Scanning(ScanSetting(*setting), *_linking(database))
 
 

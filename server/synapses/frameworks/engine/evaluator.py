@@ -32,6 +32,8 @@ from synapses.frameworks.engine.variables import Variables
 from synapses.model.graph import DATA_KINDS
 
 _OWN_MEMBER = re.compile(rb"(?:self|this)(?:\.\w+)+")
+# Most holes in the URLs of tests are of this form, and following them finds nothing.
+_ID_OF_A_ROW = re.compile(rb"(?:(?:self|this)\.)?[a-z]\w*(?<!self)(?<!this)\.(id|pk|uuid|code|slug)")
 _MAX_DEPTH = 60
 _STEPS_PER_QUESTION = 3_000
 
@@ -95,6 +97,10 @@ class Evaluator:
     def texts(self, operand: Operand | None) -> list[Text]:
         """The operand as a string. There is always one, if only a hole."""
         found = []
+        if isinstance(operand, Expression) and (
+            row := _ID_OF_A_ROW.fullmatch(operand.source.bytes, *operand.node.byte_range)
+        ):
+            return [Text(hole(row[1].decode()))]
         for value in self.values(operand):
             if isinstance(value, Text):
                 found.append(value)
