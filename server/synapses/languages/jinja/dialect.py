@@ -1,6 +1,5 @@
 """A template's names are what its views hand it, and what the project has registered with the engine."""
 
-from synapses.languages._templates.dialect import TemplateDialect
 from synapses.languages._templates.keys import nearest_to
 from synapses.languages.jinja import forms
 from synapses.languages.python import dialect
@@ -13,7 +12,7 @@ from synapses.resolve.symbols import CALLEE, VALUE, Symbol
 from synapses.resolve.values import Foreign, MaybeValue, Module, Named, alternatives, union_of
 
 
-class Dialect(TemplateDialect, dialect.Dialect):
+class Dialect(dialect.Dialect):
     calls_read_fields = True
 
     def find_module(self, specifier: str, scope: Symbol) -> MaybeValue:

@@ -8,11 +8,11 @@ from synapses.extract.special_forms import EACH
 from synapses.languages.python import forms
 from synapses.languages.python.fixtures import fixture_named, provided_by
 from synapses.languages.python.flags import ANNOTATED, DECORATED
+from synapses.languages.python.model_members import ModelMembers
 from synapses.languages.python.modules import PublicNames, module_named, package_at
 from synapses.model.facts import STRUCTURAL, WILDCARD
 from synapses.model.forms import ARGUMENTS, KEYWORDS, Call, Expr, Exprs
 from synapses.model.graph import EdgeKind
-from synapses.resolve import dialect
 from synapses.resolve.special_forms import evaluates
 from synapses.resolve.symbols import CALLEE, VALUE, Symbol
 from synapses.resolve.values import (
@@ -53,6 +53,7 @@ _DESCRIBED_MODULES = frozenset(
 _TRANSPARENT = frozenset(
     ["Optional", "Union", "ClassVar", "Final", "Required", "NotRequired", "ReadOnly", "InitVar", "Awaitable"]
 )
+_QUERY_TYPES = frozenset(["QuerySet", "Query", "Select", "ScalarResult"])
 _SAME_AS = {
     "List": "list",
     "Dict": "dict",
@@ -65,7 +66,7 @@ _SAME_AS = {
 }
 
 
-class Dialect(dialect.Dialect):
+class Dialect(ModelMembers):
     has_structural_interfaces = True
     last_wildcard_wins = True
     call_member = "__call__"
@@ -133,7 +134,9 @@ class Dialect(dialect.Dialect):
     def apply(self, generic: MaybeValue, arguments: tuple[MaybeValue, ...]) -> MaybeValue:
         if isinstance(generic, Foreign):
             name = generic.name.rpartition(".")[2]
-            if name in _TRANSPARENT:
+            if name in _QUERY_TYPES and arguments and is_own(arguments[0]):
+                return Type(self.rows_of(arguments[0]) or External(generic.name, arguments))
+            if name in _TRANSPARENT or name == "Mapped":
                 return Type(union_of(arguments))
             return (
                 Type(arguments[0 if name == "Annotated" else -1])
@@ -161,6 +164,8 @@ class Dialect(dialect.Dialect):
             return Type(Variable(scope.name, bound and resolver.types.instance_of(bound, scope)))
         if name == "cast" and arguments:
             return resolver.types.instance_of(arguments[0], scope)
+        if name == "select" and len(arguments) == 1:
+            return self.rows_of(resolver.evaluate(arguments[0], scope))
         if name == "NewType" and len(arguments) == 2:
             return resolver.evaluate(arguments[1], scope)
         return External(callee.name) if isinstance(callee, Foreign) and name[:1].isupper() else None
@@ -172,6 +177,8 @@ class Dialect(dialect.Dialect):
         if type(receiver) is Named:
             decorated = resolver.value_of(resolver.names.own_member(receiver.symbols[-1], DECORATED, VALUE))
             return resolver.members.of(decorated, name, role, scope) if is_own(decorated) else None
+        if made_up := self.made_up(receiver, name, role, scope):
+            return made_up
         if role == VALUE and is_own(receiver):
             getter = resolver.members.of(receiver, "__getattr__", CALLEE, scope, extended=False)
             if isinstance(getter, Named) and getter.symbols[-1].flags & ANNOTATED:
@@ -181,6 +188,14 @@ class Dialect(dialect.Dialect):
     @evaluates(forms.CONTAINER)
     def form_container(self, scope: Symbol, name: str, items: Exprs) -> MaybeValue:
         return self.library_instance(name, *(self.resolver.evaluate(item, scope) for item in items))
+
+    @evaluates(forms.DOTTED)
+    def form_dotted(self, scope: Symbol, path: str) -> MaybeValue:
+        top, *names = path.split(".")
+        found = self.find_module(top, scope)
+        for name in names:
+            found = self.resolver.members.of(self.resolver.value_of(found), name, VALUE, scope, extended=False)
+        return found
 
     @evaluates(forms.FIXTURE)
     def form_fixture(self, scope: Symbol, name: str) -> MaybeValue:

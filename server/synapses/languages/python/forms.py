@@ -20,3 +20,15 @@ OPERATOR = SpecialForm[Expr, str, Expr]("operator")
 """left, method, right: the result"""
 INDEX = SpecialForm[Expr, Exprs]("index")
 """collection, keys: the value of `collection[keys]`"""
+DOTTED = SpecialForm[str]("dotted")
+"""a path in a string, such as `shop.tasks.train`: the definition"""
+MODEL_NAMED = SpecialForm[str]("model_named")
+"""`Order` or `shop.Order`: that model"""
+ROWS = SpecialForm[Expr, bool]("rows")
+"""model or query, whether there are many: a query of its rows, or one row"""
+RELATED = SpecialForm[Expr, Expr, str]("related")
+"""the call that makes a field, a model, `one`, `many` or `either`: what the field holds in a row"""
+MANAGER = SpecialForm[Expr, Expr]("manager")
+"""manager, a row of its model: the manager, as a query of such rows too"""
+FIELD = SpecialForm[Expr, tuple[str, ...]]("field")
+"""model, row or query; the steps of a look-up: the field that they lead to"""

@@ -8,18 +8,19 @@ from synapses.extract.special_forms import EACH
 from synapses.extract.walker import Locals, operands
 from synapses.languages.python import forms
 from synapses.languages.python.flags import ANNOTATED
+from synapses.languages.python.model_uses import ModelUses
 from synapses.languages.python.modules import PublicNames, keys_of_folders, keys_of_module
-from synapses.languages.python.template_offers import TemplateOffers
 from synapses.model.forms import FROM_IMPORT, IMPORT, MEMBER, MEMBER_NAME, OPERAND, TAG, TUPLE, UNION, Expr, Member
 from synapses.model.graph import DEFERRED, ERROR_PATH, EXPORTED, TYPE_ONLY
 
 
-class Lowering(TemplateOffers):
+class Lowering(ModelUses):
     def lower(self, root: Node) -> None:
         self.root.summary = self.docstring(root)
         self.visit_children(root)
         self.walk_postponed(0)
         self.hand_over_contexts()
+        self.link_lists_of_fields()
         if isinstance(self.data, PublicNames):
             for (scope_id, name), draft in self.named.items():
                 if not scope_id:
@@ -59,7 +60,7 @@ class Lowering(TemplateOffers):
             self.scope.also_holds(forms.CONTAINER("Iterator", (item,)))
         return None
 
-    on_raise_statement = TemplateOffers.visit_throw
+    on_raise_statement = ModelUses.visit_throw
 
     def on_continue_statement(self, node: Node) -> Expr:
         self.unreachable = True
