@@ -150,6 +150,11 @@ class Source:
                 return self._growth(parent, node)
             if form is Form.PARAMETER and syntax.part(parent, "target") == node:
                 default = default or syntax.part(parent, "default")
+            elif form is Form.PARAMETER and node in syntax.further_names(parent):
+                return Binding(form, node, keys, default, self._function_around(parent))
+            elif form is Form.SAME and node.prev_sibling and node.prev_sibling.type == ",":
+                # Only the first of several results is known.
+                keys = (operands(parent).index(node), *keys)
             elif form is Form.LIST:
                 keys = (operands(parent).index(node), *keys)
             elif form is Form.PAIR and syntax.part(parent, "value") == node:

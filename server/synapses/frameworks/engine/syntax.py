@@ -77,6 +77,8 @@ class Syntax:
             if isinstance(selector, str) and selector.isidentifier() and name not in ("is", "decorates")
         }
         self.self_names = frozenset[str](table.get("self_names", ()))
+        self.receiver_modifier: str = table.get("receiver_modifier", "")
+        """The word before the first parameter of an extension method."""
         self.constructor: str = table.get("constructor", "")
         self.exports = frozenset[str](table.get("exports", ()))
         """Targets of an assignment that is the module's own value."""
@@ -151,7 +153,18 @@ class Syntax:
         listed = self.part(function, "parameters")
         found = [listed] if listed and self.form(listed) is Form.NAME else operands(listed)
         first = found and (self.part(found[0], "target") or found[0])
-        return found[1:] if first and text_of(first) in self.self_names else found
+        if first and (text_of(first) in self.self_names or self.is_extended(found[0])):
+            return found[1:]
+        return [one for parameter in found for one in (parameter, *self.further_names(parameter))]
+
+    def is_extended(self, parameter: Node) -> bool:
+        """Whether it is the receiver of an extension method."""
+        return bool(self.receiver_modifier) and text_of(parameter).startswith(f"{self.receiver_modifier} ")
+
+    def further_names(self, parameter: Node) -> list[Node]:
+        """`b` of `a, b string`."""
+        field = self._fields.get((parameter.type, "target"))
+        return parameter.children_by_field_name(field)[1:] if field else []
 
     def decorated_by(self, node: Node) -> Node | None:
         """The definition that this expression decorates or annotates, if it does."""

@@ -36,9 +36,9 @@ class Variables:
         self._code = evaluator.code
         self._defined: dict[int, list[Value]] = {}
 
-    def local(self, name: Expression) -> list[Value] | None:
-        """None if no function around the name, nor its file, declares it."""
-        source, word = name.source, text_of(name.node)
+    def local(self, name: Expression, word: str = "") -> list[Value] | None:
+        """None if no function around the name, nor its file, declares it. A `word` is read as if it stood there."""
+        source, word = name.source, word or text_of(name.node)
         for scope in (*source.syntax.around(name.node, Form.FUNCTION), source.root):
             if bindings := source.variable(word, scope):
                 return self._after(bindings, name, word, name.node)
@@ -227,6 +227,8 @@ class Variables:
         if frame is None or frame.call is None:
             unbound = Parameter(function._replace(frames={}), name, parameter._replace(frames={}).part("type"))
             return self._injected(parameter) or self._from_library(function, position) or [unbound]
+        if parameter.source.syntax.is_extended(parameter.node):
+            return self._evaluator.values(frame.call.receiver())
         positional, keywords = frame.call.arguments()
         target = parameter.part("target") or parameter
         if target.form is Form.SPREAD:

@@ -1,0 +1,1 @@
+"""MediatR and MassTransit."""
