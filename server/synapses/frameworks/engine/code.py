@@ -87,7 +87,10 @@ class Code:
         scope = self._scope(source, site)
         if kind == EdgeKind.CALLS and expr and (expr[0] == forms.CALL or expr[0] == forms.NEW):
             role = CALLEE if expr[0] == forms.CALL else scope.file.dialect.new_role
-            return self._values(self._resolver.meaning(expr[forms.CALLED], scope, role))
+            called = self._values(self._resolver.meaning(expr[forms.CALLED], scope, role))
+            # Where `new` takes a type rather than a value, only its result says which.
+            made = self._values(self._resolver.evaluate(expr, scope)) if not called and expr[0] == forms.NEW else []
+            return called or [Definition(one.of) if isinstance(one, Instance) else one for one in made]
         expr = expr[1] if expr and expr[0] == forms.FROM_IMPORT else expr
         return self._values(self._resolver.meaning(expr, scope, TYPE if place & facts.AS_TYPE else ANY_ROLE))
 

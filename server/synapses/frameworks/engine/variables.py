@@ -42,6 +42,11 @@ class Variables:
         for scope in (*source.syntax.around(name.node, Form.FUNCTION), source.root):
             if bindings := source.variable(word, scope):
                 return self._after(bindings, name, word, name.node)
+        for owner in source.syntax.around(name.node, Form.CLASS):
+            # The parameters of a primary constructor hold throughout the class.
+            for parameter in source.syntax.parameters(owner):
+                if text_of(source.syntax.part(parameter, "target")) == word:
+                    return self._argument(name.at(parameter), name.at(owner), word)
         return None
 
     def is_given(self, name: Expression) -> bool:

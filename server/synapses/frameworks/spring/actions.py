@@ -83,12 +83,18 @@ def publish(use: Use) -> Iterator[End]:
     return sends_message(use)
 
 
+def mock_request(use: Use) -> Iterator[End]:
+    """These are imported with a wildcard, among others, so only their spelling tells them."""
+    receiver = use.expression.receiver()
+    return test_request(use) if receiver is None or receiver.last_name.endswith("RequestBuilders") else iter(())
+
+
 def listener(use: Use) -> Iterator[End]:
     name = use.expression.node
     written = use.decorated or use.expression.at(name.parent or name)
     method = annotated(use, use.code.definition_of(written)) if written.form is Form.FUNCTION else None
     if method:
-        named = use.items("event") or [one.part("type") for one in method.parameters[:1]]
+        named = use.items("event") or [*filter(None, (one.part("type") for one in method.parameters[:1]))]
         events = [event_of_definition(node) for one in named for node in types_of(use, one)]
         # An event of Spring's own has no type in the project, so the method stands for it.
         yield from event_ends(use, "serves", events or [event_of_definition(method.node)], Handler(method.node))
