@@ -30,6 +30,7 @@ class Route(NamedTuple):
     end_line: int
     inner_edges: tuple[tuple[int, int, int], ...] = ()
     """Kind, target and place of the edges in a handler that is written in place."""
+    ignores_case: bool = False
 
 
 class Mount(NamedTuple):
@@ -57,6 +58,8 @@ class Middleware(NamedTuple):
     place: int
     only_route: str = ""
     """A method, if it guards just the route that has this method and the prefix as its path."""
+    excluded: tuple[tuple[str, str], ...] = ()
+    """The method and the path of routes that it leaves alone."""
 
 
 class Request(NamedTuple):

@@ -32,7 +32,8 @@ def endpoint(use: Use) -> Iterator[End]:
             [written.at(one).last_name for one in written.source.syntax.decorators(written.node)] if written else []
         )
         guards = tuple((name, 0) for name in attributes if name in ("Authorize", "AllowAnonymous"))
-        yield from routes(use, [use.expression.identity], methods_in(use), paths_in(use, "path"), handler, guards)
+        for route in routes(use, [use.expression.identity], methods_in(use), paths_in(use, "path"), handler, guards):
+            yield route._replace(ignores_case=True)
         yield from group(use)
 
 

@@ -60,7 +60,7 @@ def controller_routes(use: Use, owner: Annotated) -> Iterator[Route]:
             else:
                 paths = _conventional_paths(method[0], tokens) if "Controller" in bases else []
             for path in dict.fromkeys(_filled(path, tokens, one) for path in paths for one in versions or [""]):
-                yield route_at(site, method, APPLICATION, verbs, path, guards)
+                yield route_at(site, method, APPLICATION, verbs, path, guards)._replace(ignores_case=True)
 
 
 def _is_action(method: list[Annotated]) -> bool:

@@ -146,6 +146,7 @@ class Evaluator:
         receiver = expression.part("receiver")
         if name is None or receiver is None:
             return self.values(name)
+        name = name.at(source.syntax.last_name(name.node) or name.node) if name.form is Form.SAME else name
         word, meant = text_of(name.node), self.code.meaning_at(source, name.node) or []
         # The resolver takes `f.apply` for `f`.
         meant = [one for one in meant if not isinstance(one, Library) or one.name.endswith(word)]

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from synapses.frameworks.catalog import WHOLE_FILE, frameworks_called
 from synapses.frameworks.ends import End, packed
-from synapses.frameworks.engine import event_actions, request_actions, route_actions
+from synapses.frameworks.engine import event_actions, message_actions, request_actions, route_actions
 from synapses.frameworks.engine.code import Code
 from synapses.frameworks.engine.evaluator import Evaluator
 from synapses.frameworks.engine.rulebook import Rulebook, own_function
@@ -33,6 +33,7 @@ ACTIONS: dict[str, Action] = {
     "declares": event_actions.declares,
     "handles": event_actions.handles,
     "sends": event_actions.sends,
+    "sends_message": message_actions.sends_message,
     "setting": event_actions.setting,
     "link": event_actions.link,
 }

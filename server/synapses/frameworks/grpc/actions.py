@@ -156,7 +156,9 @@ def _served(use: Use, found: list[Service], handlers: Iterable[tuple[str, Node]]
     for name, handler in handlers:
         for service in found:
             procedure = service.procedures.get(plain_name(name))
-            if procedure and any(service.package == one.package for one in meant) and not handler.is_test:
+            # Every program has its own server of gRPC's standard services, such as that for health.
+            is_copy = not service.package.startswith("grpc.") and any(service.package == one.package for one in meant)
+            if procedure and (is_copy or service in meant) and not handler.is_test:
                 yield Link(int(EdgeKind.HANDLED_BY), handler.id, procedure.id, _place(procedure) | doubt)
             if procedure and service in meant:
                 yield Link(int(EdgeKind.IMPLEMENTS), procedure.id, handler.id, _place(handler) | doubt)

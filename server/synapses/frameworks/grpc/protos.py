@@ -1,6 +1,7 @@
 """Finds a service's procedures in the proto files, of which each program often has a copy of its own."""
 
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from synapses.frameworks.engine.uses import Use
@@ -33,7 +34,12 @@ def meant_in(path: str, text: str, services: list[Service]) -> list[Service]:
     """The nearest copy. There are several if they differ in package, and the file's text does not tell them apart."""
     nearness = [shared_folders(path, one.node.file) for one in services]
     nearest = [one for one, near in zip(services, nearness, strict=True) if near == max(nearness)]
-    packages = list({one.package: one for one in reversed(nearest)}.values())
+    # Copies that are equally near belong to other programs.
+    originals = {one.package: one for one in reversed(services)}
+    counts = Counter(one.package for one in nearest)
+    packages = list(
+        {one.package: one if counts[one.package] == 1 else originals[one.package] for one in nearest}.values()
+    )
     if len(packages) < 2:
         return packages
     named = [sum(part in text.lower() for part in one.package.lower().split(".")) for one in packages]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from synapses.frameworks.configuration.paths import context_path, module_of, path_property
 from synapses.frameworks.ends import End, Mount
 from synapses.frameworks.engine.annotated import (
     Annotated,
@@ -17,9 +18,15 @@ from synapses.frameworks.engine.annotated import (
 from synapses.frameworks.engine.message_actions import types_of
 from synapses.frameworks.engine.route_actions import HTTP_METHODS, paths_in
 from synapses.frameworks.engine.uses import Use
-from synapses.frameworks.jvm_http.actions import declared_request, module_of
+from synapses.frameworks.jvm_http.actions import declared_request
 from synapses.frameworks.route_paths import route_path
 
+_APPLICATION_PATHS = (
+    "quarkus.resteasy.path",
+    "quarkus.resteasy-reactive.path",
+    "quarkus.rest.path",
+    "spring.jersey.application-path",
+)
 _GUARDS = ("RolesAllowed", "PermitAll", "DenyAll", "Authenticated")
 
 
@@ -39,14 +46,16 @@ def resources(use: Use) -> Iterator[End]:
 
 def application(use: Use) -> Iterator[End]:
     for prefix in paths_in(use, "prefix"):
-        yield Mount("", f"jax-rs {module_of(use)}", prefix, (), "", False, use.owner.id, use.place)
+        yield Mount("", _application(use), prefix, (), "", False, use.owner.id, use.place)
 
 
 def _resource(use: Use, owner: Annotated) -> Iterator[End]:
     lineage, router = with_ancestors(use, owner), f"#{owner.node.id}"
     if nearest_named(lineage, "Path"):
         prefix = route_path(_path(use, lineage))
-        yield Mount(f"jax-rs {module_of(use)}", router, prefix, (), "", False, owner.node.id, 0)
+        yield Mount(_application(use), router, prefix, (), "", False, owner.node.id, 0)
+        configured = context_path(use) + path_property(use, *_APPLICATION_PATHS)
+        yield Mount(f"server {module_of(use)}", _application(use), configured, (), "", False, owner.node.id, 0)
     for method in methods_of(use, lineage):
         verbs = nearest_named(method, *HTTP_METHODS)
         if verbs or nearest_named(method, "Path"):
@@ -55,6 +64,10 @@ def _resource(use: Use, owner: Annotated) -> Iterator[End]:
             yield from (route_at(verb, method, router, [verb.last_name], path, guards) for verb in verbs)
             for inner in [] if verbs else types_of(use, method[0].written.part("type")):
                 yield Mount(router, f"#{inner.id}", path, guards, "", False, method[0].node.id, 0)
+
+
+def _application(use: Use) -> str:
+    return f"jax-rs {module_of(use)}"
 
 
 def _path(use: Use, definitions: list[Annotated]) -> str:

@@ -36,11 +36,14 @@ class RequestTable:
     def __init__(self, rows: Rows, endpoints: Sequence[Endpoint]) -> None:
         self._rows = rows
         self._tree: PathTree[Endpoint] = PathTree()
+        self._in_lower_case: PathTree[Endpoint] = PathTree()
         self._named: dict[str, list[Endpoint]] = defaultdict(list)
         self._find = cache(self._find_by_path)
         self._test_files = {endpoint.file for endpoint in endpoints if endpoint.is_test}
         for endpoint in endpoints:
             self._tree.add(endpoint.path, endpoint)
+            if endpoint.ignores_case:
+                self._in_lower_case.add(endpoint.path.lower(), endpoint)
             if endpoint.name:
                 self._named[endpoint.name].append(endpoint)
 
@@ -79,7 +82,9 @@ class RequestTable:
             return [match for match in chosen if match.route.method != ANY_METHOD] or chosen
 
         segments = segments_of(with_holes(url.path))
-        whole = fitting(self._tree.whole(segments))
+        lowered = [segment.lower() for segment in segments]
+        whole = fitting([*self._tree.whole(segments), *self._in_lower_case.whole(lowered)])
+        whole = list({match.route: match for match in whole}.values())
         is_rooted = not url.host and (is_test_client or url.path.startswith("/"))
         if whole and (whole[0].has_literal or (is_rooted and (is_test_client or not segments))):
             is_certain = is_rooted and not whole[0].is_guess and (is_test_client or not whole[0].is_catch_all)

@@ -27,6 +27,7 @@ class Endpoint(NamedTuple):
     """With its namespaces, as `shop:cart`."""
     file: str
     is_test: bool
+    ignores_case: bool
 
 
 class _Way(NamedTuple):
@@ -64,7 +65,9 @@ class RouteTable:
                     rows.edge(node, kind, target, place)
                 for guard in filter(None, (guard for _, guard in guards)):
                     rows.edge(node, EdgeKind.REFERENCES, guard, unnamed_place)
-                yield Endpoint(node, method, path, name, rows.path_of(route.source), rows.is_test(route.source))
+                yield Endpoint(
+                    node, method, path, name, rows.path_of(route.source), rows.is_test(route.source), route.ignores_case
+                )
 
     def _ways(
         self, route: Route, router: str, attached: Route | Mount, way: _Way, passed: tuple[str, ...]
@@ -100,16 +103,22 @@ class RouteTable:
 
     def _guards(self, middleware: Middleware, route: Route, attached: Route | Mount, way: _Way) -> tuple[Guard, ...]:
         is_after = file_id_of(middleware.source) == file_id_of(attached.source) and middleware.place > attached.place
-        prefix = [segment for segment in middleware.prefix.split("/") if segment and not segment.endswith("*}")]
-        segments = joined(way.path).split("/")[1:]
-        is_under = len(prefix) <= len(segments) and all(
-            wanted == segment or wanted.startswith("{") for wanted, segment in zip(prefix, segments, strict=False)
+        is_under = _is_under(route, way, middleware.only_route, middleware.prefix) and not any(
+            _is_under(route, way, method, path) for method, path in middleware.excluded
         )
-        if middleware.only_route:
-            is_whole = len(prefix) == len(segments) or middleware.prefix.endswith("*}")
-            is_under = is_under and is_whole and middleware.only_route in (ANY_METHOD, *route.methods)
         applies = is_under and not (middleware.only_later and is_after) and self._counts(middleware, route)
         return middleware.guards if applies else ()
+
+
+def _is_under(route: Route, way: _Way, method: str, path: str) -> bool:
+    """With a method, the path is that of the whole route, and else a prefix."""
+    prefix = [segment for segment in path.split("/") if segment and not segment.endswith("*}")]
+    segments = [segment for segment in way.path.split("/") if segment]
+    is_under = len(prefix) <= len(segments) and all(
+        wanted == segment or wanted.startswith("{") for wanted, segment in zip(prefix, segments, strict=False)
+    )
+    is_whole = len(prefix) == len(segments) or path.endswith("*}")
+    return is_under and (not method or (is_whole and method in (ANY_METHOD, *route.methods)))
 
 
 def _mounted(way: _Way, mount: Mount) -> _Way:

@@ -62,10 +62,5 @@ def declared_request(
     return Request(site.methods, _url([hole("host"), *parts]), False, site.source, site.place)
 
 
-def module_of(use: Use) -> str:
-    """The folder of the file's Maven or Gradle module, with its slash."""
-    return f"/{use.site.source.path}".rpartition("/src/")[0][1:] + "/" * ("/src/" in use.site.source.path)
-
-
 def _url(parts: Iterable[str]) -> str:
     return _VARIABLE.sub(lambda match: hole(match[1]), joined_paths([Text(part)] for part in parts)[0].text)

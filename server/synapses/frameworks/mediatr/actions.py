@@ -7,7 +7,7 @@ from synapses.frameworks.ends import End
 from synapses.frameworks.engine.annotated import annotated, methods_of, with_ancestors
 from synapses.frameworks.engine.event_actions import event_ends, event_of_definition
 from synapses.frameworks.engine.handlers import Handler
-from synapses.frameworks.engine.message_actions import sends_message, types_of
+from synapses.frameworks.engine.message_actions import types_of
 from synapses.frameworks.engine.syntax import Form, text_of
 from synapses.frameworks.engine.uses import Use
 from synapses.frameworks.engine.values import Expression
@@ -27,10 +27,6 @@ def handler(use: Use) -> Iterator[End]:
         taking = [one for one in handling if message.name in _words(one.parameters[0].part("type"))]
         for method in (taking or handling)[:1]:
             yield from event_ends(use, "serves", [event_of_definition(message)], Handler(method.node))
-
-
-def publish(use: Use) -> Iterator[End]:
-    return sends_message(use)
 
 
 def type_arguments(name: Expression) -> list[Expression]:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from synapses.frameworks.configuration.keys import keys_in
-from synapses.frameworks.ends import ANY_METHOD, End, Middleware, Request
+from synapses.frameworks.configuration.paths import PLACEHOLDER, context_path, path_property
+from synapses.frameworks.ends import ANY_METHOD, End, Request
 from synapses.frameworks.engine.annotated import (
     Annotated,
     annotated,
@@ -17,16 +17,17 @@ from synapses.frameworks.engine.annotated import (
     types_in_file,
     with_ancestors,
 )
-from synapses.frameworks.engine.chains import argument_at, calls_after
-from synapses.frameworks.engine.event_actions import event_ends, event_of_definition
-from synapses.frameworks.engine.handlers import Handler, guards_of, handler_of
-from synapses.frameworks.engine.message_actions import sends_message, types_of
+from synapses.frameworks.engine.chains import argument_at
+from synapses.frameworks.engine.event_actions import Event, event_ends, event_of_definition
+from synapses.frameworks.engine.handlers import Handler, handler_of
+from synapses.frameworks.engine.message_actions import types_of
 from synapses.frameworks.engine.route_actions import http_method, methods_in, paths_in, routes, words_of
-from synapses.frameworks.engine.syntax import Form
+from synapses.frameworks.engine.syntax import Form, text_of
 from synapses.frameworks.engine.uses import Use
 from synapses.frameworks.engine.values import Expression, Text, hole
-from synapses.frameworks.jvm_http.actions import declared_request, module_of, templated_request
+from synapses.frameworks.jvm_http.actions import declared_request, templated_request
 from synapses.frameworks.route_paths import joined, route_path
+from synapses.frameworks.spring.guards import access_rules, interceptors, router_of
 
 _MAPPINGS = (
     "RequestMapping",
@@ -36,8 +37,6 @@ _MAPPINGS = (
 _CONTROLLERS = ("Controller", "RestController", "RequestMapping", "RepositoryRestController")
 _GUARDS = ("PreAuthorize", "PostAuthorize", "Secured", "RolesAllowed", "PermitAll", "DenyAll")
 _PATH = "0|value|path|url"
-_PLACEHOLDER = re.compile(r"\$\{([^{}:]*)(?::([^{}]*))?\}")
-_CONTEXT_PATHS = ("server.servlet.context-path", "server.servlet.contextPath", "spring.webflux.base-path")
 
 
 def controllers(use: Use) -> Iterator[End]:
@@ -48,14 +47,8 @@ def controllers(use: Use) -> Iterator[End]:
             yield from _requests(use, owner)
 
 
-def interceptor(use: Use) -> Iterator[End]:
-    """One that leaves some paths out is not shown, rather than shown on a route that it does not guard."""
-    later = list(calls_after(use.expression))
-    patterns = texts_picked(use, [call for call in later if call.last_name == "addPathPatterns"], "0:") or ["/**"]
-    guards, site = guards_of(use, use.select("0")), (use.owner.id, use.place)
-    for pattern in patterns if all(call.last_name != "excludePathPatterns" for call in later) else ():
-        path = joined(_context_path(use), route_path(pattern))
-        yield Middleware(_router(use), path, guards, False, *site, ANY_METHOD)
+def guarding(use: Use) -> Iterator[End]:
+    return interceptors(use) if use.word == "addInterceptor" else access_rules(use)
 
 
 def function_route(use: Use) -> Iterator[End]:
@@ -68,19 +61,15 @@ def function_route(use: Use) -> Iterator[End]:
         nests = [argument_at(one, 0) for one in reversed(holders) if one.last_name in ("path", "nest", "andNest")]
         operands = [argument_at(one, 0) if one and one.form is Form.CALL else one for one in nests]
         prefixes = [one.text for one in use.evaluator.each(operands) if isinstance(one, Text)]
-        paths = [joined(_context_path(use), *map(route_path, prefixes), path) for path in paths_in(use, "path")]
-        yield from routes(use, [_router(use)], methods_in(use), paths, handler_of(use, handler))
+        paths = [joined(context_path(use), *map(route_path, prefixes), path) for path in paths_in(use, "path")]
+        yield from routes(use, [router_of(use)], methods_in(use), paths, handler_of(use, handler))
 
 
 def test_request(use: Use) -> Iterator[End]:
     """Spring's test clients leave the context path out."""
     for end in templated_request(use):
         is_relative = isinstance(end, Request) and end.url.startswith("/")
-        yield end._replace(url=_context_path(use) + end.url) if isinstance(end, Request) and is_relative else end
-
-
-def publish(use: Use) -> Iterator[End]:
-    return sends_message(use)
+        yield end._replace(url=context_path(use) + end.url) if isinstance(end, Request) and is_relative else end
 
 
 def mock_request(use: Use) -> Iterator[End]:
@@ -96,19 +85,21 @@ def listener(use: Use) -> Iterator[End]:
     if method:
         named = use.items("event") or [*filter(None, (one.part("type") for one in method.parameters[:1]))]
         events = [event_of_definition(node) for one in named for node in types_of(use, one)]
-        # An event of Spring's own has no type in the project, so the method stands for it.
-        yield from event_ends(use, "serves", events or [event_of_definition(method.node)], Handler(method.node))
+        # An event of Spring's own has no type in the project.
+        words = [re.findall(r"\w+", text_of(one.node))[0] for one in named if isinstance(one, Expression)]
+        events = events or [Event(f"spring:{word}", word) for word in words]
+        yield from event_ends(use, "serves", events, Handler(method.node))
 
 
 def _routes(use: Use, lineage: list[Annotated]) -> Iterator[End]:
     on_class = nearest_named(lineage, "RequestMapping", "HttpExchange")
-    prefixes = [joined(_context_path(use), prefix) for prefix in _paths(use, on_class)]
+    prefixes = [joined(context_path(use), prefix) for prefix in _paths(use, on_class)]
     for method in methods_of(use, lineage):
         for mapping in nearest_named(method, *_MAPPINGS)[:1]:
             guards = guards_among(use, [*lineage, *method], _GUARDS)
             verbs = _verbs(use, [*on_class, mapping]) or [ANY_METHOD]
             for path in (joined(prefix, path) for prefix in prefixes for path in _paths(use, [mapping])):
-                yield route_at(mapping, method, _router(use), verbs, path, guards)
+                yield route_at(mapping, method, router_of(use), verbs, path, guards)
 
 
 def _requests(use: Use, owner: Annotated) -> Iterator[End]:
@@ -137,24 +128,6 @@ def _filled(use: Use, path: str) -> str:
     """A property's value is taken only if it is a path, which is no secret."""
 
     def value(match: re.Match[str]) -> str:
-        return _path_property(use, match[1]) or (hole(match[1].rpartition(".")[2]) if match[2] is None else match[2])
+        return path_property(use, match[1]) or (hole(match[1].rpartition(".")[2]) if match[2] is None else match[2])
 
-    return _PLACEHOLDER.sub(value, path)
-
-
-def _router(use: Use) -> str:
-    return f"spring {module_of(use)}"
-
-
-def _context_path(use: Use) -> str:
-    return _path_property(use, *_CONTEXT_PATHS).rstrip("/")
-
-
-def _path_property(use: Use, *names: str) -> str:
-    for extension in ("properties", "yml", "yaml"):
-        path = f"{module_of(use)}src/main/resources/application.{extension}"
-        source = use.code.source(path) if use.code.file(path) else None
-        for key in keys_in(source, ".") if source else ():
-            if key.name in names and (value := _PLACEHOLDER.sub(r"\2", key.value.strip("\"'"))).startswith("/"):
-                return value
-    return ""
+    return PLACEHOLDER.sub(value, path)
