@@ -1,6 +1,6 @@
 """What the resolver needs to know of a language. A language's `dialect.py` subclasses this as `Dialect`."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from synapses.languages.catalog import Language
@@ -46,8 +46,6 @@ class Dialect:
     """How well a receiver must fit for an extension method to count as its own."""
     merges_declarations = False
     """Whether two types of one name in one scope or namespace are one type."""
-    core_types: Collection[str] = ()
-    """Types of the language that a project can open again. Naming one is no use of the file that adds to it."""
     has_overloads = False
     """Whether functions of one name are alternatives chosen by their arguments. Otherwise the last one wins."""
     inherits_overloads = False

@@ -133,16 +133,6 @@ class _FileLinker:
                 self.loose_ends.append((source, place, kind, UNKNOWN, _name_in(expr), 0))
         for namespace, place in self._namespace_imports:
             self._namespace_import(namespace, place)
-        if self._file.dialect.core_types:
-            self._mark_uses_of_core_types()
-
-    def _mark_uses_of_core_types(self) -> None:
-        names = self._file.dialect.core_types
-        reopened = {self._node(s) for s in list(self._used) if s.name in names and s.parent and not s.parent.id}
-        self.edges = {
-            (source, kind, target, place | IMPLIED if target in reopened else place, origin)
-            for source, kind, target, place, origin in self.edges
-        }
 
     def _reference(self, kind: int, expr: Expr, scope: Symbol, source: int, place: int) -> None:
         # A base is looked up from outside the type, whose own members are not known until its bases are.
@@ -164,15 +154,13 @@ class _FileLinker:
                     self.edges.add((source, edge_kind, target, place & ~(AS_TYPE | AS_TYPE_OR_VALUE) | flags, 0))
 
     def _referent(self, named: Named, place: int) -> Symbol:
-        wants_type, can_reopen = bool(place & AS_TYPE), bool(self._file.dialect.core_types)
+        wants_type = bool(place & AS_TYPE)
         return min(
             named.symbols,
             key=lambda symbol: (
                 (symbol.kind in OWNER_KINDS) != wants_type,
                 symbol.flags & UNLISTED,
                 bool(symbol.type_parameters),
-                # Of the files that open a class, the one that is named after it defines it.
-                can_reopen and f"/{symbol.name.lower()}." not in f"/{symbol.file.path}".replace("_", ""),
             ),
         )
 

@@ -24,6 +24,7 @@ from synapses.resolve.values import (
     Named,
     Tuple,
     Type,
+    Value,
     Variable,
     alternatives,
     is_own,
@@ -33,6 +34,11 @@ from synapses.resolve.values import (
 
 if TYPE_CHECKING:
     from synapses.resolve.resolver import Resolver
+
+
+class Methods(Value):
+    def __init__(self, of: MaybeValue) -> None:
+        self.of = of
 
 
 class Dialect(ScriptDialect):
@@ -73,7 +79,7 @@ class Dialect(ScriptDialect):
         return None if foreign.name else self.library(name, role)
 
     def preferred(self, symbols: Sequence[Symbol]) -> Sequence[Symbol]:
-        """The real class before the library's sketch of it, and in `[$this, 'name']` the method before the property."""
+        """The real class before the library's sketch of it, and in `$a->b(...)` the method before the property."""
         own = [symbol for symbol in symbols if not symbol.file.is_library and not symbol.flags & forms.MAGIC] or symbols
         return [symbol for symbol in own if symbol.kind == "method"] or own
 
@@ -88,6 +94,8 @@ class Dialect(ScriptDialect):
 
     def missing_member(self, receiver: MaybeValue, name: str, role: int, scope: Symbol) -> MaybeValue:
         members = self.resolver.members
+        if isinstance(receiver, Methods):
+            return members.of(receiver.of, name, CALLEE, scope)
         mixin = members.of(receiver, forms.MIXIN, VALUE, scope, extended=False)
         if isinstance(mixin, Named):
             found = members.of(self.resolver.value_of(mixin), name, role, scope, extended=False)
@@ -159,6 +167,10 @@ class Dialect(ScriptDialect):
             one is None or (isinstance(one, External) and not one.arguments) for one in alternatives(value)
         )
         return self.resolver.evaluate(declared, scope) if is_unknown else value
+
+    @evaluates(forms.METHODS)
+    def form_methods(self, scope: Symbol, owner: Expr) -> MaybeValue:
+        return Methods(self.resolver.evaluate(owner, scope))
 
     @evaluates(forms.PROPERTY)
     def form_property(self, scope: Symbol, member: Expr) -> MaybeValue:

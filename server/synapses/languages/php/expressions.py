@@ -132,7 +132,7 @@ class Expressions(Statements):
         if not any(items):
             return None if items else EMPTY_ARRAY
         if is_list and len(items) == 2 and items[0] and (method := self.plain_text(entries[1][0])):
-            self.site(REFERENCES, (MEMBER, items[0], self.text(method)), method, AS_TYPE_OR_VALUE)
+            self.site(REFERENCES, (MEMBER, forms.METHODS(items[0]), self.text(method)), method)
         if is_list and 1 < len(items) <= _MAX_TUPLE:
             return (TUPLE, tuple(items))
         # Where there are names for keys, each entry has a type of its own.
@@ -165,7 +165,7 @@ class Expressions(Statements):
         if function is None or function.type not in NAMES:
             value = self.visit(function)
             if value:
-                self.site(CALLS, (MEMBER, value, "__invoke"), function or node, AS_TYPE_OR_VALUE)
+                self.site(CALLS, (MEMBER, forms.METHODS(value), "__invoke"), function or node)
             return self.invoke(value, None, listed)
         name = self.text(last_part(function))
         if name == "assert" and (arguments := operands(listed)):

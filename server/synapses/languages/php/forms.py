@@ -9,6 +9,8 @@ CLASS_IN = SpecialForm[Expr]("class_in")
 """class name or object: the class that `new $x` makes"""
 DOCUMENTED = SpecialForm[Expr, Expr]("documented")
 """documented, declared: the first, unless it names no class of the project, and may be an alias that a checker knows"""
+METHODS = SpecialForm[Expr]("methods")
+"""object or class: the same, where a member's name can only mean a method, as in `[$this, 'name']`"""
 PROPERTY = SpecialForm[Expr]("property")
 """member: its value, or the result of the method that Eloquent reads in its place"""
 COLUMN = SpecialForm[Expr, str]("column")

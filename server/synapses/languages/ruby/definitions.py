@@ -46,6 +46,7 @@ _PARAMETER_FLAGS = {
     "keyword_parameter": KEYWORD_ONLY,
     "hash_splat_parameter": KEYWORD_ONLY | VARIADIC,
 }
+_CONSTANTS = ("constant", "scope_resolution")
 _MAX_CALLERS = 6
 _MAKES_A_CLASS = re.compile(rb"(?:::)?(?:(?:Struct|Class|Module)\.new|Data\.define)\b")
 
@@ -116,18 +117,21 @@ class Definitions(Expressions):
         base = self.base_named(draft, node)
         if base and draft.type_parameters:
             base = (APPLY, base, draft.type_parameters)
+        if base and not draft.id:
+            # Looking for it among what the top level includes would need the answer.
+            base = path_expression(["", *filter(None, name_parts(self.text(node)))])
         if base:
             # A mixin is named from inside the class, but bases are looked up from outside it.
-            base = forms.INSIDE(base, draft.id) if is_mixin else base
+            base = forms.INSIDE(base, draft.id) if is_mixin and draft.id else base
             draft.bases = (base, *draft.bases) if is_mixin else (*draft.bases, base)
             self.publish(forms.shaping_key(draft.namespace or "Object"), draft)
 
     def base_named(self, draft: Draft, node: Node) -> Expr:
         base = self.visit(node)
-        if node.type not in ("constant", "scope_resolution"):
+        if node.type not in _CONSTANTS:
             # What `Struct.new(...)` or `Migration[7.0]` makes is as little known as the library itself.
             maker = node.child_by_field_name("receiver") or node.child_by_field_name("object")
-            return path_expression(name_parts(self.text(maker))) if maker and self.text(maker)[0].isupper() else None
+            return path_expression(name_parts(self.text(maker))) if maker and maker.type in _CONSTANTS else None
         if draft.id:
             _, _, _, place = self.sites.pop()
             self.sites.append(

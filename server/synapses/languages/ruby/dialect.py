@@ -57,11 +57,6 @@ class Dialect(ScriptDialect):
     root_type = "Object"
     tuple_type = "Array"
     index_method = "[]"
-    core_types = frozenset(
-        """Array Comparable Enumerable Hash Integer Kernel Module Numeric Object Proc Set String Struct Symbol Class
-        BasicObject BigDecimal Date DateTime Dir Enumerator Exception FalseClass File Float IO Math Method NilClass
-        Pathname Range Regexp StandardError Thread Time TrueClass URI""".split()  # noqa: SIM905
-    )
     common_methods = frozenset(
         """[] all? any? call class compact count delete dup each each_with_index each_with_object empty? end_with? fetch
         find first flatten freeze gsub include? initialize inject inspect is_a? join key? keys last length map match
@@ -94,7 +89,7 @@ class Dialect(ScriptDialect):
     def foreign_member(self, foreign: Foreign, name: str, role: int) -> MaybeValue:
         if not name[:1].isupper():
             return ForeignMember(f"{foreign.name}.{name}")
-        return self.members.constant(foreign.name, name) if foreign.name else self.members.top_constant(name)
+        return self.members.constant(foreign.name, name)
 
     def order_ancestors(self, lineages: list[list[MaybeValue]]) -> list[MaybeValue]:
         """Another file may add a mixin after the superclass was named."""

@@ -37,6 +37,10 @@ class Lowering(SpecMacros):
         return True
 
     def _mix_in(self, call: CallSyntax) -> bool:
+        """Only modules that are named. RSpec has a matcher of the same name, which is passed to something."""
+        is_named = all(one.type in ("constant", "scope_resolution", "self") for one in call.arguments)
+        if not is_named or (call.node.parent and call.node.parent.type == "argument_list"):
+            return False
         for module in reversed(call.arguments):
             if not self.owner.id or (call.name != "extend" and not self.method_flags & STATIC):
                 self.add_base(self.owner, module, is_mixin=True)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from synapses.languages.ruby.dialect import Dialect
 
 _ROOTS = ("Object", "Kernel")
+_GEMS = ("Minitest", "ActiveSupport", "ActionDispatch", "ActiveRecord")
 _OF_THE_CLASS = STATIC | forms.BOTH_LEVELS
 
 
@@ -44,14 +45,17 @@ class Members:
             if found := self.constant(module.namespace or "", name):
                 return found
         inherited = enclosing and self.inherited_constant(self._types.canonical(enclosing[0]), name)
-        return inherited or self.top_constant(name) or Foreign(name)
+        return inherited or self._top_constant(name) or Foreign(name)
 
     def inherited_constant(self, owner: Symbol, name: str) -> MaybeValue:
+        # Its own come first, and without its ancestry, which may itself be waiting for one of them.
+        if own := self.constant(self._program.touch(owner).namespace or "", name):
+            return own
         known = [one.symbol for one in self._types.ancestry(owner) if isinstance(one, Instance)]
         found = (self.constant(one.namespace or "", name) for one in known if one.name not in _ROOTS)
         return next(filter(None, found), None)
 
-    def top_constant(self, name: str) -> MaybeValue:
+    def _top_constant(self, name: str) -> MaybeValue:
         if found := self.constant("", name):
             return found
         included = self._memo.get(self._included_at_the_top) or ()
@@ -69,8 +73,9 @@ class Members:
     def _constant(self, namespace: str, name: str) -> MaybeValue:
         path, program = forms.path_of(namespace, name), self._program
         standard = program.file(self._dialect.language.library_path) if not namespace else None
-        if standard and name in self._dialect.core_types:
-            return Named(program.members(standard.root, name) or ())
+        # Opening one of Ruby's own classes does not define it. A project can be one of the gems, though.
+        if standard and name not in _GEMS and (own := program.members(standard.root, name)):
+            return Named(own)
         found = program.first_published(forms.home_key(path)) or program.first_published(
             namespace_key("ruby", namespace, name)
         )

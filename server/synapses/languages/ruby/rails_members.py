@@ -32,9 +32,9 @@ class RailsMembers:
         if library_class == "ActionMailer.Base" and isinstance(receiver, Type):
             found = self._resolver.members.of(value, name, CALLEE, value.symbol)
             return found if isinstance(found, Named) else None
-        if isinstance(receiver, Type) == name.startswith("find_by_"):
-            return self._column(value.symbol, name) or self._column(value.symbol, _AROUND_A_COLUMN.sub("", name))
-        return None
+        if isinstance(receiver, Type) != name.startswith("find_by_"):
+            return None
+        return self._program.memo.get(self._column_behind, value.symbol, name)
 
     def row(self, value: MaybeValue) -> Instance | None:
         value = value.of if isinstance(value, Type) else value
@@ -50,6 +50,9 @@ class RailsMembers:
         found = self._dialect.members.of_instance(row.symbol, name, 0)
         is_association = isinstance(found, Named) and found.symbols[0].flags & forms.ASSOCIATION
         return found if is_association else self._column(row.symbol, name)
+
+    def _column_behind(self, model: Symbol, method: str) -> MaybeValue:
+        return self._column(model, method) or self._column(model, _AROUND_A_COLUMN.sub("", method))
 
     def _column(self, model: Symbol, name: str) -> MaybeValue:
         for table in self._program.memo.get(self._tables, model) or ():
