@@ -87,6 +87,8 @@ class EventEnd(NamedTuple):
     source: int
     place: int
     end_line: int
+    is_guess: bool = False
+    """Whether it only makes the message. It counts unless the same code is known to send it."""
 
 
 class SettingEnd(NamedTuple):

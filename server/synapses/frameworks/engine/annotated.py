@@ -9,7 +9,7 @@ from synapses.frameworks.engine.source import place_of
 from synapses.frameworks.engine.texts import best_known
 from synapses.frameworks.engine.uses import Use
 from synapses.frameworks.engine.values import Expression, Operand
-from synapses.model.graph import TYPE_KINDS, Node
+from synapses.model.graph import CONSTRUCTOR, TYPE_KINDS, Node
 
 
 class Annotated(NamedTuple):
@@ -55,7 +55,7 @@ def methods_of(use: Use, lineage: Iterable[Annotated]) -> list[list[Annotated]]:
     for owner in lineage:
         overloads: list[tuple[str, int]] = []
         for child in use.code.children(owner.node):
-            if child.kind == "method" and (method := annotated(use, child)):
+            if child.kind == "method" and not child.flags & CONSTRUCTOR and (method := annotated(use, child)):
                 overloads.append(shape := (child.name, len(method.parameters)))
                 found.setdefault((*shape, overloads.count(shape)), []).append(method)
     return list(found.values())

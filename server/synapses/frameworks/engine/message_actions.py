@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from synapses.frameworks.ends import End
-from synapses.frameworks.engine.event_actions import event_ends, event_of_definition
+from synapses.frameworks.ends import End, EventEnd
+from synapses.frameworks.engine.event_actions import Event, event_ends, event_of_definition
 from synapses.frameworks.engine.handlers import Handler, definition_named
+from synapses.frameworks.engine.source import place_of
 from synapses.frameworks.engine.uses import Use
 from synapses.frameworks.engine.values import Definition, Expression, Instance, Operand, Parameter
-from synapses.model.graph import TYPE_KINDS, Node
+from synapses.model.graph import CONSTRUCTOR, TYPE_KINDS, Node
 
 
 def sends_message(use: Use) -> Iterator[End]:
@@ -18,6 +19,22 @@ def sends_message(use: Use) -> Iterator[End]:
             use.wanted += [one for one in use.evaluator.values(operand) if isinstance(one, Parameter)]
         lineage = [one for own in types for one in use.code.lineage(own) if isinstance(one, Node)]
         yield from event_ends(use, "sends", [*map(event_of_definition, lineage)], Handler())
+
+
+def handles_message(use: Use, message: Node, handler: Node) -> Iterator[End]:
+    """Messages are often collected or wrapped before they are sent, so code that makes one possibly sends it."""
+    event = event_of_definition(message)
+    yield from event_ends(use, "serves", [event], Handler(handler))
+    constructors = [one for one in use.code.children(message) if one.flags & CONSTRUCTOR]
+    for call in (call for one in (message, *constructors) for call in use.code.callers(one)):
+        yield from possible_send(use, call, event)
+
+
+def possible_send(use: Use, maker: Expression, event: Event) -> Iterator[End]:
+    name = maker.source.syntax.last_name(maker.node) or maker.node
+    owner = use.code.owner(maker.source, name)
+    if not owner.is_test and not (owner.flags & CONSTRUCTOR and owner.name == event.name):
+        yield EventEnd("sends", event.key, "", event.name, 0, owner.id, place_of(name), 0, is_guess=True)
 
 
 def types_of(use: Use, operand: Operand | None) -> list[Node]:

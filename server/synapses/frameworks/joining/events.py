@@ -51,10 +51,12 @@ def _add_event(rows: Rows, ends: Sequence[EventEnd], channel: str) -> None:
     node = rows.node("event", first.name, first.source, first.place, first.end_line)
     # An end whose channel is not known may be on another one.
     channels = {end.channel for end in ends}
+    senders = {end.source for end in ends if end.role == "sends" and not end.is_guess}
     for end in ends:
-        is_guess = len(channels) > 1 and (not end.channel or not channel)
+        is_guess = end.is_guess or (len(channels) > 1 and (not end.channel or not channel))
         if end.role == "sends":
-            rows.edge(end.source, EdgeKind.SENDS, node, end.place, possible=is_guess)
+            if not (end.is_guess and end.source in senders):
+                rows.edge(end.source, EdgeKind.SENDS, node, end.place, possible=is_guess)
         elif end.role != "declares":
             is_here = file_id_of(end.source) == file_id_of(node)
             handler = end.handler or end.source

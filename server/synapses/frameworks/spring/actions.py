@@ -18,9 +18,9 @@ from synapses.frameworks.engine.annotated import (
     with_ancestors,
 )
 from synapses.frameworks.engine.chains import argument_at
-from synapses.frameworks.engine.event_actions import Event, event_ends, event_of_definition
+from synapses.frameworks.engine.event_actions import Event, event_ends
 from synapses.frameworks.engine.handlers import Handler, handler_of
-from synapses.frameworks.engine.message_actions import types_of
+from synapses.frameworks.engine.message_actions import handles_message, types_of
 from synapses.frameworks.engine.route_actions import http_method, methods_in, paths_in, routes, words_of
 from synapses.frameworks.engine.syntax import Form, text_of
 from synapses.frameworks.engine.uses import Use
@@ -84,11 +84,12 @@ def listener(use: Use) -> Iterator[End]:
     method = annotated(use, use.code.definition_of(written)) if written.form is Form.FUNCTION else None
     if method:
         named = use.items("event") or [*filter(None, (one.part("type") for one in method.parameters[:1]))]
-        events = [event_of_definition(node) for one in named for node in types_of(use, one)]
-        # An event of Spring's own has no type in the project.
-        words = [re.findall(r"\w+", text_of(one.node))[0] for one in named if isinstance(one, Expression)]
-        events = events or [Event(f"spring:{word}", word) for word in words]
-        yield from event_ends(use, "serves", events, Handler(method.node))
+        for written in (one for one in named if isinstance(one, Expression)):
+            types = types_of(use, written)
+            yield from (end for message in types for end in handles_message(use, message, method.node))
+            # An event of Spring's own has no type in the project.
+            for word in [] if types else re.findall(r"\w+", text_of(written.node))[:1]:
+                yield from event_ends(use, "serves", [Event(f"spring:{word}", word)], Handler(method.node))
 
 
 def _routes(use: Use, lineage: list[Annotated]) -> Iterator[End]:
