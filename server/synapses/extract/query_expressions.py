@@ -116,8 +116,6 @@ class QueryExpressions(FactBuilder):
     def _build(self, node: Node) -> Expr:
         role, variant, captures = self.forms.get(node.id, ("", "", {}))
         if role in ("call", "new"):
-            if variant == "bare" and self.name_of(node) in self.locals:
-                return self.locals[self.name_of(node)]
             return self._call_of(node, role, captures)
         if role == "member":
             return self._member_of(captures)

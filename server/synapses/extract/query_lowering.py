@@ -347,9 +347,8 @@ class QueryLowering(QueryExpressions):
             self.site(REFERENCES, expr, node)
 
     def _call(self, node: Node, variant: str, captures: Captures) -> None:
-        """`@call.bare` is a name with no arguments, which is a call unless it is a local variable."""
         expr = self.expression(node)
-        if expr and expr[TAG] in (CALL, NEW) and not (variant == "bare" and self.name_of(node) in self.locals):
+        if expr and expr[TAG] in (CALL, NEW):
             self.site(CALLS, expr, captures.get("name") or captures.get("type") or node)
 
     _new = _call
