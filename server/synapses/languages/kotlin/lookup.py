@@ -213,14 +213,16 @@ class Lookup:
         declared = [one for one in own if one.kind != ALIAS]
         imported = [resolver.meaning(one.value, root, ANY_ROLE) for one in own if one.kind == ALIAS]
         opened = [
-            resolver.members.of(resolver.evaluate(one.value, root), name, ANY_ROLE, root, extended=False)
+            resolver.names.in_namespace(source.name, name, ANY_ROLE, dialect)
+            if isinstance(source := resolver.evaluate(one.value, root), Foreign)
+            else resolver.members.of(source, name, ANY_ROLE, root, extended=False)
             for one in (dialect.program.members(root, "*") or ())
         ]
         levels = [
             _merged(imported),
             _merged([Named(declared), package]),
             next((one for one in imported if one and not isinstance(one, Named)), None),
-            _merged(opened),
+            nearest_first(_merged(opened), root),
             dialect.library(name),
         ]
         return [level for level in levels if level]

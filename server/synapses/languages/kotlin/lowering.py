@@ -124,7 +124,7 @@ class Lowering(ControlFlowLowering):
             return self.lower_type(clause, EXTENDS)
         type_node = clause.children[0]
         base = self.lower_type(type_node, EXTENDS)
-        if clause.type == "constructor_invocation":
+        if clause.type == "constructor_invocation" and not self.text(clause.children[-1]).startswith("by"):
             name_node = [part for part in type_node.children if part.type == "type_identifier"][-1]
             self.call_with(constructed(base), name_node, clause.named_children[1:])
         else:
