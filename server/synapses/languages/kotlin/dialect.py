@@ -1,5 +1,7 @@
 """What the resolver needs to know of Kotlin, where it differs from Java."""
 
+from copy import copy
+
 from synapses.extract.expressions import last_name
 from synapses.languages._nominal.dialect import concrete
 from synapses.languages._nominal.flags import OVERRIDING
@@ -87,9 +89,9 @@ class Dialect(java.Dialect):
     def missing_member(self, receiver: MaybeValue, name: str, role: int, scope: Symbol) -> MaybeValue:
         if isinstance(receiver, ImplicitReceivers):
             return self._lookup.property_in(self._lookup.bare(name, role, receiver.receivers, scope))
-        if role == VALUE:
-            return self._lookup.property_in(self._lookup.member(receiver, name, role, (), scope))
-        return super().missing_member(receiver, name, role, scope)
+        if role == TYPE or isinstance(receiver, Foreign):
+            return None
+        return self._lookup.property_in(self._lookup.member(receiver, name, role, (), scope))
 
     def call_result(self, callee: MaybeValue, call: Call, scope: Symbol) -> MaybeValue:
         called = call[CALLED]
@@ -195,6 +197,17 @@ class Dialect(java.Dialect):
             return Reference(signature.parts[-1:] if signature else (None,))
         value = self.resolver.value_of(found)
         return Reference((value.of if isinstance(value, Type) else value,))
+
+    @evaluates(forms.ACCESSOR)
+    def form_accessor(self, scope: Symbol, field: Expr, is_setter: bool) -> MaybeValue:
+        """It has the property's id, so a call of it leads to the property."""
+        found = self.resolver.meaning(field, scope)
+        assert isinstance(found, Named)
+        method = copy(found.symbols[0])
+        method.kind, method.flags = "method", method.flags | forms.FOR_JAVA
+        if is_setter:
+            method.parameters, method.value = (("value", method.value, 0),), None
+        return Named([method])
 
     @evaluates(forms.OPERATOR)
     def form_operator_function(self, scope: Symbol, call: Call) -> MaybeValue:

@@ -6,6 +6,10 @@ from synapses.model.forms import Call, Expr, Exprs, SpecialForm
 COMPANION = OVERRIDING << 1
 SINGLETON = OVERRIDING << 2
 """An `object`, whose name is its only instance."""
+DELEGATES = OVERRIDING << 3
+"""A class that leaves an interface to another object, with `by`."""
+FOR_JAVA = OVERRIDING << 4
+"""A getter or a setter, which only Java calls by its name."""
 COMPANION_NAME = "Companion"
 
 IMPLICIT = SpecialForm[Exprs, Expr]("implicit")
@@ -29,6 +33,8 @@ REFERENCE = SpecialForm[Expr, Expr]("reference")
 """name or member, a function of the type that is wanted: what `a::b` names"""
 REFERENCE_VALUE = SpecialForm[Expr]("reference value")
 """name or member: `a::b` as a function"""
+ACCESSOR = SpecialForm[Expr, bool]("accessor")
+"""property, whether it is set: the method that Java sees"""
 OPERATOR = SpecialForm[Call]("operator function")
 """the call that an operator stands for: the project's function that it runs"""
 

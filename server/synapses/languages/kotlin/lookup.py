@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from synapses.languages._nominal.dialect import concrete
 from synapses.languages._nominal.selection import Match
 from synapses.languages.kotlin import forms
+from synapses.languages.kotlin.overloads import ExtensionSignature
 from synapses.model.facts import ALIAS, PRIVATE, PROPERTY, RECEIVER_FIRST
-from synapses.model.forms import MEMBER, NAME, OPERAND, TAG, Call, Expr, Exprs
+from synapses.model.forms import ARGUMENTS, MEMBER, NAME, OPERAND, TAG, Call, Expr, Exprs
 from synapses.model.graph import CALLABLE_KINDS, STATIC
 from synapses.resolve.dialect import MISFIT, UNDECIDED
 from synapses.resolve.names import nearest_first
@@ -44,20 +45,29 @@ class Lookup:
     # Calls
 
     def callee(self, called: Expr, call: Call, scope: Symbol) -> MaybeValue:
+        """Where no level surely fits, the nearest miss: types may be inferred wrongly, and code may be half edited."""
+        unsure: MaybeValue = None
         misfit: MaybeValue = None
         miscounted: MaybeValue = None
+        level: MaybeValue = None
         for level in self.levels(called, scope):
             if not isinstance(level, Named):
-                # Something that the project does not declare may take the arguments.
-                return misfit or (miscounted if level is None or isinstance(level, Foreign) else None) or level
-            options = self._options(level, call, scope)
-            for meaning, best in options:
-                if best is None or (best and MISFIT not in best[0].fits):
+                break
+            for meaning, best in self._options(level, call, scope):
+                if best is None:
                     return meaning
-                if best and misfit is None:
-                    misfit = meaning
-                miscounted = miscounted or meaning
-        return misfit or miscounted
+                if not best:
+                    miscounted = miscounted or meaning
+                elif MISFIT in best[0].fits:
+                    misfit = misfit or meaning
+                elif best[0].method.flags & RECEIVER_FIRST and best[0].fits[0] == UNDECIDED:
+                    unsure = unsure or meaning
+                else:
+                    return unsure if unsure and best[0].method.file.is_library else meaning
+        is_a_librarys = isinstance(level, ForeignMember | Signature) or (isinstance(level, Foreign) and "." in level.name)
+        if is_a_librarys or (isinstance(level, Foreign) and level.name in self._dialect.common_methods):
+            return unsure or (misfit if isinstance(level, ForeignMember) else None) or level
+        return unsure or misfit or miscounted or level
 
     def _options(self, level: Named, call: Call, scope: Symbol) -> list[tuple[MaybeValue, list[Match] | None]]:
         """What the call would mean, with the overloads that match; None for those if any arguments will do."""
@@ -77,11 +87,19 @@ class Lookup:
                     options.append((named, selection.matches(constructors, call, scope) if constructors else None))
             if invoked := self._invoked(value, scope):
                 options += self._options(invoked, call, scope)
-            elif isinstance(concrete(value), Signature):
-                options.append((named, None))
+            elif isinstance(signature := concrete(value), Signature):
+                options.append((named, None if self._takes(signature, call, scope) else []))
         if len(options) > 1:
             options.sort(key=lambda option: selection.rank(option[1][0]) if option[1] else (0, -1), reverse=True)
         return options
+
+    def _takes(self, function: Signature, call: Call, scope: Symbol) -> bool:
+        """The receiver of a function that has one may be left out."""
+        fit, wanted, given = self._dialect.selection.fit, function.parts[:-1], call[ARGUMENTS]
+        if len(given) not in (len(wanted), len(wanted) - isinstance(function, ExtensionSignature)):
+            return False
+        pairs = zip(reversed(wanted), reversed(given), strict=False)
+        return all(fit(parameter, self._resolver.evaluate(argument, scope)) != MISFIT for parameter, argument in pairs)
 
     def _invoked(self, value: MaybeValue, scope: Symbol) -> Named | None:
         """The `invoke` operators of a value."""
@@ -130,9 +148,11 @@ class Lookup:
             yield value
         yield from self._on(value or UNTYPED, name, role, self._receivers(receivers, scope), scope, True)
         found = self._resolver.members.of(value, name, role, scope, extended=False)
-        if found is None and isinstance(concrete(value), Instance):
-            yield Foreign(name)
-        yield None if isinstance(found, Named) else found
+        if found and not isinstance(found, Named):
+            yield found
+        # What is left is an extension that a library has.
+        yield from (one for one in self._memo.get(self._file_levels, scope.file.root, name) or () if type(one) is Foreign)
+        yield Foreign(name) if isinstance(concrete(value), Instance | Type) else None
 
     def _on(
         self, value: Value, name: str, role: int, receivers: Sequence[Value], scope: Symbol, is_written: bool
@@ -143,7 +163,7 @@ class Lookup:
             if own_role == VALUE and not (isinstance(found, Named) and not is_hidden_field(found, scope)):
                 found = self.accessor(value, name, scope) or found
             if isinstance(found, Named):
-                symbols = [one for one in found.symbols if _is_reached(one, value, is_written)]
+                symbols = [one for one in found.symbols if _is_reached(one, value)]
                 if symbols and not (own_role != role and own_role == VALUE and symbols[0].kind in CLASS_LIKE_KINDS):
                     yield Named(symbols, found.receiver, found.owner)
         if role == TYPE:
@@ -273,7 +293,7 @@ class Lookup:
         if not isinstance(found, Named) or not found.symbols[0].flags & RECEIVER_FIRST:
             return found
         extension = found.symbols[0]
-        if not extension.file.is_library:
+        if not extension.file.is_library or extension.kind in CALLABLE_KINDS:
             return Named([extension], found.receiver, found.owner)
         bindings: Bindings = {}
         wanted = self._resolver.parameter_values(extension)[0]
@@ -292,18 +312,16 @@ def is_hidden_field(found: Named, scope: Symbol) -> bool:
     return bool(found.symbols[0].flags & PRIVATE) and found.symbols[0].file.dialect is not scope.file.dialect
 
 
-def _is_reached(member: Symbol, receiver: Value, is_written: bool) -> bool:
+def _is_reached(member: Symbol, receiver: Value) -> bool:
     """Whether a member counts as one of that receiver. A member extension is one of the value that it extends."""
-    if member.flags & RECEIVER_FIRST:
+    if member.flags & (RECEIVER_FIRST | forms.FOR_JAVA):
         return False
     if member.kind in CLASS_LIKE_KINDS:
         return True
     if isinstance(receiver, Type):
-        return (
-            bool(member.flags & STATIC or (member.parent and member.parent.flags & forms.SINGLETON))
-            or (isinstance(receiver.of, Instance) and bool(receiver.of.symbol.flags & forms.SINGLETON))
-            or (member.file.dialect.language.tier > 0)
-        )
+        is_object = isinstance(receiver.of, Instance) and receiver.of.symbol.flags & forms.SINGLETON
+        # Tier 1 does not tell which members are static.
+        return bool(member.flags & STATIC or is_object or member.file.dialect.language.tier)
     own = concrete(receiver)
     return not member.flags & STATIC or not isinstance(own, Instance) or own.symbol is member.parent
 

@@ -16,6 +16,7 @@ from synapses.languages.kotlin.control_flow import ControlFlowLowering
 from synapses.languages.kotlin.expressions import TYPE_NODES
 from synapses.languages.kotlin.source_text import readable
 from synapses.model.facts import (
+    ALIAS,
     OPTIONAL,
     PRIVATE,
     RECEIVER_FIRST,
@@ -128,6 +129,7 @@ class Lowering(ControlFlowLowering):
             name_node = [part for part in type_node.children if part.type == "type_identifier"][-1]
             self.call_with(constructed(base), name_node, clause.named_children[1:])
         else:
+            self.owner.flags |= forms.DELEGATES
             self.visit(clause.children[-1])
         return base
 
@@ -223,7 +225,9 @@ class Lowering(ControlFlowLowering):
                     self.visit(child_of_type(part, "modifiers"))
                     self.initial_value(part, held)
                     if child_of_type(part, "binding_pattern_kind"):
-                        self._define("field", name_node, part, words, 0, owner).value = self.locals.pop(name)
+                        field = self._define("field", name_node, part, words, 0, owner)
+                        field.value = self.locals.pop(name)
+                        self._accessors_for_java(field, part)
             elif parameters and not owner:
                 name, value, own = parameters[-1]
                 parameters[-1] = name, value, own | OPTIONAL
@@ -255,6 +259,18 @@ class Lowering(ControlFlowLowering):
                 result = self._result_of(child_of_type(accessor, "function_body"))
                 value = value or (None if parameter else result)
             draft.value = self.returned or value
+        self._accessors_for_java(draft, node)
+
+    def _accessors_for_java(self, field: Draft, node: Node) -> None:
+        if field.kind != "field" or field.flags & (PRIVATE | RECEIVER_FIRST):
+            return
+        keyword, name = child_of_type(node, "binding_pattern_kind"), field.name
+        is_question = name.startswith("is") and name[2:3].isupper()
+        stem = name[2:] if is_question else name[:1].upper() + name[1:]
+        names = [name if is_question else f"get{stem}", f"set{stem}"]
+        for is_setter, accessor in enumerate(names if keyword and self.text(keyword) == "var" else names[:1]):
+            alias = self.declare(ALIAS, accessor, forms.FOR_JAVA, field.parent)
+            alias.value = forms.ACCESSOR((DEFINITION, field.id), bool(is_setter))
 
     # What all definitions have
 

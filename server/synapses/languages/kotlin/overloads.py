@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from synapses.languages._nominal.dialect import concrete
+from synapses.languages._nominal.flags import OVERRIDING
 from synapses.languages._nominal.selection import Match, Selection
 from synapses.languages.java.dialect import JavaConversions
 from synapses.languages.kotlin import forms
-from synapses.model.facts import VARIADIC
+from synapses.model.facts import RECEIVER_FIRST, VARIADIC
 from synapses.model.forms import ARGUMENTS, Call
 from synapses.resolve.dialect import CONVERTS, EXACT, LOOSE, MISFIT, UNDECIDED
 from synapses.resolve.symbols import Symbol
@@ -83,11 +85,28 @@ class KotlinSelection(Selection):
             return best
         # Of those that take the arguments as the same types, the one that leaves the least to defaults and `vararg`.
         slots_of, values = dict(candidates), self.resolver.parameter_values
-        taken = [[values(match.method)[slot] for slot in slots_of[match.method]] for match in best]
+        receiver = [0] if best[0].method.flags & RECEIVER_FIRST else []
+        taken = [[values(one.method)[slot] for slot in receiver + slots_of[one.method]] for one in best]
         same = self.resolver.overloads.same_erasure
         if all(same(one, other) for types in taken[1:] for one, other in zip(taken[0], types, strict=True)):
             return [min(best, key=lambda match: (match.expanded, len(match.method.parameters)))]
         return best
+
+    def candidates(self, callee: Named, call: Call, scope: Symbol) -> list[tuple[Symbol, list[int]]]:
+        found = super().candidates(callee, call, scope)
+        for method in callee.symbols:
+            if method.flags & OVERRIDING and all(method is not one for one, _ in found):
+                slots = self.resolver.overloads.slots(self.first_declaration(method), callee, call)
+                found += [] if slots is None else [(method, slots)]
+        return found
+
+    def first_declaration(self, method: Symbol) -> Symbol:
+        """An override has the default values of what it overrides."""
+        types, seen = self.resolver.types, []
+        while method.flags & OVERRIDING and method.parent and method not in seen:
+            seen.append(method)
+            method = next(iter(types.overridden_by(method, concrete(types.self_value(method.parent)))), method)
+        return method
 
     def rank(self, match: Match) -> tuple[int, ...]:
         return -match.fits.count(MISFIT), match.closeness

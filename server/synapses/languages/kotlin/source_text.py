@@ -2,33 +2,65 @@
 
 import re
 
-_GUARD = re.compile(rb"if\b(?<=[\w>?)\"'] if)(?=(?:[^\n{};\"/]|\"[^\"\n]*\")*?->)")
-_ARGUMENTS_BEFORE_REFERENCE = re.compile(rb"<[\w.?*<>, ]{1,200}>(?=::)")
-_MODIFIER_AS_NAME = re.compile(
-    rb"\n[ \t]*+(?:actual|annotation|data|enum|expect|external|inline|inner|internal|open|operator|override|sealed"
-    rb"|value)(?=[.?!\[(]| [-+]?=)"
+from tree_sitter import Parser
+
+from synapses.extract.grammars import grammar
+
+_BEFORE_AN_ARROW = rb"(?=(?:[^\n{};\"/]|\"[^\"\n]*\")*?->)"
+_GUARD = re.compile(rb"if\b(?<=[\w>?)\"'] if)" + _BEFORE_AN_ARROW)
+_BLANKED = (
+    # The type arguments of `List<T>::size`.
+    re.compile(rb"<[\w.?*<>, ]{1,200}>(?=::)"),
+    # A comma after the last condition of a branch.
+    re.compile(rb",(?=\s*+->)"),
+    # At the start of a line: the `in` of a branch, context parameters, and `where`.
+    re.compile(
+        rb"\n[ \t]*+(?:!?in " + _BEFORE_AN_ARROW + rb"|context\([\w.?*<>:, ]*\)(?=\s+(?:@|\w+ ))"
+        rb"|where\s+\w+ ?: (?:,\s*+|[\w.?*<>: ])*+)"
+    ),
+    # The prefix of a string that interpolates with several dollars.
+    re.compile(rb"\$\$++(?=\")"),
 )
-_NEWER_SYNTAX = re.compile(rb"\n[ \t]*+context\([\w.?*<>:, ]*\)(?=\s+(?:@|\w+ ))|\$\$++(?=\")")
+_KEYWORD_AS_NAME = re.compile(
+    rb"(?:\n|\{ )[ \t]*+(?:in(?=[\d_])|(?:actual|annotation|data|enum|expect|external|inline|inner|internal|open"
+    rb"|operator|override|sealed|value)(?=[.?!\[(]| [-+]?=))"
+)
+_BINARY_LITERAL = re.compile(rb"0b(?<!\w0b)(?=[01])")
 _LATE_CONSTRUCTOR = re.compile(
-    rb"(class \w+(?:<[^\n]*>)?)(\s*\n(?:\s*+(?:@[\w.]+(?:\([^\n]*\))?|//[^\n]*+"
+    rb"(class \w+(?:<[^\n]*>)?)([ \t\r]*\n(?:\s*+(?:@[\w.]+(?:\([^\n]*\))?|//[^\n]*+"
     rb"|private|internal|protected|public|actual))*+\s*+constructor)"
 )
 _DELEGATE_BEFORE_BODY = re.compile(rb"by(?<=[\w>] by)( [\w.]+(?:<[\w, ]*>)?(?:\([\w., ()]*\))?) \{")
-_BODY_ON_ONE_LINE = re.compile(rb"(?:class|object|interface)\b[^\n{]*+\{[^\n]*\}")
-_END_OF_A_MEMBER = re.compile(rb"(?<=[^{;\s>,]) \}")
 _PROPERTY = re.compile(rb".*\bva[lr] (.*)")
+_BODY_ON_ONE_LINE = re.compile(rb"(?:class|object|interface)\b[^\n{]{0,300}+\{[^\n]*\}")
+_END_OF_A_MEMBER = re.compile(rb"(?<=[^{;\s>,]) \}")
+_OUTER_ANNOTATION = re.compile(rb"^(@[\w.]+)(\([^\n]*\))", re.MULTILINE)
+_TYPE_KEYWORD = re.compile(rb"\s(?:class|interface|object) ")
 _NOT_A_LINE_BREAK = re.compile(rb"[^\n]")
 
 
 def readable(source: bytes) -> bytes:
     # A guard becomes one more condition of its branch.
     text = _GUARD.sub(b", ", source).replace(b"else , ", b"       ")
-    text = _MODIFIER_AS_NAME.sub(lambda match: match[0][:-1] + b"_", text)
-    text = _ARGUMENTS_BEFORE_REFERENCE.sub(lambda match: _blank(match[0]), text)
-    text = _NEWER_SYNTAX.sub(lambda match: _blank(match[0]), text)
+    for pattern in _BLANKED:
+        text = pattern.sub(lambda match: _blank(match[0]), text)
+    text = _KEYWORD_AS_NAME.sub(lambda match: match[0][:-1] + b"_", text)
+    text = _BINARY_LITERAL.sub(b"0x", text)
     text = _LATE_CONSTRUCTOR.sub(lambda match: match[1] + _blank(match[2]), text)
     text = _DELEGATE_BEFORE_BODY.sub(_delegate_as_argument, text)
-    return _BODY_ON_ONE_LINE.sub(lambda match: _END_OF_A_MEMBER.sub(b";}", match[0]), text)
+    text = _BODY_ON_ONE_LINE.sub(lambda match: _END_OF_A_MEMBER.sub(b";}", match[0]), text)
+    return _without_misread_annotations(text) if b"\n@" in text and _OUTER_ANNOTATION.search(text) else text
+
+
+def _without_misread_annotations(text: bytes) -> bytes:
+    """`@A(b)` can be read as an annotated `(b)`, in an expression that swallows the class after it."""
+    for node in Parser(grammar("kotlin")).parse(text).root_node.children:
+        if node.type == "prefix_expression" and text[node.start_byte] == ord("@"):
+            stretch = text[node.start_byte : node.end_byte]
+            if _TYPE_KEYWORD.search(stretch):
+                mended = _OUTER_ANNOTATION.sub(lambda match: match[1] + _blank(match[2]), stretch)
+                text = text[: node.start_byte] + mended + text[node.end_byte :]
+    return text
 
 
 def _delegate_as_argument(match: re.Match[bytes]) -> bytes:
