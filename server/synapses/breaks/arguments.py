@@ -11,7 +11,7 @@ from synapses.breaks.spelling import nearest_names
 from synapses.breaks.state import CodeState, Use
 from synapses.breaks.use import Breakage
 from synapses.extract.expressions import last_name
-from synapses.model.facts import KEYWORD_ONLY, OPTIONAL, OVERLOAD, RECEIVER_FIRST, VARIADIC, Parameter
+from synapses.model.facts import KEYWORD_ONLY, LAST_PARAMETER, OPTIONAL, OVERLOAD, RECEIVER_FIRST, VARIADIC, Parameter
 from synapses.model.forms import ARGUMENTS, CALL, CALLED, KEYWORDS, MEMBER, NEW, RECEIVER, TAG, Call
 from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, EdgeKind
 from synapses.resolve.overloads import matched_slots
@@ -211,7 +211,8 @@ def _reason(state: CodeState, invocation: Invocation) -> str:
         return f"no overload of {name} takes {given}"
     parameters = state.certainty(function.file).parameters(function, functions)
     parameters = parameters[_first_parameter(invocation, function) :]
-    keywords = keywords_of(invocation.call)
+    last = parameters[-1][0] if parameters else None
+    keywords = tuple(last if keyword == LAST_PARAMETER else keyword for keyword in keywords_of(invocation.call))
     if unknown := _unknown_keywords(parameters, invocation.call):
         nearest = nearest_names(unknown[0], [own for own, _, _ in parameters if own not in keywords])
         return f"{name} has no parameter {unknown[0]}" + (f"; did you mean {nearest[0]}?" if nearest else "")
@@ -236,7 +237,8 @@ def _reason(state: CodeState, invocation: Invocation) -> str:
 def _unknown_keywords(parameters: Sequence[Parameter], call: Call) -> list[str]:
     if any(flags == VARIADIC | KEYWORD_ONLY for _, _, flags in parameters):
         return []
-    return [keyword for keyword in call[KEYWORDS] or () if keyword and all(keyword != own for own, _, _ in parameters)]
+    known = {LAST_PARAMETER, *(own for own, _, _ in parameters)}
+    return [keyword for keyword in call[KEYWORDS] or () if keyword and keyword not in known]
 
 
 def keywords_of(call: Call) -> tuple[str | None, ...]:

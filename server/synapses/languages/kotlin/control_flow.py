@@ -20,6 +20,7 @@ class ControlFlowLowering(ExpressionLowering):
         super().__init__(file)
         self._tests: dict[tuple[int, bool], Locals] = {}
         """The casts that hold where a condition, given by its node's id, is true or false."""
+        self._negated: set[int] = set()
 
     def on_statements(self, node: Node) -> Expr:
         outer, value = (self.locals, self.casts, self.receivers), None
@@ -70,10 +71,21 @@ class ControlFlowLowering(ExpressionLowering):
         return value if goes_on else NULL, goes_on
 
     def _casts_if(self, condition: Node | None, holds: bool) -> Locals:
-        while condition and condition.type in ("parenthesized_expression", "prefix_expression"):
-            holds ^= condition.children[0].type == "!"
+        while condition:
+            holds ^= condition.id in self._negated
+            if condition.type not in ("parenthesized_expression", "prefix_expression"):
+                return self._tests.get((condition.id, holds), {})
             condition = next(reversed(operands(condition)), None)
-        return self._tests.get((condition.id, holds), {}) if condition else {}
+        return {}
+
+    def on_prefix_expression(self, node: Node) -> Expr:
+        if node.children[0].type == "!":
+            # The grammar reads `!a && b` as `!(a && b)`.
+            negated = node.children[-1]
+            while negated.type in ("conjunction_expression", "disjunction_expression"):
+                negated = negated.children[0]
+            self._negated.add(negated.id)
+        return super().on_prefix_expression(node)
 
     def _cast(self, subject: Node, value: Expr, tested: Expr) -> Locals:
         return {self.text(subject): forms.NARROWED(value, tested)}

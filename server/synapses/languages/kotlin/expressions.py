@@ -169,6 +169,10 @@ class ExpressionLowering(NominalWalker):
     def on_call_expression(self, node: Node) -> Expr:
         callee, suffix = node.children[0], node.children[-1]
         parts = suffix.named_children
+        if parts and parts[0].type == "value_arguments" and suffix.start_point[0] > callee.end_point[0]:
+            # The grammar takes a statement that starts with a bracket for the arguments of the one before.
+            self.visit(callee)
+            return next((self.visit(one.children[-1]) for one in operands(parts[0])), None)
         if callee.type == "call_expression" and parts and parts[0].type == "annotated_lambda":
             # The grammar sometimes reads `f(a) { b }` as two calls.
             callee, parts = callee.children[0], callee.children[-1].named_children + parts

@@ -19,6 +19,7 @@ from synapses.resolve.values import (
     Bindings,
     External,
     Foreign,
+    ForeignMember,
     Instance,
     MaybeValue,
     Named,
@@ -64,9 +65,11 @@ class Lookup:
                     unsure = unsure or meaning
                 else:
                     return unsure if unsure and best[0].method.file.is_library else meaning
-        is_a_librarys = isinstance(level, ForeignMember | Signature) or (isinstance(level, Foreign) and "." in level.name)
-        if is_a_librarys or (isinstance(level, Foreign) and level.name in self._dialect.common_methods):
-            return unsure or (misfit if isinstance(level, ForeignMember) else None) or level
+        if isinstance(level, ForeignMember | Signature):
+            return unsure or misfit or level
+        if isinstance(level, Foreign) and "." in level.name:
+            # It is imported from a library.
+            return unsure or level
         return unsure or misfit or miscounted or level
 
     def _options(self, level: Named, call: Call, scope: Symbol) -> list[tuple[MaybeValue, list[Match] | None]]:
@@ -130,6 +133,7 @@ class Lookup:
     # Levels
 
     def bare(self, name: str, role: int, receivers: Exprs, scope: Symbol) -> Iterator[MaybeValue]:
+        role = _widened(role)
         for found in self._local_levels(scope, name):
             yield from self._plain(found, role)
         values = self._receivers(receivers, scope)
@@ -144,6 +148,7 @@ class Lookup:
         yield None if UNTYPED in values else self._dialect.missing_name(name, role, scope)
 
     def member(self, value: MaybeValue, name: str, role: int, receivers: Exprs, scope: Symbol) -> Iterator[MaybeValue]:
+        role = _widened(role)
         if isinstance(concrete(value), Signature) and name == "invoke":
             yield value
         yield from self._on(value or UNTYPED, name, role, self._receivers(receivers, scope), scope, True)
@@ -151,7 +156,9 @@ class Lookup:
         if found and not isinstance(found, Named):
             yield found
         # What is left is an extension that a library has.
-        yield from (one for one in self._memo.get(self._file_levels, scope.file.root, name) or () if type(one) is Foreign)
+        yield from (
+            one for one in self._memo.get(self._file_levels, scope.file.root, name) or () if type(one) is Foreign
+        )
         yield Foreign(name) if isinstance(concrete(value), Instance | Type) else None
 
     def _on(
@@ -299,6 +306,11 @@ class Lookup:
         wanted = self._resolver.parameter_values(extension)[0]
         self._resolver.overloads.unify(wanted, found.receiver, bindings, self._dialect)
         return substitute(self._resolver.declared_value(extension), bindings) or LIBRARY_RESULT
+
+
+def _widened(role: int) -> int:
+    """A call may name a class or a property too."""
+    return ANY_ROLE if role == CALLEE else role
 
 
 def _as_property(getter: Symbol) -> Symbol:

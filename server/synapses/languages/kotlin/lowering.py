@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from tree_sitter import Node
 
 from synapses.extract.builder import EXTENDS, RETURNS, Draft, comment_summary
-from synapses.extract.expressions import instance
+from synapses.extract.expressions import bounded, instance
 from synapses.extract.walker import Locals, child_of_type, operands
 from synapses.languages._nominal.flags import OVERRIDING
 from synapses.languages._nominal.walker import VOID, array_of, constructed, standard_type
@@ -25,11 +25,12 @@ from synapses.model.facts import (
     Parameter,
     namespace_key,
 )
-from synapses.model.forms import DEFINITION, INSTANCE, SELF, SUPER, Expr
+from synapses.model.forms import CALL, CALLED, DEFINITION, INSTANCE, MEMBER, SELF, SUPER, TAG, TYPE_OF, Expr
 from synapses.model.graph import ABSTRACT, CONSTRUCTOR, DATA_KINDS, EXPORTED, STATIC, TEST
 
 _MODIFIER_FLAGS = {"abstract": ABSTRACT, "sealed": ABSTRACT, "override": OVERRIDING, "private": PRIVATE}
 _STANDARD_OPERATORS = frozenset({"compareTo", "contains", "get", "getValue", "invoke", "iterator", "set"})
+_SHORT_CHAIN, _LONGEST_CHAIN = 3, 100
 _BODIES = ("class_body", "enum_class_body")
 
 
@@ -194,7 +195,7 @@ class Lowering(ControlFlowLowering):
                 callee = own if keyword.type == "this" else (SUPER, self.owner.id, None)
                 self.call_with(callee, keyword, delegation.named_children)
             result = self._result_of(body)
-            draft.value = self.returned or result
+            draft.value = self.returned or _whole_chain(result)
         return None
 
     on_secondary_constructor = on_function_declaration
@@ -258,7 +259,7 @@ class Lowering(ControlFlowLowering):
                     self.declare_variable(parameter, self.returned or value)
                 result = self._result_of(child_of_type(accessor, "function_body"))
                 value = value or (None if parameter else result)
-            draft.value = self.returned or value
+            draft.value = self.returned or _whole_chain(value)
         self._accessors_for_java(draft, node)
 
     def _accessors_for_java(self, field: Draft, node: Node) -> None:
@@ -331,3 +332,20 @@ class Lowering(ControlFlowLowering):
                 self.receivers, self.labels = (receiver, *self.receivers), self.labels | {draft.name: receiver}
             yield
         self.receivers, self.labels, self.casts = outer
+
+
+def _whole_chain(value: Expr) -> Expr:
+    """A definition keeps only the near parts of its value, but the type of a builder's chain rests on its far end."""
+    links, start = [], value
+    while start and start[TAG] == CALL and (called := start[CALLED]) and called[TAG] == MEMBER:
+        _, receiver, name = called
+        if forms.IMPLICIT.matches(receiver):
+            break
+        links.append((name, start))
+        start, _ = forms.WITHIN.operands(receiver) or (receiver, ())
+    if not _SHORT_CHAIN < len(links) <= _LONGEST_CHAIN:
+        return value
+    chain = bounded(start)
+    for name, (_, _, arguments, keywords, type_arguments) in reversed(links):
+        chain = (CALL, (MEMBER, chain, name), tuple(map(bounded, arguments)), keywords, type_arguments)
+    return (INSTANCE, (TYPE_OF, chain))

@@ -32,9 +32,9 @@ _LATE_CONSTRUCTOR = re.compile(
 )
 _DELEGATE_BEFORE_BODY = re.compile(rb"by(?<=[\w>] by)( [\w.]+(?:<[\w, ]*>)?(?:\([\w., ()]*\))?) \{")
 _PROPERTY = re.compile(rb".*\bva[lr] (.*)")
-_BODY_ON_ONE_LINE = re.compile(rb"(?:class|object|interface)\b[^\n{]{0,300}+\{[^\n]*\}")
+_BODY_ON_ONE_LINE = re.compile(rb"(?:(?:class|object|interface)\b[^\n{]{0,300}+\{|\{ override )[^\n]*\}")
 _END_OF_A_MEMBER = re.compile(rb"(?<=[^{;\s>,]) \}")
-_OUTER_ANNOTATION = re.compile(rb"^(@[\w.]+)(\([^\n]*\))", re.MULTILINE)
+_OUTER_ANNOTATION = re.compile(rb"^@(?!file:)[\w.]++(?:\([^\n]*\))?(?!\()", re.MULTILINE)
 _TYPE_KEYWORD = re.compile(rb"\s(?:class|interface|object) ")
 _NOT_A_LINE_BREAK = re.compile(rb"[^\n]")
 
@@ -53,12 +53,12 @@ def readable(source: bytes) -> bytes:
 
 
 def _without_misread_annotations(text: bytes) -> bytes:
-    """`@A(b)` can be read as an annotated `(b)`, in an expression that swallows the class after it."""
+    """`@A open class B {}` can be read as an annotated expression: `open`, an infix function, and a call."""
     for node in Parser(grammar("kotlin")).parse(text).root_node.children:
-        if node.type == "prefix_expression" and text[node.start_byte] == ord("@"):
+        if node.type.endswith("_expression") and text[node.start_byte] == ord("@"):
             stretch = text[node.start_byte : node.end_byte]
             if _TYPE_KEYWORD.search(stretch):
-                mended = _OUTER_ANNOTATION.sub(lambda match: match[1] + _blank(match[2]), stretch)
+                mended = _OUTER_ANNOTATION.sub(lambda match: _blank(match[0]), stretch)
                 text = text[: node.start_byte] + mended + text[node.end_byte :]
     return text
 
