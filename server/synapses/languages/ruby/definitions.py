@@ -253,7 +253,7 @@ class Definitions(Expressions):
         """The reader and the writer are one node."""
         name = self.literal_name(symbol)
         method = self.define_made_method(name, symbol, symbol, (MEMBER, self.method_self, f"@{name}"))
-        if can_write:
+        if can_write and self.scope is self.owner:
             self.also_named(method, f"{name}=")
 
     def define_from_block(self, name: str, literal: Node, node: Node, block: Node, flags: int = 0) -> Draft:

@@ -16,7 +16,7 @@ class Lowering(SpecMacros):
     def bare_call(self, call: CallSyntax) -> bool:
         if call.name in ("require", "require_relative", "autoload", "load"):
             return self._import(call)
-        if self.scope is self.owner and (macro := _MACROS.get(call.name)):
+        if (macro := _MACROS.get(call.name)) and (self.scope is self.owner or call.name.startswith("attr_")):
             return macro(self, call)
         return super().bare_call(call)
 
