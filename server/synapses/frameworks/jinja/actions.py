@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 
 from synapses.frameworks.ends import End, Link, Request, named_url_text
+from synapses.frameworks.engine.places import line_and_place_of
 from synapses.frameworks.engine.uses import Use
 from synapses.languages._templates.forms import RENDERS
 from synapses.languages._templates.keys import nearest_to, template_key
 from synapses.languages.jinja.syntax import tags_in
-from synapses.model.graph import POSSIBLE, Node, pack_place
+from synapses.model.graph import POSSIBLE, Node
 
 _ATTRIBUTE = re.compile(rb"""^[^#\n]*?\b\w*template(?:_name)? ?= ?["']([\w./-]+)["']""", re.MULTILINE)
 _URL_TAG = re.compile(rb"""\s*["']([\w.:-]+)["']""")
@@ -28,7 +29,7 @@ def named_in_attributes(use: Use) -> Iterator[End]:
     """`template_name = "a.html"` and its kin: in a class, which then renders it, or as an argument."""
     source, graph = use.expression.source, use.code.graph
     for match in _ATTRIBUTE.finditer(source.bytes):
-        line, place = _place_of(match)
+        line, place = line_and_place_of(match, 1)
         owner = graph.node_at(source.path, line)
         yield from _links(use, match[1].decode(), graph.node(owner.parent) if owner.kind == "field" else owner, place)
 
@@ -39,7 +40,7 @@ def named_urls(use: Use) -> Iterator[End]:
     for tag in tags_in(text) if b"url" in text else ():
         named = _URL_TAG.match(text, *tag.content) if tag.name == "url" else None
         for match in [named] if named else _URL_CALL.finditer(text, *tag.content):
-            line, place = _place_of(match)
+            line, place = line_and_place_of(match, 1)
             form = _FORM.search(text, max(match.start() - _LONGEST_FORM_TAG, 0), match.start())
             methods = ("POST",) if form and _POSTS.match(text, form.start()) else ()
             owner = use.code.graph.node_at(source.path, line)
@@ -51,10 +52,3 @@ def _links(use: Use, name: str, owner: Node, place: int) -> Iterator[Link]:
     found = nearest_to(owner.file, ((template.file, template) for template in published))
     for template in found:
         yield Link(RENDERS, template.id, owner.id, place | (POSSIBLE if len(found) > 1 else 0))
-
-
-def _place_of(match: re.Match[bytes]) -> tuple[int, int]:
-    """The line and the place of its first group."""
-    text, start = match.string, match.start(1)
-    line = text.count(b"\n", 0, start) + 1
-    return line, pack_place(line, start - text.rfind(b"\n", 0, start) - 1, len(match[1]))

@@ -50,7 +50,7 @@ class ModelUses(NamedInStrings):
         for owner, listed in self._lists_of_fields:
             self.scope = owner
             self._names_in(self._model_described_by(owner, listed), listed, 0)
-        self.scope = self.root
+        self.scope, self._lists_of_fields = self.root, []
 
     def on_assignment(self, node: Node) -> Expr:
         value = super().on_assignment(node)

@@ -7,8 +7,8 @@ from synapses.extract.special_forms import EACH
 from synapses.languages.catalog import Language
 from synapses.languages.typescript import forms
 from synapses.languages.typescript.auto_imports import auto_imported
-from synapses.languages.typescript.markup_dialect import MarkupDialect
 from synapses.languages.typescript.modules import WHOLE_EXPORT, Modules, ambient_module_key
+from synapses.languages.typescript.prisma_client import PRISMA_CLIENT, PrismaDialect
 from synapses.languages.typescript.types import CALL_SIGNATURE, INDEX_SIGNATURE
 from synapses.model.facts import RECORD
 from synapses.model.forms import OPERAND, TAG, TYPE_OF, Expr
@@ -47,7 +47,7 @@ _COMMON_METHODS = """
 """
 
 
-class Dialect(MarkupDialect):
+class Dialect(PrismaDialect):
     roles = {  # noqa: RUF012
         **dict.fromkeys(("function", "method", "variable", "field"), VALUE | CALLEE),
         **dict.fromkeys(("interface", "type"), TYPE),
@@ -71,6 +71,8 @@ class Dialect(MarkupDialect):
                 return Module(declared)
         if file:
             return Module(file.root)
+        if specifier == PRISMA_CLIENT:
+            return Foreign(specifier, [scope.file.path])
         name = specifier.rpartition("/")[2]
         is_asset = "." in name.strip(".") and not name.endswith(_SOURCE_SUFFIXES) and len(name.rpartition(".")[2]) < 5
         is_own = specifier.startswith(".") or self._modules.missing_path(specifier, scope.file.folder)
@@ -95,6 +97,8 @@ class Dialect(MarkupDialect):
     def foreign_member(self, foreign: Foreign, name: str, role: int) -> MaybeValue:
         if name == "default":
             return foreign
+        if foreign.name == PRISMA_CLIENT and foreign.others:
+            return self.prisma_type(name, foreign.others[0]) or Foreign(f"{PRISMA_CLIENT}.{name}")
         described = self.library(foreign.name, TYPE)
         return (
             self.resolver.names.own_member(described.symbols[0], name, role)
@@ -109,6 +113,8 @@ class Dialect(MarkupDialect):
 
     def missing_member(self, receiver: MaybeValue, name: str, role: int, scope: Symbol) -> MaybeValue:
         resolver = self.resolver
+        if role == VALUE and (table := self.prisma_table(receiver, name, scope)):
+            return table
         if isinstance(receiver, Named) and name == "bind":
             return Signature((receiver,))
         if isinstance(receiver, Type) and name == "prototype":

@@ -20,3 +20,7 @@ AWAIT = SpecialForm[Expr]("await")
 """promise: its value"""
 INDEX = SpecialForm[Expr]("index")
 """collection: what indexing it by any key gives"""
+PRISMA_TYPE = SpecialForm[str]("prisma_type")
+"""name: that model or enum of a Prisma schema"""
+PRISMA_FIELD = SpecialForm[Expr, tuple[str, ...]]("prisma_field")
+"""the client's table, the keys that lead to one in a query: the field that the last names"""

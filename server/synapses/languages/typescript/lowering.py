@@ -12,7 +12,8 @@ from synapses.languages.typescript.auto_imports import auto_import_key
 from synapses.languages.typescript.expressions import FUNCTION_VALUES
 from synapses.languages.typescript.grammar_gaps import parsable
 from synapses.languages.typescript.modules import WHOLE_EXPORT, ambient_module_key
-from synapses.languages.typescript.prototypes import RE_EXPORT, PrototypeLowering
+from synapses.languages.typescript.named_in_arguments import NamedInArguments
+from synapses.languages.typescript.prototypes import RE_EXPORT
 from synapses.model.facts import AS_TYPE_OR_VALUE, EXPORT_ONLY, INFERRED
 from synapses.model.forms import DEFINITION, IMPORT, MEMBER, NAME, OPERAND, TAG, Expr
 from synapses.model.graph import EXPORTED, TYPE_ONLY, WRITE
@@ -28,7 +29,7 @@ _HOISTED = {
 }
 
 
-class Lowering(PrototypeLowering):
+class Lowering(NamedInArguments):
     def __new__(cls, file: FileInfo) -> "Lowering":
         """Only the files that can hold Angular's markup pay for reading it."""
         if cls is Lowering and file.language.name == "typescript" and b"@angular/core" in file.source:

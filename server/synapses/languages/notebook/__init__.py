@@ -1,0 +1,1 @@
+"""Jupyter notebooks, whose code cells are read as Python."""

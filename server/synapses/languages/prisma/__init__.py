@@ -1,0 +1,1 @@
+"""Prisma schemas, whose models are the types of the generated client."""
