@@ -17,6 +17,7 @@ _COMMANDS = {
     "context": "queries:context",
     "search": "queries:search",
     "impact": "queries:impact",
+    "tests": "tests:tests",
     "routes": "routes:routes",
     "check": "rules:check",
     "validate": "rules:validate",

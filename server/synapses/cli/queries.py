@@ -15,7 +15,7 @@ from synapses.project.caller import Caller
 from synapses.workspace.catalog import tool_named
 from synapses.workspace.conversion import input_schema, structure, unstructure
 
-_TARGETS = """\b
+TARGETS_HELP = """\b
 A TARGET is one of:
   total  Cart.total  shop.cart.Cart.total
   shop/cart.py::Cart.total  shop/cart.py:120  shop/cart.py  shop
@@ -41,7 +41,7 @@ def _options_of(tool: str, **help_texts: str) -> Callable[[Callable[..., None]],
     return decorate
 
 
-@click.command(epilog=_TARGETS)
+@click.command(epilog=TARGETS_HELP)
 @click.argument("target", nargs=-1)
 @_options_of(
     "get_context",
@@ -86,7 +86,7 @@ def search(words: tuple[str, ...], root: Path | None, as_json: bool, **arguments
     _print_answer("search", root, as_json, arguments | {"query": " ".join(words)})
 
 
-@click.command(epilog=_TARGETS)
+@click.command(epilog=TARGETS_HELP)
 @click.argument("target", nargs=-1)
 @_options_of(
     "get_impact",
@@ -109,9 +109,9 @@ def _print_answer(tool: str, root: Path | None, as_json: bool, arguments: dict[s
     targets = [sys.stdin.read() if text == "-" else text for text in arguments.get("target", ())]
     with open_workspace(root) as workspace:
         if root is None:
-            targets = [_as_seen_from(workspace.root, text) or "" for text in targets]
+            targets = [as_seen_from(workspace.root, text) or "" for text in targets]
             for name in arguments.keys() & {"to", "path"}:
-                arguments[name] = _as_seen_from(workspace.root, arguments[name])
+                arguments[name] = as_seen_from(workspace.root, arguments[name])
         if "target" in arguments:
             arguments["target"] = targets[0] if len(targets) == 1 else targets
         answer = operation.run(workspace, Caller("cli", is_agent=False), structure(operation, arguments))
@@ -121,7 +121,7 @@ def _print_answer(tool: str, root: Path | None, as_json: bool, arguments: dict[s
         click.echo(answer.markdown.rstrip("\n"))
 
 
-def _as_seen_from(root: Path, target: str | None) -> str | None:
+def as_seen_from(root: Path, target: str | None) -> str | None:
     """In a subfolder, the shell completes paths from there. A bare name stays a name."""
     path, colon, rest = (target or "").partition(":")
     here = Path.cwd().resolve()

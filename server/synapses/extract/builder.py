@@ -79,6 +79,8 @@ class Draft:
     type_parameters: tuple[Expr, ...] = ()
     bases: tuple[Expr, ...] = ()
     namespace: str | None = None
+    title = ""
+    """The name of its node, if no code can name it."""
     signature = ""
     summary = ""
     span = (1, 0, 1, 1)
@@ -224,9 +226,13 @@ class FactBuilder:
         if comments:
             draft.summary = comment_summary("\n".join(self.text(c).rstrip() for c in comments[:8]))
 
+    def listed_drafts(self) -> list[Draft]:
+        """Those that have a node."""
+        return [draft for draft in self._drafts.values() if not draft.flags & UNLISTED]
+
     @property
     def node_count(self) -> int:
-        return sum(not draft.flags & UNLISTED for draft in self._drafts.values())
+        return len(self.listed_drafts())
 
     def finish(self) -> tuple[Interface, list[NodeRow]]:
         base, family = file_node_id(self.file.id), self.file.language.family
@@ -271,7 +277,7 @@ class FactBuilder:
                         base + draft.id,
                         base + parent.id if parent else 0,
                         kind,
-                        name,
+                        draft.title or name,
                         draft.qualified_name,
                         *draft.span,
                         flags & PUBLIC_NODE_FLAGS,

@@ -19,6 +19,7 @@ from synapses.extract.damaged_text import (
 from synapses.extract.grammars import grammar
 from synapses.extract.search_terms import documents
 from synapses.extract.statements import STRING
+from synapses.extract.titled_tests import add_titled_tests
 from synapses.languages.catalog import Language, language_named, language_of_text, manifest_readers
 from synapses.model.facts import Interface, NodeRow, SearchDocument, Site
 from synapses.model.graph import GENERATED, LINE_SHIFT, TEST
@@ -29,8 +30,11 @@ __all__ = ["Facts", "Unextractable", "extract", "parse", "quoted_places"]
 
 _TEST_PATH = re.compile(
     r"(^|/)(tests|__tests__|spec|specs|testdata|[\w.]+\.Tests?)/|(^|/)src/test/|^(@[^/]+/)?test/"
-    r"|(^|/)(test_[^/]*|conftest|tests?)\.\w+$|[._-](test|spec|tests)\.\w+$|[a-z0-9](Tests?|Spec)\.\w+$"
+    r"|(^|/)(test_[^/]*|conftest|tests?)\.\w+$|[._-](test|spec|tests)\.\w+$|[a-z0-9]Tests?\.\w+$"
+    r"|(^|/)src/(\w+Test|it)/|(?i:(^|/)\w*tests?/).*[a-z0-9]Spec\.\w+$"
 )
+# Maven and Gradle build these into the product, whatever the files and packages in them are called.
+_PRODUCT_PATH = re.compile(r"(^|/)src/(main|\w+Main)/(java|kotlin|scala|groovy)/")
 _GENERATED_PATH = re.compile(
     r"[._](pb|pb2|pb2_grpc|generated|gen|g|Designer)\.\w+$|(^|/)(generated|vendor|third_party)/"
 )
@@ -77,6 +81,8 @@ def extract(file_id: int, path: str, language_name: str, text: str, saved: Calla
                 for kind, expr, _, place in lost_imports
                 if place >> LINE_SHIFT not in lines_with_imports
             ]
+        if builder.file.flags & TEST:
+            add_titled_tests(builder, root)
         interface, nodes = builder.finish()
         if path.startswith("\0"):
             return Facts(interface, [], [], [])
@@ -108,7 +114,10 @@ def quoted_places(path: str, language: Language, text: str, places: Iterable[tup
 
 def _parse(file_id: int, path: str, language: Language, text: str) -> tuple[FactBuilder, Node]:
     generated = _GENERATED_PATH.search(path) or _GENERATED_HEADER.search(text, 0, 300)
-    flags = (TEST if _TEST_PATH.search(path) else 0) | (GENERATED if generated else 0)
+    product = _PRODUCT_PATH.search(path)
+    flags = (TEST if _TEST_PATH.search(path[: product.start() + 1] if product else path) else 0) | (
+        GENERATED if generated else 0
+    )
     lowering = _lowering(language)(FileInfo(file_id, path, language, text.encode(errors="replace"), flags))
     return lowering, _parser(language.grammar).parse(lowering.text_to_parse()).root_node
 

@@ -23,6 +23,7 @@ GRAPH_MAKING_MODULES = {
     "model": (
         "cancellation",
         "wiring",
+        "titled_tests",
         "edge_kinds",
         "facts",
         "faults",

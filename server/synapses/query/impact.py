@@ -5,7 +5,6 @@ from typing import NamedTuple
 from synapses.graph.graph import Graph
 from synapses.languages.catalog import language_named
 from synapses.model.graph import CALLABLE_KINDS, EdgeKind, LooseEnd, Node, Outcome
-from synapses.query import tests
 from synapses.query.dependants import (
     Dependant,
     dependants_by_distance,
@@ -14,6 +13,7 @@ from synapses.query.dependants import (
     possible_dependants,
 )
 from synapses.query.entry_points import EntryPoints, entry_points
+from synapses.query.reach.selection import Selection, select_tests
 from synapses.query.usage import Usage
 
 DEFAULT_DEPTH = 3
@@ -26,21 +26,22 @@ class Impact(NamedTuple):
     possible: list[Dependant]
     implementations: list[Node]
     overridden: list[Node]
-    tests: list[Dependant]
+    tests: Selection
     unresolved: list[LooseEnd]
     """Calls of the same name that could not be matched to anything."""
     stopped_early: bool
     entry_points: EntryPoints
 
 
-def impact_of(graph: Graph, usage: Usage, depth: int = DEFAULT_DEPTH) -> Impact:
-    changed, furthest = usage.inside, max(depth, tests.DEPTH)
-    rings = list(dependants_by_distance(graph, changed, depth=furthest, limit=NODE_LIMIT))
+def impact_of(graph: Graph, usage: Usage, depth: int = DEFAULT_DEPTH, tests: Selection | None = None) -> Impact:
+    """A diff brings its own `tests`."""
+    changed = usage.inside
+    rings = list(dependants_by_distance(graph, changed, depth=depth, limit=NODE_LIMIT))
     reached = [found for ring, _ in rings for found in sorted(ring, key=lambda found: found.dispatched)]
     known = [*(found.node.id for found in reached if found.distance == 1), *(node.id for node in changed)]
     possible = possible_dependants(graph, usage.uses.possible, known)
-    tests_to_run = tests.tests_among(graph, reached + possible)
-    listed = {found.node.id for found in tests_to_run}
+    tests_to_run = tests or select_tests(graph, changed)
+    listed = {found.node.id for found in tests_to_run.tests}
     own = {node.id for node in changed}
     names = dict.fromkeys(node.name for node in changed if node.kind in CALLABLE_KINDS)
     methods = {node.name for node in changed if node.kind == "method"}
@@ -49,8 +50,7 @@ def impact_of(graph: Graph, usage: Usage, depth: int = DEFAULT_DEPTH) -> Impact:
         proven=[
             found
             for found in reached
-            if found.distance <= depth
-            and not all(edge.is_import for edge in found.edges)
+            if not all(edge.is_import for edge in found.edges)
             and (not found.node.is_test or (found.distance == 1 and found.node.id not in listed))
         ],
         possible=[found for found in possible if found.node.id not in listed],

@@ -103,19 +103,41 @@ def library_bases(graph: Graph, type_node: Node) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def active_decorators(graph: Graph, node: Node) -> list[str]:
+    """Those that may hand the definition to a library."""
+    return [each for each in decorators_of(graph, node) if not _INERT_DECORATOR.match(each)]
+
+
+def is_special(node: Node) -> bool:
+    """Whether syntax or the standard library calls it: an operator, iteration, `with`, conversion to text."""
+    is_listed = node.kind == "method" and node.name in _SPECIAL_METHODS.get(_family(node), ())
+    return is_listed or bool(_SPECIAL_NAME.match(node.name))
+
+
+def is_called_by_convention(graph: Graph, method: Node, owner: Node, *, is_used: bool) -> bool:
+    """Whether whoever has an object of the type may call it unseen. One that code names must show it more plainly."""
+    if _prefix_of_computed_names(graph, method, owner):
+        return True
+    if not is_used:
+        return not is_private(method)
+    if overridden_by(graph, method) or not (library_bases(graph, owner) or _implemented_trait(graph, method)):
+        return False
+    body = "\n".join(graph.lines(method.file)[method.line : method.end_line])
+    calls_base = re.search(rf"\b(?:super(?:\([^()]*\))?\.|parent::){re.escape(method.name)}\b", body)
+    return bool(calls_base) or _family(method) == "rust" or _overrides_something_outside(graph, method)
+
+
 def _reasons(graph: Graph, node: Node) -> Iterator[Reason]:
     owner, family = graph.node(node.parent), _family(node)
     is_member = owner.kind in TYPE_KINDS and node.kind not in TYPE_KINDS
-    decorators = decorators_of(graph, node)
     if node.is_test and node.name.lower().startswith(("test", "benchmark", "example", "fuzz")):
         yield Reason(Cause.TEST)
         return
     if node.kind in CALLABLE_KINDS and (node.name in _ENTRY_POINTS or (family, node.name) == ("go", "init")):
         yield Reason(Cause.ENTRY_POINT)
-    is_special = _SPECIAL_NAME.match(node.name) or (is_member and node.name in _SPECIAL_METHODS.get(family, ()))
-    if is_special or node.flags & CONSTRUCTOR:
+    if is_special(node) or node.flags & CONSTRUCTOR:
         yield Reason(Cause.SPECIAL_METHOD)
-    yield from (Reason(Cause.DECORATED, each) for each in decorators if not _INERT_DECORATOR.match(each))
+    yield from (Reason(Cause.DECORATED, each) for each in active_decorators(graph, node))
     is_open_member = is_member and not is_private(node)
     bases = library_bases(graph, owner) if is_open_member else library_bases(graph, node)
     if node.kind == "method" and not overridden_by(graph, node) and (trait := _implemented_trait(graph, node)):
@@ -125,8 +147,7 @@ def _reasons(graph: Graph, node: Node) -> Iterator[Reason]:
     elif bases and not (node.flags & STATIC and family not in _PUBLIC_BY_DEFAULT):
         yield Reason(Cause.LIBRARY_BASE, ", ".join(bases))
     if is_open_member or (is_member and node.kind not in CALLABLE_KINDS):
-        active = (each for each in decorators_of(graph, owner) if not _INERT_DECORATOR.match(each))
-        yield from (Reason(Cause.DECORATED_OWNER, each) for each in active)
+        yield from (Reason(Cause.DECORATED_OWNER, each) for each in active_decorators(graph, owner))
     if node.kind == "method" and not bases and not is_private(node) and (place := _where_handed_over(graph, owner)):
         yield Reason(Cause.OWNER_HANDED_OVER, place)
     if node.kind in CALLABLE_KINDS and (prefix := _prefix_of_computed_names(graph, node, owner)):

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from synapses.graph.graph import Graph
 from synapses.query.impact import NODE_LIMIT, Impact
-from synapses.query.tests import DEPTH as TEST_DEPTH
 from synapses.query.usage import Usage
 from synapses.render.allowance import Allowance
 from synapses.render.mentions import account_lines
 from synapses.render.places import by_file_on_one_line, fit_lists, nodes_by_file
+from synapses.render.tests_to_run import test_lines
 from synapses.render.text import Page, counted, size_of
 from synapses.render.usage import import_lines, use_lists, verdict_lines
 from synapses.render.wiring import entry_point_lines, other_lines
@@ -19,7 +19,6 @@ _FOR_ENTRY_POINTS = 900
 _FOR_IMPORTS = 300
 _FOR_TESTS = 360
 _FOR_OVERRIDES = 900
-_TESTS_NAMED = 3
 _FOOTER = 60
 
 
@@ -40,7 +39,7 @@ def add_impact(graph: Graph, page: Page, usage: Usage, impact: Impact, allowance
 
 def _closing(graph: Graph, usage: Usage, impact: Impact, allowance: Allowance, room: int) -> list[str]:
     further = Page(max(room * 2 // 5 if usage.account else room, 0))
-    further.add(*_test_lines(impact, min(allowance.for_side_list(_FOR_TESTS), further.room // 2)))
+    further.add(*test_lines(impact.tests, min(allowance.for_side_list(_FOR_TESTS), further.room // 2)))
     before_tests = Page(further.room)
     for lines in _further_lines(graph, usage, impact, allowance, before_tests):
         before_tests.add(*lines)
@@ -69,15 +68,3 @@ def _further_lines(
         yield by_file_on_one_line(f"At distance {distance} ({count:,})", ring, room(_FOR_A_RING))
     if impact.stopped_early:
         yield [f"- The walk stopped at {NODE_LIMIT:,} definitions, so more lie further out."]
-
-
-def _test_lines(impact: Impact, room: int) -> list[str]:
-    if not impact.tests:
-        return [f"- No test is linked to it within {TEST_DEPTH} calls."]
-    counts = Counter(test.node.file for test in impact.tests)
-    label = f"Tests to run, {len(impact.tests):,} in {counted(len(counts), 'file')}"
-    if len(impact.tests) <= _TESTS_NAMED and (
-        named := by_file_on_one_line(label, nodes_by_file(test.node for test in impact.tests), room)
-    ):
-        return named
-    return by_file_on_one_line(label, {path: [f"×{count}"] for path, count in counts.items()}, room, "file")

@@ -1,5 +1,6 @@
 """The get_impact operation."""
 
+from collections import defaultdict
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,19 +13,25 @@ from synapses.query.changes import Change, affected_by, changes_between
 from synapses.query.dependants import Dependant
 from synapses.query.impact import Impact, impact_of
 from synapses.query.old_names import gone_definitions, old_names_still_written
+from synapses.query.reach.changed_code import select_tests_of_changes
 from synapses.query.revision import texts_at
+from synapses.query.runners.command import Command
+from synapses.query.runners.commands import commands_for
 from synapses.query.usage import Usage, usage_of, usage_of_changes
 from synapses.render.allowance import Allowance
 from synapses.render.changes import add_changes, old_names_data
 from synapses.render.entities import heading, node_data
 from synapses.render.impact import add_impact
-from synapses.render.text import Page, code, counted, shorten
+from synapses.render.tests_to_run import command_lines, commands_data
+from synapses.render.text import Page, code, counted, shorten, size_of
 from synapses.render.usage import usage_data
 from synapses.workspace.asked_targets import Target, allowance_of, answer_each, as_text, read_targets
 from synapses.workspace.operation import Answer, Operation, argument
 
 if TYPE_CHECKING:
     from synapses.workspace.workspace import Workspace
+
+_FOR_COMMANDS = 320
 
 
 @attrs.frozen
@@ -42,16 +49,16 @@ def get_impact(workspace: "Workspace", caller: Caller, arguments: ImpactArgument
         if arguments.diff.strip():
             return _of_diff(workspace, graph, arguments.diff, allowance)
         return answer_each(
-            read_targets(workspace, caller, graph, arguments.target), allowance, partial(_of_target, graph)
+            read_targets(workspace, caller, graph, arguments.target), allowance, partial(_of_target, workspace, graph)
         )
 
 
-def _of_target(graph: Graph, target: Target, allowance: Allowance) -> Answer:
+def _of_target(workspace: "Workspace", graph: Graph, target: Target, allowance: Allowance) -> Answer:
     usage = usage_of(graph, [target.node, *target.overloads])
     impact, page = impact_of(graph, usage), Page(allowance.characters)
     page.add_shortened(f"# Impact of {heading(target.node)}")
-    add_impact(graph, page, usage, impact, allowance)
-    return Answer(page.text(), {"target": node_data(target.node)} | _impact_data(graph, usage, impact))
+    data = _add_impact(workspace, graph, page, usage, impact, allowance, (target.node.key,))
+    return Answer(page.text(), {"target": node_data(target.node)} | data)
 
 
 def _of_diff(workspace: "Workspace", graph: Graph, revision: str, allowance: Allowance) -> Answer:
@@ -68,32 +75,60 @@ def _of_diff(workspace: "Workspace", graph: Graph, revision: str, allowance: All
     reported = {(site.node.file, site.line) for change in changes for site in change.left_behind}
     old_names = old_names_still_written(graph, gone_definitions(old, graph, texts), reported)
     usage = usage_of_changes(graph, affected_by(changes))
-    impact, page = impact_of(graph, usage), Page(characters)
+    impact, page = impact_of(graph, usage, tests=select_tests_of_changes(graph, changes, old_names)), Page(characters)
     page.add_shortened(f"# Impact of {counted(len(changes), 'change')} since {since}")
     add_changes(graph, page, changes, old_names, allowance)
-    add_impact(graph, page, usage, impact, allowance)
-    data = {"changes": list(map(_change_data, changes)), "not_compared": not_compared}
-    return Answer(
-        page.text() + gaps, data | {"old_names": old_names_data(old_names)} | _impact_data(graph, usage, impact)
+    data = _add_impact(workspace, graph, page, usage, impact, allowance, ("--diff", revision.strip()))
+    data |= {"changes": list(map(_change_data, changes)), "not_compared": not_compared}
+    return Answer(page.text() + gaps, data | {"old_names": old_names_data(old_names)})
+
+
+def _add_impact(
+    workspace: "Workspace",
+    graph: Graph,
+    page: Page,
+    usage: Usage,
+    impact: Impact,
+    allowance: Allowance,
+    asked: tuple[str, ...],
+) -> dict[str, Any]:
+    """It ends with the command that runs the tests. Gives the answer's data."""
+    tests = [test.node for test in impact.tests.tests]
+    exact, of_files = (
+        commands_for(graph, workspace.root, tests, whole_files=whole).commands for whole in (False, True)
     )
+    room = min(allowance.for_side_list(_FOR_COMMANDS), page.room // 6)
+    closing = command_lines(exact, of_files, Command("synapses", "", ("synapses", "tests", *asked)), room)
+    page.room -= size_of(closing)
+    add_impact(graph, page, usage, impact, allowance)
+    page.room += size_of(closing)
+    page.add(*closing)
+    return _impact_data(graph, usage, impact) | {"commands": commands_data(exact)}
 
 
 def _impact_data(graph: Graph, usage: Usage, impact: Impact) -> dict[str, Any]:
     def dependant(found: Dependant) -> dict[str, Any]:
-        sites = [edge.line for edge in found.edges]
-        return node_data(found.node) | {"distance": found.distance, "sites": sites, "possible": found.possible}
+        lines = [edge.line for edge in found.edges]
+        return node_data(found.node) | {"distance": found.distance, "sites": lines, "possible": found.possible}
 
+    sites = defaultdict(list)
+    for edge in usage.uses.proven + usage.uses.possible:
+        sites[edge.source].append(edge.line)
     return {
         "proven": list(map(dependant, impact.proven)),
         "possible": list(map(dependant, impact.possible)),
         "implementations": list(map(node_data, impact.implementations)),
-        "tests": list(map(dependant, impact.tests)),
+        "tests": [
+            node_data(test.node) | {"distance": test.distance, "sites": sites[test.node.id], "possible": test.possible}
+            for test in impact.tests.tests
+        ],
+        "unlikely_tests": len(impact.tests.unlikely),
         "entry_points": [
             node_data(node) | {"distance": distance, "possible": possible}
             for node, distance, possible in impact.entry_points.found
         ],
         "unresolved": len(impact.unresolved),
-        "stopped_early": impact.stopped_early,
+        "stopped_early": impact.stopped_early or impact.tests.stopped_early,
         "imports": [{"file": graph.path_of(edge.source), "line": edge.line} for edge in usage.uses.imports],
     } | usage_data(usage)
 

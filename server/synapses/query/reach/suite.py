@@ -5,25 +5,31 @@ import re
 from synapses.graph.graph import Graph
 from synapses.languages.catalog import language_named
 from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, TYPE_KINDS, Node
+from synapses.model.titled_tests import is_titled_test
 from synapses.query.decorators import decorators_of
+from synapses.store.whole_graph import count_of_test_functions
 
 _GO_TEST = re.compile(r"(Test|Example|Fuzz)(?![a-z]|Main$)")
 _MARKS_A_TEST = re.compile(
     r"(?:Test|Fact|Theory|TestCase|TestCaseSource|TestMethod|TestFactory|\btest|rstest|test_case)\b"
 )
-_HELPER_FILE = re.compile(r"(^|/)conftest\.py$")
-# A test of these is a call with a title, whose node has the call for its signature.
-_TITLED = re.compile(
-    r"""(?:\w+\.)*?(?:[fx]?it|x?test|specify|example|scenario|its|Run)\b[\w.]*(?:[(`]| ["'{]| do\b|$)"""
+_SET_UP_NAME = re.compile(
+    r"(?i:_*(async)?(set_?up|tear_?down)\w*|(before|after)_?(each|all|test|class|suite|setup)?)"
+    r"|TestMain|init|Dispose(Async)?|InitializeAsync"
 )
-_TITLED_FAMILIES = ("typescript", "ruby", "go")
+_SET_UP_MARK = re.compile(r"autouse\s*=\s*True|\b(Before|After|(OneTime)?(SetUp|TearDown)|\w+(Initialize|Cleanup))")
+_NAMED_AS_A_TEST = re.compile(
+    r"(?:^test[_-].*|[._-](?:test|spec)|[a-z0-9](?:Tests?|Spec))\.(?!py$|go$)\w+$|\.(t|bats)$"
+)
+_FIXTURE = re.compile(r"@[\w.]*\bfixture\b")
+_HELPER_FILE = re.compile(r"(^|/)conftest\.py$")
 
 
 def is_test_case(graph: Graph, node: Node) -> bool:
     if not node.is_test or node.kind not in CALLABLE_KINDS or node.flags & CONSTRUCTOR:
         return False
     family, owner = language_named(node.language).family, graph.node(node.parent)
-    if family in _TITLED_FAMILIES and node.kind == "function" and is_titled(node):
+    if is_titled_test(family, node.signature):
         return True
     if family == "typescript" or owner.kind in CALLABLE_KINDS:
         return False
@@ -31,7 +37,7 @@ def is_test_case(graph: Graph, node: Node) -> bool:
         return bool(_GO_TEST.match(node.name)) and node.file.endswith("_test.go")
     is_named_so = node.name.lower().startswith("test")
     if family == "python":
-        is_fixture = node.start_line < node.line and any("fixture" in each for each in decorators_of(graph, node))
+        is_fixture = node.start_line < node.line and any(map(_FIXTURE.match, decorators_of(graph, node)))
         is_collected = owner.kind not in TYPE_KINDS or graph.node(owner.parent).kind not in CALLABLE_KINDS
         return node.name.startswith("test") and is_collected and not is_fixture and not _HELPER_FILE.search(node.file)
     if is_named_so and family not in ("rust", "csharp"):
@@ -41,9 +47,19 @@ def is_test_case(graph: Graph, node: Node) -> bool:
     return any(map(_MARKS_A_TEST.search, marks)) or bool(re.match(r"\w*(TEST|SCENARIO)\w*\(", node.signature))
 
 
-def is_titled(node: Node) -> bool:
-    """Whether it is an `it`, an example or a subtest, and not a definition that has a name."""
-    return bool(_TITLED.match(node.signature)) and not node.signature.startswith(f"{node.name}(")
+def is_set_up(graph: Graph, node: Node) -> bool:
+    """Whether a runner calls it before or after each test around it."""
+    return bool(_SET_UP_NAME.fullmatch(node.name)) or any(map(_SET_UP_MARK.search, decorators_of(graph, node)))
+
+
+def runs_as_a_whole(graph: Graph, node: Node) -> bool:
+    """A file that is named as a test, in which no single test can be told apart."""
+    return not node.parent and bool(_NAMED_AS_A_TEST.search(node.name)) and not tests_in(graph, node.file)
+
+
+def suite_size(graph: Graph) -> int:
+    """Roughly how many tests there are; 0 only if there is none. Get it with `graph.derived`."""
+    return count_of_test_functions(graph.reader.connection) or len(graph.overlay.files)
 
 
 def tests_in(graph: Graph, path: str) -> list[Node]:

@@ -1,0 +1,119 @@
+"""Every test that can reach some code.
+
+A walk goes backwards from the code, surest way first, and gathers all that can lead to it. Then the set of tests that
+reach each point flows forwards over what was gathered, so that a way with a condition lets through only the tests
+that meet it. Such a set is an integer: a row of bits, one for each test, for each amount of doubt.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
+from heapq import heapify, heappop, heappush
+from typing import NamedTuple
+
+from synapses.graph.graph import Graph
+from synapses.model.cancellation import stop_if_cancelled
+from synapses.model.graph import Node
+from synapses.query.reach.suite import is_test_case, runs_as_a_whole
+from synapses.query.reach.ways import Way, Ways
+
+_MOST_DOUBT = 6
+# In the order of the walk, a step counts as this much doubt.
+_PER_STEP = 0.5
+
+
+class ReachingTest(NamedTuple):
+    node: Node
+    distance: int
+    doubt: int
+    possible: bool
+    """Its surest way to the code has a step that is matched by name or by convention."""
+
+
+class Reach(NamedTuple):
+    tests: list[ReachingTest]
+    nearest: list[Node]
+    """The product code on the way, nearest first."""
+    stopped_early: bool
+
+
+class _Arrival(NamedTuple):
+    cost: float
+    distance: int
+    is_guess: bool
+    point: int
+
+
+def reach_of(graph: Graph, code: Sequence[Node], limit: int) -> Reach:
+    ways = graph.derived(Ways)
+    ways.refresh()
+    starts = [_Arrival(0, 0, False, node.id) for node in code]
+    importers = (way for node in code if not node.parent for way in ways.importing(node))
+    starts += [_Arrival(way.doubt, 1, False, way.source) for way in importers]
+    arrivals, stopped_early = _walk_back(ways, starts, limit + len(starts))
+    nodes = graph.nodes(point for point in arrivals if point > 0).values()
+    tests = [node for node in nodes if node.is_test and (is_test_case(graph, node) or runs_as_a_whole(graph, node))]
+    reaching, bits = _tests_by_point(ways, arrivals, tests), 0
+    for start in starts:
+        bits |= reaching[start.point]
+    rows = f"{bits:b}"[::-1]
+    doubts = ((test, rows[position :: len(tests)].find("1")) for position, test in enumerate(tests))
+    return Reach(
+        [
+            ReachingTest(test, arrivals[test.id].distance, doubt, arrivals[test.id].is_guess)
+            for test, doubt in doubts
+            if doubt >= 0
+        ],
+        sorted((node for node in nodes if not node.is_test), key=lambda node: arrivals[node.id].distance),
+        stopped_early,
+    )
+
+
+def _walk_back(ways: Ways, starts: Sequence[_Arrival], limit: int) -> tuple[dict[int, _Arrival], bool]:
+    waiting, arrivals = list(starts), dict[int, _Arrival]()
+    heapify(waiting)
+    while waiting:
+        cost, distance, is_guess, point = arrival = heappop(waiting)
+        if point in arrivals:
+            continue
+        if len(arrivals) >= limit:
+            return arrivals, True
+        stop_if_cancelled()
+        arrivals[point] = arrival
+        for source, doubt, condition, is_by_guess in ways.into(point):
+            if source not in arrivals:
+                steps = source > 0
+                heappush(
+                    waiting,
+                    _Arrival(cost + doubt + _PER_STEP * steps, distance + steps, is_guess or is_by_guess, source),
+                )
+            if condition and condition not in arrivals:
+                heappush(waiting, _Arrival(cost + doubt + _PER_STEP, distance + 1, is_guess or is_by_guess, condition))
+    return arrivals, False
+
+
+def _tests_by_point(ways: Ways, points: Iterable[int], tests: Sequence[Node]) -> dict[int, int]:
+    """A test that is in one row is in all the later ones. The last row takes any doubt."""
+    leading_on: dict[int, list[tuple[int, Way]]] = defaultdict(list)
+    for point in points:
+        for way in ways.into(point):
+            leading_on[way.source].append((point, way))
+            if way.condition:
+                leading_on[way.condition].append((point, way))
+    width = len(tests)
+    in_every_row = sum(1 << width * row for row in range(_MOST_DOUBT + 1))
+    all_rows = (1 << width * (_MOST_DOUBT + 1)) - 1
+    last_row = all_rows >> width * _MOST_DOUBT << width * _MOST_DOUBT
+    reaching = defaultdict(int, {test.id: in_every_row << position for position, test in enumerate(tests)})
+    waiting, is_waiting = deque(reaching), set(reaching)
+    while waiting:
+        is_waiting.remove(changed := waiting.popleft())
+        for point, (source, doubt, condition, _) in leading_on[changed]:
+            arriving = reaching[source] & reaching[condition] if condition else reaching[source]
+            if doubt:
+                arriving = arriving << width * doubt & all_rows | arriving & last_row
+            if (joined := reaching[point] | arriving) != reaching[point]:
+                reaching[point] = joined
+                if point not in is_waiting:
+                    is_waiting.add(point)
+                    waiting.append(point)
+    return reaching

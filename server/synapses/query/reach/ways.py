@@ -1,0 +1,296 @@
+"""The ways in which control can come to a definition, each with the doubt that it does."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from posixpath import basename, dirname
+from typing import NamedTuple
+
+from synapses.extract.search_terms import whole_terms
+from synapses.graph.graph import Graph
+from synapses.graph.possible import possible_callers
+from synapses.model.graph import (
+    CALLABLE_KINDS,
+    CONSTRUCTOR,
+    ERROR_PATH,
+    OUTLINE_KINDS,
+    STATIC,
+    TYPE_KINDS,
+    TYPE_ONLY,
+    WIRED_KINDS,
+    WRITE,
+    Edge,
+    EdgeKind,
+    Node,
+)
+from synapses.model.paths import shared_folders
+from synapses.query.dependants import uses_of
+from synapses.query.members import own_lines, with_bases, with_members
+from synapses.query.reach import instances
+from synapses.query.reach.site_text import branches_around, is_required
+from synapses.query.reach.suite import is_set_up, is_test_case, tests_in
+from synapses.query.text_index import TextIndex
+from synapses.query.unseen_callers import active_decorators, is_called_by_convention, is_special, library_bases
+
+# The doubt that each kind of step adds. A plain call has none.
+_READ = 1
+_AMONG_MANY = 2
+_BY_CONVENTION = 2
+_BY_NAME = 1
+_ON_AN_ERROR = 2
+_IMPORT = 2
+_MOST_FOR_BRANCHES = 2
+# A word that more definitions have says nothing about any of them.
+_MOST_HOLDERS = 300
+# Django, Rails and the like run the file `commands/NAME` when they are given NAME.
+_RUN_BY_NAME = re.compile(r"(?:^|/)commands/(\w+)\.\w+$")
+_PURPOSE_OF_A_TYPE = re.compile(
+    r"__(post_init|attrs_post_init|a?enter|a?exit|a?iter|a?next|await|call|get|set|set_name|init_subclass|getitem)__"
+    r"|__invoke|\[Symbol\..*|next|each|Dispose(Async)?|GetEnumerator|ServeHTTP|~.*|operator ?\(\)"
+)
+_ASKS_FOR_A_FIXTURE = r"(?:usefixtures|getfixturevalue)\(.*[\"']"
+_AROUND_REQUESTS = re.compile(r"middleware|context_processors", re.IGNORECASE)
+_MIGRATION = re.compile(r"/migrations/\d{4}_\w+\.py$")
+_HAS_A_DATABASE = re.compile(r"(?<!Simple)(?<!unittest\.)TestCase$")
+
+
+class Way(NamedTuple):
+    """Ends are points: a node's id for "it runs", and that id's negative for "an object of it is made".
+
+    For a member, that is an object of any type that has the member.
+    """
+
+    source: int
+    doubt: int
+    condition: int = 0
+    """A second point, which the same test must reach too."""
+    is_guess: bool = False
+
+
+class Ways:
+    """Get it with `graph.derived(Ways)`."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._ways: dict[int, list[Way]] = {}
+        self._sites_making: dict[int, list[Edge]] = {}
+        self._made_unseen: dict[int, bool] = {}
+        self._manual_edges = graph.manual_edges
+
+    def refresh(self) -> None:
+        """Manual links change while the code does not."""
+        if self._manual_edges != self._graph.manual_edges:
+            self._ways, self._sites_making, self._made_unseen = {}, {}, {}
+            self._manual_edges = self._graph.manual_edges
+
+    def into(self, point: int) -> list[Way]:
+        if point not in self._ways:
+            node = self._graph.node(abs(point))
+            self._ways[point] = list(dict.fromkeys(self._to_run(node) if point > 0 else self._to_make(node)))
+            self._graph.nodes(abs(way.source) for way in self._ways[point])
+        return self._ways[point]
+
+    def importing(self, file: Node) -> list[Way]:
+        """For a change to a file's top level, which runs for every test of the files that import it."""
+        edges = self._graph.incoming(file.id)
+        users = self._graph.nodes(edge.source for edge in edges if edge.kind == EdgeKind.IMPORTS).values()
+        return [Way(user.id, _IMPORT) for user in users if user.is_test]
+
+    def _to_run(self, node: Node) -> Iterator[Way]:
+        graph = self._graph
+        if node.kind in WIRED_KINDS:
+            edges = [edge for edge in graph.incoming(node.id) if edge.kind.is_use]
+            users = graph.nodes(edge.source for edge in edges)
+            # What else sends a request is another program, or a page that nobody clicks on.
+            yield from (self._way(edge) for edge in edges if node.kind != "route" or users[edge.source].is_test)
+            if node.is_test:
+                yield Way(graph.node_at(node.file, node.line).id, _READ)
+        elif not node.parent or node.kind in OUTLINE_KINDS or node.kind == "module":
+            yield from (self._way(edge) for edge in graph.incoming(node.id) if edge.kind.runs_target)
+            if node.is_test:
+                yield from (Way(test.id, 0) for test in with_members(graph, node) if is_test_case(graph, test))
+            elif node.kind in OUTLINE_KINDS:
+                yield Way(node.parent, 0)
+        elif node.kind in TYPE_KINDS:
+            yield from map(self._way, self._uses(node))
+            yield Way(-node.id, 0)
+        elif owner := instances.owner_of(graph, node):
+            yield from self._to_run_member(node, owner)
+        else:
+            yield from self._to_run_function(node)
+
+    def _to_run_function(self, node: Node) -> Iterator[Way]:
+        graph, uses = self._graph, self._uses(node)
+        yield from map(self._way, uses + possible_callers(graph, node))
+        if is_test_case(graph, node):
+            # A subtest can be run without the others, so it does not lead to the test around it.
+            return
+        if graph.node(node.parent).kind in CALLABLE_KINDS:
+            yield Way(node.parent, 0)
+        elif node.kind == "method":
+            # Of an object that is written in place, which has no type to be made.
+            yield Way(node.parent, _BY_CONVENTION, is_guess=True)
+        elif node.is_test:
+            if is_set_up(graph, node):
+                yield from (Way(graph.file_node(path).id, 0) for path in self._files_set_up_by(node))
+            elif active_decorators(graph, node):
+                yield from (Way(user, 0) for user in self._naming(node.name, _ASKS_FOR_A_FIXTURE, node))
+        elif _MIGRATION.search(node.file):
+            yield from (Way(test, 0, is_guess=True) for test in self._one_file_of_database_tests())
+        elif node.kind in CALLABLE_KINDS and not any(edge.kind.runs_target for edge in uses):
+            yield from self._to_run_unseen(node)
+
+    def _to_run_member(self, node: Node, owner: Node) -> Iterator[Way]:
+        graph, uses, made = self._graph, self._uses(node), -node.id
+        if node.kind not in CALLABLE_KINDS and node.kind != "property":
+            yield from (self._way(edge) for edge in uses)
+            if all(edge.flags & WRITE for edge in uses) or library_bases(graph, owner):
+                yield Way(made, _BY_CONVENTION, is_guess=True)
+            return
+        if is_test_case(graph, node):
+            yield from map(self._way, uses)
+            return
+        guesses = possible_callers(graph, node)
+        is_overridden = any(edge.kind == EdgeKind.OVERRIDES for edge in graph.incoming(node.id))
+        is_read = node.kind == "property"
+        is_bound_late = is_overridden or guesses or is_read or any(edge.target != node.id for edge in uses)
+        condition = made if is_bound_late and self._is_seen_made(node, owner) else 0
+        unless_made = 0 if condition else _AMONG_MANY
+        for edge in uses:
+            if edge.target != node.id:
+                way = self._way(edge)
+                yield way._replace(doubt=way.doubt + unless_made, condition=condition)
+            elif is_overridden and graph.node(edge.source).name != node.name:
+                yield self._way(edge)._replace(condition=condition)
+            else:
+                yield self._way(edge)
+        yield from (self._way(edge)._replace(condition=condition) for edge in guesses)
+        naming = self._naming(node.name, r"[\"'.]", node) if is_read or not (uses or guesses) else []
+        yield from (Way(user, _BY_NAME, condition, True) for user in naming)
+        is_used = bool(uses or ((naming or guesses) and not library_bases(graph, owner)))
+        if node.is_test and is_set_up(graph, node):
+            yield Way(made, 0)
+        elif node.flags & CONSTRUCTOR:
+            yield Way(made, 0 if not uses else _BY_CONVENTION, is_guess=bool(uses))
+        elif is_special(node):
+            yield Way(made, _doubt_of_syntax(node.name), is_guess=True)
+        elif is_called_by_convention(graph, node, owner, is_used=is_used):
+            yield Way(made, _BY_CONVENTION, is_guess=True)
+
+    def _to_make(self, node: Node) -> Iterator[Way]:
+        graph = self._graph
+        if node.kind not in TYPE_KINDS:
+            owner = instances.owner_of(graph, node)
+            yield from (Way(-each.id, 0) for each in (instances.inheritors_of(graph, node, owner) if owner else ()))
+            return
+        sites = self._making(node)
+        yield from map(self._way, sites)
+        if (outer := graph.node(node.parent)).kind in CALLABLE_KINDS:
+            yield Way(outer.id, 0)
+        elif outer.kind in TYPE_KINDS and not sites:
+            yield Way(-outer.id, _BY_CONVENTION, is_guess=True)
+        if node.is_test:
+            # A runner makes an object of a test's class.
+            members = (
+                one for base in graph.nodes(with_bases(graph, [node])).values() for one in with_members(graph, base)
+            )
+            yield from (Way(member.id, 0) for member in members if is_test_case(graph, member))
+        elif command := _RUN_BY_NAME.search(node.file):
+            yield from (Way(user, 0) for user in self._naming(command[1], "[\"']", None))
+        elif not sites:
+            yield from self._to_run_unseen(node)
+        elif not any(site.kind.runs_target for site in sites):
+            yield from (
+                Way(user, _BY_NAME, is_guess=True) for user in self._naming(node.name, r"[\"'][\w.]+[.:]", node)
+            )
+
+    def _to_run_unseen(self, node: Node) -> Iterator[Way]:
+        """For what only a library calls or makes."""
+        yield from (Way(user, _BY_NAME, is_guess=True) for user in self._naming(node.name, "[\"'`.:]", node))
+        if _AROUND_REQUESTS.search(node.key):
+            yield from (Way(one.id, 0, is_guess=True) for one in self._graph.wired_nodes if one.kind == "route")
+        elif active_decorators(self._graph, node) or library_bases(self._graph, node):
+            yield from (Way(file, _BY_CONVENTION, is_guess=True) for file in self._tests_named_after(node.file))
+
+    def _uses(self, node: Node) -> list[Edge]:
+        edges = uses_of(self._graph, node)
+        edges = [edge for edge in edges if not (edge.is_import or edge.flags & TYPE_ONLY or edge.source == node.id)]
+        return [edge for edge in edges if not is_required(self._graph, edge)]
+
+    def _making(self, type_node: Node) -> list[Edge]:
+        if type_node.id not in self._sites_making:
+            self._sites_making[type_node.id] = instances.sites_making(self._graph, type_node)
+        return self._sites_making[type_node.id]
+
+    def _is_seen_made(self, member: Node, owner: Node) -> bool:
+        """Whether the graph shows all that makes an object with the member."""
+        if member.flags & (STATIC | CONSTRUCTOR):
+            return False
+        types = instances.inheritors_of(self._graph, member, owner)
+        for each in types:
+            if each.id not in self._made_unseen:
+                self._made_unseen[each.id] = instances.is_made_unseen(self._graph, each, self._making(each))
+        return not any(self._made_unseen[each.id] for each in types)
+
+    def _naming(self, name: str, lead: str, meant: Node | None) -> list[int]:
+        """The definitions that write the name after `lead`, on a line where the graph gives it no meaning."""
+        graph, terms = self._graph, list(whole_terms(name))
+        holders = graph.derived(TextIndex).holders_of_all(terms) if terms and name.isascii() else []
+        if len(holders) > _MOST_HOLDERS:
+            return []
+        pattern, found = re.compile(rf"{lead}{re.escape(name)}\b"), []
+        explained = {(edge.source, edge.line) for one in graph.nodes_named(name) for edge in graph.incoming(one.id)}
+        for holder in graph.nodes(holders).values():
+            lines = graph.lines(holder.file)
+            numbers = (number for number in own_lines(graph, holder) if pattern.search(lines[number - 1]))
+            if holder != meant and any((holder.id, number) not in explained for number in numbers):
+                found.append(holder.id)
+        return found
+
+    def _files_set_up_by(self, function: Node) -> list[str]:
+        folder = dirname(function.file)
+        if function.file.endswith("conftest.py"):
+            paths = [path for path in self._graph.files if not folder or path.startswith(f"{folder}/")]
+        elif function.language == "go":
+            paths = [path for path in self._graph.files if dirname(path) == folder]
+        else:
+            return [function.file]
+        return [path for path in paths if self._graph.file_node(path).is_test]
+
+    def _way(self, edge: Edge) -> Way:
+        is_plain = edge.kind.runs_target or self._graph.node(edge.source).is_test
+        doubt = (
+            _BY_NAME if edge.possible else 0 if is_plain or self._graph.node(edge.target).kind != "function" else _READ
+        )
+        doubt += max(
+            min(branches_around(self._graph, edge), _MOST_FOR_BRANCHES), _ON_AN_ERROR * bool(edge.flags & ERROR_PATH)
+        )
+        return Way(edge.source, doubt, 0, edge.possible)
+
+    def _tests_named_after(self, path: str) -> list[int]:
+        """The nearest files such as `test_admin.py`, for `admin.py`."""
+        stem = re.escape(basename(path).partition(".")[0])
+        named = re.compile(rf"(?:^|/)(?:test_{stem}|{stem}[._-]?(?:[Tt]ests?|[Ss]pec))\.\w+$")
+        nearness = {other: shared_folders(path, other) for other in self._graph.files if named.search(other)}
+        return [self._graph.file_node(other).id for other in nearness if nearness[other] == max(nearness.values())]
+
+    def _one_file_of_database_tests(self) -> list[int]:
+        """Django builds its test database by the migrations, so any tests that have a database run them all."""
+        graph = self._graph
+        tests = (
+            test
+            for path in graph.files
+            if path.endswith(".py") and graph.file_node(path).is_test
+            for test in tests_in(graph, path)
+        )
+        with_database = (
+            graph.file_node(test.file).id
+            for test in tests
+            if any(map(_HAS_A_DATABASE.search, library_bases(graph, graph.node(test.parent))))
+        )
+        return list(islice(with_database, 1))
+
+
+def _doubt_of_syntax(name: str) -> int:
+    """Whoever has an object with `__enter__` or `__iter__` uses it. Few print or compare the objects that they have."""
+    return 0 if _PURPOSE_OF_A_TYPE.fullmatch(name) else 2 * _BY_CONVENTION

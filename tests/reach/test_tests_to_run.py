@@ -1,0 +1,218 @@
+import random
+
+import pytest
+
+from synapses.query.members import with_members
+from synapses.query.reach.selection import select_tests
+
+SHAPES = {
+    "shapes.py": """
+        from dataclasses import dataclass
+
+        class Shape:
+            def area(self):
+                return 0
+
+        class Square(Shape):
+            def area(self):
+                return 4
+
+        class Dot(Shape):
+            pass
+
+        def measure(shape: Shape):
+            return shape.area()
+
+        @dataclass
+        class Box:
+            def __post_init__(self): ...
+            def __enter__(self): ...
+            def __iter__(self): ...
+            def __add__(self, other): ...
+            @property
+            def weight_in_grams(self): ...
+
+        def weigh(thing):
+            return thing.weight_in_grams
+        """,
+    "tests/test_shapes.py": """
+        from shapes import Box, Dot, Shape, Square, measure, weigh
+
+        class FakeShape(Shape):
+            def area(self):
+                return weigh(None)
+
+        def test_square():
+            assert measure(Square()) == 4
+
+        def test_dot():
+            assert measure(Dot()) == 0
+
+        def test_box():
+            with Box() as box:
+                list(box + box)
+
+        def test_weight():
+            weigh(Box())
+        """,
+    "tests/helpers.py": "from shapes import measure\ndef measured():\n    return measure(None)\n",
+}
+
+
+def test_a_method_has_only_the_tests_that_make_an_object_with_it(project, listed):
+    project.write(SHAPES)
+    assert listed("Shape.area") == ["test_dot"]
+    assert listed("Square.area") == ["test_square"]
+
+
+def test_a_fake_and_a_helper_are_not_tests(project, listed):
+    project.write(SHAPES)
+    assert listed("measure") == ["test_square", "test_dot"]
+    assert listed("weigh") == ["test_weight"]
+
+
+def test_calls_that_syntax_implies(project, listed):
+    project.write(SHAPES)
+    for method in ("__post_init__", "__enter__", "__iter__", "__add__"):
+        assert "test_box" in listed(f"Box.{method}")
+        assert "test_dot" not in listed(f"Box.{method}")
+    assert listed("Box.weight_in_grams") == ["test_weight"]
+
+
+def test_set_up_code_runs_for_the_tests_around_it(project, listed):
+    project.write(
+        {
+            "db.py": "def connect(): ...\ndef seed(): ...\ndef reset(): ...\n",
+            "tests/base.py": """
+                import unittest
+                from db import connect
+                class Base(unittest.TestCase):
+                    def setUp(self):
+                        connect()
+                """,
+            "tests/test_a.py": """
+                from tests.base import Base
+                from db import seed
+                class Shared:
+                    def test_seeded(self):
+                        seed()
+                class A(Shared, Base):
+                    pass
+                def test_alone(): ...
+                """,
+            "tests/api/conftest.py": """
+                import pytest
+                from db import reset
+                @pytest.fixture(autouse=True)
+                def clean():
+                    reset()
+                """,
+            "tests/api/test_b.py": "def test_b(): ...\n",
+        }
+    )
+    assert listed("connect") == listed("seed") == ["A.test_seeded"]
+    assert listed("reset") == ["test_b"]
+
+
+def test_commands_by_name_and_the_methods_that_a_library_calls(project, listed):
+    project.write(
+        {
+            "app/management/commands/prune_logs.py": """
+                from django.core.management import BaseCommand
+                class Command(BaseCommand):
+                    def handle(self): ...
+                """,
+            "app/forms.py": "from django import forms\nclass Signup(forms.Form):\n    def clean_email(self): ...\n",
+            "app/tests.py": """
+                from django.core.management import call_command
+                from app.forms import Signup
+                def test_prune():
+                    call_command("prune_logs")
+                def test_signup():
+                    Signup({}).is_valid()
+                """,
+        }
+    )
+    assert listed("Command.handle") == ["test_prune"]
+    assert listed("clean_email") == ["test_signup"]
+
+
+def test_after_a_rename_the_tests_of_the_old_name_come_first(project, listed):
+    code = "def old_total():\n    return 1 + 2\ndef other():\n    return 1\n"
+    tests = "import a\ndef test_a_other():\n    a.other()\ndef test_total():\n    a.old_total()\ndef test_no(): ...\n"
+    project.write({"a.py": code, "tests/test_a.py": tests}).commit()
+    project.write({"a.py": code.replace("old_total", "new_total").replace("return 1\n", "return 5\n")})
+    assert listed(diff="HEAD") == ["test_total", "test_a_other"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_test_with_a_chain_of_calls_is_listed_however_long(project, listed, seed):
+    chance, size = random.Random(seed), 30
+    calls = {at: {at + 1, chance.randrange(size)} - {size} if at % 12 else set() for at in range(size)}
+    code = "".join(f"def f{at}():\n    pass\n" + "".join(f"    f{to}()\n" for to in calls[at]) for at in calls)
+    tests = "import a\n" + "".join(f"def test_{at}():\n    a.f{at}()\n" for at in calls)
+    project.write({"a.py": code, "tests/test_a.py": tests})
+    reaching = [target := chance.randrange(size)]
+    for reached in reaching:
+        reaching += [at for at in calls if reached in calls[at] and at not in reaching]
+    assert sorted(listed(f"f{target}")) == sorted(f"test_{at}" for at in reaching)
+
+
+def test_behind_a_hub_the_unlikely_tests_are_counted_and_a_limit_is_stated(project, impact):
+    code = """
+        def shorten_title(): ...
+        def other():
+            shorten_title()
+        def render(kind):
+            if kind:
+                if kind == "shorten":
+                    shorten_title()
+        """
+    tests = "".join(f"def test_{at}():\n    render({at})\n" for at in range(80))
+    project.write(
+        {"a.py": code, "tests/test_a.py": f"from a import render\n{tests}def test_z():\n    render('shorten')\n"}
+    )
+    answer = impact("shorten_title")
+    assert answer.data["tests"][0]["name"] == "test_z"
+    assert len(answer.data["tests"]) + answer.data["unlikely_tests"] == 81
+    assert f"(not {answer.data['unlikely_tests']} unlikely ones)" in answer.markdown
+    assert project.run("tests", "shorten_title", "--all").stdout == "python -m pytest tests/test_a.py\n"
+    with project.workspace.reading() as graph:
+        assert select_tests(graph, with_members(graph, graph.nodes_named("render")[0]), limit=5).stopped_early
+
+
+def test_titled_tests_are_nodes_and_hide_no_name(project, impact, listed):
+    project.write(
+        {
+            "cart.ts": "export function total() {}\nexport function fill() {}\n",
+            "cart.test.ts": """
+                import { fill, total } from "./cart";
+                describe("total", () => {
+                  beforeEach(() => fill());
+                  it("is zero", () => total());
+                  it.each([1])("takes %i", (n) => {});
+                });
+                test("is apart", () => {});
+                """,
+            "lib/cart.rb": "class Basket\n  def sum; end\nend\n",
+            "spec/cart_spec.rb": """
+                RSpec.describe Basket do
+                  it "sums" do
+                    Basket.new.sum
+                  end
+                  it "does nothing" do
+                  end
+                end
+                """,
+        }
+    )
+    assert [(test["name"], test["line"]) for test in impact("cart.ts::total").data["tests"]] == [("is zero", 4)]
+    assert listed("fill") == ["total.is zero", "total.takes %i"]
+    assert impact("Basket.sum").markdown.endswith("Run: `rspec spec/cart_spec.rb:2`")
+
+
+def test_product_code_with_a_name_like_a_test(project):
+    paths = ["src/main/kotlin/TypeSpec.kt", "src/main/java/spec/A.java", "lib/KeySpec.cs", "src/test/kotlin/ASpec.kt"]
+    project.write(dict.fromkeys(paths, "class A {}\n"))
+    with project.workspace.reading() as graph:
+        assert [graph.file_node(path).is_test for path in paths] == [False, False, False, True]
