@@ -22,7 +22,7 @@ _MAX_NESTING = 4
 
 
 def set_in_file(use: Use) -> Iterator[End]:
-    source, separator = use.expression.source, use.rule.fields["separator"]
+    source, separator = use.source, use.rule.fields["separator"]
     file = use.code.graph.file_node(source.path)
     for key in keys_in(source, separator):
         # Spring binds `maxSize` and `max_size` to what its documents call `max-size`.
@@ -58,7 +58,7 @@ def section_read(use: Use) -> Iterator[End]:
 
 
 def indexed_reads(use: Use) -> Iterator[End]:
-    source = use.expression.source
+    source = use.source
     for match in _INDEXED.finditer(source.bytes):
         bracket = source.root.descendant_for_byte_range(*match.span(1))
         listed = bracket and bracket.parent

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from synapses.frameworks.ends import Guard, Route
 from synapses.frameworks.engine.handlers import definition_named
 from synapses.frameworks.engine.source import place_of
+from synapses.frameworks.engine.syntax import text_of
 from synapses.frameworks.engine.texts import best_known
 from synapses.frameworks.engine.uses import Use
 from synapses.frameworks.engine.values import Expression, Operand
@@ -22,7 +23,7 @@ class Annotated(NamedTuple):
 
     def has_modifier(self, word: str) -> bool:
         holders = [child for child in self.written.node.children if child.type in ("modifier", "modifiers")]
-        return any(token.type == word for holder in holders for token in holder.children)
+        return any(text_of(token) == word for holder in holders for token in holder.children)
 
     @property
     def parameters(self) -> list[Expression]:
@@ -41,7 +42,7 @@ def annotated(use: Use, node: Node | None) -> Annotated | None:
 
 
 def types_in_file(use: Use) -> list[Annotated]:
-    nodes = use.code.graph.nodes_in(use.expression.source.path)
+    nodes = use.code.graph.nodes_in(use.source.path)
     return [*filter(None, (annotated(use, node) for node in nodes if node.kind in TYPE_KINDS))]
 
 

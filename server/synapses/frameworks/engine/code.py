@@ -87,7 +87,10 @@ class Code:
         scope = self._scope(source, site)
         if kind == EdgeKind.CALLS and expr and (expr[0] == forms.CALL or expr[0] == forms.NEW):
             role = CALLEE if expr[0] == forms.CALL else scope.file.dialect.new_role
-            called = self._values(self._resolver.meaning(expr[forms.CALLED], scope, role))
+            find = scope.file.dialect.find_callee
+            called = self._values(
+                find(expr, scope) if find else self._resolver.meaning(expr[forms.CALLED], scope, role)
+            )
             # Where `new` takes a type rather than a value, only its result says which.
             made = self._values(self._resolver.evaluate(expr, scope)) if not called and expr[0] == forms.NEW else []
             return called or [Definition(one.of) if isinstance(one, Instance) else one for one in made]

@@ -100,7 +100,7 @@ class Scanner:
     def _uses(self, evaluator: Evaluator, source: Source, name: Node | None, marked: Sequence[str]) -> list[Use]:
         if name is None:
             rules = [rule for rule in evaluator.rulebook.rules_on(WHOLE_FILE) if rule.framework in marked]
-            return [Use(evaluator, rule, Expression(source, source.root, {}), Library(WHOLE_FILE)) for rule in rules]
+            return [Use(evaluator, rule, None, Library(WHOLE_FILE)) for rule in rules]
         if source.syntax.form(name) is not Form.NAME:
             return []
         expression = Expression(source, source.syntax.expression_named_by(name), {})

@@ -54,7 +54,10 @@ class Form(StrEnum):
 
 
 Selector = str | int | list[str | int]
-"""A field's name, `:type` for a child of that type, or a position among the named children. Of a list, the first."""
+"""A field's name, `:type` for a child of that type, or a position among the named children. Of a list, the first.
+
+For a grammar without fields, `before =` and `after =` are the neighbours of a token, and `a/b` goes two steps down.
+"""
 
 _DEFINITIONS = (Form.FUNCTION, Form.CLASS)
 _DECORATING = (Form.DECORATOR, Form.DECORATORS)
@@ -152,6 +155,8 @@ class Syntax:
         """Those that a call fills, and so without the receiver."""
         listed = self.part(function, "parameters")
         found = [listed] if listed and self.form(listed) is Form.NAME else operands(listed)
+        # A grammar can have annotations and defaults beside the parameters.
+        found = [one for one in found if not self._is_decorating(one) and text_of(one.prev_sibling) != "="]
         first = found and (self.part(found[0], "target") or found[0])
         if first and (text_of(first) in self.self_names or self.is_extended(found[0])):
             return found[1:]
@@ -226,6 +231,14 @@ def _child(node: Node, selector: str | int) -> Node | None:
     if isinstance(selector, int):
         children = operands(node)
         return children[selector] if -len(children) <= selector < len(children) else None
+    first, _, rest = selector.partition("/")
+    if rest:
+        child = _child(node, first)
+        return child and _child(child, rest)
+    side, _, token_type = selector.partition(" ")
+    if token_type:
+        token = next((child for child in node.children if child.type == token_type), None)
+        return token and (token.prev_named_sibling if side == "before" else token.next_named_sibling)
     if selector.startswith(":"):
         return next((child for child in node.named_children if child.type == selector[1:]), None)
     return node if selector == "." else node.child_by_field_name(selector)

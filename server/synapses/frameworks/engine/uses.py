@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from synapses.frameworks.catalog import Rule
@@ -35,17 +36,27 @@ _MAX_SUBTYPES = 60
 
 
 class Use:
-    def __init__(self, evaluator: "Evaluator", rule: Rule, expression: Expression, callee: Library) -> None:
+    def __init__(self, evaluator: "Evaluator", rule: Rule, expression: Expression | None, callee: Library) -> None:
+        """Without an `expression`, it is about the scanned file as a whole."""
         self.evaluator = evaluator
         self.code = evaluator.code
         self.rule = rule
-        self.expression = expression
-        """The call, the decorator, or the name that is read."""
+        self._expression = expression
+        self.source = expression.source if expression else evaluator.scanned
+        """Unlike `expression`, it costs no parse."""
         self.callee = callee
-        self.site = expression
-        """Where its edges stand. In the project's own wrapper, that is the call of the wrapper."""
         self.wanted: list[Parameter] = []
         """An action adds the parameters that it cannot do without. It is then run again for each caller."""
+
+    @cached_property
+    def expression(self) -> Expression:
+        """The call, the decorator, or the name that is read."""
+        return self._expression or Expression(self.source, self.source.root, {})
+
+    @cached_property
+    def site(self) -> Expression:
+        """Where its edges stand. In the project's own wrapper, that is the call of the wrapper."""
+        return self.expression
 
     @property
     def word(self) -> str:

@@ -19,7 +19,7 @@ def variable(use: Use) -> Iterator[End]:
 
 def fields(use: Use) -> Iterator[End]:
     """Each field of a settings class, and of its subclasses, is filled from the variable of its name."""
-    source = use.expression.source
+    source = use.source
     around = next(source.syntax.around(use.expression.node, Form.CLASS, Form.BLOCK), None)
     owner = around and use.code.definition_of(use.expression.at(around))
     classes = [(owner, "")] if owner else []
@@ -35,7 +35,7 @@ def fields(use: Use) -> Iterator[End]:
 
 
 def set_in_file(use: Use) -> Iterator[End]:
-    text, file = use.expression.source.text, use.code.graph.file_node(use.expression.source.path)
+    text, file = use.source.text, use.code.graph.file_node(use.source.path)
     for block in re.finditer(use.rule.fields["block"], text):
         for entry in re.finditer(use.rule.fields["entry"], block[2]):
             name, start = entry[entry.lastindex or 0], block.start(2) + entry.start(entry.lastindex or 0)

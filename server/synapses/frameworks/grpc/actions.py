@@ -26,7 +26,7 @@ _MAX_SERVERS = 50
 
 def copies(use: Use) -> Iterator[End]:
     """A copy refers to the original, so that the impact of that reaches the users of each copy."""
-    path = use.expression.source.path
+    path = use.source.path
     for node in use.code.children(use.code.graph.file_node(path)):
         services = services_named(use, node.name) if node.kind == "interface" else []
         for own in (one for one in services if one.node.id == node.id):
@@ -38,8 +38,9 @@ def copies(use: Use) -> Iterator[End]:
 
 def services(use: Use) -> Iterator[End]:
     find = cache(partial(services_named, use))
-    if use.code.graph.file_node(use.expression.source.path).flags & GENERATED:
-        yield from _calls_of_generated_stubs(use, find)
+    if use.code.graph.file_node(use.source.path).flags & GENERATED:
+        has_stubs = any(word in use.source.text for word in ("Client", "Stub"))
+        yield from _calls_of_generated_stubs(use, find) if has_stubs else ()
     else:
         yield from _calls(use, find)
         yield from _servers(use, find) if use.has("server") else ()
@@ -60,7 +61,7 @@ def added_service(use: Use) -> Iterator[End]:
 
 
 def _calls(use: Use, find: _Finder) -> Iterator[End]:
-    source, stub = use.expression.source, re.compile(rf"\b{use.rule.fields['client']}\b")
+    source, stub = use.source, re.compile(rf"\b{use.rule.fields['client']}\b")
     # The type of a field can be written in another file.
     typed = [name for name, _, _ in use.code.calls_that_leave(source)]
     names = {name for text in (source.text, " ".join(typed)) for name in stub.findall(text)}
@@ -97,7 +98,7 @@ def _type_names(use: Use, call: Expression) -> Iterator[str]:
 
 def _calls_of_generated_stubs(use: Use, find: _Finder) -> Iterator[End]:
     """The resolver has found these, also in files that never name the stub."""
-    for node in use.code.graph.nodes_in(use.expression.source.path):
+    for node in use.code.graph.nodes_in(use.source.path):
         match = re.fullmatch(use.rule.fields["client"], node.name) if node.kind in TYPE_KINDS else None
         for method in use.code.children(node) if match and (found := find(match[1])) else ():
             word = plain_name(method.name)
@@ -116,7 +117,7 @@ def _sent(use: Use, call: Expression, found: list[Service], procedure: str) -> I
 
 
 def _servers(use: Use, find: _Finder) -> Iterator[End]:
-    source = use.expression.source
+    source = use.source
     for match in re.finditer(rf"\b{use.rule.fields['server']}\b".encode(), source.bytes):
         found = find(match[1].decode())
         name = source.root.named_descendant_for_byte_range(match.end() - 1, match.end()) if found else None
@@ -150,7 +151,7 @@ def _methods(use: Use, owner: Node, found: list[Service]) -> Iterator[tuple[str,
 
 def _served(use: Use, found: list[Service], handlers: Iterable[tuple[str, Node]]) -> Iterator[End]:
     """It serves each copy of the service. A stand-in of a test only implements it."""
-    source = use.expression.source
+    source = use.source
     meant = meant_in(source.path, source.text, found)
     doubt = POSSIBLE if len(meant) > 1 else 0
     for name, handler in handlers:

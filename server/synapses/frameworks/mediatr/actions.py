@@ -18,7 +18,7 @@ _MADE = re.compile(rb"\bnew\s+(\w+IntegrationEvent)\b")
 
 
 def handler(use: Use) -> Iterator[End]:
-    source = use.expression.source
+    source = use.source
     name = source.syntax.last_name(use.expression.node)
     bases = use.expression.node.parent
     if not name or not bases or bases.type != "base_list" or source.syntax.form(bases.parent) is not Form.CLASS:
@@ -37,7 +37,7 @@ def handler(use: Use) -> Iterator[End]:
 
 
 def integration_events(use: Use) -> Iterator[End]:
-    source = use.expression.source
+    source = use.source
     for match in _MADE.finditer(source.bytes):
         name = source.root.named_descendant_for_byte_range(*match.span(1))
         if name and source.syntax.form(name) is Form.NAME:
