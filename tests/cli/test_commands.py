@@ -116,3 +116,12 @@ def test_doctor_names_a_broken_grammar_and_broken_settings(shop, tmp_path):
     assert (done.returncode, [name for name, _ in failures]) == (1, ["grammars", "settings"]), done.stdout
     assert failures[0][1].startswith("go: ")
     assert "exclud" in failures[1][1]
+
+
+def test_doctor_names_a_missing_sdk_and_a_clients_unreadable_settings(shop, tmp_path):
+    (tmp_path / "mcp.py").write_text("raise ImportError('no module named pywintypes')")
+    shop.write({".mcp.json": '{"mcpServers": '})
+    done = shop.run("doctor", env=os.environ | {"PYTHONPATH": str(tmp_path), "HOME": str(tmp_path / "home")})
+    assert done.returncode == 1
+    assert "The MCP server cannot be loaded: no module named pywintypes" in done.stdout
+    assert "Whether Claude Code is connected is not known" in done.stdout

@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -85,6 +86,11 @@ def _install() -> Iterator[_Finding]:
 
     versions = f"Synapses {__version__}, Python {platform.python_version()}, SQLite {apsw.sqlite_lib_version()}"
     yield _Finding("ok", f"{versions}, on {platform.system()} {platform.machine()}\n{sys.executable}")
+    for protocol, module in (("MCP", "synapses.mcp.http"), ("LSP", "synapses.lsp.server")):
+        try:
+            import_module(module)
+        except ImportError as error:
+            yield _Finding("FAIL", f"The {protocol} server cannot be loaded: {error}. Install Synapses again.")
 
 
 def _git(root: Path) -> Iterator[_Finding]:
@@ -178,7 +184,12 @@ def _agents(root: Path) -> Iterator[_Finding]:
     findings = [_Finding("ok", "Copilot, through the VS Code extension")] if extension_is_installed() else []
     for name, client in CLIENTS.items():
         for file in client.server_files(root):
-            if (words := configured_command(file, root)) is None:
+            try:
+                words = configured_command(file, root)
+            except UserError as error:
+                findings.append(_Finding("note", f"Whether {client.title} is connected is not known. {error}"))
+                continue
+            if words is None:
                 continue
             command = "".join(words[:1])
             is_lost = os.path.isabs(command) and not os.path.exists(command)

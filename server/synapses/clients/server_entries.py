@@ -73,12 +73,14 @@ def remove_entry(server_file: ServerFile, root: Path | None) -> bool:
 
 
 def configured_command(server_file: ServerFile, root: Path) -> list[str] | None:
-    """None if there is no entry that can be read; empty for one that starts no command."""
+    """None if there is no entry; empty for one that starts no command. Raises UserError if it cannot tell."""
+    file = file_of(server_file, root)
     try:
-        file = file_of(server_file, root)
         entry = _entry_in(decode(file.read_bytes()), file, server_file.key)
-    except (OSError, ValueError, UserError):
+    except (FileNotFoundError, NotADirectoryError):
         return None
+    except (OSError, ValueError) as error:
+        raise UserError(f"{file} cannot be read: {error}.") from error
     return _command_in(entry) if entry else None
 
 
