@@ -278,10 +278,11 @@ def test_reads_and_keywords_on_an_unknown_type_are_possible_users(empty):
 
 
 def test_no_call_is_hidden_under_another_overload_outside_tier_0(empty):
-    log = "class Log {\n  fun put(a: Int) {}\n  fun put(a: Long) {}\n}\n"
-    empty.write({"Log.kt": log, "App.kt": "fun one(log: Log) { log.put(1) }\nfun two(log: Log) { log.put(2L) }\n"})
+    log = "class Log {\n  def put(a: Int) = {}\n  def put(a: Long) = {}\n}\n"
+    app = "def one(log: Log) = { log.put(1) }\ndef two(log: Log) = { log.put(2L) }\n"
+    empty.write({"Log.scala": log, "App.scala": app})
     for line in (2, 3):
-        answer = empty.ask("get_impact", target=f"Log.kt:{line}")
+        answer = empty.ask("get_impact", target=f"Log.scala:{line}")
         assert "log.put(1)" in answer
         assert "log.put(2L)" in answer
 

@@ -146,3 +146,26 @@ def test_outlines_keep_decorators(empty):
     assert '- `@app.get("/cart")` `@login_required` `show()`:3' in empty.ask(
         "get_context", target="a.py", mode="outline"
     )
+
+
+STORE = {
+    "go.mod": "module shop\n",
+    "store.go": "package shop\ntype Store interface{ Purge() }\nfunc Clean(s Store) { s.Purge() }\n",
+    "disk.go": "package shop\ntype Disk struct{}\nfunc (Disk) Purge() {}\n",
+    "disk_test.go": "package shop\nfunc TestPurge(t *T) { Disk{}.Purge() }\n",
+}
+
+
+def test_an_interfaces_method_yields_to_its_only_implementation_whose_product_callers_lead(empty):
+    answer = empty.write(STORE).answer("get_impact", target="Purge")
+    assert answer.data["target"]["file"] == "disk.go"
+    assert answer.markdown.index("s.Purge()") < answer.markdown.index("Disk{}.Purge()")
+    empty.write({"cloud.go": "package shop\ntype Cloud struct{}\nfunc (Cloud) Purge() {}\n"})
+    with pytest.raises(UserError, match="ambiguous"):
+        empty.ask("get_impact", target="Purge")
+
+
+def test_a_namesake_of_something_inside_a_function_is_not_its_caller(empty):
+    storage = "export function makeStorage() { return { dropItem() {} } }\n"
+    empty.write({"storage.ts": storage, "list.ts": "export function clear(list: any) { list.dropItem() }\n"})
+    assert "Possible" not in empty.ask("get_impact", target="makeStorage")

@@ -42,7 +42,9 @@ def direct_uses(
                 uses.dispatched.append(edge)
             else:
                 (uses.of_target if is_target else uses.of_members).append(edge)
-    for node in {node.name: node for node in inside if node.kind in CALLABLE_KINDS}.values():
+    # A call that only shares its name with something local to a function is no caller of that function.
+    callable_by_name = meant if meant and meant[0].kind in CALLABLE_KINDS else inside
+    for node in {node.name: node for node in callable_by_name if node.kind in CALLABLE_KINDS}.values():
         guesses = possible_callers(graph, node)
         uses.possible.extend(edge for edge in guesses if edge.source not in own or node.id in named)
     uses.possible.extend(further_guesses)

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from synapses.graph.graph import Graph
 from synapses.model.errors import UserError
 from synapses.model.graph import (
+    ABSTRACT,
     CALLABLE_KINDS,
     CONSTRUCTOR,
     DATA_KINDS,
@@ -22,6 +23,7 @@ from synapses.model.graph import (
     EdgeKind,
     Node,
 )
+from synapses.query.dependants import overridden_by
 from synapses.query.folders import ROOT, all_folders, files_under, package_node
 from synapses.query.members import with_bases
 from synapses.query.wired_targets import similar_routes, surely_wired, wired_named
@@ -61,13 +63,23 @@ def find_target(graph: Graph, text: str) -> Node:
 
 
 def find_target_among_doubles(graph: Graph, text: str) -> tuple[Node, list[Node]]:
-    """As `find_target`, but the one candidate in product code wins. Its doubles and built copies are given too."""
+    """As `find_target`, but the one candidate in product code wins. Its doubles and built copies are given too.
+
+    An interface's method yields to its only implementation, whose callers include its own.
+    """
     text, candidates = _read(graph, text)
     real = [node for node in candidates if is_product_code(node)]
+    with_body = [node for node in real if not _only_declares(graph, node)] if real[1:] else []
+    if len(with_body) == 1 and {with_body[0].id, *overridden_by(graph, with_body[0])} >= {node.id for node in real}:
+        candidates, real = [node for node in candidates if node not in real or node in with_body], with_body
     if len(candidates) > 1 and len(real) != 1:
         raise _ambiguous(text, candidates)
     meant = (real or candidates)[0]
     return meant, [node for node in candidates if node is not meant]
+
+
+def _only_declares(graph: Graph, node: Node) -> bool:
+    return node.kind == "method" and bool(node.flags & ABSTRACT or graph.node(node.parent).kind == "interface")
 
 
 def is_product_code(node: Node) -> bool:

@@ -27,9 +27,18 @@ def use_lists(
         places = places_of_edges(graph, fresh, with_code)
         return PlaceList(f"## {title}: {counted(len(lines), 'site')}", places, how_to_see_more)
 
-    return [
+    def only_in_tests(edges: Sequence[Edge]) -> bool:
+        return all(user.is_test for user in graph.nodes(edge.source for edge in edges).values())
+
+    proven = [
         section(_noun(uses.of_target).capitalize(), uses.of_target),
         section(f"{_noun(uses.dispatched).capitalize()} through an interface or base method", uses.dispatched),
+    ]
+    # Product code often calls through the interface, while tests call the implementation.
+    if not only_in_tests(uses.dispatched) and only_in_tests(uses.of_target):
+        proven.reverse()
+    return [
+        *proven,
         section(f"Possible {_noun(uses.possible)} (matched by name only)", uses.possible),
         section("Users of its members", uses.of_members),
     ]

@@ -139,6 +139,8 @@ def _insight(workspace: Workspace, graph: Graph, node: Node, fan: Fan) -> list[s
 
 
 def _learned_patterns(workspace: Workspace, graph: Graph, node: Node, intent: str) -> list[str]:
+    if intent == "understand":
+        return []
     companions = [each for each in workspace.knowledge.changed_with(node.file) if each.path in graph.files][:3]
     named = ", ".join(f"{code(each.path)} ({each.share:.0%} of commits)" for each in companions)
     lines = [f"Its file changes with {named}"] if companions else []
