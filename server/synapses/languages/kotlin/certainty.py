@@ -8,7 +8,7 @@ from tree_sitter import Node
 from synapses.languages.kotlin import forms
 from synapses.languages.kotlin.dialect import Dialect
 from synapses.model.facts import ALIAS, RECEIVER_FIRST, Parameter
-from synapses.model.forms import Call
+from synapses.model.forms import CALLED, MEMBER, RECEIVER, TAG, Call
 from synapses.model.graph import CONSTRUCTOR
 from synapses.resolve import certainty
 from synapses.resolve.symbols import Symbol
@@ -46,6 +46,10 @@ class Certainty(certainty.Certainty):
         imported = scope.file.root.members.get(function.name, ())
         is_member = function.parent and function.parent.id and not function.flags & (RECEIVER_FIRST | CONSTRUCTOR)
         if is_member and any(one.kind == ALIAS for one in imported):
+            return False
+        called = call[CALLED]
+        has_other_receivers = called and called[TAG] == MEMBER and forms.IMPLICIT.matches(called[RECEIVER])
+        if has_other_receivers and not any(callee.chosen for callee in self.resolver.calls.callees(call, scope)):
             return False
         return not re.search(r"\bactual\b", signature)
 

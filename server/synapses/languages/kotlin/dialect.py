@@ -11,7 +11,19 @@ from synapses.languages.kotlin import forms
 from synapses.languages.kotlin.lookup import UNTYPED, Lookup, is_hidden_field
 from synapses.languages.kotlin.overloads import ExtensionSignature, KotlinConversions, KotlinSelection, Reference
 from synapses.model.facts import PROPERTY, RECEIVER_FIRST
-from synapses.model.forms import CALLED, EXPECTED, MEMBER, NAME, RECEIVER, TAG, Call, Expr, Exprs
+from synapses.model.forms import (
+    ARGUMENTS,
+    CALLED,
+    EXPECTED,
+    MEMBER,
+    NAME,
+    RECEIVER,
+    TAG,
+    TYPE_ARGUMENTS,
+    Call,
+    Expr,
+    Exprs,
+)
 from synapses.model.graph import CALLABLE_KINDS
 from synapses.resolve.resolver import Resolver
 from synapses.resolve.special_forms import evaluates
@@ -83,9 +95,6 @@ class Dialect(java.Dialect):
         companions = own and self.program.members(own, forms.COMPANION_NAME)
         return Instance(companions[0]) if companions else value.of
 
-    def missing_name(self, name: str, role: int, scope: Symbol) -> MaybeValue:
-        return Foreign(name)
-
     def missing_member(self, receiver: MaybeValue, name: str, role: int, scope: Symbol) -> MaybeValue:
         if isinstance(receiver, ImplicitReceivers):
             return self._lookup.property_in(self._lookup.bare(name, role, receiver.receivers, scope))
@@ -94,6 +103,11 @@ class Dialect(java.Dialect):
         return self._lookup.property_in(self._lookup.member(receiver, name, role, (), scope))
 
     def call_result(self, callee: MaybeValue, call: Call, scope: Symbol) -> MaybeValue:
+        if isinstance(callee, Foreign) and callee.name.rpartition(".")[2][:1].isupper():
+            # A library's constructor, or a factory that is named as its type.
+            return External(
+                callee.name, tuple(self.resolver.types.instance_of(one, scope) for one in call[TYPE_ARGUMENTS])
+            )
         called = call[CALLED]
         if called and called[TAG] == MEMBER and last_name(called) in ("plus", "minus", "times", "div", "rem"):
             left = self.resolver.evaluate(called[RECEIVER], scope)
@@ -213,6 +227,6 @@ class Dialect(java.Dialect):
     def form_operator_function(self, scope: Symbol, call: Call) -> MaybeValue:
         if self.program.has_publisher(forms.operator_key(last_name(call[CALLED]))):
             for callee in self.resolver.calls.callees(call, scope):
-                if len(callee.chosen) == 1 and len(callee.chosen[0].parameters) >= len(call[2]):
+                if len(callee.chosen) == 1 and len(callee.chosen[0].parameters) >= len(call[ARGUMENTS]):
                     return Named(callee.chosen)
         return None

@@ -39,6 +39,11 @@ OPERATOR = SpecialForm[Call]("operator function")
 """the call that an operator stands for: the project's function that it runs"""
 
 
+def extension_key(name: str) -> str:
+    """Published by each extension, and by each import under another name, which may be of one."""
+    return f"kotlin extension {name}"
+
+
 def operator_key(name: str) -> str:
     """Published by each operator function. Most projects have few, and so need not resolve most operators."""
     return f"kotlin operator {name}"

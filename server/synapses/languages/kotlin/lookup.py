@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from typing import TYPE_CHECKING
 
-from synapses.languages._nominal.dialect import concrete
+from synapses.languages._nominal.dialect import concrete, is_foreign
 from synapses.languages._nominal.selection import Match
 from synapses.languages.kotlin import forms
 from synapses.languages.kotlin.overloads import ExtensionSignature
@@ -65,11 +65,9 @@ class Lookup:
                     unsure = unsure or meaning
                 else:
                     return unsure if unsure and best[0].method.file.is_library else meaning
-        if isinstance(level, ForeignMember | Signature):
-            return unsure or misfit or level
-        if isinstance(level, Foreign) and "." in level.name:
-            # It is imported from a library.
-            return unsure or level
+        if isinstance(level, ForeignMember | Signature) or (isinstance(level, Foreign) and "." in level.name):
+            # A library may have one that fits, or the name is a variable's.
+            return unsure or (misfit if isinstance(misfit, Named) and misfit.symbols[0].file.is_library else level)
         return unsure or misfit or miscounted or level
 
     def _options(self, level: Named, call: Call, scope: Symbol) -> list[tuple[MaybeValue, list[Match] | None]]:
@@ -115,7 +113,10 @@ class Lookup:
         """The definitions that a call or a reference may mean. The last level says what it is otherwise."""
         evaluate = self._resolver.evaluate
         if named and named[TAG] == NAME:
-            yield from self.bare(named[OPERAND], ANY_ROLE, (), scope)
+            name = named[OPERAND]
+            while scope.parent and name not in scope.members and scope.kind not in CLASS_LIKE_KINDS:
+                scope = scope.parent
+            yield from self._memo.get(self._levels_of_name, scope, name) or ()
         elif named and named[TAG] == MEMBER:
             _, receiver, name = named
             if implicit := forms.IMPLICIT.operands(receiver):
@@ -132,6 +133,9 @@ class Lookup:
 
     # Levels
 
+    def _levels_of_name(self, scope: Symbol, name: str) -> list[MaybeValue]:
+        return list(self.bare(name, ANY_ROLE, (), scope))
+
     def bare(self, name: str, role: int, receivers: Exprs, scope: Symbol) -> Iterator[MaybeValue]:
         role = _widened(role)
         for found in self._local_levels(scope, name):
@@ -145,7 +149,16 @@ class Lookup:
                 yield level
             else:
                 yield from self._plain(level, role)
-        yield None if UNTYPED in values else self._dialect.missing_name(name, role, scope)
+        if role == ANY_ROLE and not name[:1].isupper() and any(map(self._is_open, values)):
+            yield ForeignMember(name)
+        yield None if UNTYPED in values else Foreign(name)
+
+    def _is_open(self, receiver: MaybeValue) -> bool:
+        """Whether a library may give it members that are not known."""
+        value = concrete(receiver)
+        if not isinstance(value, Instance):
+            return is_foreign(value)
+        return value.symbol.file.is_library or self._dialect.selection.has_unknown_base(value.symbol)
 
     def member(self, value: MaybeValue, name: str, role: int, receivers: Exprs, scope: Symbol) -> Iterator[MaybeValue]:
         role = _widened(role)
@@ -159,6 +172,8 @@ class Lookup:
         yield from (
             one for one in self._memo.get(self._file_levels, scope.file.root, name) or () if type(one) is Foreign
         )
+        if self._is_open(value):
+            yield ForeignMember(name)
         yield Foreign(name) if isinstance(concrete(value), Instance | Type) else None
 
     def _on(
@@ -183,9 +198,13 @@ class Lookup:
             value = value.of or UNTYPED
             if not is_written or not (isinstance(value, Instance) and value.symbol.flags & forms.SINGLETON):
                 return
-        for level in self._extension_levels(name, receivers, scope):
+        for level in self._extension_levels(name, receivers, scope) if self._memo.get(self._is_extension, name) else ():
             if extensions := self._taking(level, value, role, name):
                 yield extensions
+
+    def _is_extension(self, name: str) -> bool:
+        dialect = self._dialect
+        return dialect.program.has_publisher(forms.extension_key(name)) or dialect.library(name) is not None
 
     def _extension_levels(self, name: str, receivers: Sequence[Value], scope: Symbol) -> Iterator[MaybeValue]:
         yield from self._local_levels(scope, name)
@@ -328,14 +347,15 @@ def _is_reached(member: Symbol, receiver: Value) -> bool:
     """Whether a member counts as one of that receiver. A member extension is one of the value that it extends."""
     if member.flags & (RECEIVER_FIRST | forms.FOR_JAVA):
         return False
+    own = receiver.of if isinstance(receiver, Type) else concrete(receiver)
+    is_inherited = isinstance(own, Instance) and own.symbol is not member.parent
     if member.kind in CLASS_LIKE_KINDS:
-        return True
+        return not (is_inherited and member.parent and member.parent.kind == "interface")
     if isinstance(receiver, Type):
         is_object = isinstance(receiver.of, Instance) and receiver.of.symbol.flags & forms.SINGLETON
         # Tier 1 does not tell which members are static.
         return bool(member.flags & STATIC or is_object or member.file.dialect.language.tier)
-    own = concrete(receiver)
-    return not member.flags & STATIC or not isinstance(own, Instance) or own.symbol is member.parent
+    return not (member.flags & STATIC and is_inherited)
 
 
 def _merged(meanings: Sequence[MaybeValue]) -> Named | None:

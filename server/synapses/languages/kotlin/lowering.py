@@ -58,6 +58,8 @@ class Lowering(ControlFlowLowering):
             renamed, is_wildcard = child_of_type(node, "import_alias"), bool(child_of_type(node, "wildcard_import"))
             names = [self.name_at(part) for part in operands(path)]
             bound = "*" if is_wildcard else self.name_at(renamed.children[-1]) if renamed else names[-1]
+            if renamed:
+                self.publish(forms.extension_key(bound), self.root)
             import_dotted_name(self, names, len(names) - (not is_wildcard), bound, path)
         return None
 
@@ -297,6 +299,7 @@ class Lowering(ControlFlowLowering):
             extended = self.text(receiver).partition("<")[0].rpartition(".")[2].strip("?() ")
             draft.qualified_name = f"{draft.qualified_name.removesuffix(draft.name)}{extended}.{draft.name}"
             draft.flags |= RECEIVER_FIRST
+            self.publish(forms.extension_key(draft.name), draft)
         start = node.children[0] if node.child_count else node
         if start.type == "modifiers":
             start = next((one for one in start.children if one.type != "annotation"), start.next_sibling or start)

@@ -108,6 +108,9 @@ class KotlinSelection(Selection):
             method = next(iter(types.overridden_by(method, concrete(types.self_value(method.parent)))), method)
         return method
 
+    def has_unknown_base(self, symbol: Symbol) -> bool:
+        return self.resolver.program.memo.get(self._is_open, symbol)
+
     def rank(self, match: Match) -> tuple[int, ...]:
         return -match.fits.count(MISFIT), match.closeness
 
