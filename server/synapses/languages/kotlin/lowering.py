@@ -302,7 +302,7 @@ class Lowering(ControlFlowLowering):
             self.publish(forms.extension_key(draft.name), draft)
         start = node.children[0] if node.child_count else node
         if start.type == "modifiers":
-            start = next((one for one in start.children if one.type != "annotation"), start.next_sibling or start)
+            start = next((one for one in start.children if self.text(one)[:1] != "@"), start.next_sibling or start)
         body = child_of_type(node, *_BODIES, "function_body", "{")
         is_multiline_value = kind in DATA_KINDS and node.end_point[0] > name_node.end_point[0]
         body = body or (child_of_type(node, "=", "property_delegate", "getter") if is_multiline_value else None)

@@ -35,6 +35,7 @@ _PROPERTY = re.compile(rb".*\bva[lr] (.*)")
 _BODY_ON_ONE_LINE = re.compile(rb"(?:(?:class|object|interface)\b[^\n{]{0,300}+\{|\{ override )[^\n]*\}")
 _END_OF_A_MEMBER = re.compile(rb"(?<=[^{;\s>,]) \}")
 _OUTER_ANNOTATION = re.compile(rb"^@(?!file:)[\w.]++(?:\([^\n]*\))?(?!\()", re.MULTILINE)
+_BARE_ANNOTATION = re.compile(rb"^@[\w.]++(?![(:])", re.MULTILINE)
 _TYPE_KEYWORD = re.compile(rb"\s(?:class|interface|object) ")
 _NOT_A_LINE_BREAK = re.compile(rb"[^\n]")
 
@@ -53,14 +54,25 @@ def readable(source: bytes) -> bytes:
 
 
 def _without_misread_annotations(text: bytes) -> bytes:
-    """`@A open class B {}` can be read as an annotated expression: `open`, an infix function, and a call."""
-    for node in Parser(grammar("kotlin")).parse(text).root_node.children:
-        if node.type.endswith("_expression") and text[node.start_byte] == ord("@"):
+    """Annotations at the top level can be read as those of an expression, which may swallow the class after them.
+
+    A modifier in the place of one rules that out. Those with arguments go last, as they may hold a route.
+    """
+    for annotations in (_BARE_ANNOTATION, _OUTER_ANNOTATION):
+        nodes = Parser(grammar("kotlin")).parse(text).root_node.children
+        misread = [node for node in nodes if node.type.endswith("_expression") and text[node.start_byte] == ord("@")]
+        if not misread:
+            break
+        for node in misread:
             stretch = text[node.start_byte : node.end_byte]
-            if _TYPE_KEYWORD.search(stretch):
-                mended = _OUTER_ANNOTATION.sub(lambda match: _blank(match[0]), stretch)
+            if annotations is _BARE_ANNOTATION or _TYPE_KEYWORD.search(stretch):
+                mended = annotations.sub(_as_modifier, stretch)
                 text = text[: node.start_byte] + mended + text[node.end_byte :]
     return text
+
+
+def _as_modifier(match: re.Match[bytes]) -> bytes:
+    return (b"public" if len(match[0]) >= len(b"public") else b"").ljust(len(match[0]))
 
 
 def _delegate_as_argument(match: re.Match[bytes]) -> bytes:
