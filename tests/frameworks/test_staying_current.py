@@ -91,3 +91,12 @@ def test_a_file_that_changes_between_its_parse_and_its_scan_is_scanned_again(pro
         patch.setattr(scanning, "decode", lambda data: "changed, and changed back before the next look")
         assert wiring(project) == {}
     assert wiring(project) == {"GET /v1/pets": ["load"]}
+
+
+def test_a_router_that_another_file_puts_in_a_field_gives_its_prefix(project):
+    start = 'package main\nimport "github.com/gin-gonic/gin"\n'
+    routes = start + 'type Server struct{ api *gin.RouterGroup }\nfunc (s *Server) add() { s.api.GET("/pets", nil) }\n'
+    project.write({"routes.go": routes})
+    assert wiring(project) == {"GET /pets": []}
+    project.write({"main.go": start + 'func main() { _ = Server{api: gin.New().Group("/v1")} }\n'})
+    assert wiring(project) == {"GET /v1/pets": []}

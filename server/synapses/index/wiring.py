@@ -16,7 +16,7 @@ from synapses.index.scanning import ScanJob, Scanning, ScanSetting, graph_withou
 from synapses.index.stamps import UNSETTLED
 from synapses.model.edge_kinds import EdgeKind
 from synapses.model.facts import Resolution, Signs
-from synapses.model.graph import WIRED, SourceFile
+from synapses.model.graph import WIRED, WRITE, SourceFile
 from synapses.model.wiring import FileWiring, Scan, text_key, users_key
 from synapses.store.graph_reader import GraphReader, id_range
 from synapses.store.graph_writer import GraphWriter
@@ -190,7 +190,8 @@ def _setting(in_use: tuple[str, ...], discovery: Discovery) -> ScanSetting:
 
 def _keys_changed_by(path: str, resolution: Resolution | None) -> set[int]:
     edges = resolution.edges if resolution else ()
-    return {text_key(path), *map(users_key, {target for _, kind, target, _, _ in edges if kind in _FOLLOWED_BACK})}
+    targets = {target for _, kind, target, place, _ in edges if kind in _FOLLOWED_BACK or place & WRITE}
+    return {text_key(path), *map(users_key, targets)}
 
 
 def _stored_resolution(reader: GraphReader, file_id: int) -> Resolution:

@@ -33,7 +33,7 @@ def route(use: Use) -> Iterator[End]:
     paths = paths_in(use, "path") if use.select("1") else [""]
     wraps = [argument_at(call, 0) for call in chain if call.last_name == "wrap"]
     guards = tuple(guard for one in wraps for guard in middleware_guards(use, one))
-    for served in filter(None, (argument_at(call, 0) for call in chain if call.last_name == "to")):
+    for served in filter(None, (argument_at(call, 0) for call in chain if call.last_name in ("to", "to_async"))):
         verbs = methods_in_chain(use, chain) or [ANY_METHOD]
         yield from routes(use, _routers(use, use.expression.receiver()), verbs, paths, handler_of(use, served), guards)
 

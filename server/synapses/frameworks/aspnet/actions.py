@@ -10,8 +10,10 @@ from synapses.frameworks.engine.handlers import guards_of, handler_of
 from synapses.frameworks.engine.route_actions import methods_in, mounts, paths_in, routes
 from synapses.frameworks.engine.syntax import Form
 from synapses.frameworks.engine.uses import Use
-from synapses.frameworks.engine.values import Expression
+from synapses.frameworks.engine.values import Definition, Expression, Operand, Parameter, hole
 from synapses.frameworks.mediatr.actions import type_arguments
+from synapses.frameworks.route_paths import route_path
+from synapses.model.graph import CALLABLE_KINDS
 
 _ROUTERS = (
     "MapGroup",
@@ -25,25 +27,31 @@ def controllers(use: Use) -> Iterator[End]:
 
 
 def endpoint(use: Use) -> Iterator[End]:
-    for operand in use.operands("handler"):
+    """Projects add overloads of these methods that take the handler first, and the pattern only if there is one."""
+    first = next(iter(use.select("0")), None)
+    is_overload = first is not None and _is_method(use, first)
+    for operand in use.select("0") if is_overload else use.operands("handler"):
+        parameters = [one for one in use.evaluator.values(operand) if isinstance(one, Parameter)]
+        if any(_name_of(one.function) == use.word for one in parameters):
+            continue
+        use.wanted += parameters
         handler = handler_of(use, operand)
         written = handler.inline or (handler.node and use.code.syntax_of(handler.node))
-        attributes = (
-            [written.at(one).last_name for one in written.source.syntax.decorators(written.node)] if written else []
-        )
-        guards = tuple((name, 0) for name in attributes if name in ("Authorize", "AllowAnonymous"))
-        for route in routes(use, [use.expression.identity], methods_in(use), paths_in(use, "path"), handler, guards):
+        attributes = [written.at(one) for one in written.source.syntax.decorators(written.node)] if written else []
+        guards = tuple((one.last_name, 0) for one in attributes if one.last_name in ("Authorize", "AllowAnonymous"))
+        paths = paths_in(use, "second" if is_overload else "path")
+        for route in routes(use, [use.site.identity], methods_in(use), paths, handler, guards):
             yield route._replace(ignores_case=True)
-        yield from group(use)
+        yield from _mounted(use, use.site.identity, [""])
 
 
 def group(use: Use) -> Iterator[End]:
-    parents = [one.identity for one in _routers(use)] or [APPLICATION]
-    return mounts(use, parents, [use.expression.identity], paths_in(use, "prefix"))
+    return _mounted(use, use.expression.identity, paths_in(use, "prefix"))
 
 
 def convention(use: Use) -> Iterator[End]:
-    return (Middleware(one.identity, "", _guards(use), False, use.owner.id, use.place) for one in _routers(use))
+    routers = filter(_is_router, starts_of(use, use.expression.receiver(), _ROUTERS))
+    return (Middleware(one.identity, "", _guards(use), False, use.owner.id, use.place) for one in routers)
 
 
 def application(use: Use) -> Iterator[End]:
@@ -55,9 +63,32 @@ def application(use: Use) -> Iterator[End]:
         yield Mount("", APPLICATION, prefix, _guards(use) if is_guard else (), "", False, use.owner.id, use.place)
 
 
-def _routers(use: Use) -> list[Expression]:
+def _mounted(use: Use, router: str, prefixes: list[str]) -> Iterator[End]:
     starts = starts_of(use, use.expression.receiver(), _ROUTERS)
-    return [one for one in starts if one.form is Form.CALL and one.last_name in _ROUTERS]
+    parents = [one.identity if _is_router(one) else APPLICATION for one in starts] or [APPLICATION]
+    yield from mounts(use, parents, [router], prefixes)
+    for function in (one for one in starts if one.form is Form.FUNCTION and _is_router(one)):
+        yield from mounts(use, [APPLICATION], [function.identity], [route_path(hole("group"))])
+
+
+def _is_router(start: Expression) -> bool:
+    """A function stands for a group that it is given by reflection, and whose prefix is thus not known."""
+    return start.last_name in _ROUTERS if start.form is Form.CALL else _takes_a_group(start)
+
+
+def _takes_a_group(function: Expression) -> bool:
+    listed = function.part("parameters")
+    types = [one.part("type") for one in listed.operands()[:1]] if listed else []
+    return any(one and one.last_name == "RouteGroupBuilder" for one in types)
+
+
+def _is_method(use: Use, operand: Operand) -> bool:
+    return any(isinstance(one, Definition) and one.node.kind in CALLABLE_KINDS for one in use.evaluator.values(operand))
+
+
+def _name_of(function: Expression) -> str:
+    name = function.part("name")
+    return name.last_name if name else ""
 
 
 def _guards(use: Use) -> tuple[Guard, ...]:

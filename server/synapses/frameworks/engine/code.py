@@ -17,6 +17,7 @@ from synapses.model.graph import (
     COLUMN_SHIFT,
     LINE_SHIFT,
     LOCAL_ID_MASK,
+    WRITE,
     Edge,
     Node,
     SourceFile,
@@ -150,6 +151,21 @@ class Code:
             if source and (name := source.name_at(edge.line, edge.column)):
                 call = Expression(source, source.syntax.expression_named_by(name), {})
                 found += [call] if call.form is Form.CALL and call not in found else []
+        return found
+
+    def assigned_to(self, field: Node) -> list[Expression]:
+        """What assignments and literals outside tests put in it."""
+        found: list[Expression] = []
+        for edge in self._users(field, (EdgeKind.REFERENCES,)):
+            counts = edge.flags & WRITE and not self.graph.node(edge.source).is_test
+            source = self.source(self.graph.path_of(edge.source)) if counts else None
+            name = source.name_at(edge.line, edge.column) if source else None
+            setting = next(source.syntax.around(name, Form.ASSIGNMENT, Form.KEYWORD), None) if source and name else None
+            if source and setting:
+                statement = Expression(source, setting, {})
+                target = statement.part("target") or statement.part("name")
+                if target and source.syntax.last_name(target.node) == name:
+                    found += filter(None, [statement.part("value")])
         return found
 
     def subtypes(self, owner: Node) -> list[Node]:

@@ -99,7 +99,8 @@ def _guard(use: Use, written: Expression) -> Iterable[Guard]:
     if written.form is Form.STRING:
         return [(text.text, 0) for text in use.evaluator.texts(written) if text.is_whole]
     # Arguments are left out, as they can hold keys.
-    name = "".join(text_of(written.node).partition("(")[0].removeprefix("new ").split())[:_GUARD_LENGTH]
+    before_arguments = text_of(written.node).partition("(")[0].partition("{")[0]
+    name = "".join(before_arguments.removeprefix("new ").lstrip("&").split())[:_GUARD_LENGTH]
     node = definition_named(use, written)
     receiver = written.receiver()
     node = node or (definition_named(use, receiver) if receiver else None)

@@ -84,7 +84,7 @@ class Scanner:
                 )
                 if is_possible and (node := source.name_at(line, column)):
                     found[node.start_byte] = node
-        for word, following in sorted(rulebook.words(marked)):
+        for word, following in sorted(one for one in rulebook.words(marked) if one[0] in source.text):
             pattern = re.compile(rf"{re.escape(word)}(?!\w){following}".encode())
             for match in pattern.finditer(source.bytes) if word != WHOLE_FILE else ():
                 start, end = match.start(), match.start() + len(word.encode())

@@ -91,6 +91,8 @@ class Syntax:
         self.returns_last_value: bool = table.get("returns_last_value", False)
         self.imports = frozenset[str](table.get("imports", ()))
         """Functions that import the module which their argument names."""
+        self.sets_fields_outside: bool = table.get("sets_fields_outside", False)
+        """Whether a type has no body that sets its fields."""
         self.has_bare_keys: bool = table.get("has_bare_keys", False)
 
     def form(self, node: Node | None) -> Form:

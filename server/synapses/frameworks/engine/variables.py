@@ -1,13 +1,14 @@
 """The values of variables, parameters and fields, from the places that set them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from tree_sitter import Node as SyntaxNode
 
 from synapses.frameworks.engine.rulebook import FUNCTION
 from synapses.frameworks.engine.source import Binding
-from synapses.frameworks.engine.syntax import Form, contains, text_of
+from synapses.frameworks.engine.syntax import Form, contains, syntax_of, text_of
+from synapses.frameworks.engine.uses import callers_of
 from synapses.frameworks.engine.values import (
     NOTHING,
     Definition,
@@ -89,7 +90,10 @@ class Variables:
                 )
                 return [value for value in typed if isinstance(value, Instance) or self._is_known(value)] or found
         if isinstance(first, Definition):
-            return evaluator.followed(self._code.type_of(first.node))
+            typed = evaluator.followed(self._code.type_of(first.node))
+            is_set_outside = any(map(self._is_known, typed)) and syntax_of(node.language).sets_fields_outside
+            made = self._made(self._code.assigned_to(first.node)) if is_set_outside else []
+            return made or typed
         inherited = evaluator.libraries([Library(f"{base}.{name}") for base in lineage if isinstance(base, str)])
         return [Library(one.name, None, owner) for one in inherited[:1]]
 
@@ -112,6 +116,18 @@ class Variables:
                 owner = self._code.definition_of(holder)
                 return [Instance(owner)] if owner else []
         return []
+
+    def _made(self, expressions: Iterable[Expression], passes: int = 3) -> list[Value]:
+        """The objects of a library among their values, also those that a constructor is given."""
+        found: list[Value] = []
+        for expression in expressions:
+            for value in self._evaluator.values(expression):
+                if isinstance(value, Parameter) and passes:
+                    callers = callers_of(self._evaluator, value, expression)
+                    found += self._made([expression._replace(frames=frames) for _, frames in callers], passes - 1)
+                elif isinstance(value, Library) and value.maker and self._is_known(value):
+                    found.append(value)
+        return distinct(found)
 
     def _is_known(self, value: Value) -> bool:
         return isinstance(value, Library) and self._evaluator.rulebook.knows(value.name)

@@ -59,6 +59,8 @@ class CSharpConversions(Conversions):
             return self._fit_collection(parameter, argument)
         if isinstance(parameter, External) and parameter.name.endswith(_FROM_TEXT) and is_standard(argument, "String"):
             return BOXES
+        if isinstance(argument, Signature | Named) and is_standard(parameter, "Delegate"):
+            return BOXES
         if isinstance(argument, Signature) and isinstance(parameter, External) and _NO_DELEGATE.search(parameter.name):
             return MISFIT
         if isinstance(parameter, Instance | External) and isinstance(argument, Instance | External):
