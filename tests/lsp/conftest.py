@@ -135,6 +135,16 @@ class Editor:
             return await self.hover(path, line, character)
         return found and found.contents.value
 
+    async def lenses(self, path):
+        """The resolved commands, by line."""
+        found = defaultdict(list)
+        for lens in await self.client.text_document_code_lens_async(types.CodeLensParams(self.document(path))):
+            found[lens.range.start.line].append((await self.client.code_lens_resolve_async(lens)).command)
+        return found
+
+    async def lens_titles(self, path):
+        return {line: [command.title for command in found] for line, found in (await self.lenses(path)).items()}
+
     async def request(self, name, **params):
         return await asyncio.wait_for(self.client.protocol.send_request_async(f"synapses/{name}", params), PATIENCE)
 

@@ -1,4 +1,6 @@
+import json
 import re
+from urllib.parse import unquote
 
 from lsprotocol import types
 from markdown_it import MarkdownIt
@@ -56,7 +58,7 @@ async def test_lenses_open_what_they_count(editor):
     client = editor.client
     lenses = await client.text_document_code_lens_async(types.CodeLensParams(editor.document("db/orders.py")))
     commands = [(await client.code_lens_resolve_async(lens)).command for lens in lenses if lens.range.start.line == 7]
-    assert [command.title for command in commands] == ["1 caller", "1 test", "Writes the order."]
+    assert [command.title for command in commands] == ["1 caller", "1 test"]
 
     await client.workspace_execute_command_async(types.ExecuteCommandParams(commands[0].command, commands[0].arguments))
     [shown] = editor.received[types.WINDOW_SHOW_DOCUMENT]
@@ -75,3 +77,65 @@ async def test_call_hierarchy(editor):
         "test_checkout": "4:11-4:19",
     }
     assert [call.to.name for call in outgoing] == ["save", "Order.__init__"]
+
+
+CALLED_IN_MANY_WAYS = {
+    "app.py": """
+        import click
+        from library import Handler
+
+
+        def twice(): ...
+        def tested(): ...
+        def named(): ...
+        def idle(): ...
+
+
+        @click.command()
+        @click.option("--now")
+        def run(now):
+            twice()
+            twice()
+
+
+        class Listener(Handler):
+            def on_event(self): ...
+    """,
+    "other.py": "from app import idle\n",
+    "hooks.yaml": "after: app.named\n",
+    "tests/test_app.py": "from app import tested, twice\n\n\ndef test_both():\n    tested()\n    twice()\n",
+}
+
+
+async def test_lenses_and_cards_count_tests_apart_and_never_say_zero(project, start_editor):
+    editor = await start_editor(project.write(CALLED_IN_MANY_WAYS).root)
+    titles = await editor.lens_titles("app.py")
+    assert [titles[line][0] for line in (4, 5, 6, 7, 10, 18)] == [
+        "2 calls",
+        "only tests use it",
+        "named on 1 line",
+        "no use found",
+        "may be called through @click.command",
+        "may be used by Handler",
+    ]
+    assert [len(command.arguments[2]) for command in (await editor.lenses("app.py"))[4]] == [2, 1]
+    card = await editor.hover("app.py", 4, 5)
+    assert (card.count("[test_both]"), "Used by" in card) == (1, False)
+    assert "@click.command" in (await editor.hover("app.py", 12, 5)).replace("\\", "")
+
+
+async def test_the_rest_of_a_group_is_a_link(project, start_editor):
+    callers = "".join(f"def caller_{number}():\n    hub()\n" for number in range(19))
+    project.write({"a.py": f"def hub(): ...\n{callers}"})
+    editor = await start_editor(project.root, options={"commandLinks": True})
+    [address] = re.findall(r"\[\+15\]\(command:synapses.showGroup\?(.*?)\)", await editor.hover("a.py", 0, 5))
+    assert len(await editor.request("group", **json.loads(unquote(unquote(address)))[0])) == 19
+
+
+async def test_copied_context_has_the_whole_function(project, start_editor):
+    body = "".join(f"    value_{number} = helper_with_a_long_name({number})\n" for number in range(600))
+    editor = await start_editor(project.write({"a.py": f"def long():\n{body}"}).root)
+    for intent in ("understand", "modify", "plan"):
+        copied = await editor.request("contextToCopy", target="a.py::long", intent=intent)
+        assert all(f"value_{number} =" in copied for number in range(600)) or intent == "plan"
+        assert "token_budget" not in copied

@@ -1,8 +1,10 @@
 import json
+import socket
 
 import pytest
 from pygls.exceptions import JsonRpcException
 
+from synapses.model.folders import settings_file
 from synapses.workspace.catalog import TOOL_NAMES
 
 
@@ -103,3 +105,73 @@ async def test_suggested_rules_are_added_to_the_text(project, start_editor):
     text = await editor.request("withRules", ids=[first["id"]], text="")
     assert [rule["id"] for rule in json.loads(text)["rules"]] == [first["id"]]
     assert "rules" in (await editor.request("settingsSchema"))["properties"]
+
+
+async def test_completion_gives_a_value_and_leaves_mistakes_to_the_server(editor):
+    schema = await editor.request("settingsSchema")
+    ban = schema["properties"]["rules"]["items"]["properties"]["forbidden_edge"]["properties"]
+    assert ban["to_external"]["defaultSnippets"] == [{"body": "$1"}]
+    assert '"required"' not in json.dumps(schema)
+    assert '"additionalProperties": false' not in json.dumps(schema)
+
+
+async def test_a_map_folds_tests_and_can_enter_a_folders_own_files(shop, start_editor):
+    shop.write({f"db/kinds/kind{number}.py": "from db.orders import Order\n" for number in range(14)})
+    shop.write({"db/base.py": "import db.orders\n", "db/test_orders.py": "import db.orders\n"})
+    editor = await start_editor(shop.root)
+    nodes = {node["label"]: node for node in (await editor.request("drawing"))["nodes"]}
+    order = [label for label in nodes if label in ("web/", "services/", "db/ files")]
+    assert order == ["web/", "services/", "db/ files"]
+    assert [node["detail"] for node in nodes.values() if node["role"] == "test"] == ["Test code: 2 files"]
+    inside = await editor.request("drawing", folder=nodes["db/ files"]["folder"])
+    assert {node["label"] for node in inside["nodes"]} == {"base.py", "orders.py", "Tests"}
+
+
+async def test_a_drawing_follows_a_rename(editor):
+    before = await editor.request("drawing", target="db/orders.py::save")
+    editor.open("db/orders.py")
+    editor.type("db/orders.py", "_now", (7, 8))
+    editor.type("db/orders.py", "\n\n", (0, 0))
+    after = await editor.request("drawing", target=before["target"], trace=before["trace"])
+    assert after["target"] == "db/orders.py::save_now"
+
+
+async def test_rows_say_what_became_of_a_record_a_task_and_a_rule(shop, start_editor):
+    shop.git("config", "user.name", "tester")
+    editor = await start_editor(shop.root, options={"statusNotifications": True})
+    await editor.request("memory", action="save", kind="decision", content="Retry.", status="rejected")
+    await editor.request("annotate", target="pay", note="Slow.")
+    for _ in range(2):
+        await editor.request("tasks", action="create_plan", title="Refunds", tasks=[{"title": "Add"}])
+    plans = await editor.request("view", view="tasks")
+    await editor.request("tasks", action="update", id=plans[0]["children"][0]["identifier"], status="done")
+    plans = await editor.request("view", view="tasks")
+    assert [(plan["description"], len(plan["children"])) for plan in plans] == [("0 of 1 done", 1), ("1 of 1 done", 1)]
+
+    editor.open("web/views.py", "import db.orders  # synapses: ignore[gone]\n")
+    [note], [decision] = (group["children"] for group in await editor.request("view", view="knowledge"))
+    assert (note["role"], note["description"].endswith("tester")) == ("lostRecord", True)
+    assert decision["label"] == "Rejected: Retry."
+
+    ban = {"from_file_pattern": "db/**", "to_file_pattern": "services/**"}
+    await editor.request("rules", action="add", rule={"id": "one-way", "forbidden_edge": ban})
+    rules = await editor.request("view", view="violations")
+    assert [rules[-1][field] for field in ("name", "role", "description")] == [
+        "one-way",
+        "addedRule",
+        "kept · added by tester",
+    ]
+    listed = sum(len(rule["children"]) for rule in rules)
+    await editor.until(lambda: editor.received["synapses/status"][-1]["projects"][0]["violations"] == listed)
+    assert listed == len(editor.problems("web/views.py")) == 2
+
+
+async def test_switching_summaries_on_names_the_next_step(editor):
+    settings_file().parent.mkdir(parents=True, exist_ok=True)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        settings_file().write_text(json.dumps({"brain": {"ollama_url": f"http://127.0.0.1:{closed.getsockname()[1]}"}}))
+        assert (await editor.request("switchBrain", enabled=True))["command"] == "ollama serve"
+    settings_file().write_text('{"brain": {"ollama_url": "nowhere"}}')
+    step = await editor.request("switchBrain", enabled=True)
+    assert ("http://" in step["problem"], step["settings"]) == (True, str(settings_file()))

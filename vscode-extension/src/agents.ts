@@ -25,7 +25,12 @@ export function registerAgentSupport(
   server: Server,
   terminal: vscode.EnvironmentVariableCollection,
 ): vscode.Disposable[] {
-  return [...registerMcpServer(server), ...addToPath(server, terminal), command("connect", () => connect(server))];
+  return [
+    ...registerMcpServer(server),
+    ...addToPath(server, terminal),
+    command("connect", () => connect(server)),
+    command("disconnect", () => disconnect(server)),
+  ];
 }
 
 function registerMcpServer(server: Server): vscode.Disposable[] {
@@ -98,4 +103,14 @@ async function connect(server: Server): Promise<void> {
   if (choice) {
     void vscode.window.showInformationMessage(plain(await run(choice === "Undo" ? "--undo" : "--instructions")));
   }
+}
+
+async function disconnect(server: Server): Promise<void> {
+  const project = await chooseProject();
+  if (!project) return;
+  const agents = CLIENTS.map(({ label, client }) => ({ label, client }));
+  const agent = await vscode.window.showQuickPick(agents, { title: "Disconnect an agent from Synapses" });
+  if (!agent) return;
+  const steps = await runServerCommand([...server.command, "connect", agent.client, "--undo"], project);
+  void vscode.window.showInformationMessage(plain(steps));
 }

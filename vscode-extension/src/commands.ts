@@ -1,7 +1,7 @@
 // The commands that run one tool or one action of the server.
 
 import * as vscode from "vscode";
-import { chooseProject, command, symbolAtCursor, whileShowing } from "./prompts";
+import { command, symbolAtCursor } from "./prompts";
 import { INTENTS } from "./protocol";
 import type { Server } from "./server";
 import { plain } from "./text";
@@ -10,12 +10,9 @@ export function registerCommands(server: Server): vscode.Disposable[] {
   return [
     command("copyContext", () => copyContext(server)),
     command("annotate", () => annotate(server)),
-    command("enableBrain", () => server.request("switchBrain", { enabled: true })),
-    command("disableBrain", () => server.request("switchBrain", { enabled: false })),
     command("reindex", () => server.request("reindex")),
     command("restart", () => server.restart()),
     command("showLog", () => server.log.show()),
-    ...registerImpactReport(server),
   ];
 }
 
@@ -26,7 +23,7 @@ async function copyContext(server: Server): Promise<void> {
     { title: `Copy context for ${plain(name)}`, placeHolder: "What is the agent going to do?" },
   );
   if (!intent) return;
-  const { markdown } = await server.tool("get_context", { project, target, intent: intent.label });
+  const markdown = await server.request<string>("contextToCopy", { project, target, intent: intent.label });
   await vscode.env.clipboard.writeText(markdown);
   vscode.window.setStatusBarMessage(`$(check) Copied context for ${plain(name)}`, 4000);
 }
@@ -39,24 +36,4 @@ async function annotate(server: Server): Promise<void> {
     ignoreFocusOut: true,
   });
   if (note?.trim()) await server.tool("annotate", { project, target, note });
-}
-
-function registerImpactReport(server: Server): vscode.Disposable[] {
-  const uri = vscode.Uri.from({ scheme: "synapses-report", path: "/Impact of my changes.md" });
-  const changed = new vscode.EventEmitter<vscode.Uri>();
-  let report = "Run **Synapses: Show Impact of My Changes** again.";
-  return [
-    vscode.workspace.registerTextDocumentContentProvider(uri.scheme, {
-      onDidChange: changed.event,
-      provideTextDocumentContent: () => report,
-    }),
-    command("impactOfChanges", async () => {
-      const project = await chooseProject();
-      if (!project) return;
-      const impact = server.tool("get_impact", { project, diff: "HEAD", token_budget: 8000 });
-      report = (await whileShowing("Tracing your changes", impact)).markdown;
-      changed.fire(uri);
-      await vscode.commands.executeCommand("markdown.showPreviewToSide", uri);
-    }),
-  ];
 }

@@ -6,11 +6,14 @@ import { registerCommands } from "./commands";
 import { registerGraphPanel } from "./graphPanel";
 import { registerLanguageFeatures } from "./languageFeatures";
 import { forwardLintDiagnostics } from "./lint";
+import { registerLocalSummaries } from "./localSummaries";
+import { registerRowActions } from "./rowActions";
 import { registerSearch } from "./search";
 import { Server } from "./server";
 import { registerSettingsSupport } from "./settingsFile";
 import { registerSideBar } from "./sideBar";
 import { registerStatusBar } from "./statusBar";
+import { registerTestRunner } from "./testRunner";
 
 let server: Server | undefined;
 
@@ -20,6 +23,9 @@ export function activate(context: vscode.ExtensionContext): void {
     ...registerLanguageFeatures(server),
     ...registerStatusBar(server),
     ...registerSideBar(server),
+    ...registerRowActions(server),
+    ...registerTestRunner(server),
+    ...registerLocalSummaries(server),
     ...registerCommands(server),
     ...registerSearch(server),
     ...registerSettingsSupport(server),

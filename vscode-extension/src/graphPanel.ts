@@ -2,16 +2,20 @@
 
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import type { Location } from "vscode-languageclient";
 import { asLocation } from "./languageFeatures";
 import { chooseProject, command, symbolAtCursor } from "./prompts";
-import { type Drawing, type DrawingRequest, INTENTS } from "./protocol";
+import { type Drawing, type DrawingRequest, type GraphAction, type GraphMessage, INTENTS } from "./protocol";
 import type { Server } from "./server";
+
+const VIEW_TYPE = "synapses.graph";
 
 export function registerGraphPanel(server: Server, extension: vscode.Uri): vscode.Disposable[] {
   const panel = new GraphPanel(server, vscode.Uri.joinPath(extension, "dist"));
   return [
     server.onDidChange(() => panel.draw()),
+    vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+      deserializeWebviewPanel: async (restored, request?: DrawingRequest) => panel.restore(restored, request),
+    }),
     command("showGraph", async () => {
       const { project, target } = await symbolAtCursor(server);
       panel.show({ project, target, intent: "understand" });
@@ -25,7 +29,8 @@ export function registerGraphPanel(server: Server, extension: vscode.Uri): vscod
 
 class GraphPanel {
   private panel?: vscode.WebviewPanel;
-  private request?: DrawingRequest;
+  /** The last is the one that is shown. */
+  private history: DrawingRequest[] = [];
 
   constructor(
     private readonly server: Server,
@@ -33,35 +38,51 @@ class GraphPanel {
   ) {}
 
   show(request: DrawingRequest): void {
-    this.request = request;
-    this.panel ??= this.create();
-    this.panel.title = request.target ? "Symbol Graph" : "Package Map";
-    this.panel.reveal();
+    this.history.push(request);
+    if (!this.panel) this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, "", vscode.ViewColumn.Beside));
+    this.panel?.reveal();
     void this.draw();
   }
 
-  async draw(): Promise<void> {
-    const { request } = this;
-    if (!this.panel?.visible) return;
-    const drawing = await this.server
-      .request<Drawing>("drawing", request)
-      .catch((error: Error): Drawing => ({ title: "", note: error.message, above: "", nodes: [], edges: [] }));
-    if (request === this.request) await this.panel?.webview.postMessage({ request, drawing });
+  restore(panel: vscode.WebviewPanel, request?: DrawingRequest): void {
+    if (!request || this.panel) return void panel.dispose();
+    this.history = [request];
+    this.adopt(panel);
   }
 
-  private create(): vscode.WebviewPanel {
-    const panel = vscode.window.createWebviewPanel("synapses.graph", "", vscode.ViewColumn.Beside, {
-      enableScripts: true,
-      localResourceRoots: [this.assets],
-    });
+  async draw(): Promise<void> {
+    const request = this.history.at(-1);
+    if (!this.panel?.visible || !request) return;
+    this.panel.title = request.target ? "Symbol Graph" : "Package Map";
+    const send = (notice: string, drawing?: Drawing) => {
+      const message: GraphMessage = { request, drawing, notice, canGoBack: this.history.length > 1 };
+      if (request === this.history.at(-1)) void this.panel?.webview.postMessage(message);
+    };
+    const { projects } = this.server.status;
+    if (!projects.length || projects.some(({ state }) => state === "indexing")) send("Indexing…");
+    try {
+      const drawing = await this.server.request<Drawing>("drawing", request);
+      if (request.target) Object.assign(request, { target: drawing.target, trace: drawing.trace });
+      send("", drawing);
+    } catch (error) {
+      send((error as Error).message);
+    }
+  }
+
+  private adopt(panel: vscode.WebviewPanel): void {
+    this.panel = panel;
+    panel.webview.options = { enableScripts: true, localResourceRoots: [this.assets] };
     panel.webview.html = this.page(panel.webview);
-    panel.onDidDispose(() => (this.panel = undefined));
-    panel.webview.onDidReceiveMessage(({ open, request }: { open?: Location; request?: DrawingRequest }) => {
+    panel.onDidDispose(() => {
+      this.panel = undefined;
+      this.history = [];
+    });
+    panel.webview.onDidReceiveMessage(({ open, request, back }: GraphAction) => {
+      if (back && this.history.length > 1) this.history.pop();
       if (open) void this.open(asLocation(open));
       else if (request) this.show(request);
       else void this.draw();
     });
-    return panel;
   }
 
   private async open({ uri, range }: vscode.Location): Promise<void> {
@@ -82,19 +103,20 @@ class GraphPanel {
         <head>
           <meta charset="utf-8">
           <meta http-equiv="Content-Security-Policy"
-            content="default-src 'none'; style-src ${webview.cspSource} 'unsafe-inline'; script-src 'nonce-${nonce}'">
+            content="default-src 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'">
           <link rel="stylesheet" href="${asset("graph.css")}">
         </head>
         <body>
           <header>
+            <button id="back" disabled>Back</button>
+            <button id="up" hidden>Up</button>
             <h1 id="title"></h1>
-            <select id="intent" aria-label="Intent">${intents.join("")}</select>
-            <button id="up">Up</button>
-            <button id="fit">Fit</button>
+            <select id="intent" aria-label="Intent" hidden>${intents.join("")}</select>
+            <label id="all-label" hidden><input id="all" type="checkbox"><span id="all-text"></span></label>
           </header>
+          <p id="notice" role="status" hidden></p>
           <main id="canvas"></main>
-          <nav id="outline" aria-label="Nodes of the graph"></nav>
-          <footer id="note"></footer>
+          <footer><ul id="legend" aria-label="Legend"></ul><p id="note"></p></footer>
           <script nonce="${nonce}" src="${asset("graph.js")}"></script>
         </body>
       </html>`;

@@ -2,6 +2,8 @@
 
 import * as vscode from "vscode";
 import type { Location, Middleware, Position } from "vscode-languageclient";
+import { command } from "./prompts";
+import type { Cursor } from "./protocol";
 import type { Server } from "./server";
 import { plain } from "./text";
 
@@ -25,31 +27,42 @@ export function registerLanguageFeatures(server: Server): vscode.Disposable[] {
   };
   return [
     server.onDidStart(register),
+    command("showGroup", async (group: Cursor & { title: string }) =>
+      peek(group.uri, group.position, await server.request<Location[]>("group", group)),
+    ),
     vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("synapses") && register()),
   ];
 }
 
 export const middleware: Middleware = {
+  provideHover: async (document, position, token, next) => {
+    const hover = await next(document, position, token);
+    for (const content of hover?.contents ?? []) {
+      if (content instanceof vscode.MarkdownString) content.isTrusted = { enabledCommands: ["synapses.showGroup"] };
+    }
+    return hover;
+  },
+
   provideCodeLenses: async (document, token, next) =>
     (await next(document, token))?.filter(isWanted).map(withPlainTitle),
 
   executeCommand: (command, parameters, next) => {
     if (command !== "synapses.showLocations") return next(command, parameters);
     const [uri, position, locations] = parameters as [string, Position | null, Location[]];
-    if (!position) {
-      const { uri, range } = asLocation(locations[0]);
-      return vscode.window.showTextDocument(uri, { selection: range });
-    }
-    return vscode.commands.executeCommand(
-      "editor.action.goToLocations",
-      vscode.Uri.parse(uri),
-      new vscode.Position(position.line, position.character),
-      locations.map(asLocation),
-      "peek",
-      "Nothing to show",
-    );
+    return position ? peek(uri, position, locations) : open(locations[0]);
   },
 };
+
+export function open(location: Location): Thenable<unknown> {
+  const { uri, range } = asLocation(location);
+  return vscode.window.showTextDocument(uri, { selection: range });
+}
+
+function peek(uri: string, { line, character }: Position, locations: Location[]): Thenable<unknown> {
+  const from = [vscode.Uri.parse(uri), new vscode.Position(line, character)];
+  const places = locations.map(asLocation);
+  return vscode.commands.executeCommand("editor.action.goToLocations", ...from, places, "peek", "Nothing to show");
+}
 
 export function asLocation({ uri, range: { start, end } }: Location): vscode.Location {
   const range = new vscode.Range(start.line, start.character, end.line, end.character);

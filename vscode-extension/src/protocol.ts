@@ -16,6 +16,11 @@ export interface ProjectStatus {
   files: number;
   skipped: number;
   violations: number;
+  broken: number;
+  plans: number;
+  /** The open ones. */
+  tasks: number;
+  agents: number;
   brain: { enabled: boolean; working: boolean; summary: string; problem: string };
 }
 
@@ -36,8 +41,13 @@ export interface ViewItem {
   icon: string;
   tooltip: string;
   location: Location | null;
-  role: "" | "record" | "staleRecord" | "task";
-  identifier: string;
+  role: "" | "record" | "staleRecord" | "lostRecord" | "task" | "plan" | "claim" | "addedRule" | "tests";
+  identifier: number;
+  version: number;
+  /** A record's title, a rule's id, or the holder of a claim. */
+  name: string;
+  /** A record's text, or the scope of a claim. */
+  content: string;
   project: string;
   expanded: boolean;
   children: ViewItem[];
@@ -48,10 +58,23 @@ export interface Answer {
   data: unknown;
 }
 
+export interface TestCommands {
+  commands: { folder: string; program: string; parameters: string[] }[];
+  gaps: string[];
+}
+
+/** What keeps local summaries from working. Each part is empty if there is none. */
+export interface NextStep {
+  problem: string;
+  command: string;
+  settings: string;
+}
+
 export interface DrawingRequest {
   project: string;
   /** Without a target, the drawing is the map of `folder`. */
   target?: string;
+  trace?: string;
   intent?: string;
   folder?: string;
 }
@@ -61,6 +84,10 @@ export interface Drawing {
   note: string;
   /** The folder whose map holds this one. */
   above: string;
+  /** The symbol's present key. Sent back with `trace`, it is found again after a rename. */
+  target: string;
+  trace: string;
+  /** Those of a map come in order from top to bottom. */
   nodes: DrawnNode[];
   edges: DrawnEdge[];
 }
@@ -69,8 +96,11 @@ export interface DrawnNode {
   id: string;
   label: string;
   detail: string;
-  role: "focus" | "code" | "type" | "test" | "package";
+  role: "focus" | "code" | "type" | "test" | "package" | "entry";
   location: Location | null;
+  /** What to draw when it is entered. */
+  folder: string;
+  target: string;
 }
 
 export interface DrawnEdge {
@@ -83,6 +113,21 @@ export interface DrawnEdge {
   violation: boolean;
   minor: boolean;
   location: Location | null;
+}
+
+/** From the extension to the graph view. Without a drawing, the page keeps the one that it has. */
+export interface GraphMessage {
+  request: DrawingRequest;
+  drawing?: Drawing;
+  notice: string;
+  canGoBack: boolean;
+}
+
+/** From the graph view. An empty one says that the page is ready. */
+export interface GraphAction {
+  open?: Location;
+  request?: DrawingRequest;
+  back?: true;
 }
 
 export const INTENTS = {

@@ -1,8 +1,8 @@
-// Search as you type, in a quick pick.
+// Search as you type, and the list of routes, in quick picks.
 
 import * as vscode from "vscode";
-import { asLocation } from "./languageFeatures";
-import { chooseProject, command } from "./prompts";
+import { open } from "./languageFeatures";
+import { chooseProject, command, whileShowing } from "./prompts";
 import type { ViewItem } from "./protocol";
 import type { Server } from "./server";
 import { plain } from "./text";
@@ -10,7 +10,7 @@ import { plain } from "./text";
 const TYPING_PAUSE_MS = 120;
 
 export function registerSearch(server: Server): vscode.Disposable[] {
-  return [command("search", () => search(server))];
+  return [command("search", () => search(server)), command("goToRoute", () => goToRoute(server))];
 }
 
 async function search(server: Server): Promise<void> {
@@ -21,33 +21,55 @@ async function search(server: Server): Promise<void> {
   // Missing from the typings. Without it, VS Code sorts the server's ranking by label.
   Object.assign(pick, { sortByLabel: false });
 
+  let listedQuery = "";
+  let isAccepted = false;
+  const accept = (item?: Partial<Pick<ViewItem, "location">>) => {
+    if (!item?.location) return;
+    pick.hide();
+    void open(item.location);
+  };
   const find = async (query: string) => {
     pick.busy = true;
-    const items = await server.request<ViewItem[]>("view", { view: "search", project, query }).then(
+    const items: typeof pick.items = await server.request<ViewItem[]>("view", { view: "search", project, query }).then(
       (found) => (found.length || !query ? found.map(asPick) : [{ label: "Nothing found", alwaysShow: true }]),
       (error: Error) => [{ label: plain(error.message), alwaysShow: true }],
     );
     if (query !== pick.value.trim()) return;
-    pick.items = items;
-    pick.busy = false;
+    Object.assign(pick, { items, busy: false });
+    listedQuery = query;
+    if (isAccepted) accept(items[0]);
   };
   let timer: NodeJS.Timeout | undefined;
   pick.onDidChangeValue((value) => {
+    isAccepted = false;
     clearTimeout(timer);
     timer = setTimeout(find, TYPING_PAUSE_MS, value.trim());
   });
   pick.onDidAccept(() => {
-    const location = pick.selectedItems[0]?.location;
-    if (!location) return;
-    const { uri, range } = asLocation(location);
-    pick.hide();
-    void vscode.window.showTextDocument(uri, { selection: range });
+    // Enter straight after typing means the first result of what was typed, which is yet to come.
+    isAccepted = listedQuery !== pick.value.trim();
+    if (!isAccepted) accept(pick.selectedItems[0]);
   });
   pick.onDidHide(() => {
+    isAccepted = false;
     clearTimeout(timer);
     pick.dispose();
   });
   pick.show();
+}
+
+async function goToRoute(server: Server): Promise<void> {
+  const project = await chooseProject();
+  if (!project) return;
+  const routes = await whileShowing("Listing routes", server.request<ViewItem[]>("view", { view: "routes", project }));
+  if (!routes.length) {
+    return void vscode.window.showInformationMessage("Synapses found no route of a framework that it knows.");
+  }
+  const chosen = await vscode.window.showQuickPick(
+    routes.map((route) => ({ ...asPick(route), detail: undefined, alwaysShow: false })),
+    { placeHolder: "A method, a path or a handler", matchOnDescription: true },
+  );
+  if (chosen?.location) await open(chosen.location);
 }
 
 function asPick({ label, description, tooltip, icon, location }: ViewItem) {

@@ -3,6 +3,7 @@
 import { createInterface } from "node:readline";
 import * as vscode from "vscode";
 import { CloseAction, ErrorAction, LanguageClient, RevealOutputChannelOn, State } from "vscode-languageclient/node";
+import { DistinctDiagnostics } from "./diagnostics";
 import { middleware } from "./languageFeatures";
 import type { Answer, Status } from "./protocol";
 import { findServerCommand, runServerCommand } from "./serverCommand";
@@ -23,6 +24,7 @@ export class Server {
   readonly onDidChange = this.changed.event;
   readonly onDidStart = this.started.event;
 
+  private readonly diagnostics = new DistinctDiagnostics();
   private current?: LanguageClient;
   private transition = Promise.resolve();
   private crashes: number[] = [];
@@ -31,6 +33,7 @@ export class Server {
   constructor(private readonly context: vscode.ExtensionContext) {
     context.subscriptions.push(
       this.log,
+      this.diagnostics,
       vscode.workspace.onDidChangeConfiguration((event) => {
         if (event.affectsConfiguration("synapses.serverCommand")) void this.restart();
       }),
@@ -45,6 +48,10 @@ export class Server {
     return findServerCommand(this.context);
   }
 
+  total(count: "violations" | "broken" | "plans" | "tasks" | "agents"): number {
+    return this.status.projects.reduce((sum, project) => sum + project[count], 0);
+  }
+
   restart(): Promise<void> {
     void this.stop();
     return (this.transition = this.transition.then(() => this.start()));
@@ -54,6 +61,7 @@ export class Server {
     return (this.transition = this.transition.then(async () => {
       const client = this.current;
       this.current = undefined;
+      this.diagnostics.forget();
       await client?.dispose().catch((error) => this.log.warn(`The server did not stop cleanly: ${error}`));
       this.update({ projects: [] });
     }));
@@ -96,11 +104,11 @@ export class Server {
       {
         documentSelector: [{ scheme: "file" }],
         diagnosticCollectionName: "synapses",
-        initializationOptions: { statusNotifications: true },
+        initializationOptions: { statusNotifications: true, commandLinks: true, docSummaries: true },
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
         stdioOptions: { stdout: toLog, stderr: toLog },
-        middleware,
+        middleware: { ...middleware, handleDiagnostics: (...published) => this.diagnostics.receive(...published) },
         initializationFailedHandler: () => false,
         errorHandler: {
           error: () => ({ action: ErrorAction.Continue, handled: true }),

@@ -7,6 +7,7 @@ import { counted, plain } from "./text";
 
 interface Suggestion {
   id: string;
+  description: string;
   violations: number;
   evidence: string;
 }
@@ -32,8 +33,8 @@ async function suggestRules(server: Server): Promise<void> {
     return;
   }
   const chosen = await vscode.window.showQuickPick(
-    suggestions.map(({ id, violations, evidence }) => ({
-      label: plain(id),
+    suggestions.map(({ id, description, violations, evidence }) => ({
+      label: plain(description || id),
       description: violations ? `${counted(violations, "violation")} today` : "kept today",
       detail: plain(evidence),
       picked: !violations,

@@ -1,4 +1,4 @@
-// The five trees of the side bar. The server decides what they hold; labels and tooltips are plain strings.
+// The trees of the side bar. The server decides what they hold; labels and tooltips are plain strings.
 
 import * as vscode from "vscode";
 import { asLocation } from "./languageFeatures";
@@ -8,19 +8,22 @@ import type { Server } from "./server";
 import { counted } from "./text";
 
 const CURSOR_PAUSE_MS = 200;
-const TASK_STATUSES = ["pending", "in_progress", "blocked", "done"];
 const ICON_COLOURS: Record<string, string> = {
   error: "problemsErrorIcon.foreground",
   warning: "problemsWarningIcon.foreground",
   info: "problemsInfoIcon.foreground",
   pass: "testing.iconPassed",
+  "diff-added": "charts.green",
+  "diff-removed": "charts.red",
+  "diff-modified": "charts.yellow",
+  "diff-renamed": "charts.blue",
 };
 
 export function registerSideBar(server: Server): vscode.Disposable[] {
-  const [context, violations, ...others] = ["context", "violations", "tasks", "knowledge", "agents"].map(
+  const trees = ["changes", "context", "violations", "tasks", "agents", "knowledge"].map(
     (name) => new Tree(server, name),
   );
-  const trees = [context, violations, ...others];
+  const [changes, context, violations, tasks, agents] = trees;
   let timer: NodeJS.Timeout | undefined;
   const follow = (editor: vscode.TextEditor | undefined) => {
     const cursor = cursorOf(editor);
@@ -40,40 +43,22 @@ export function registerSideBar(server: Server): vscode.Disposable[] {
       if (focused) server.request("refresh").catch(() => undefined);
     }),
     server.onDidChange(() => {
-      const value = server.status.projects.reduce((sum, project) => sum + project.violations, 0);
-      violations.view.badge = { value, tooltip: counted(value, "violation") };
+      const broken = server.total("broken");
+      changes.view.badge = { value: broken, tooltip: counted(broken, "broken use") };
+      // In the title, because that is all that a folded view shows.
+      violations.view.title = titled("Violations", server.total("violations"));
+      tasks.view.title = titled("Tasks", server.total("tasks"));
+      agents.view.title = titled("Agents", server.total("agents"));
+      void vscode.commands.executeCommand("setContext", "synapses.hasPlans", server.total("plans") > 0);
+      void vscode.commands.executeCommand("setContext", "synapses.hasAgents", server.total("agents") > 0);
       trees.forEach((tree) => tree.refresh());
     }),
-    command("editRecord", async ({ project, identifier: id, tooltip }: ViewItem) => {
-      const content = await editText(tooltip);
-      if (content?.trim()) await server.tool("memory", { project, action: "edit", id, content });
-    }),
-    command("confirmRecord", ({ project, identifier: id }: ViewItem) =>
-      server.tool("memory", { project, action: "confirm", id }),
-    ),
-    command("deleteRecord", async ({ project, identifier: id, label }: ViewItem) => {
-      if (await vscode.window.showWarningMessage("Delete this record?", { modal: true, detail: label }, "Delete")) {
-        await server.tool("memory", { project, action: "forget", id });
-      }
-    }),
-    command("setTaskStatus", async ({ project, identifier: id }: ViewItem) => {
-      const choice = await vscode.window.showQuickPick(
-        TASK_STATUSES.map((status) => ({ label: status.replace("_", " "), status })),
-      );
-      if (choice) await server.tool("tasks", { project, action: "update", id, status: choice.status });
-    }),
+    command("impactOfChanges", () => vscode.commands.executeCommand("synapses.changes.focus")),
   ];
 }
 
-/** An input box holds one line, so line breaks pass through it as a visible mark. */
-async function editText(text: string): Promise<string | undefined> {
-  const edited = await vscode.window.showInputBox({
-    title: "Edit record",
-    value: text.replaceAll("\n", "⏎"),
-    prompt: text.includes("\n") ? "⏎ stands for a line break." : undefined,
-    ignoreFocusOut: true,
-  });
-  return edited?.replaceAll("⏎", "\n");
+function titled(title: string, count: number): string {
+  return count ? `${title} (${count.toLocaleString("en")})` : title;
 }
 
 class Tree implements vscode.TreeDataProvider<ViewItem> {
@@ -97,6 +82,9 @@ class Tree implements vscode.TreeDataProvider<ViewItem> {
   async refresh(): Promise<void> {
     if (!this.view.visible) return;
     const request = ++this.requestsSent;
+    if (!this.items.length && this.server.status.projects.some(({ state }) => state === "indexing")) {
+      this.view.message = "Indexing…";
+    }
     const [items, message] = await this.server.request<ViewItem[]>("view", { view: this.name, ...this.cursor }).then(
       (found) => [found, undefined] as const,
       (error: Error) => [[] as ViewItem[], error.message] as const,
@@ -104,6 +92,8 @@ class Tree implements vscode.TreeDataProvider<ViewItem> {
     if (request < this.requestShown) return;
     this.requestShown = request;
     this.view.message = message;
+    // Until then, an empty tree must not claim that there is nothing to show.
+    void vscode.commands.executeCommand("setContext", `synapses.${this.name}.answered`, !message);
     if (JSON.stringify(items) !== JSON.stringify(this.items)) {
       this.items = items;
       this.changed.fire();

@@ -1,7 +1,7 @@
 // Real VS Code (code-server, seen through Chromium) with the vsix installed and no Python on its PATH.
 
 import { execFileSync, spawn } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { delimiter, join } from "node:path";
 import { json } from "node:stream/consumers";
@@ -9,7 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 import { condaEnvironment, EXTENSION, HOST } from "../scripts/tools.mjs";
 
-const PATIENCE_MS = 90_000;
+const PATIENCE_MS = Number(process.env.SYNAPSES_TEST_PATIENCE_MS ?? 90_000);
 const SCREENSHOTS = process.env.SYNAPSES_SCREENSHOTS;
 const THEMES = { light: "Default Light Modern", dark: "Default Dark Modern" };
 const SETTINGS = {
@@ -41,12 +41,14 @@ export class Editor {
     this.socket = join(home, "driver.sock");
   }
 
-  async open(folder) {
+  /** `programs` are put on its PATH, as shell scripts by name. */
+  async open(folder, programs = {}) {
     const { home } = this;
     const prefix = process.env.SYNAPSES_TEST_CODE_SERVER ?? condaEnvironment("code-server", ["code-server=4.114"]);
     const [bin, extensions, data] = ["bin", "extensions", "code"].map((name) => join(home, name));
     [bin, join(data, "User")].forEach((path) => mkdirSync(path, { recursive: true }));
     ["git", "sh", "uname"].forEach((program) => symlinkSync(onPath(program), join(bin, program)));
+    for (const [name, script] of Object.entries(programs)) writeFileSync(join(bin, name), script, { mode: 0o755 });
     writeFileSync(join(data, "User/settings.json"), JSON.stringify(SETTINGS));
     cpSync(join(EXTENSION, "test/driver"), join(extensions, "test.driver-1.0.0"), { recursive: true });
 
@@ -75,13 +77,19 @@ export class Editor {
     const address = await until(() => output.match(/listening on (http:\S+)/)?.[1]);
 
     this.browser = await chromium.launch({ executablePath: onPath("chromium"), args: ["--disable-quic"] });
-    this.page = await this.browser.newPage({ viewport: { width: 1280, height: 800 } });
+    this.page = await this.browser.newPage({ viewport: { width: 1440, height: 900 } });
     this.page.setDefaultTimeout(PATIENCE_MS);
     await this.page.route(
       (url) => url.hostname !== "127.0.0.1" && !url.hostname.includes("vscode-resource"),
       (route) => route.abort(),
     );
     await this.page.goto(`${address}?folder=${encodeURIComponent(folder)}`);
+    await until(() => existsSync(this.socket));
+  }
+
+  async reload() {
+    rmSync(this.socket);
+    await this.page.reload();
     await until(() => existsSync(this.socket));
   }
 

@@ -1,111 +1,126 @@
-// Draws what the extension sends. Names reach the page only as canvas labels and as `textContent`.
+// The graph view's page: it shows what the extension sends, and reports what the user does.
 
-import cytoscape from "cytoscape";
-import dagre from "cytoscape-dagre";
-import type { Drawing, DrawingRequest } from "../src/protocol";
-import { themedStyle } from "./style";
+import type { Drawing, DrawingRequest, DrawnEdge, DrawnNode, GraphAction, GraphMessage } from "../src/protocol";
+import { fit, lookOf, type Picture, pictureOf } from "./picture";
 
-declare function acquireVsCodeApi(): { postMessage(message: object): void };
+declare function acquireVsCodeApi(): { postMessage(action: GraphAction): void; setState(state: DrawingRequest): void };
 
-const MAX_FITTED_ZOOM = 1.15;
+const DOUBLE_CLICK_MS = 250;
+const LEGEND: Record<string, string> = {
+  entry: "entry point",
+  package: "folder",
+  code: "code",
+  type: "type",
+  test: "tests",
+  use: "uses",
+  possible: "unproven",
+  data: "data flows",
+  violation: "breaks a rule",
+};
+
 const extension = acquireVsCodeApi();
 const element = (id: string) => document.getElementById(id)!;
+const canvas = element("canvas");
 const intent = element("intent") as HTMLSelectElement;
+const allArrows = element("all") as HTMLInputElement;
 
-cytoscape.use(dagre);
-const graph = cytoscape({
-  container: element("canvas"),
-  style: themedStyle(),
-  minZoom: 0.15,
-  maxZoom: 2.5,
-  autounselectify: true,
-  boxSelectionEnabled: false,
-});
-let shown: { request: DrawingRequest; drawing: Drawing };
+let request: DrawingRequest;
+let drawing: Drawing | undefined;
+let picture: Picture | undefined;
 let shape = "";
 
-window.addEventListener("message", ({ data }: MessageEvent<typeof shown>) => {
-  shown = data;
-  const { request, drawing } = data;
+window.addEventListener("message", ({ data }: MessageEvent<GraphMessage>) => {
+  extension.setState((request = data.request));
+  Object.assign(element("notice"), { textContent: data.notice, hidden: !data.notice });
+  (element("back") as HTMLButtonElement).disabled = !data.canGoBack;
+  canvas.classList.toggle("outdated", !data.drawing);
+  if (!data.drawing) return;
+  drawing = data.drawing;
+  const minor = drawing.edges.filter((edge) => edge.minor).length;
   element("title").textContent = drawing.title;
   element("note").textContent = drawing.note;
   element("up").hidden = !request.folder;
-  intent.hidden = !request.target;
-  intent.value = request.intent ?? "";
-  // An edit that only moves lines must not throw away the user's pan and zoom.
-  const newShape = JSON.stringify(drawing, (key, value) => (key === "location" ? undefined : value));
-  if (newShape !== shape) draw(drawing);
-  shape = newShape;
+  element("all-label").hidden = !minor;
+  element("all-text").textContent = `${minor} lighter ${minor === 1 ? "arrow" : "arrows"}`;
+  Object.assign(intent, { hidden: !request.target, value: request.intent ?? "" });
+  void draw();
 });
 
-function draw({ nodes, edges }: Drawing): void {
-  graph.elements().remove();
-  graph.add(nodes.map((node, index) => ({ group: "nodes", data: { ...node, index } })));
-  graph.add(edges.map((edge, index) => ({ group: "edges", data: { ...edge, index } })));
-  arrange();
-  // A canvas is invisible to keyboards and screen readers, so each node is a button too.
-  element("outline").replaceChildren(
-    ...nodes.map((node, index) => {
-      const button = document.createElement("button");
-      button.textContent = node.label;
-      button.onclick = () => open(shown.drawing.nodes[index]);
-      button.onfocus = () => highlight(graph.getElementById(node.id));
-      button.onblur = () => highlight();
-      return button;
-    }),
+async function draw(): Promise<void> {
+  const { nodes, edges } = drawing!;
+  // An edit that only moves lines must not throw away the user's place in the drawing.
+  const wanted = JSON.stringify([nodes, edges, allArrows.checked], (key, value) =>
+    ["location", "detail"].includes(key) ? undefined : value,
+  );
+  if (wanted === shape) return;
+  shape = wanted;
+  const drawn = [...edges.keys()].filter((index) => allArrows.checked || !edges[index].minor);
+  const arrows = drawn.map((index) => edges[index]);
+  showLegend(new Set([...nodes.map(({ role }) => role), ...arrows.map(lookOf)]));
+  const made = await pictureOf(nodes, arrows, !request.target, canvas);
+  if (wanted !== shape) return;
+  picture = made;
+  made.boxes.forEach((box, index) => {
+    const node = () => drawing!.nodes[index];
+    pointAt(box, () => [node().detail, edges.filter(({ source, target }) => [source, target].includes(node().id))]);
+    let click: number;
+    box.onclick = () => {
+      clearTimeout(click);
+      click = setTimeout(() => open(node()), DOUBLE_CLICK_MS);
+    };
+    box.ondblclick = () => {
+      clearTimeout(click);
+      enter(node());
+    };
+    box.onkeydown = ({ key }) => void (key === "Enter" ? open(node()) : key === " " && enter(node()));
+  });
+  made.arrows.forEach((arrow, index) => {
+    pointAt(arrow, () => [arrows[index].label, [arrows[index]]]);
+    arrow.onclick = () => open(drawing!.edges[drawn[index]]);
+  });
+  canvas.replaceChildren(made.svg);
+  fit(made, canvas);
+  const first = made.svg.querySelector(".focus") ?? made.boxes[0];
+  first?.scrollIntoView({ block: "nearest", inline: "center" });
+
+  /** Lights the boxes that it is joined to, also by arrows that are not drawn. */
+  function pointAt(item: SVGElement, describe: () => [string, DrawnEdge[]]): void {
+    item.onmouseenter = item.onfocus = () => {
+      const [text, joined] = describe();
+      const ends = new Set(joined.flatMap(({ source, target }) => [source, target]));
+      element("note").textContent = text;
+      made.boxes.forEach((box, index) => box.classList.toggle("faded", box !== item && !ends.has(nodes[index].id)));
+      made.arrows.forEach((arrow, index) => arrow.classList.toggle("faded", !joined.includes(arrows[index])));
+    };
+    item.onmouseleave = item.onblur = () => {
+      element("note").textContent = drawing!.note;
+      [...made.boxes, ...made.arrows].forEach((each) => each.classList.remove("faded"));
+    };
+  }
+}
+
+function showLegend(looks: Set<string>): void {
+  const entries = Object.entries(LEGEND).filter(([look]) => looks.has(look));
+  element("legend").replaceChildren(
+    ...entries.map(([className, textContent]) =>
+      Object.assign(document.createElement("li"), { className, textContent }),
+    ),
   );
 }
 
-/** Lays the graph out across or down, whichever lets it be drawn larger in the panel. */
-function arrange(): void {
-  graph.resize();
-  const zoomWith = (rankDir: string) => {
-    const edgeWeight = (edge: cytoscape.EdgeSingular) => Math.ceil(Math.log2(1 + edge.data("weight")));
-    const layout = { name: "dagre", acyclicer: "greedy", rankDir, edgeWeight, nodeSep: 12, edgeSep: 2, rankSep: 38 };
-    // On a map, an arrow that breaks a rule must not decide the layers: it should be seen to run against them.
-    const shaping = graph.elements().not(shown?.request.target ? "[?minor]" : "[?minor], [?violation]");
-    shaping.layout(layout).run();
-    graph.fit(graph.nodes(), 16);
-    return Math.min(graph.zoom(), MAX_FITTED_ZOOM);
-  };
-  const [preferred, other] = shown?.request.target ? ["LR", "TB"] : ["TB", "LR"];
-  if (zoomWith(other) > zoomWith(preferred) * 1.2) zoomWith(other);
-  graph.zoom(Math.min(graph.zoom(), MAX_FITTED_ZOOM));
-  graph.center();
-}
-
-function highlight(item?: cytoscape.CollectionReturnValue): void {
-  graph.elements().removeClass("faded pointed");
-  element("canvas").style.cursor = item ? "pointer" : "";
-  element("note").textContent = item ? item.data("detail") || item.data("label") : shown.drawing.note;
-  if (!item) return;
-  const near = item.nodes().closedNeighborhood().add(item).add(item.edges().connectedNodes());
-  graph.elements().not(near).addClass("faded");
-  near.addClass("pointed");
-}
-
-function open({ location }: { location: object | null }): void {
+function open({ location }: DrawnNode | DrawnEdge): void {
   if (location) extension.postMessage({ open: location });
 }
 
-function ask(change: Partial<DrawingRequest>): void {
-  extension.postMessage({ request: { ...shown.request, ...change } });
+function enter({ folder, target }: DrawnNode): void {
+  const { project } = request;
+  if (folder) extension.postMessage({ request: { project, folder } });
+  else if (target) extension.postMessage({ request: { project, target, intent: request.intent ?? "understand" } });
 }
 
-graph.on("onetap", "node", ({ target }) => open(shown.drawing.nodes[target.data("index")]));
-graph.on("tap", "edge", ({ target }) => open(shown.drawing.edges[target.data("index")]));
-graph.on("dbltap", "node", ({ target }) =>
-  ask(
-    target.data("role") === "package"
-      ? { folder: target.id().replace(/\/?\*?$/, "") }
-      : { target: target.id(), intent: "understand" },
-  ),
-);
-graph.on("mouseover", "node, edge", ({ target }) => highlight(target));
-graph.on("mouseout", "node, edge", () => highlight());
-intent.onchange = () => ask({ intent: intent.value });
-element("up").onclick = () => ask({ folder: shown.drawing.above });
-element("fit").onclick = arrange;
-new ResizeObserver(arrange).observe(element("canvas"));
-new MutationObserver(() => graph.style(themedStyle())).observe(document.documentElement, { attributes: true });
+intent.onchange = () => extension.postMessage({ request: { ...request, intent: intent.value } });
+allArrows.onchange = draw;
+element("up").onclick = () => extension.postMessage({ request: { ...request, folder: drawing?.above } });
+element("back").onclick = () => extension.postMessage({ back: true });
+new ResizeObserver(() => picture && fit(picture, canvas)).observe(canvas, { box: "border-box" });
 extension.postMessage({});

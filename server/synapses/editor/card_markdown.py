@@ -9,10 +9,11 @@ from posixpath import basename
 from typing import NamedTuple
 
 from synapses.knowledge.store.model import Claim, Located
-from synapses.model.graph import Node
+from synapses.model.graph import WIRED_KINDS, Node
 from synapses.render.text import code, escape, one_line, shorten
 from synapses.rules.violation import BoundRule
 
+NOT_IN_FORCE = ("proposed", "rejected", "superseded", "closed")
 _LINKS_PER_GROUP = 4
 _LINE_WIDTH = 96
 _REMARKS_PER_KIND = 3
@@ -44,32 +45,40 @@ class Card(NamedTuple):
     rules: Sequence[BoundRule]
     records: Sequence[Located]
     claims: Sequence[Claim]
+    why_it_runs: str = ""
+    """Of a definition that no code in the project is proven to use."""
 
 
-def render_card(card: Card, uri_of: Callable[[str], str], *, possible: bool = False) -> str:
+LinkToGroup = Callable[[str], str]
+"""From a group's title, the address of a link that lists all of it; empty for a client that has no such links."""
+
+
+def render_card(card: Card, uri_of: Callable[[str], str], link_to: LinkToGroup, *, possible: bool = False) -> str:
     node = card.node
     place = _link(f"{basename(node.file)}:{node.line}" if node.parent else node.file, uri_of(node.file), node.line)
     project = f" of {code(node.file[1:].partition('/')[0])}" if node.file.startswith("@") else ""
-    name = f"{code(shorten(node.qualified_name, _LINE_WIDTH))} · " if node.parent else ""
+    name = f"{code(shorten(label_of(node), _LINE_WIDTH))} · " if node.parent else ""
     heading = f"**Synapses** · {'possibly ' if possible else ''}{node.kind} {name}{place}{project}"
-    summaries = [_prose(text) for text in (node.summary, card.model_summary) if text]
+    summaries = [_prose(text) for text in (node.summary, card.model_summary, card.why_it_runs) if text]
     remarks = [*_few(list(map(_claim_line, card.claims))), *_few(list(map(_record_line, card.records)))]
     rules = _few([f"**Rule** {code(rule.id)} {_prose(rule.description or rule.summary)}" for rule in card.rules])
     # An editor shows about ten lines before it scrolls, so what the code cannot tell comes first.
-    blocks = ([heading, *summaries], remarks, _group_lines(card.groups, uri_of), rules)
+    blocks = ([heading, *summaries], remarks, _group_lines(card.groups, uri_of, link_to), rules)
     return "\n\n".join("  \n".join(block) for block in blocks if block)
 
 
 def label_of(node: Node) -> str:
+    if node.kind in WIRED_KINDS:
+        return node.name
     return node.qualified_name if node.parent else "/".join(node.file.split("/")[-2:])
 
 
-def _group_lines(groups: Sequence[Group], uri_of: Callable[[str], str]) -> list[str]:
+def _group_lines(groups: Sequence[Group], uri_of: Callable[[str], str], link_to: LinkToGroup) -> list[str]:
     """Short groups share a line."""
     lines: list[str] = []
     room = 0
     for group in groups:
-        text, width = _group_text(group, uri_of)
+        text, width = _group_text(group, uri_of, link_to(group.title))
         if width <= room:
             lines[-1] += f" · {text}"
         else:
@@ -79,7 +88,7 @@ def _group_lines(groups: Sequence[Group], uri_of: Callable[[str], str]) -> list[
     return lines
 
 
-def _group_text(group: Group, uri_of: Callable[[str], str]) -> tuple[str, int]:
+def _group_text(group: Group, uri_of: Callable[[str], str], address_of_all: str) -> tuple[str, int]:
     """The Markdown, and how many characters of it are seen."""
     links: list[str] = []
     width = len(group.title)
@@ -93,14 +102,16 @@ def _group_text(group: Group, uri_of: Callable[[str], str]) -> tuple[str, int]:
         width += len(label) + 2
         links.append(_link(label, uri_of(entry.node.file), entry.line))
     rest = len(group.entries) - len(links)
-    more = "" if not rest else f" +{rest:,}" if group.counted else " …"
-    return f"**{group.title}** {', '.join(links)}{more}", width + len(more)
+    more = "" if not rest else f"+{rest:,}" if group.counted else "more"
+    ending = more and (f" [{more}]({address_of_all})" if address_of_all else f" {more}")
+    return f"**{group.title}** {', '.join(links)}{ending}", width + len(more) + 1
 
 
 def _record_line(located: Located) -> str:
     record = located.record
     stale = " · stale: the code has changed since" if located.stale else ""
-    return f"**{record.kind.capitalize()}** {_prose(record.text)} · {code(shorten(record.author, 40))}{stale}"
+    kind = f"{record.status} {record.kind}" if record.status in NOT_IN_FORCE else record.kind
+    return f"**{kind.capitalize()}** {_prose(record.text)} · {code(shorten(record.author, 40))}{stale}"
 
 
 def _claim_line(claim: Claim) -> str:

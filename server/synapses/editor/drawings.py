@@ -1,30 +1,24 @@
-"""What the graph view draws: a symbol's carved neighbourhood, or the map of a folder."""
+"""What the graph view draws, and the drawing of a symbol's carved neighbourhood."""
 
-from collections import Counter
-from itertools import pairwise
-from posixpath import commonpath, dirname
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from synapses.editor.card_markdown import label_of
 from synapses.editor.symbols import Spot, site_of, spot_of
 from synapses.graph.graph import Graph
-from synapses.model.graph import TYPE_KINDS, Edge, EdgeKind, Node
-from synapses.query.folders import ROOT
+from synapses.model.graph import TYPE_KINDS, WIRED_KINDS, Edge, EdgeKind, Node
 from synapses.query.intents import Intent
-from synapses.query.overview import Package, packages_of
 from synapses.query.targets import find_target
+from synapses.query.tests import tests_reaching
 from synapses.render.text import counted, shorten
-from synapses.rules.violation import Violation
 from synapses.workspace.context import carve_in
 from synapses.workspace.workspace import Workspace
 
 MAX_NEIGHBOURS = 18
+LABEL_LENGTH = 44
+TESTS = "::tests"
+"""The id of the one node that stands for all tests. No key or path is spelt so."""
 _MAX_INDIRECT = 4
-MAX_PACKAGES = 20
-_PACKAGES_WANTED = 12
-_LABEL_LENGTH = 44
-# A real project's packages nearly all touch each other. Past this many arrows, each keeps its heaviest in and out.
-_MAIN_ARROWS = 16
+_DETAIL_LENGTH = 200
 
 
 class DrawnNode(NamedTuple):
@@ -33,6 +27,9 @@ class DrawnNode(NamedTuple):
     detail: str
     role: str
     spot: Spot
+    folder: str = ""
+    target: str = ""
+    """What to draw when it is entered: the map of `folder`, or the neighbourhood of `target`."""
 
 
 class DrawnEdge(NamedTuple):
@@ -45,7 +42,7 @@ class DrawnEdge(NamedTuple):
     carries_data: bool = False
     violation: bool = False
     minor: bool = False
-    """Shown only while one of its ends is pointed at."""
+    """Drawn only when all arrows are asked for."""
 
 
 class Drawing(NamedTuple):
@@ -55,15 +52,20 @@ class Drawing(NamedTuple):
     edges: list[DrawnEdge]
     above: str = ""
     """The folder whose map holds this one."""
+    target: str = ""
+    trace: str = ""
+    """With the next request for `target`, it lets the drawing follow a rename."""
 
 
-def neighbourhood(workspace: Workspace, graph: Graph, target: str, intent: Intent) -> Drawing:
-    focus = find_target(graph, target)
-    carving = carve_in(workspace, graph, focus, intent)
+def neighbourhood(workspace: Workspace, graph: Graph, target: str, intent: str, trace: str = "") -> Drawing:
+    focus = _followed(graph, target, trace)
+    # Carving refuses an intent that it does not know.
+    carving = carve_in(workspace, graph, focus, cast(Intent, intent))
     nodes = {focus.key: _drawn(focus)._replace(role="focus")}
     edges: dict[tuple[str, str], DrawnEdge] = {}
     broken = {(found.file, found.line) for found in workspace.rules.report(graph).violations}
-    joined = [found for found in carving.neighbours if found.edges]
+    joined = [found for found in carving.neighbours if found.edges and (focus.is_test or not found.node.is_test)]
+    joined = [found for found in joined if not focus.parent or not all(edge.is_import for edge in found.edges)]
     indirect = [found for found in joined if found.via][:_MAX_INDIRECT]
     for found in [found for found in joined if not found.via or found in indirect][:MAX_NEIGHBOURS]:
         # An indirect neighbour needs the node through which it was reached.
@@ -78,73 +80,41 @@ def neighbourhood(workspace: Workspace, graph: Graph, target: str, intent: Inten
             ends = (neighbour.node.key, inner) if start == neighbour.node.id else (inner, neighbour.node.key)
             edges.setdefault(ends, _arrow(graph, edge, ends, nodes, broken))
     note = (
-        f"The {counted(len(nodes) - 1, 'symbol')} most relevant to “{intent}”. Dashed is unproven; amber is data. "
-        "Click to open, double-click to centre."
+        f"The {counted(len(nodes) - 1, 'symbol')} most relevant to “{intent}”. Click to open, double-click to centre."
     )
-    alone = "Nothing in the project is joined to it."
-    return Drawing(label_of(focus), note if edges else alone, list(nodes.values()), list(edges.values()))
+    if not focus.is_test and focus.kind != "package" and (tests := tests_reaching(graph, focus)):
+        nodes[TESTS] = _drawn_tests(tests)
+        edges[TESTS, focus.key] = DrawnEdge(TESTS, focus.key, f"Tests reach {label_of(focus)}")
+    note = note if edges else "No code in the project is proven to be joined to it."
+    return Drawing(label_of(focus), note, list(nodes.values()), list(edges.values()), "", focus.key, _trace_of(focus))
 
 
-def package_map(workspace: Workspace, graph: Graph, folder: str) -> Drawing:
-    packages = packages_of(graph, folder or ROOT, _PACKAGES_WANTED)
-    owner = {path: package.name for package in packages for path in package.files}
-    names = {package.name for package in packages}
-    weights = Counter(
-        {(package.name, used): count for package in packages for used, count in package.uses if used in names}
-    )
-    edges: dict[tuple[str, str], DrawnEdge] = {}
-    for found in workspace.rules.report(graph).violations:
-        for site, target in _broken_links(graph, found):
-            ends = owner.get(site.file, ""), owner.get(target, "")
-            if ends in weights:
-                edges.setdefault(ends, DrawnEdge(*ends, f"{found.rule}: {found.message}", site, violation=True))
-
-    joined = {name for ends in weights for name in ends}
-    central = [package.name for package in packages if package.name in joined or not joined][:MAX_PACKAGES]
-    shown = {*central, *(name for ends in edges for name in ends)}
-    left, reached = set(), set()
-    for (source, target), weight in weights.most_common():
-        if source in shown and target in shown:
-            is_first = source not in left or target not in reached
-            minor = len(edges) >= _MAIN_ARROWS and (not is_first or weights[target, source] > weight)
-            if not minor:
-                left.add(source)
-                reached.add(target)
-            label = f"{source} uses {target} {counted(weight, 'time')}"
-            edges.setdefault((source, target), DrawnEdge(source, target, label, weight=weight, minor=minor))
-
-    top = commonpath([dirname(name.rstrip("/")) for name in shown] or [folder])
-    nodes = [_drawn_package(package, top) for package in packages if package.name in shown]
-    note = (
-        f"{len(shown)} of {counted(len(packages), 'package')}. Red breaks a rule. "
-        "Point at one for all of its arrows, click to open, double-click to go inside."
-    )
-    return Drawing(top or workspace.name, note, nodes, list(edges.values()), dirname(folder))
+def _followed(graph: Graph, target: str, trace: str) -> Node:
+    """A symbol that was renamed is found again by its body, or else by its line."""
+    path = target.partition("::")[0]
+    nodes = graph.nodes_in(path)[1:] if trace and path in graph.files else []
+    if nodes and all(node.key != target for node in nodes) and target != path:
+        for part, wanted in enumerate(trace.split(":")[:2]):
+            if len(found := [node for node in nodes if _trace_of(node).split(":")[part] == wanted]) == 1:
+                return found[0]
+    return find_target(graph, target)
 
 
-def _drawn_package(package: Package, top: str) -> DrawnNode:
-    name, label = package.name, shorten(package.name.removeprefix(f"{top}/"), _LABEL_LENGTH)
-    if not name.endswith(("/", "*")):
-        return DrawnNode(name, label, name, "code", Spot(name))
-    return DrawnNode(name, label, f"{name}: {counted(len(package.files), 'file')}", "package", Spot(name.rstrip("/*")))
+def _trace_of(node: Node) -> str:
+    return "" if node.kind in WIRED_KINDS else f"{node.fingerprint}:{node.kind} {node.line}"
 
 
-def _broken_links(graph: Graph, violation: Violation) -> list[tuple[Spot, str]]:
-    """Each site of a violation, with the file that it depends on."""
-    sites = [Spot(*step[:4]) for step in violation.chain] or [Spot(violation.file, violation.line, violation.column)]
-    links = [(site, following.file) for site, following in pairwise(sites)]
-    last = sites[-1]
-    edges = graph.edges_on_line(last.file, last.line) if last.file in graph.files else []
-    if at_line := [edge for edge in edges if edge.kind != EdgeKind.DATA_FLOWS]:
-        nearest = min(at_line, key=lambda edge: abs(edge.column - last.column))
-        links.append((last, graph.path_of(nearest.target)))
-    return links
+def _drawn_tests(tests: list[Node]) -> DrawnNode:
+    label = label_of(tests[0]) if len(tests) == 1 else counted(len(tests), "test")
+    detail = shorten(", ".join(map(label_of, tests)), _DETAIL_LENGTH)
+    return DrawnNode(TESTS, shorten(label, LABEL_LENGTH), detail, "test", spot_of(tests[0]))
 
 
 def _drawn(node: Node) -> DrawnNode:
     role = "test" if node.is_test else "type" if node.kind in TYPE_KINDS else "code"
+    role = "entry" if node.kind in ("route", "event") else role
     detail = f"{node.kind} in {node.file}:{node.line}. {node.summary}"
-    return DrawnNode(node.key, shorten(label_of(node), _LABEL_LENGTH), detail, role, spot_of(node))
+    return DrawnNode(node.key, shorten(label_of(node), LABEL_LENGTH), detail, role, spot_of(node), target=node.key)
 
 
 def _arrow(
@@ -152,6 +122,6 @@ def _arrow(
 ) -> DrawnEdge:
     site = site_of(graph, edge)
     flows = edge.kind == EdgeKind.DATA_FLOWS
-    verb = "flows to" if flows else edge.kind.name.lower()
+    verb = "flows to" if flows else f"{edge.kind.verb}s"
     label = f"{nodes[ends[0]].label} {'possibly ' if edge.possible else ''}{verb} {nodes[ends[1]].label}"
     return DrawnEdge(*ends, label, site, possible=edge.possible, carries_data=flows, violation=site[:2] in broken)

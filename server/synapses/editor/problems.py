@@ -1,10 +1,11 @@
-"""All that the editor underlines in a project: violations, mistakes in its settings, and annotations."""
+"""All that the editor underlines in a project: broken uses, violations, mistakes in its settings, and annotations."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from synapses.brain.notes import BrokenRule
+from synapses.breaks.use import BrokenUse
 from synapses.editor.symbols import Spot, spot_of
 from synapses.graph.graph import Graph
 from synapses.rules.violation import Violation
@@ -22,9 +23,13 @@ class Problem(NamedTuple):
     violation: Violation | None = None
 
 
-def problems_by_file(workspace: Workspace, graph: Graph, unsaved_settings: str | None) -> dict[str, list[Problem]]:
+def problems_by_file(
+    workspace: Workspace, graph: Graph, broken: Iterable[BrokenUse], unsaved_settings: str | None
+) -> dict[str, list[Problem]]:
     found, report = defaultdict(list), workspace.rules.report(graph)
     for problem in (
+        # Every language's own extension reports syntax errors, and better.
+        *(Problem(spot_of_use(use), "error", "broken-use", use.message) for use in broken if use.cause != "syntax"),
         *violations_of(workspace, graph),
         *map(_from_violation, (*report.unchecked, *report.notices)),
         *_settings_mistakes(workspace, unsaved_settings),
@@ -32,6 +37,10 @@ def problems_by_file(workspace: Workspace, graph: Graph, unsaved_settings: str |
     ):
         found[problem.spot.file].append(problem)
     return dict(found)
+
+
+def spot_of_use(use: BrokenUse) -> Spot:
+    return Spot(use.file, use.line, use.column, use.length)
 
 
 def violations_of(workspace: Workspace, graph: Graph) -> list[Problem]:

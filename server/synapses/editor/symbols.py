@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from synapses.graph.graph import Graph
 from synapses.graph.possible import possible_targets
-from synapses.model.graph import CONSTRUCTOR, TYPE_KINDS, Edge, EdgeKind, Node
+from synapses.model.graph import CONSTRUCTOR, TYPE_KINDS, WIRED_KINDS, Edge, EdgeKind, Node
 from synapses.query.dependants import uses_of
 
 
@@ -36,7 +36,7 @@ def mention_at(graph: Graph, cursor: Spot) -> Mention | None:
     edges = [
         edge
         for edge in graph.edges_on_line(cursor.file, cursor.line)
-        if edge.kind.names_target and _touches(site_of(graph, edge), cursor)
+        if edge.kind.names_target and not edge.manual and _touches(site_of(graph, edge), cursor)
     ] or [
         edge
         for node in around
@@ -77,6 +77,8 @@ def uses_to(graph: Graph, node: Node) -> list[Edge]:
 
 
 def spot_of(node: Node) -> Spot:
+    if node.kind in WIRED_KINDS:
+        return Spot(node.file, node.line, node.column)
     return Spot(node.file, node.line, node.column, len(node.name.encode())) if node.parent else Spot(node.file)
 
 

@@ -4,14 +4,16 @@ import asyncio
 from collections import defaultdict
 from typing import Any
 
-from lsprotocol import types
+from lsprotocol import converters, types
 
+from synapses.editor.local_summaries import next_step
+from synapses.editor.settings_schema import completion_schema
 from synapses.lsp.folder import Folder
-from synapses.lsp.server import Server
+from synapses.lsp.parameters import ChosenRules, InProject, LintedFiles, Switch
+from synapses.lsp.server import JsonObject, Server
 from synapses.lsp.status import send_status
-from synapses.model.errors import UserError
-from synapses.schema.json_schema import editor_schema
-from synapses.settings.project import ProjectSettings
+from synapses.render.text import counted
+from synapses.workspace.conversion import checked_arguments
 
 SHOW_LOCATIONS = "synapses.showLocations"
 _MAX_CHOICES = 20
@@ -28,7 +30,8 @@ def register(server: Server) -> None:
     @server.command(SHOW_LOCATIONS)
     async def show(*arguments: Any) -> None:
         """For clients without a list of locations of their own. VS Code handles the command itself."""
-        places = {f"{at['uri'].rpartition('/')[2]}:{at['range']['start']['line'] + 1}": at for at in arguments[2]}
+        locations = converters.get_converter().structure(arguments[2], list[types.Location])
+        places = {f"{at.uri.rpartition('/')[2]}:{at.range.start.line + 1}": at for at in locations}
         title = next(iter(places))
         if len(places) > 1:
             choices = [types.MessageActionItem(place) for place in places][:_MAX_CHOICES]
@@ -36,62 +39,76 @@ def register(server: Server) -> None:
             if not (choice := await server.window_show_message_request_async(question)):
                 return
             title = choice.title
-        start, end = (types.Position(**places[title]["range"][side]) for side in ("start", "end"))
         await server.window_show_document_async(
-            types.ShowDocumentParams(places[title]["uri"], take_focus=True, selection=types.Range(start, end))
+            types.ShowDocumentParams(places[title].uri, take_focus=True, selection=places[title].range)
         )
 
-    @server.request("synapses/reindex")
-    async def reindex(params: dict[str, Any]) -> None:
+    @server.own_request("reindex", InProject)
+    async def reindex(params: InProject) -> None:
         for folder in server.folders.values():
             folder.rebuild_wanted = folder.in_long_update = True
             folder.refresh_wanted.set()
         send_status(server)
 
-    @server.request("synapses/refresh")
-    async def refresh(params: dict[str, Any]) -> None:
+    @server.own_request("refresh", InProject)
+    async def refresh(params: InProject) -> None:
         for folder in server.folders.values():
             folder.notice_disk_change()
 
-    @server.request("synapses/switchBrain")
-    async def switch_brain(params: dict[str, Any]) -> None:
-        if not isinstance(enabled := params.get("enabled"), bool):
-            raise UserError("`enabled` must be true or false.")
-        for folder in list(server.folders.values()):
-            await asyncio.to_thread(folder.workspace.brain.switch, enabled)
+    @server.own_request("switchBrain", Switch)
+    async def switch_brain(params: Switch) -> object:
+        """Switching on asks Ollama at once, so that the answer can say what is missing."""
+        folders = list(server.folders.values())
+        for folder in folders:
+            await asyncio.to_thread(folder.workspace.brain.switch, params.enabled)
             folder.lenses_outdated = True
             folder.refresh_wanted.set()
+        if not folders or not params.enabled:
+            return None
+        return (await asyncio.to_thread(next_step, folders[0].workspace))._asdict()
 
-    @server.request("synapses/settingsSchema")
-    async def settings_schema(params: dict[str, Any]) -> dict[str, Any]:
-        return editor_schema(ProjectSettings)
+    @server.own_request("testCommands", InProject)
+    async def test_commands(params: InProject) -> object:
+        from synapses.workspace.tests_to_run import tests_of_changes
 
-    @server.request("synapses/suggestRules")
-    async def suggest_rules(params: dict[str, Any]) -> list[dict[str, Any]]:
-        folder = server.folder_for(params.get("project"))
+        folder = server.folder_for(params.project)
+        found = await folder.ask(lambda graph: tests_of_changes(folder.workspace, graph))
+        left_out = [f"No runner is known for {counted(len(found.without_command), 'test')}."]
+        return {
+            "commands": [
+                {"folder": each.folder, "program": each.arguments[0], "parameters": each.arguments[1:]}
+                for each in found.commands
+            ],
+            "gaps": [*found.gaps, *(left_out if found.without_command else [])],
+        }
+
+    @server.own_request("settingsSchema", InProject)
+    async def settings_schema(params: InProject) -> object:
+        return completion_schema()
+
+    @server.own_request("suggestRules", InProject)
+    async def suggest_rules(params: InProject) -> object:
+        folder = server.folder_for(params.project)
         return [
-            {"id": found.rule.id, "evidence": found.evidence, "violations": found.violations}
-            for found in await folder.ask(folder.workspace.rules.suggest)
+            {"id": rule.id, "description": rule.description, "evidence": evidence, "violations": violations}
+            for rule, evidence, violations in await folder.ask(folder.workspace.rules.suggest)
         ]
 
-    @server.request("synapses/withRules")
-    async def with_suggested_rules(params: dict[str, Any]) -> str:
+    @server.own_request("withRules", ChosenRules)
+    async def with_suggested_rules(params: ChosenRules) -> str:
         """The text of a synapses.json with some of the suggested rules added."""
         from synapses.rules.settings_edit import with_rules
 
-        folder = server.folder_for(params.get("project"))
+        folder = server.folder_for(params.project)
         suggestions = await folder.ask(folder.workspace.rules.suggest)
-        chosen = [found.rule for found in suggestions if found.rule.id in params.get("ids", ())]
-        return with_rules(str(params.get("text", "")), chosen)
+        return with_rules(params.text, [found.rule for found in suggestions if found.rule.id in params.ids])
 
     @server.feature("synapses/lint")
-    def lint(params: dict[str, Any]) -> None:
-        found: dict[Folder, dict[str, Any]] = defaultdict(dict)
-        for file in params["files"]:
-            if located := server.locate(file["uri"]):
-                found[located[0]][located[1]] = [
-                    (int(problem["line"]), str(problem["severity"]), str(problem["source"]), str(problem["message"]))
-                    for problem in file["problems"]
-                ]
-        for folder, problems in found.items():
-            folder.workspace.knowledge.set_lint(problems)
+    def lint(params: JsonObject) -> None:
+        found: dict[Folder, dict[str, list[tuple[int, str, str, str]]]] = defaultdict(dict)
+        for file in checked_arguments("synapses/lint", LintedFiles, params).files:
+            if located := server.locate(file.uri):
+                problems = [(each.line, each.severity, each.source, each.message) for each in file.problems]
+                found[located[0]][located[1]] = problems
+        for folder, by_path in found.items():
+            folder.workspace.knowledge.set_lint(by_path)

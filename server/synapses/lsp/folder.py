@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from synapses.editor.problems import Problem
 from synapses.graph.graph import Graph
@@ -22,6 +22,17 @@ _GLANCE_SECONDS = 0.02
 _UNWATCHED_SECONDS = 1
 
 
+class Counts(NamedTuple):
+    files: int = 0
+    skipped: int = 0
+    violations: int = 0
+    broken: int = 0
+    plans: int = 0
+    tasks: int = 0
+    """The open ones."""
+    agents: int = 0
+
+
 class Folder:
     """Used on the event loop only. Its questions run in threads."""
 
@@ -34,9 +45,7 @@ class Folder:
         self.in_long_update = False
         self.progress = ""
         self.failure = ""
-        self.file_counts = (0, 0)
-        """Indexed and skipped."""
-        self.violation_count = 0
+        self.counts = Counts()
         self.problems: dict[str, list[Problem]] = {}
         """As last published."""
         self.lenses_outdated = False

@@ -1,5 +1,8 @@
 """The hover card, on definitions and on uses."""
 
+import json
+from urllib.parse import quote
+
 from lsprotocol import types
 
 from synapses.editor.card import card_for
@@ -21,6 +24,12 @@ def register(server: Server) -> None:
         folder, path = located
         positions = server.positions(folder)
 
+        def link_to_group(title: str) -> str:
+            position = {"line": params.position.line, "character": params.position.character}
+            arguments = json.dumps([{"uri": params.text_document.uri, "position": position, "title": title}])
+            # VS Code decodes a command's address twice.
+            return f"command:synapses.showGroup?{quote(quote(arguments))}" if server.options.command_links else ""
+
         def describe(graph: Graph) -> types.Hover | None:
             mention = path in graph.files and mention_at(graph, positions.spot(path, params.position))
             if not mention:
@@ -29,7 +38,7 @@ def register(server: Server) -> None:
             has_news = card.groups or card.records or card.claims
             if not has_news and mention.node.kind not in CALLABLE_KINDS | TYPE_KINDS:
                 return None
-            markdown = render_card(card, positions.link, possible=mention.possible)
+            markdown = render_card(card, positions.link, link_to_group, possible=mention.possible)
             return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, markdown), positions.range(mention.spot))
 
         try:

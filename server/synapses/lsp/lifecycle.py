@@ -13,6 +13,7 @@ from synapses.clients.launcher import launcher_command, refresh_launcher
 from synapses.lsp import diagnostics
 from synapses.lsp.documents import lay_buffers
 from synapses.lsp.folder import Folder
+from synapses.lsp.parameters import client_options
 from synapses.lsp.progress import show_progress
 from synapses.lsp.reader import TOO_LARGE
 from synapses.lsp.refresh import keep_current
@@ -31,8 +32,7 @@ _BRAIN_NEWS_SECONDS = 1
 def register(server: Server) -> None:
     @server.feature(types.INITIALIZE)
     def initialize(params: types.InitializeParams) -> None:
-        options = params.initialization_options
-        server.wants_status = isinstance(options, dict) and options.get("statusNotifications") is True
+        server.options = client_options(params.initialization_options)
         if params.process_id:
             loop = asyncio.get_running_loop()
             threading.Thread(target=_exit_with, args=(params.process_id, server, loop), daemon=True).start()
@@ -77,7 +77,7 @@ def _open_folders(server: Server, uris: Sequence[str]) -> None:
             server.projects.remove(spelling)
             server.refused_folders[spelling] = str(error)
             log.warning("%s", error, exc_info=not isinstance(error, UserError))
-            if not server.wants_status:
+            if not server.options.status_notifications:
                 server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, str(error)))
             continue
         if root not in server.folders:
@@ -134,7 +134,7 @@ async def _serve_agents(server: Server) -> None:
             folder.refresh_within()
 
     refresh_launcher()
-    if server.wants_status:
+    if server.options.status_notifications:
         # The extension puts the launcher's folder on its terminals' PATH.
         with suppress(OSError):
             server.launcher = Path(launcher_command()[-1])

@@ -30,6 +30,7 @@ async def _serve(requests: BinaryIO, responses: BinaryIO) -> None:
         call_hierarchy,
         code_actions,
         code_lens,
+        definition,
         documents,
         hover,
         lifecycle,
@@ -40,7 +41,8 @@ async def _serve(requests: BinaryIO, responses: BinaryIO) -> None:
     from synapses.lsp.server import Server
 
     server = Server()
-    for feature in (lifecycle, documents, hover, code_lens, call_hierarchy, code_actions, tools, views, actions):
+    standard = (lifecycle, documents, hover, definition, code_lens, call_hierarchy, code_actions)
+    for feature in (*standard, tools, views, actions):
         feature.register(server)
     server.protocol.set_writer(StdoutWriter(responses))
     loop = asyncio.get_running_loop()

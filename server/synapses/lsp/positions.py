@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lsprotocol import types
 
@@ -59,7 +59,7 @@ class Positions:
     def location(self, spot: Spot) -> types.Location:
         return types.Location(self.uri(spot.file), self.range(spot))
 
-    def as_json(self, value: Any) -> Any:
+    def as_json(self, value: object, **in_every_object: str) -> object:
         """Named tuples become objects, and their `spot` a `location`."""
         if isinstance(value, Spot):
             span = self.range(value)
@@ -67,8 +67,10 @@ class Positions:
             return {"uri": self.uri(value.file), "range": {"start": start, "end": end}}
         if hasattr(value, "_asdict"):
             fields = value._asdict().items()
-            return {"location" if name == "spot" else name: self.as_json(item) for name, item in fields}
-        return list(map(self.as_json, value)) if isinstance(value, list | tuple) else value
+            return {
+                "location" if name == "spot" else name: self.as_json(item, **in_every_object) for name, item in fields
+            } | in_every_object
+        return [self.as_json(item, **in_every_object) for item in value] if isinstance(value, list | tuple) else value
 
     def _position(self, spot: Spot, column: int) -> types.Position:
         line = self._line(spot.file, spot.line) if column else ""

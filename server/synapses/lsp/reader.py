@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Awaitable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from lsprotocol import types
 from pygls.io_ import StdinAsyncReader
@@ -29,7 +29,7 @@ class BoundedReader(StdinAsyncReader):
     def _skip(self, size: int) -> bytes:
         ends = oversized.ends_of(self._chunks(size))
         kept = ends.head + ends.tail
-        stand_in: dict[str, Any] = {"jsonrpc": "2.0", "method": TOO_LARGE, "params": {}}
+        stand_in: dict[str, object] = {"jsonrpc": "2.0", "method": TOO_LARGE, "params": {}}
         if b'"textDocument/did' in kept and (document := _DOCUMENT.search(kept)):
             # Its text is now unknown, and the file on disk is the best that is left.
             closed = {"textDocument": {"uri": document[1].decode(errors="replace")}}

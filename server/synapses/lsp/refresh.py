@@ -2,15 +2,19 @@
 
 import asyncio
 import logging
+from contextlib import suppress
 
+from synapses.breaks.use import BrokenUse
 from synapses.editor.problems import Problem, problems_by_file
+from synapses.editor.views import violations_shown
 from synapses.graph.graph import Graph
 from synapses.lsp import diagnostics
 from synapses.lsp.documents import lay_buffers
-from synapses.lsp.folder import Folder
+from synapses.lsp.folder import Counts, Folder
 from synapses.lsp.server import Server
 from synapses.lsp.status import send_status
 from synapses.model.errors import UserError
+from synapses.rules.operations.broken_uses import broken_in_working_tree
 from synapses.settings.project import PROJECT_SETTINGS_NAME
 
 log = logging.getLogger(__name__)
@@ -48,7 +52,7 @@ class _Refresh:
         lay_buffers(server, folder)
         problems = await folder.ask(self._inspect)
         if not folder.is_indexed:
-            log.info("%s: %d files indexed, %d skipped", folder.root, *folder.file_counts)
+            log.info("%s: %d files indexed, %d skipped", folder.root, folder.counts.files, folder.counts.skipped)
         folder.is_indexed = True
         # Which files the linked folders add is known only now.
         if lay_buffers(server, folder):
@@ -63,10 +67,22 @@ class _Refresh:
         folder, workspace = self._folder, self._folder.workspace
         folder.lenses_outdated |= self._graph not in (None, graph)
         self._graph = graph
-        folder.file_counts = sum(not path.startswith("@") for path in graph.files), len(graph.skipped)
-        folder.violation_count = len(workspace.rules.report(graph).violations)
+        broken: tuple[BrokenUse, ...] = ()
+        # Where git cannot compare, the Changes view says why.
+        with suppress(UserError):
+            broken = broken_in_working_tree(workspace, graph)
+        plans = workspace.knowledge.plans(graph)
+        folder.counts = Counts(
+            files=sum(not path.startswith("@") for path in graph.files),
+            skipped=len(graph.skipped),
+            violations=len(violations_shown(workspace, graph)),
+            broken=len(broken),
+            plans=len(plans),
+            tasks=sum(task.record.status != "done" for plan in plans for task in plan.tasks),
+            agents=len(workspace.knowledge.agents()),
+        )
         settings = self._server.documents.get(folder.root / PROJECT_SETTINGS_NAME)
-        return problems_by_file(workspace, graph, settings and settings.text)
+        return problems_by_file(workspace, graph, broken, settings and settings.text)
 
     def _log_violations(self, graph: Graph) -> None:
         if graph.generation != self._recorded_generation:

@@ -6,7 +6,7 @@ import logging
 import os
 from collections.abc import Awaitable, Callable, Coroutine
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 import cattrs
 from lsprotocol import converters, types
@@ -17,16 +17,21 @@ from pygls.protocol import JsonRPCNotification, JsonRPCRequestMessage
 from synapses import __version__
 from synapses.editor.symbols import Spot
 from synapses.lsp.folder import Folder
+from synapses.lsp.parameters import ClientOptions
 from synapses.lsp.positions import Document, Positions
 from synapses.model.errors import UserError
 from synapses.model.files import true_path
 from synapses.project.roots import path_from_text
+from synapses.workspace.conversion import checked_arguments
 from synapses.workspace.projects import Projects
 
 if TYPE_CHECKING:
     from synapses.mcp.endpoint import Endpoint
 
-Handler = TypeVar("Handler", bound=Callable[[Any], Awaitable[Any]])
+# pygls would pass the server to a handler whose parameter is annotated as `object`.
+JsonObject = dict[str, object]
+Params = TypeVar("Params")
+Handler = Callable[[Params], Awaitable[object]]
 log = logging.getLogger(__name__)
 
 
@@ -43,21 +48,33 @@ class Server(LanguageServer):
         self.documents: dict[Path, Document] = {}
         self.endpoint: Endpoint | None = None
         self.launcher: Path | None = None
-        self.wants_status = False
-        self._tasks: set[asyncio.Task[Any]] = set()
+        self.options = ClientOptions()
+        self._tasks: set[asyncio.Task[None]] = set()
 
-    def request(self, method: str, options: object = None) -> Callable[[Handler], Handler]:
+    def request(self, method: str, options: object = None) -> Callable[[Handler[Params]], Handler[Params]]:
         """Registers a request's handler. A UserError reaches the client as its message, with no traceback."""
 
-        def register(handler: Handler) -> Handler:
+        def register(handler: Handler[Params]) -> Handler[Params]:
             @functools.wraps(handler)
-            async def answer(params: Any) -> Any:
+            async def answer(params: Params) -> object:
                 try:
                     return await handler(params)
                 except UserError as error:
                     raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value) from None
 
             self.feature(method, options)(answer)
+            return handler
+
+        return register
+
+    def own_request(self, name: str, kind: type[Params]) -> Callable[[Handler[Params]], Handler[Params]]:
+        """Registers the handler of `synapses/<name>`, which gets its parameters checked and as a `kind`."""
+
+        def register(handler: Handler[Params]) -> Handler[Params]:
+            @self.request(f"synapses/{name}")
+            async def answer(given: JsonObject) -> object:
+                return await handler(checked_arguments(f"synapses/{name}", kind, given))
+
             return handler
 
         return register
@@ -86,20 +103,20 @@ class Server(LanguageServer):
     def encoding(self) -> str:
         return str(types.PositionEncodingKind(self.workspace.position_encoding).value)
 
-    def can(self, capability: str) -> Any:
-        """One of the client's capabilities, by its dotted name; None if the client left it out."""
-        found: Any = self.client_capabilities
+    def can(self, capability: str) -> bool:
+        """Whether the client has a capability, by its dotted name."""
+        found: object = self.client_capabilities
         for name in capability.split("."):
             found = getattr(found, name, None)
-        return found
+        return bool(found)
 
-    def start_task(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
+    def start_task(self, work: Coroutine[object, None, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._finish_task)
         return task
 
-    def report_server_error(self, error: Exception, source: Any) -> None:
+    def report_server_error(self, error: Exception, source: object) -> None:
         expected = (types.LSPErrorCodes.RequestFailed.value, types.ErrorCodes.MethodNotFound.value)
         if getattr(error, "code", None) not in expected:
             details = getattr(error, "data", None)
@@ -115,7 +132,7 @@ class Server(LanguageServer):
         finally:
             os._exit(status)
 
-    def _finish_task(self, task: asyncio.Task[Any]) -> None:
+    def _finish_task(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
         if not task.cancelled() and (error := task.exception()):
             log.error("Background work failed.", exc_info=error)

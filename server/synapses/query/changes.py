@@ -23,8 +23,8 @@ class Change(NamedTuple):
     """Sites in the new code that still use the old name, or that the new signature may not fit."""
 
 
-def changes_between(old: Graph, new: Graph, paths: Iterable[str]) -> list[Change]:
-    """The changes in those files, the likeliest to break something first."""
+def changes_between(old: Graph, new: Graph, paths: Iterable[str], *, find_left_behind: bool = True) -> list[Change]:
+    """The changes in those files, the likeliest to break something first. Only `find_left_behind` reads edges."""
     paths = list(paths)
     before, after = _by_key(old, paths), _by_key(new, paths)
     changes = []
@@ -32,12 +32,14 @@ def changes_between(old: Graph, new: Graph, paths: Iterable[str]) -> list[Change
     added = [node for key, nodes in after.items() if key not in before for node in nodes[-1:]]
     gone_ids = {node.id for node in gone}
     successors = _successors(gone, added)
-    difference = Difference(old, new)
-    comparison = Comparison(old, new, successors, difference, EditCheck().broken_uses(difference))
+    comparison = None
+    if find_left_behind:
+        difference = Difference(old, new)
+        comparison = Comparison(old, new, successors, difference, EditCheck().broken_uses(difference))
     for node in gone:
         successor = successors.get(node.id)
         kind: ChangeKind = "removed" if not successor else "moved" if successor.name == node.name else "renamed"
-        left = still_naming(comparison, node)
+        left = still_naming(comparison, node) if comparison else []
         # The members of a class that went are not news, unless something still uses them.
         if left or node.parent not in gone_ids or old.node(node.parent).kind == "file":
             changes.append(Change(kind, node, successor, left))
@@ -46,7 +48,8 @@ def changes_between(old: Graph, new: Graph, paths: Iterable[str]) -> list[Change
         if now[-1].kind in CALLABLE_KINDS and (lost := set(map(_parameters, was)) - set(map(_parameters, now))):
             earlier = next(node for node in was if _parameters(node) in lost)
             later = next((node for node in now if _parameters(node) not in map(_parameters, was)), now[-1])
-            changes.append(Change("signature", earlier, later, not_adapted(comparison, earlier, later)))
+            left = not_adapted(comparison, earlier, later) if comparison else []
+            changes.append(Change("signature", earlier, later, left))
         else:
             texts = [_own_text(old, node) for node in was]
             changes += [Change("modified", was[-1], node, []) for node in now if _own_text(new, node) not in texts]

@@ -23,10 +23,14 @@ _MISTAKES_SHOWN = 5
 
 def structure(operation: Operation[Arguments], given: Mapping[str, object]) -> Arguments:
     """The operation's arguments, without `project`. A null stands for the default."""
+    return checked_arguments(operation.name, operation.arguments, dict(given))
+
+
+def checked_arguments(request: str, kind: type[Arguments], given: object) -> Arguments:
     arguments: Arguments
-    arguments, mistakes = structuring.structure(dict(given), operation.arguments, from_a_model=True)
+    arguments, mistakes = structuring.structure(given, kind, from_a_model=True)
     if mistakes:
-        raise UserError(f"Bad arguments for {operation.name}. {' '.join(map(_said, mistakes[:_MISTAKES_SHOWN]))}")
+        raise UserError(f"Bad arguments for {request}. {' '.join(map(_said, mistakes[:_MISTAKES_SHOWN]))}")
     return arguments
 
 

@@ -4,7 +4,8 @@ const { createServer } = require("node:http");
 const { json } = require("node:stream/consumers");
 const vscode = require("vscode");
 
-exports.activate = (context) => {
+exports.activate = () => {
+  // Closing it would remove the socket, which after a reload belongs to the next window.
   const server = createServer(async (request, response) => {
     const { source, parameters } = await json(request);
     try {
@@ -13,5 +14,5 @@ exports.activate = (context) => {
       response.end(JSON.stringify({ error: String(error) }));
     }
   }).listen(process.env.DRIVER_SOCKET);
-  context.subscriptions.push({ dispose: () => server.close() });
+  server.unref();
 };

@@ -1,0 +1,99 @@
+"""The Changes view: what differs from the last commit, what that broke, and what else it can affect."""
+
+from collections.abc import Iterator, Sequence
+
+from synapses.breaks.use import BrokenUse
+from synapses.editor.card_markdown import label_of
+from synapses.editor.items import Item, as_label, group, joined, node_item, short_place
+from synapses.editor.problems import spot_of_use
+from synapses.editor.symbols import Spot, site_of
+from synapses.editor.wiring import route_item
+from synapses.graph.graph import Graph
+from synapses.model.errors import UserError
+from synapses.query.changes import Change, changes_between
+from synapses.query.impact import Impact, impact_of
+from synapses.query.old_names import gone_definitions, old_names_still_written
+from synapses.query.usage import usage_of_changes
+from synapses.rules.operations.broken_uses import since_commit
+from synapses.workspace.workspace import Workspace
+
+_CHANGE_ICONS = {"removed": "diff-removed", "renamed": "diff-renamed", "moved": "diff-renamed", "added": "diff-added"}
+
+
+def change_items(workspace: Workspace, graph: Graph) -> list[Item]:
+    """Empty only if all was compared and no code has changed."""
+    try:
+        (texts, not_compared), broken, problems = since_commit(workspace, graph)
+    except UserError as error:
+        return [_warning(str(error))]
+    gaps = [*problems, *(f"{path} was not compared: {reason}" for path, reason in not_compared.items())]
+    old = workspace.index.with_edits(graph, texts, linked=False)
+    changes = changes_between(old, graph, texts, find_left_behind=False)
+    changed = [change.after for change in changes if change.after and change.after.parent]
+    users_of_gone = [graph.node_at(use.file, use.line) for use in broken if use.cause == "gone"]
+    affected = list(dict.fromkeys([*changed, *(node for node in users_of_gone if node.parent)]))
+    impact = impact_of(graph, usage_of_changes(graph, affected), depth=1)
+    reported = {(use.file, use.line) for use in broken}
+    old_names = [
+        Item(short_place(spot), as_label(mention.shown(graph)), "whole-word", spot.file, spot)
+        for name in old_names_still_written(graph, gone_definitions(old, graph, texts), reported)
+        for mention in name.mentions
+        for spot in [Spot(mention.path, mention.line)]
+    ]
+    entry_points = impact.entry_points.found
+    only_routes = all(found.node.kind == "route" for found in entry_points)
+    groups = [
+        group("Broken", list(map(_broken_item, broken)))._replace(expanded=True),
+        group("Old name still written", old_names),
+        group("Changed", [_change_item(graph, change) for change in changes]),
+        group("Callers to look at", list(_caller_items(graph, impact, broken))),
+        group("Routes" if only_routes else "Routes, jobs and pages", [route_item(graph, n) for n, *_ in entry_points]),
+    ]
+    shown = [each for each in groups if each.children]
+    return [*map(_warning, gaps), *shown, *([_tests_item(impact)] if affected else [])]
+
+
+def _warning(text: str) -> Item:
+    return Item(as_label(text), icon="warning", tooltip=text)
+
+
+def _broken_item(use: BrokenUse) -> Item:
+    spot = spot_of_use(use)
+    return Item(short_place(spot), use.message, "error", f"{use.message}\n{use.file}:{use.line}\n{use.code}", spot)
+
+
+def _change_item(graph: Graph, change: Change) -> Item:
+    before, after = change.before, change.after
+    node = after or before
+    assert node, "a change has at least one side"
+    what: str = "new signature" if change.kind == "signature" else change.kind
+    if before and change.kind in ("renamed", "moved"):
+        what = f"was {before.name}" if change.kind == "renamed" else f"was in {before.file}"
+    item = node_item(node)._replace(icon=_CHANGE_ICONS.get(change.kind, "diff-modified"))
+    if before and after and change.kind == "signature":
+        item = item._replace(tooltip=f"{item.tooltip}\nWas: {before.signature}\nNow: {after.signature}")
+    if not after:
+        item = item._replace(spot=Spot(node.file, node.start_line) if node.file in graph.files else None)
+    return item._replace(description=joined(what, item.description))
+
+
+def _caller_items(graph: Graph, impact: Impact, broken: Sequence[BrokenUse]) -> Iterator[Item]:
+    """Those that are certainly broken are listed as such, and routes have their own group."""
+    reported = {(use.file, use.line) for use in broken}
+    for found in (*impact.proven, *impact.possible):
+        edges = [edge for edge in found.edges if not edge.is_import and (found.node.file, edge.line) not in reported]
+        if edges and found.node.kind not in ("route", "event"):
+            item = node_item(found.node, site_of(graph, edges[0]))
+            used = f"{'May use' if found.possible else 'Uses'} {label_of(graph.node(edges[0].target))}"
+            description = joined("possible" * found.possible, item.description)
+            yield item._replace(description=description, tooltip=f"{used}\n{item.tooltip}")
+    for node in impact.implementations:
+        item = node_item(node)
+        yield item._replace(description=joined("overrides it", item.description))
+
+
+def _tests_item(impact: Impact) -> Item:
+    if not impact.tests:
+        return Item("Tests", "none found", tooltip="No test is known to reach the change. One may still run it.")
+    listed = group("Tests", [node_item(found.node) for found in impact.tests])._replace(role="tests")
+    return listed._replace(description=f"at least {listed.description}") if impact.stopped_early else listed
