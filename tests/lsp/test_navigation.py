@@ -139,3 +139,15 @@ async def test_copied_context_has_the_whole_function(project, start_editor):
         copied = await editor.request("contextToCopy", target="a.py::long", intent=intent)
         assert all(f"value_{number} =" in copied for number in range(600)) or intent == "plan"
         assert "token_budget" not in copied
+
+
+async def test_an_open_bracket_leaves_the_other_lenses_as_they_were(project, start_editor):
+    methods = "".join(f"    def step_{n}(self):\n        return self.step_{n + 1}()\n\n" for n in range(5))
+    editor = await start_editor(project.write({"a.py": f"class Job:\n{methods}"}).root)
+    editor.open("a.py")
+    editor.type("a.py", "    def step_5(self): ...\n", (16, 0))
+    before = await editor.lens_titles("a.py")
+    assert before[16] == ["1 caller"]
+    for typed, column in (("bool(", 15), ("[", 20)):
+        editor.type("a.py", typed, (2, column))
+        assert await editor.lens_titles("a.py") == before

@@ -1,26 +1,17 @@
-// A small shop with a front end, which the scenario's project holds beside Django.
+// A small shop with a front end, beside Django in the scenario's project. It uses Flask: Django is no library there.
 
 export const APPLICATION = {
-  "manage.py": `import os
-
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.settings")
-`,
   "shop/__init__.py": "",
-  "shop/settings.py": `ROOT_URLCONF = "shop.urls"
-`,
-  "shop/urls.py": `from django.urls import path
-
-from shop import views
-
-urlpatterns = [path("items/<slug:name>/", views.item_page)]
-`,
-  "shop/views.py": `from django.shortcuts import render
+  "shop/views.py": `from flask import Flask, render_template
 
 from shop.prices import price_of
 
+app = Flask(__name__)
 
-def item_page(request, name):
-    return render(request, "shop/item.html", {"price": price_of(name)})
+
+@app.get("/items/<name>/")
+def item_page(name):
+    return render_template("shop/item.html", price=price_of(name))
 `,
   "shop/prices.py": `PRICES = {"tea": 3, "cake": 4}
 
@@ -43,8 +34,8 @@ def test_price():
     assert price_of("tea") == 3
 
 
-def test_page(request):
-    assert item_page(request, "tea")
+def test_page():
+    assert item_page("tea")
 `,
   "tests/test_admin.py": `from django.contrib.admin.options import ModelAdmin
 

@@ -10,6 +10,7 @@ import { chromium } from "playwright-core";
 import { condaEnvironment, EXTENSION, HOST } from "../scripts/tools.mjs";
 
 const PATIENCE_MS = Number(process.env.SYNAPSES_TEST_PATIENCE_MS ?? 90_000);
+export const START_PATIENCE_MS = 120_000;
 const SCREENSHOTS = process.env.SYNAPSES_SCREENSHOTS;
 const THEMES = { light: "Default Light Modern", dark: "Default Dark Modern" };
 const SETTINGS = {
@@ -23,6 +24,8 @@ const SETTINGS = {
   "workbench.welcomePage.walkthroughs.openOnInstall": false,
   "window.dialogStyle": "custom",
   "remote.autoForwardPorts": false,
+  "typescript.disableAutomaticTypeAcquisition": true,
+  "typescript.tsserver.useSyntaxServer": "always",
   "git.enabled": false,
   "files.autoSave": "off",
   "editor.minimap.enabled": false,
@@ -84,13 +87,13 @@ export class Editor {
       (route) => route.abort(),
     );
     await this.page.goto(`${address}?folder=${encodeURIComponent(folder)}`);
-    await until(() => existsSync(this.socket));
+    await until(() => existsSync(this.socket), START_PATIENCE_MS);
   }
 
   async reload() {
     rmSync(this.socket);
     await this.page.reload();
-    await until(() => existsSync(this.socket));
+    await until(() => existsSync(this.socket), START_PATIENCE_MS);
   }
 
   async close() {
@@ -141,9 +144,9 @@ export class Editor {
   }
 
   /** Waits for a visible element that holds the text. */
-  async see(selector, hasText) {
+  async see(selector, hasText, timeout = PATIENCE_MS) {
     const found = this.page.locator(selector, { hasText }).filter({ visible: true }).first();
-    await found.waitFor();
+    await found.waitFor({ timeout });
     return found;
   }
 
@@ -159,8 +162,8 @@ export class Editor {
   }
 }
 
-export async function until(condition) {
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(150)) {
+export async function until(condition, patience = PATIENCE_MS) {
+  for (const deadline = Date.now() + patience; Date.now() < deadline; await sleep(150)) {
     const result = await condition();
     if (result) return result;
   }

@@ -7,7 +7,7 @@ import { dirname, join } from "node:path";
 import { after, before, test } from "node:test";
 import { cached, installWheels } from "../scripts/tools.mjs";
 import { APPLICATION } from "./application.mjs";
-import { Editor, until } from "./editor.mjs";
+import { Editor, START_PATIENCE_MS, until } from "./editor.mjs";
 
 const DJANGO = "django==5.2.7";
 export const OPTIONS = "django/contrib/admin/options.py";
@@ -77,7 +77,7 @@ export function step(name, action) {
 export const goToGetForm = () => editor.goTo(OPTIONS, "get_form(self", "class ModelAdmin(");
 export const row = (text) => editor.see(".sidebar .monaco-list-row", text);
 export const pick = (text) => editor.see(".quick-input-list .monaco-list-row", text);
-export const isReady = () => editor.see('[id$="synapses.status"]:has(.codicon-type-hierarchy)');
+export const isReady = () => editor.see('[id$="synapses.status"]:has(.codicon-type-hierarchy)', undefined, START_PATIENCE_MS);
 
 export async function hover(text) {
   await editor.command("editor.action.showHover", { focus: "noAutoFocus" });

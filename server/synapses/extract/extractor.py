@@ -56,7 +56,7 @@ class Facts(NamedTuple):
 
 
 def extract(file_id: int, path: str, language_name: str, text: str, saved: Callable[[], str] | None = None) -> Facts:
-    """`saved` gives the file's text on disk, when `text` is unsaved and may be half typed."""
+    """`saved` gives the file's last text that parsed, when `text` is unsaved and may be half typed."""
     if is_binary(text):
         raise Unextractable("binary")
     facts = Facts(Interface(), [], [], [])
@@ -73,8 +73,11 @@ def extract(file_id: int, path: str, language_name: str, text: str, saved: Calla
         if root.has_error and language.tier < 2:
             lost_imports = _lost_imports(builder, root, merged)
             if saved:
-                mended, mended_root = _lower(file_id, path, language, _without_edit(text, saved()))
-                builder = mended if not mended_root.has_error and mended.node_count > builder.node_count else builder
+                mended_text = _without_edit(text, saved())
+                mended, mended_root = _lower(file_id, path, language, mended_text)
+                if not mended_root.has_error and _has_lost_facts(builder, text, mended, mended_text):
+                    lost_imports += [site for site in builder.sites if site[0] == IMPORTS]
+                    builder = mended
             lines_with_imports = {place >> LINE_SHIFT for kind, _, _, place in builder.sites if kind == IMPORTS}
             builder.sites += [
                 (kind, expr, 0, place)
@@ -189,8 +192,18 @@ def _is_minified(path: str, text: str) -> bool:
     return len(STRING.sub("", text)) / lines > MINIFIED_LINE_LENGTH
 
 
+def _has_lost_facts(damaged: FactBuilder, text: str, mended: FactBuilder, mended_text: str) -> bool:
+    """Whether the syntax error cost a definition, or a site on a line that was not touched."""
+    lines = zip(text.split("\n"), mended_text.split("\n"), strict=True)
+    untouched = {number for number, (now, before) in enumerate(lines, 1) if now == before}
+    kept = {(kind, place) for kind, _, _, place in damaged.sites}
+    return mended.node_count > damaged.node_count or any(
+        place >> LINE_SHIFT in untouched and (kind, place) not in kept for kind, _, _, place in mended.sites
+    )
+
+
 def _without_edit(text: str, saved: str) -> str:
-    """Blanks what was typed since the last save: an open bracket can make the parser lose everything after it."""
+    """Blanks what was typed since then: an open bracket can make the parser lose everything after it."""
     lines, saved_lines = text.split("\n"), saved.split("\n")
     first = len(commonprefix([lines, saved_lines]))
     last = len(lines) - len(commonprefix([lines[first:][::-1], saved_lines[first:][::-1]]))

@@ -22,6 +22,8 @@ class ExtractJob(NamedTuple):
     text: str | None = None
     """Unsaved text, to take the place of what is at `location`."""
     is_being_typed: bool = False
+    last_sound_text: str | None = None
+    """The latest unsaved text that had no syntax error."""
 
 
 class Extracted(NamedTuple):

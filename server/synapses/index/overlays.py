@@ -102,9 +102,9 @@ class OverlayBuilder:
             elif not stored or stored.digest != digest_of(language, text):
                 known = stored or (earlier and earlier.file)
                 next_id += 1
-                jobs.append(
-                    ExtractJob(known.id if known else next_id, path, discovery.locate(path), language, b"", text, typed)
-                )
+                file_id = known.id if known else next_id
+                sound = earlier.last_sound_text if typed and earlier else None
+                jobs.append(ExtractJob(file_id, path, discovery.locate(path), language, b"", text, typed, sound))
         done = {job: self._extracted[job] for job in jobs if job in self._extracted}
         todo = [job for job in jobs if job not in done]
         for job, extracted in zip(todo, self._workers.extract(todo), strict=True):
@@ -125,4 +125,5 @@ def _overlaid(job: ExtractJob, extracted: Extracted) -> OverlaidFile:
         extracted.nodes,
         extracted.documents,
         extracted.syntax_error_line,
+        job.last_sound_text if extracted.syntax_error_line else job.text,
     )

@@ -87,7 +87,7 @@ def _extract(job: ExtractJob, watchdog: _Watchdog) -> tuple[object, ...] | None:
         refuse_if_large(len(text))
         watchdog.allow(PARSE_SECONDS * (1 + len(text) / 1e6))
         facts = extract(
-            job.file_id, job.path, job.language, text, (lambda: _saved_text(job)) if job.is_being_typed else None
+            job.file_id, job.path, job.language, text, (lambda: _last_sound_text(job)) if job.is_being_typed else None
         )
         if facts.nodes and (cues := cue_keys(language_named(job.language).family, text)):
             published = (*facts.interface.published, *((key, 0) for key in cues))
@@ -109,7 +109,9 @@ def _extract(job: ExtractJob, watchdog: _Watchdog) -> tuple[object, ...] | None:
         return tuple(jobs.skipped(f"Synapses failed on it: {type(error).__name__}", digest, fault_row(error)))
 
 
-def _saved_text(job: ExtractJob) -> str:
+def _last_sound_text(job: ExtractJob) -> str:
+    if job.last_sound_text is not None:
+        return job.last_sound_text
     try:
         return read_text(job.location)
     except UnreadableFile:

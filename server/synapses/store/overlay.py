@@ -17,6 +17,7 @@ class OverlaidFile(NamedTuple):
     nodes: list[NodeRow]
     documents: list[SearchDocument]
     syntax_error_line: int = 0
+    last_sound_text: str | None = None
 
 
 class OverlaidWiring(NamedTuple):

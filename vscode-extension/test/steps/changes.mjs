@@ -29,7 +29,7 @@ step("the Changes view follows typing, and the status bar counts what is broken"
   await editor.goTo("shop/prices.py", "m):");
   await page.keyboard.type(", currency");
   await (await editor.see('[id$="synapses.broken"]', "2 broken")).click();
-  for (const text of [/price_of.*new signature/, /views.py:\d.*currency/, "/items/{", "test_price"]) await row(text);
+  for (const text of [/price_of.*new signature/, /views.py:\d+.*currency/, "/items/{", "test_price"]) await row(text);
   await editor.screenshot("changes");
   await (await row(/views.py:\d.*currency/)).click();
   await editor.see(".tab.active", "views.py");

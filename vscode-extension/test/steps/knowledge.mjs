@@ -35,8 +35,6 @@ step("the side bar shows context, violations, tasks, knowledge and agents", asyn
     ["coordinate", { action: "claim", scope: target, message: "Adding a form cache" }],
     ["memory", { action: "save", kind: "decision", content: "Forms are built per request.", anchors: [target] }],
   ]);
-  await editor.command("workbench.view.extension.synapses");
-  await goToGetForm();
   await editor.command("synapses.context.focus");
   await goToGetForm();
   for (const text of ["cline is working here", "Annotations"]) await row(text);
