@@ -155,6 +155,7 @@ export class Editor {
     for (const [theme, setting] of SCREENSHOTS ? Object.entries(THEMES) : []) {
       await this.configure("workbench.colorTheme", setting);
       await this.see(theme === "dark" ? ".monaco-workbench.vs-dark" : ".monaco-workbench.vs");
+      await this.page.mouse.move(0, 0);
       await show();
       await sleep(600);
       await this.page.screenshot({ path: join(SCREENSHOTS, `${name}-${theme}.png`) });

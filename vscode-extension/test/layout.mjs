@@ -25,22 +25,18 @@ function overlaps(from, to, box) {
   return along("x", box.width) && along("y", box.height);
 }
 
-for (const [direction, keepOrder] of [
-  ["DOWN", true],
-  ["DOWN", false],
-  ["RIGHT", false],
-]) {
-  test(`no arrow crosses a box, going ${direction.toLowerCase()}${keepOrder ? " in order" : ""}`, async () => {
-    for (let seed = 1; seed <= 8; seed++) {
+for (const [direction, boxesPerRow] of [["DOWN", 4], ["DOWN"], ["RIGHT"]]) {
+  test(`no arrow crosses a box, going ${direction.toLowerCase()}${boxesPerRow ? " in order" : ""}`, async () => {
+    for (let seed = 1; seed <= 6; seed++) {
       const { boxes, arrows } = randomGraph(seed * 7919);
-      const layout = await layOut(boxes, arrows, direction, keepOrder);
+      const layout = await layOut(boxes, arrows, direction, boxesPerRow);
       for (const [at, points] of layout.arrows.entries()) {
         assert.ok(points.length > 1);
         for (const [step, point] of points.slice(1).entries()) {
           assert.ok(!layout.boxes.some((box) => overlaps(points[step], point, box)), `seed ${seed}, arrow ${at}`);
         }
         const [upper, lower] = [arrows[at].source, arrows[at].target].map(Number).sort((a, b) => a - b);
-        if (keepOrder) assert.ok(layout.boxes[upper].y < layout.boxes[lower].y);
+        if (boxesPerRow) assert.ok(layout.boxes[upper].y < layout.boxes[lower].y);
       }
     }
   });

@@ -77,7 +77,8 @@ export function step(name, action) {
 export const goToGetForm = () => editor.goTo(OPTIONS, "get_form(self", "class ModelAdmin(");
 export const row = (text) => editor.see(".sidebar .monaco-list-row", text);
 export const pick = (text) => editor.see(".quick-input-list .monaco-list-row", text);
-export const isReady = () => editor.see('[id$="synapses.status"]:has(.codicon-type-hierarchy)', undefined, START_PATIENCE_MS);
+export const isReady = () =>
+  editor.see('[id$="synapses.status"]:has(.codicon-type-hierarchy)', undefined, START_PATIENCE_MS);
 
 export async function hover(text) {
   await editor.command("editor.action.showHover", { focus: "noAutoFocus" });

@@ -8,6 +8,7 @@ const LINE_HEIGHT = 14;
 /** Labels never go under 11 px. A drawing that is still too large scrolls. */
 const SMALLEST_SCALE = 11 / FONT_SIZE;
 const LARGEST_SCALE = 1.15;
+const BOXES_PER_ROW = [6, 4, 3];
 const CORNER = 6;
 
 export interface Picture {
@@ -17,7 +18,7 @@ export interface Picture {
   arrows: SVGElement[];
 }
 
-/** A map runs down. A symbol's graph runs across or down, whichever fits the room better. */
+/** A map runs down, and a symbol's graph across or down. Of several layouts, that which fits the room best is taken. */
 export async function pictureOf(
   nodes: DrawnNode[],
   edges: DrawnEdge[],
@@ -31,10 +32,13 @@ export async function pictureOf(
     width: Math.ceil(Math.max(...linesOf(label).map((line) => ruler.measureText(line).width))) + 16,
     height: linesOf(label).length * LINE_HEIGHT + 12,
   }));
-  const directions = isMap ? (["DOWN"] as const) : (["RIGHT", "DOWN"] as const);
-  const layouts = await Promise.all(directions.map((direction) => layOut(sizes, edges, direction, isMap)));
+  const layouts = await Promise.all(
+    isMap
+      ? BOXES_PER_ROW.map((most) => layOut(sizes, edges, "DOWN", most))
+      : [layOut(sizes, edges, "RIGHT"), layOut(sizes, edges, "DOWN")],
+  );
   const fitted = ({ width, height }: Layout) => Math.min(room.clientWidth / width, room.clientHeight / height, 1);
-  const layout = layouts.reduce((best, other) => (fitted(other) > fitted(best) * 1.1 ? other : best));
+  const layout = layouts.reduce((best, other) => (fitted(other) > fitted(best) * 1.05 ? other : best));
 
   const arrows = edges.map((edge, index) => arrow(edge, layout.arrows[index]));
   const boxes = nodes.map((node, index) => box(node, layout.boxes[index]));

@@ -10,9 +10,12 @@ from synapses.editor.symbols import Spot, site_of
 from synapses.editor.wiring import route_item
 from synapses.graph.graph import Graph
 from synapses.model.errors import UserError
-from synapses.query.changes import Change, changes_between
+from synapses.query.changes import Change, affected_by, changes_between
 from synapses.query.impact import Impact, impact_of
+from synapses.query.left_behind import LeftBehind
 from synapses.query.old_names import gone_definitions, old_names_still_written
+from synapses.query.reach.changed_code import select_tests_of_changes
+from synapses.query.reach.selection import Selection
 from synapses.query.usage import usage_of_changes
 from synapses.rules.operations.broken_uses import since_commit
 from synapses.workspace.workspace import Workspace
@@ -29,14 +32,14 @@ def change_items(workspace: Workspace, graph: Graph) -> list[Item]:
     gaps = [*problems, *(f"{path} was not compared: {reason}" for path, reason in not_compared.items())]
     old = workspace.index.with_edits(graph, texts, linked=False)
     changes = changes_between(old, graph, texts, find_left_behind=False)
-    changed = [change.after for change in changes if change.after and change.after.parent]
-    users_of_gone = [graph.node_at(use.file, use.line) for use in broken if use.cause == "gone"]
-    affected = list(dict.fromkeys([*changed, *(node for node in users_of_gone if node.parent)]))
-    impact = impact_of(graph, usage_of_changes(graph, affected), depth=1)
+    changes = [change._replace(left_behind=_broken_by(graph, change, broken)) for change in changes]
     reported = {(use.file, use.line) for use in broken}
-    old_names = [
+    old_names = old_names_still_written(graph, gone_definitions(old, graph, texts), reported)
+    tests = select_tests_of_changes(graph, changes, old_names)
+    impact = impact_of(graph, usage_of_changes(graph, affected_by(changes)), depth=1, tests=tests)
+    still_written = [
         Item(short_place(spot), as_label(mention.shown(graph)), "whole-word", spot.file, spot)
-        for name in old_names_still_written(graph, gone_definitions(old, graph, texts), reported)
+        for name in old_names
         for mention in name.mentions
         for spot in [Spot(mention.path, mention.line)]
     ]
@@ -44,13 +47,20 @@ def change_items(workspace: Workspace, graph: Graph) -> list[Item]:
     only_routes = all(found.node.kind == "route" for found in entry_points)
     groups = [
         group("Broken", list(map(_broken_item, broken)))._replace(expanded=True),
-        group("Old name still written", old_names),
+        group("Old name still written", still_written),
         group("Changed", [_change_item(graph, change) for change in changes]),
         group("Callers to look at", list(_caller_items(graph, impact, broken))),
         group("Routes" if only_routes else "Routes, jobs and pages", [route_item(graph, n) for n, *_ in entry_points]),
     ]
     shown = [each for each in groups if each.children]
-    return [*map(_warning, gaps), *shown, *([_tests_item(impact)] if affected else [])]
+    return [*map(_warning, gaps), *shown, *([_tests_item(tests)] if changes else [])]
+
+
+def _broken_by(graph: Graph, change: Change, broken: Sequence[BrokenUse]) -> list[LeftBehind]:
+    """The certain part of what it left behind. The rest would take linking the last commit, at every keystroke."""
+    was = change.before and (change.before.file, change.before.qualified_name)
+    own = [use for use in broken if (use.defined_in, use.definition) == was]
+    return [LeftBehind(graph.node_at(use.file, use.line), use.line, False, use.message) for use in own]
 
 
 def _warning(text: str) -> Item:
@@ -92,8 +102,8 @@ def _caller_items(graph: Graph, impact: Impact, broken: Sequence[BrokenUse]) -> 
         yield item._replace(description=joined("overrides it", item.description))
 
 
-def _tests_item(impact: Impact) -> Item:
-    if not impact.tests:
+def _tests_item(selection: Selection) -> Item:
+    if not selection.tests:
         return Item("Tests", "none found", tooltip="No test is known to reach the change. One may still run it.")
-    listed = group("Tests", [node_item(found.node) for found in impact.tests])._replace(role="tests")
-    return listed._replace(description=f"at least {listed.description}") if impact.stopped_early else listed
+    listed = group("Tests", [node_item(found.node) for found in selection.tests])._replace(role="tests")
+    return listed._replace(description=f"at least {listed.description}") if selection.stopped_early else listed

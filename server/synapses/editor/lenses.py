@@ -12,11 +12,15 @@ from synapses.model.graph import CALLABLE_KINDS, TYPE_KINDS, Edge, EdgeKind, Nod
 from synapses.query.decorators import decorators_of
 from synapses.query.endpoints import handlers_of
 from synapses.query.line_sorts import LineSort
+from synapses.query.members import with_members
 from synapses.query.mentions import account_for
-from synapses.query.tests import test_file_ids, tests_reaching
+from synapses.query.reach.selection import select_tests
+from synapses.query.tests import test_file_ids
 from synapses.render.text import counted, shorten
 
 _ROUTE_LENGTH = 70
+# A screen has a dozen lenses, and a hover waits behind them.
+_TEST_WALK_LIMIT = 1500
 
 
 class Count(NamedTuple):
@@ -109,8 +113,11 @@ def _count_of_sites(graph: Graph, node: Node, edges: list[Edge], qualifier: str)
 
 
 def _tests(graph: Graph, node: Node) -> Count:
-    tests = tests_reaching(graph, node)
-    return Count(counted(len(tests), "test") if tests else "no test found", list(map(spot_of, tests)))
+    selection = select_tests(graph, with_members(graph, node), limit=_TEST_WALK_LIMIT)
+    spots = [spot_of(test.node) for test in selection.tests]
+    if selection.stopped_early:
+        return Count(f"{len(spots):,}+ tests" if spots else "no test nearby", spots)
+    return Count(counted(len(spots), "test") if spots else "no test found", spots)
 
 
 COUNTERS: dict[str, Callable[[Graph, Node], Count]] = {

@@ -107,7 +107,7 @@ step("one click switches the local model on, and a message gives the command tha
   await openMenu(isReady, "Switch On Local Summaries", { choose: true });
   await editor.see(".notification-toast", "ollama pull");
   await editor.screenshot("summaries");
-  await (await editor.see(".notification-toast .monaco-button", "Copy Command")).click();
+  await (await editor.see(".notification-toast .monaco-button", "Copy Command")).dispatchEvent("click");
   await until(async () => (await editor.api((vscode) => vscode.env.clipboard.readText())).startsWith("ollama pull "));
   const isUnwell = () => editor.see('[id$="synapses.status"]:has(.codicon-warning)');
   await openMenu(isUnwell, /Switch Off Local Summaries.*Ollama/, { choose: true });

@@ -25,7 +25,12 @@ step("an annotation is underlined, and stays text", async (page) => {
   await answer("Annotate ModelAdmin.get_form", MARKUP);
   await page.locator(".squiggly-info").first().waitFor({ state: "attached" });
   const card = await hover(`Note ${MARKUP}`);
-  assert.equal(await card.locator("img, b, a[data-href^=command], a[data-href^=http]").count(), 0);
+  assert.equal(
+    await card
+      .locator("img, b, a[data-href^=command]:not([data-href^='command:synapses.showGroup']), a[data-href^=http]")
+      .count(),
+    0,
+  );
 });
 
 step("the side bar shows context, violations, tasks, knowledge and agents", async (page) => {
@@ -60,8 +65,8 @@ step("a stale record can be confirmed and deleted", async (page) => {
   await editor.goTo(OPTIONS, " = kwargs.pop", "def get_form(self");
   await page.keyboard.type("= requested ");
   const stale = await row(/Subclasses rely on.*stale/);
+  await editor.screenshot("stale", () => stale.hover());
   await stale.hover();
-  await editor.screenshot("stale");
   await stale.getByLabel("Confirm That").click();
   await stale.waitFor({ state: "detached" });
 
