@@ -18,6 +18,7 @@ _COMMANDS = {
     "search": "queries:search",
     "impact": "queries:impact",
     "tests": "tests:tests",
+    "unused": "unused:unused",
     "routes": "routes:routes",
     "check": "rules:check",
     "validate": "rules:validate",

@@ -37,4 +37,5 @@ def as_diagnostic(problem: Problem, positions: Positions) -> types.Diagnostic:
         code=problem.code,
         source="synapses",
         related_information=chain or None,
+        tags=[types.DiagnosticTag.Unnecessary] if problem.violation and problem.violation.is_unused_code else None,
     )

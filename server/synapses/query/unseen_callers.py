@@ -108,6 +108,28 @@ def active_decorators(graph: Graph, node: Node) -> list[str]:
     return [each for each in decorators_of(graph, node) if not _INERT_DECORATOR.match(each)]
 
 
+def is_entry_point(node: Node) -> bool:
+    return node.kind in CALLABLE_KINDS and (node.name in _ENTRY_POINTS or (_family(node), node.name) == ("go", "init"))
+
+
+def overrides_a_library(graph: Graph, method: Node) -> bool:
+    """Whether the code says that it overrides or implements something that is not in the project."""
+    is_of_a_trait = not overridden_by(graph, method) and _implemented_trait(graph, method)
+    return bool(is_of_a_trait) or _overrides_something_outside(graph, method)
+
+
+def where_passed_as_a_value(graph: Graph, type_node: Node) -> str:
+    """The first `file:line` that does so, in a language where whoever gets it can call any of its methods."""
+    for edge in graph.incoming(type_node.id) if _family(type_node) in _DUCK_TYPED else ():
+        if edge.kind == EdgeKind.REFERENCES and not (edge.is_import or edge.manual):
+            line = graph.lines(path := graph.path_of(edge.source))[edge.line - 1].encode()
+            before, after = line[: edge.column], line[edge.column + edge.length :]
+            is_in_a_dotted_path = before.endswith(b".") and after.startswith((b'"', b"'"))
+            if (is_in_a_dotted_path or _AFTER_A_VALUE.match(after)) and not _BEFORE_A_TYPE.search(before):
+                return f"{path}:{edge.line}"
+    return ""
+
+
 def is_special(node: Node) -> bool:
     """Whether syntax or the standard library calls it: an operator, iteration, `with`, conversion to text."""
     is_listed = node.kind == "method" and node.name in _SPECIAL_METHODS.get(_family(node), ())
@@ -124,7 +146,7 @@ def is_called_by_convention(graph: Graph, method: Node, owner: Node, *, is_used:
         return False
     body = "\n".join(graph.lines(method.file)[method.line : method.end_line])
     calls_base = re.search(rf"\b(?:super(?:\([^()]*\))?\.|parent::){re.escape(method.name)}\b", body)
-    return bool(calls_base) or _family(method) == "rust" or _overrides_something_outside(graph, method)
+    return bool(calls_base) or overrides_a_library(graph, method)
 
 
 def _reasons(graph: Graph, node: Node) -> Iterator[Reason]:
@@ -133,7 +155,7 @@ def _reasons(graph: Graph, node: Node) -> Iterator[Reason]:
     if node.is_test and node.name.lower().startswith(("test", "benchmark", "example", "fuzz")):
         yield Reason(Cause.TEST)
         return
-    if node.kind in CALLABLE_KINDS and (node.name in _ENTRY_POINTS or (family, node.name) == ("go", "init")):
+    if is_entry_point(node):
         yield Reason(Cause.ENTRY_POINT)
     if is_special(node) or node.flags & CONSTRUCTOR:
         yield Reason(Cause.SPECIAL_METHOD)
@@ -203,11 +225,8 @@ def _where_handed_over(graph: Graph, owner: Node) -> str:
         for edge in graph.incoming(each.id):
             if edge.kind.family == EdgeFamily.INHERITANCE and len(types) < _MOST_SUBTYPES:
                 types.append(graph.node(edge.source))
-            elif edge.kind == EdgeKind.REFERENCES and not (edge.is_import or edge.manual):
-                line = graph.lines(path := graph.path_of(edge.source))[edge.line - 1].encode()
-                before, after = line[: edge.column], line[edge.column + edge.length :]
-                if _AFTER_A_VALUE.match(after) and not _BEFORE_A_TYPE.search(before):
-                    return f"{path}:{edge.line}"
+        if place := where_passed_as_a_value(graph, each):
+            return place
     mentions = (mention for each in types for mention in account_for(graph, [each]).mentions)
     named = (each for each in mentions if each.sort in (LineSort.STRING, LineSort.CONFIGURATION))
     return next((f"{each.path}:{each.line}" for each in named), "")

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from itertools import count, starmap
 from pathlib import Path
@@ -40,8 +40,11 @@ BANNED_BY_DEFAULT = frozenset(kind for kind in EdgeKind if kind.is_banned_by_def
 class Code:
     """Valid while its graph is. Afterwards it serves only as the `previous` of the next one."""
 
-    def __init__(self, graph: Graph, root: Path, previous: "Code | None" = None) -> None:
+    def __init__(
+        self, graph: Graph, root: Path, previous: "Code | None" = None, entry_points: Sequence[str] = ()
+    ) -> None:
         self.graph = graph
+        self.entry_points = entry_points
         self._root = root
         self._stored = RuleEdges(graph.reader.connection)
         self._imports: dict[int, list[Use]] | None = None

@@ -14,6 +14,7 @@ from synapses.rules.forbidden import ForbiddenEdge
 from synapses.rules.selection import Selection
 from synapses.rules.suppressions import Suppression
 from synapses.rules.unread import unread_files, unresolved_lines
+from synapses.rules.unused import UnusedCode
 from synapses.rules.violation import Violation, in_order
 from synapses.schema.declarations import Location, suggestion
 from synapses.settings.patterns import as_tuple
@@ -25,6 +26,7 @@ _CHECKS: dict[str, Callable[[Rule, Selection], Check]] = {
     "acyclic": Acyclic,
     "independent": Independent,
     "public_interface": PublicInterface,
+    "unused": UnusedCode,
 }
 
 
@@ -47,10 +49,17 @@ class _Result(NamedTuple):
 class Evaluation:
     """Read it while its graph is valid. The next one takes over its checks, so only one can build on it."""
 
-    def __init__(self, graph: Graph, root: Path, rules: Sequence[Rule], previous: "Evaluation | None" = None) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        root: Path,
+        rules: Sequence[Rule],
+        previous: "Evaluation | None" = None,
+        entry_points: Sequence[str] = (),
+    ) -> None:
         self.graph = graph
         self.rules = rules
-        self.code: Code = Code(graph, root, previous.code if previous else None)
+        self.code: Code = Code(graph, root, previous.code if previous else None, entry_points)
         earlier = previous._results if previous and self.code.changed is not None else {}
         self._results: dict[Rule, _Result] = {rule: self._result(rule, earlier.get(rule)) for rule in rules}
         self.violations = in_order([v for result in self._results.values() for v in result.violations])
@@ -125,6 +134,7 @@ def check_for(rule: Rule, selection: Selection) -> Check:
 @lru_cache(maxsize=MAX_RULES)
 def _file_patterns(rule: Rule) -> list[tuple[Location, str]]:
     places: list[tuple[Location, Any]] = [(("acyclic",), rule.acyclic), (("independent",), rule.independent)]
+    places.append((("unused",), rule.unused))
     places += [(("layers", position), layer) for position, layer in enumerate(rule.layers or ())]
     parts: list[tuple[Location, Any]] = [(("exemptions", at), part) for at, part in enumerate(rule.exemptions)]
     for within, part in (

@@ -231,12 +231,14 @@ class Rules:
         if self._latest and self._latest.graph.files.keys() != graph.files.keys():
             # An evaluation can build only on one of the same files, and `validate` goes to and fro between two sets.
             self._latest, self._other = self._other, self._latest
-        latest = self._latest
+        latest, entry_points = self._latest, self._project.settings.entry_points
         if not rules:
             self._latest = self._other = None
-        elif not latest or latest.graph is not graph or latest.rules != rules:
+        elif (
+            not latest or latest.graph is not graph or (latest.rules, latest.code.entry_points) != (rules, entry_points)
+        ):
             self._latest = None
-            self._latest = Evaluation(graph, self._project.root, rules, latest)
+            self._latest = Evaluation(graph, self._project.root, rules, latest, entry_points)
         return self._latest
 
     def _ineffective_parts(self, evaluation: Evaluation) -> list[Violation]:

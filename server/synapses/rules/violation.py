@@ -30,6 +30,8 @@ class Violation(NamedTuple):
     """What is wrongly used. It holds no line, so it survives edits. Empty for a notice."""
     chain: tuple[Step, ...] = ()
     """Every step of an indirect dependency or a cycle, starting with this one."""
+    is_unused_code: bool = False
+    """An editor fades it."""
 
     @property
     def identity(self) -> tuple[str, str, str]:

@@ -28,6 +28,9 @@ class ProjectSettings(NamedTuple):
     exclude: Annotated[tuple[Pattern, ...], "Files to leave out of the graph, as gitignore patterns."] = ()
     include: Annotated[tuple[Pattern, ...], "Files to index even though git or `exclude` leaves them out."] = ()
     languages: Annotated[Mapping[Pattern, str], "File patterns and their languages. The last match wins."] = NO_ENTRIES
+    entry_points: Annotated[
+        tuple[str, ...], "Code that runs though nothing here uses it: `jobs/**`, or `app/hooks.py::on_*`."
+    ] = ()
     context: Annotated[ContextSettings, "How get_context chooses code."] = ContextSettings()
     rules: Annotated[tuple[CheckedRule, ...], "Architecture rules.", check_rules] = ()
 

@@ -9,7 +9,7 @@ from synapses.settings.patterns import NamePatterns, Patterns, as_tuple, check_n
 
 MAX_RULES = 1_000
 RULE_ID = r"\w(?:[\w./-]{0,78}\w)?"
-RULE_KINDS = ("forbidden_edge", "layers", "acyclic", "independent", "public_interface")
+RULE_KINDS = ("forbidden_edge", "layers", "acyclic", "independent", "public_interface", "unused")
 
 Severity = Literal["error", "warning", "info"]
 # The choices come from the table of edge kinds, which a type checker cannot read.
@@ -86,6 +86,7 @@ class Rule(NamedTuple):
     acyclic: Annotated[Patterns | None, "No cycles among the matches: `app/*` for folders, `app/**` for files."] = None
     independent: Annotated[Patterns | None, "The matching folders or files may not import each other."] = None
     public_interface: Annotated[PublicInterface | None, "A module may be imported only through some files."] = None
+    unused: Annotated[Patterns | None, "The matching files may hold no code that nothing reaches."] = None
     transitive: Annotated[bool, "Also ban what is reached through other files, and show the chain."] = False
     include_type_only: Annotated[bool, "Count imports that only a type checker sees."] = False
     include_deferred: Annotated[bool, "Count imports inside functions."] = True
@@ -102,7 +103,7 @@ def _check_rule(rule: Rule) -> Rule:
         raise Invalid(f"A rule needs one of {', '.join(RULE_KINDS)}.", "id")
     if len(kinds) > 1:
         raise Invalid(f'A rule has one kind. Move "{kinds[1]}" to a rule of its own.', kinds[1])
-    if rule.transitive and (rule.acyclic or rule.public_interface):
+    if rule.transitive and (rule.acyclic or rule.public_interface or rule.unused):
         raise Invalid(f'"transitive" does not apply to "{kinds[0]}".', "transitive")
     if rule.transitive and rule.forbidden_edge and "DATA_FLOWS" in as_tuple(rule.forbidden_edge.edge_type):
         raise Invalid('"transitive" does not apply to DATA_FLOWS.', "transitive")

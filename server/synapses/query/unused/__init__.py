@@ -1,0 +1,1 @@
+"""Code that nothing reaches. `search.py` is the entry."""

@@ -1,0 +1,107 @@
+"""Where names are written that the graph gives no meaning: in strings, in other files, and on values of unknown type.
+
+query/mentions.py asks this of one name. Here thousands are asked about at once, so each file is read only once.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from synapses.graph.graph import Graph
+from synapses.model.graph import OUTLINE_KINDS, Node, file_id_of
+from synapses.query.line_sorts import LineSort, sort_of_file, sort_of_match
+from synapses.query.unused.uses import ProjectUses, word_of
+
+_ONLY_WORDS = bytes(byte if byte < 128 and (chr(byte).isalnum() or byte in b"_\n") else 32 for byte in range(256))
+# They tell what there was, or repeat the code's own text.
+_SAYS_NOTHING = re.compile(r"(?i)(^|/)(changes|changelog|history|news)(\.(md|rst|txt))?$|\.(pot?|map|lock)$")
+_HOLE = r"(?:%s|[$#]?\{[^{}\"'`]*\})"
+_NAME_WITH_A_HOLE = re.compile(rf"""["'`](?:(\w*){_HOLE}(\w*)["'`]|(\w+)["'`] ?[+.] |(_\w+)["'`][,)\]])""")
+_LOOKS_UP_A_NAME = re.compile(r"attr\(|send\(|globals\(|[Mm]ethod|respond_to|call_user_func")
+
+
+class NamePattern(NamedTuple):
+    """A string from which code makes names, as `"visit_" + kind` does."""
+
+    prefix: str
+    suffix: str
+    path: str
+    is_looked_up: bool
+    """Its line looks a name up, so it may mean a definition in any file."""
+
+
+class WrittenNames(NamedTuple):
+    by_holder: dict[int, set[str]]
+    """The words that each definition writes. Holder 0 stands for the files that are not code."""
+    in_text: set[str]
+    """Those in strings or configuration."""
+    patterns: list[NamePattern]
+
+
+def written_names(graph: Graph, uses: ProjectUses, texts: Mapping[str, str], words: Collection[str]) -> WrittenNames:
+    wanted, found = {word.encode() for word in words}, WrittenNames(defaultdict(set), set(), [])
+    in_file: dict[int, list[Node]] = defaultdict(list)
+    for node in uses.nodes.values():
+        in_file[file_id_of(node.id)].append(node)
+    for path, text in texts.items():
+        if _SAYS_NOTHING.search(path):
+            continue
+        sort, plain = sort_of_file(graph, path), text.encode(errors="replace").translate(_ONLY_WORDS)
+        if sort == LineSort.CODE and path in graph.files:
+            file_id = graph.files[path].id
+            nodes = [node for node in in_file[file_id] if node.kind not in OUTLINE_KINDS]
+            explained = {
+                (line, uses.nodes[to].name) for line, to in uses.explained.get(file_id, ()) if to in uses.nodes
+            }
+            explained.update((node.line, node.name) for node in nodes)
+            _add_from_code(found, text, plain, wanted, nodes, explained)
+            found.patterns.extend(_patterns(path, text))
+        else:
+            present = {word.decode() for word in wanted.intersection(plain.split())}
+            found.by_holder[graph.file_node(path).id if path in graph.files else 0] |= present
+            found.in_text.update(present if sort == LineSort.CONFIGURATION else ())
+    return found
+
+
+def _add_from_code(
+    found: WrittenNames, text: str, plain: bytes, wanted: set[bytes], nodes: list[Node], explained: set[tuple[int, str]]
+) -> None:
+    holders: list[int] = []
+    explained |= {(line, word_of(name)) for line, name in explained if not name.isidentifier()}
+    lines, offset, counted = text.split("\n"), 0, 0
+    for number, line in enumerate(plain.split(b"\n"), 1):
+        if wanted.isdisjoint(on_line := line.split()):
+            continue
+        for encoded in wanted.intersection(on_line):
+            word = encoded.decode()
+            # A second time on the line may be another use, as in `def save(self): self.store.save()`.
+            if (number, word) in explained and on_line.count(encoded) == 1:
+                continue
+            holders = holders or _holder_of_each_line(nodes, len(lines))
+            if word in found.by_holder[holders[number]] and not word[0].isupper():
+                continue
+            offset, counted = offset + sum(map(len, lines[counted : number - 1])) + number - 1 - counted, number - 1
+            sort = sort_of_match(LineSort.CODE, text, offset + lines[number - 1].find(word))
+            if sort != LineSort.COMMENT or ">>>" in lines[number - 1]:
+                found.by_holder[holders[number]].add(word)
+            if sort == LineSort.STRING:
+                found.in_text.add(word)
+
+
+def _holder_of_each_line(nodes: list[Node], count: int) -> list[int]:
+    holders = [0] * (count + 1)
+    for node in sorted(nodes, key=lambda node: (node.parent != 0, node.start_line - node.end_line)):
+        first, last = (node.start_line, min(node.end_line, count)) if node.parent else (0, count)
+        holders[first : last + 1] = [node.id] * (last + 1 - first)
+    return holders
+
+
+def _patterns(path: str, text: str) -> list[NamePattern]:
+    found = []
+    for match in _NAME_WITH_A_HOLE.finditer(text):
+        prefix, suffix = match[1] or match[3] or "", match[2] or match[4] or ""
+        lead = text[text.rfind("\n", 0, match.start()) + 1 : match.start()]
+        if len(prefix + suffix) > 1 and (not match[4] or lead.rstrip().endswith(("+", "."))):
+            found.append(NamePattern(prefix, suffix, path, bool(_LOOKS_UP_A_NAME.search(lead[-80:]))))
+    return found
