@@ -41,6 +41,7 @@ _DUCK_TYPED = frozenset(
         "filter",
     }
 )
+_CALLED_BY_DOTNET = re.compile(r"Invoke(Async)?|Configure\w*|On[A-Z]\w+|Awake|Start|(Fixed|Late)?Update")
 _HOOK_FUNCTION = re.compile(r"pytest_\w+|setup|load_tests|upgrade|downgrade|handler")
 
 
@@ -72,6 +73,8 @@ class Hooks:
     def _member_may_run(self, member: Node, owner: Node) -> bool:
         family = language_named(member.language).family
         if (member.kind in TYPE_KINDS and family == "python") or "@interface" in owner.signature:
+            return True
+        if family == "csharp" and _CALLED_BY_DOTNET.fullmatch(member.name):
             return True
         if is_private(member):
             return False
