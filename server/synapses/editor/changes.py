@@ -20,6 +20,8 @@ from synapses.query.usage import usage_of_changes
 from synapses.rules.operations.broken_uses import since_commit
 from synapses.workspace.workspace import Workspace
 
+# The view follows typing. The button that runs the tests makes the whole search.
+_TEST_WALK_LIMIT = 300
 _CHANGE_ICONS = {"removed": "diff-removed", "renamed": "diff-renamed", "moved": "diff-renamed", "added": "diff-added"}
 
 
@@ -35,7 +37,7 @@ def change_items(workspace: Workspace, graph: Graph) -> list[Item]:
     changes = [change._replace(left_behind=_broken_by(graph, change, broken)) for change in changes]
     reported = {(use.file, use.line) for use in broken}
     old_names = old_names_still_written(graph, gone_definitions(old, graph, texts), reported)
-    tests = select_tests_of_changes(graph, changes, old_names)
+    tests = select_tests_of_changes(graph, changes, old_names, _TEST_WALK_LIMIT)
     impact = impact_of(graph, usage_of_changes(graph, affected_by(changes)), depth=1, tests=tests)
     still_written = [
         Item(short_place(spot), as_label(mention.shown(graph)), "whole-word", spot.file, spot)
@@ -103,7 +105,13 @@ def _caller_items(graph: Graph, impact: Impact, broken: Sequence[BrokenUse]) -> 
 
 
 def _tests_item(selection: Selection) -> Item:
+    if not selection.tests and selection.stopped_early:
+        return Item("Tests", "none nearby", tooltip="The button looks further, and runs what it finds.", role="tests")
     if not selection.tests:
         return Item("Tests", "none found", tooltip="No test is known to reach the change. One may still run it.")
     listed = group("Tests", [node_item(found.node) for found in selection.tests])._replace(role="tests")
-    return listed._replace(description=f"at least {listed.description}") if selection.stopped_early else listed
+    return (
+        listed._replace(description=f"{listed.description} nearest; the button runs all")
+        if selection.stopped_early
+        else listed
+    )

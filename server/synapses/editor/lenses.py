@@ -20,7 +20,7 @@ from synapses.render.text import counted, shorten
 
 _ROUTE_LENGTH = 70
 # A screen has a dozen lenses, and a hover waits behind them.
-_TEST_WALK_LIMIT = 1500
+_TEST_WALK_LIMIT = 300
 
 
 class Count(NamedTuple):

@@ -17,7 +17,7 @@ step("a hover shows callers and tests", async () => {
 });
 
 step("a lens opens what it counts", async () => {
-  await editor.see(".codelens-decoration", /1\stest/);
+  await editor.see(".codelens-decoration", /1\+?\stest/);
   // VS Code drops a click that comes while it is replacing the lenses.
   await until(async () => {
     const peek = editor.page.locator(".peekview-widget");
