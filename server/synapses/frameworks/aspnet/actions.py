@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from synapses.frameworks.aspnet.controllers import APPLICATION, controller_routes
+from synapses.frameworks.aspnet.controllers import APPLICATION, controller_routes, with_optional_parts
 from synapses.frameworks.ends import End, Guard, Middleware, Mount
 from synapses.frameworks.engine.annotated import types_in_file
 from synapses.frameworks.engine.chains import starts_of
@@ -39,7 +39,9 @@ def endpoint(use: Use) -> Iterator[End]:
         written = handler.inline or (handler.node and use.code.syntax_of(handler.node))
         attributes = [written.at(one) for one in written.source.syntax.decorators(written.node)] if written else []
         guards = tuple((one.last_name, 0) for one in attributes if one.last_name in ("Authorize", "AllowAnonymous"))
-        paths = paths_in(use, "second" if is_overload else "path")
+        field = "second" if is_overload else "path"
+        shorter = [route_path(one) for template in use.words(field) for one in with_optional_parts(template)[1:]]
+        paths = [*paths_in(use, field), *shorter]
         for route in routes(use, [use.site.identity], methods_in(use), paths, handler, guards):
             yield route._replace(ignores_case=True)
         yield from _mounted(use, use.site.identity, [""])

@@ -30,6 +30,7 @@ _GUARDS = (
 )
 _TOKEN = re.compile(r"\[(controller|action|area)\]", re.IGNORECASE)
 _VERSION = re.compile(r"\{\w+:apiVersion\}")
+_OPTIONAL_END = re.compile(r"/?\{\w+(?:[^{}]*\?|=[^{}]*)\}$")
 _TEMPLATE = "0|template"
 
 
@@ -59,8 +60,15 @@ def controller_routes(use: Use, owner: Annotated) -> Iterator[Route]:
                 paths = [joined(one, (template or "").lstrip("~")) for one in ([] if is_absolute else prefixes) or [""]]
             else:
                 paths = _conventional_paths(method[0], tokens) if "Controller" in bases else []
+            paths = [one for path in paths for one in with_optional_parts(path)]
             for path in dict.fromkeys(_filled(path, tokens, one) for path in paths for one in versions or [""]):
                 yield route_at(site, method, APPLICATION, verbs, path, guards)._replace(ignores_case=True)
+
+
+def with_optional_parts(template: str) -> list[str]:
+    """`a/{id?}` is also served as `a`."""
+    shorter = _OPTIONAL_END.sub("", template)
+    return [template, *(with_optional_parts(shorter) if shorter != template else ())]
 
 
 def _is_action(method: list[Annotated]) -> bool:
