@@ -61,6 +61,12 @@ class Fragment:
             at = match.end()
         return self.copy(Span(at, span.end))
 
+    def extend(self, other: "Fragment") -> Self:
+        self._starts += [len(self.text) + start for start in other._starts]
+        self._origins += other._origins
+        self.text += other.text
+        return self
+
     def origin(self, start: int, end: int) -> Span:
         """Where these bytes of the fragment are in the file. Empty for what was only written."""
         if not self._starts:

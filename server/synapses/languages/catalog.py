@@ -38,6 +38,8 @@ class Language(NamedTuple):
     """A regular expression that the path of such a file matches."""
     shared_beside: str = ""
     """A regular expression that some other path of the project matches."""
+    serves_templates: tuple[str, ...] = ()
+    """A regular expression, and the module whose `Lowering` reads the files that match it, so that no others pay."""
     is_template: bool = False
     """Whether most of a file is text around the code."""
     interpreters: tuple[str, ...] = ()

@@ -21,7 +21,7 @@ _LONGEST_FORM_TAG = 400
 
 def render(use: Use) -> Iterator[End]:
     for name in use.words("template"):
-        yield from _links(use, name, use.owner, use.place)
+        yield from links_to_template(use, "python", name, use.owner, use.place)
     use.wanted += [parameter for text in use.texts("template") for parameter in text.parameters]
 
 
@@ -31,7 +31,9 @@ def named_in_attributes(use: Use) -> Iterator[End]:
     for match in _ATTRIBUTE.finditer(source.bytes):
         line, place = line_and_place_of(match, 1)
         owner = graph.node_at(source.path, line)
-        yield from _links(use, match[1].decode(), graph.node(owner.parent) if owner.kind == "field" else owner, place)
+        yield from links_to_template(
+            use, "python", match[1].decode(), graph.node(owner.parent) if owner.kind == "field" else owner, place
+        )
 
 
 def named_urls(use: Use) -> Iterator[End]:
@@ -40,15 +42,19 @@ def named_urls(use: Use) -> Iterator[End]:
     for tag in tags_in(text) if b"url" in text else ():
         named = _URL_TAG.match(text, *tag.content) if tag.name == "url" else None
         for match in [named] if named else _URL_CALL.finditer(text, *tag.content):
-            line, place = line_and_place_of(match, 1)
-            form = _FORM.search(text, max(match.start() - _LONGEST_FORM_TAG, 0), match.start())
-            methods = ("POST",) if form and _POSTS.match(text, form.start()) else ()
-            owner = use.code.graph.node_at(source.path, line)
-            yield Request(methods, named_url_text(match[1].decode()), True, owner.id, place)
+            yield request_by_name(use, match)
 
 
-def _links(use: Use, name: str, owner: Node, place: int) -> Iterator[Link]:
-    published = use.code.published(template_key("python", name.lstrip("/")))
+def request_by_name(use: Use, name: re.Match[bytes]) -> Request:
+    """For a route's name in the first group. In the tag of a form, it goes by the form's method."""
+    text, (line, place) = name.string, line_and_place_of(name, 1)
+    form = _FORM.search(text, max(name.start() - _LONGEST_FORM_TAG, 0), name.start())
+    methods = ("POST",) if form and _POSTS.match(text, form.start()) else ()
+    owner = use.code.graph.node_at(use.expression.source.path, line)
+    return Request(methods, named_url_text(name[1].decode()), True, owner.id, place)
+
+
+def links_to_template(use: Use, family: str, name: str, owner: Node, place: int) -> list[Link]:
+    published = use.code.published(template_key(family, name.lstrip("/")))
     found = nearest_to(owner.file, ((template.file, template) for template in published))
-    for template in found:
-        yield Link(RENDERS, template.id, owner.id, place | (POSSIBLE if len(found) > 1 else 0))
+    return [Link(RENDERS, template.id, owner.id, place | (POSSIBLE if len(found) > 1 else 0)) for template in found]

@@ -9,11 +9,11 @@ from synapses.resolve.values import MaybeValue, Named, union_of
 
 
 class TemplateDialect(Dialect):
-    def template_named(self, name: str, user: File) -> Symbol | None:
-        """A template that names itself means the one that it overrides."""
+    def templates_named(self, name: str, user: File) -> list[Symbol]:
+        """One for each format that it has. A template that names itself means the one that it overrides."""
         published = self.program.published(template_key(self.family, name))
         found = nearest_to(user.path, ((one.file.path, one) for one in published if one.file is not user))
-        return found[0] if len(found) == 1 else None
+        return found if len({one.file.folder for one in found}) == 1 else []
 
     def given_to(self, template: File, variable: str) -> MaybeValue:
         return self.program.memo.get(self._given_to, template, variable)
@@ -35,12 +35,11 @@ class TemplateDialect(Dialect):
         return union_of(values)
 
     def _means(self, user: Symbol, name: str, template: File) -> bool:
-        return self.program.memo.get(self.template_named, name, user.file) is template.root
+        return template.root in (self.program.memo.get(self.templates_named, name, user.file) or ())
 
     @evaluates(forms.TEMPLATE)
     def form_template(self, scope: Symbol, name: str) -> MaybeValue:
-        found = self.template_named(name, scope.file)
-        return Named([found]) if found else None
+        return union_of([Named([one]) for one in self.templates_named(name, scope.file)])
 
     @evaluates(forms.GIVEN)
     def form_given(self, scope: Symbol, name: str) -> MaybeValue:

@@ -1,7 +1,7 @@
 """The special forms of templates."""
 
 from synapses.model.edge_kinds import EdgeKind
-from synapses.model.forms import SpecialForm
+from synapses.model.forms import Expr, SpecialForm
 
 RENDERS = int(EdgeKind.RENDERS)
 
@@ -9,3 +9,5 @@ TEMPLATE = SpecialForm[str]("template")
 """name: the template's file"""
 GIVEN = SpecialForm[str]("given")
 """name: the value of a variable that the template does not set itself"""
+ATTRIBUTE = SpecialForm[Expr, str]("attribute")
+"""receiver, name: the member's value, or its result if it is a method"""

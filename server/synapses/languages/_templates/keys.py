@@ -28,3 +28,8 @@ def nearest_to(path: str, candidates: Iterable[tuple[str, T]]) -> list[T]:
     ranked = [(shared_folders(path, other), one) for other, one in candidates if project_of(other) == project_of(path)]
     best = max((nearness for nearness, _ in ranked), default=0)
     return [one for nearness, one in ranked if nearness == best]
+
+
+def registered_key(family: str, sort: str, name: str) -> str:
+    """A function that code offers to templates. `sort` is `filter`, `tag`, `test` or `global`."""
+    return f"{family} template {sort}:{name}"

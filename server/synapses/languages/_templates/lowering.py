@@ -1,12 +1,18 @@
 """Publishes a template under its names, and what it passes on to those that it includes."""
 
+import re
 from collections.abc import Iterable, Mapping
+
+from tree_sitter import Node
 
 from synapses.extract.builder import Draft, FactBuilder
 from synapses.extract.fragments import FragmentLowering, Span
+from synapses.extract.walker import Walker
 from synapses.languages._templates import forms
 from synapses.languages._templates.keys import includer_key, template_key, variable_key
 from synapses.model.forms import LIBRARY, TAG, Expr
+
+_MAY_DEFINE = re.compile(rb"[{]|\bdo\b")
 
 
 def hand_over(builder: FactBuilder, scope: Draft, templates: Iterable[str], variables: Mapping[str, Expr]) -> None:
@@ -17,6 +23,14 @@ def hand_over(builder: FactBuilder, scope: Draft, templates: Iterable[str], vari
             draft.value = value
             for template in templates:
                 builder.publish(variable_key(builder.file.language.family, template, name), draft)
+
+
+def value_without_sites(walker: Walker, node: Node) -> Expr:
+    """For a node that is lowered anyway, where its value is not kept."""
+    known = len(walker.sites)
+    value = None if _MAY_DEFINE.search(walker.source, node.start_byte, node.end_byte) else walker.visit(node)
+    del walker.sites[known:]
+    return value
 
 
 class TemplateLowering(FragmentLowering):

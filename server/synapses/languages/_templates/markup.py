@@ -14,7 +14,7 @@ _ATTRIBUTE = re.compile(
     rb"""\s*(?:(?P<end>/?>)|(?P<braces>\{)|(?P<name>(?:[^\s=>"'/]|/(?!>))+)(?P<equals>\s*=\s*)?|.)""", re.DOTALL
 )
 _VALUE = re.compile(rb""""([^"]*)"|'([^']*)'|([^\s>]*)""")
-_VOID = frozenset(
+VOID_ELEMENTS = frozenset(
     ["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"]
 )
 _UNREAD = {name: re.compile(rb"</%b\s*>" % name.encode()) for name in ("script", "style", "i18n", "docs")}
@@ -66,7 +66,7 @@ def parts_of(source: bytes, span: Span, braces: bytes = b"{{") -> Iterator[Openi
         else:
             attributes, at = _attributes(source, mark.end(), limit, braces == b"{")
             yield Opening(name, span_of(mark, "name"), attributes)
-            if name in _VOID or source.endswith(b"/>", 0, at):
+            if name in VOID_ELEMENTS or source.endswith(b"/>", 0, at):
                 yield Closing(name)
             elif name in _UNREAD:
                 at = closing.start() if (closing := _UNREAD[name].search(source, at, limit)) else limit

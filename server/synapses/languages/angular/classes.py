@@ -17,7 +17,7 @@ from synapses.model.forms import SELF, Expr
 _SELECTOR = re.compile(r"[\w-]*(\[\w+\])|([\w-]+)")
 
 
-class ClassLowering(AngularMarkup):
+class Lowering(AngularMarkup):
     def text_to_parse(self) -> bytes:
         return parsable(self.source)
 

@@ -7,6 +7,7 @@ from synapses.languages._nominal import forms
 from synapses.languages._nominal.conversions import BOXES, Conversions
 from synapses.languages._nominal.dialect import NominalDialect, concrete
 from synapses.languages._nominal.selection import Match, Selection
+from synapses.languages._templates.dialect import TemplateDialect
 from synapses.model.forms import CALLED, NAME, TAG, Call, Expr
 from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS, STATIC, TYPE_KINDS
 from synapses.resolve.dialect import EXACT, LOOSE, MISFIT
@@ -78,7 +79,7 @@ class JavaSelection(Selection):
         return -match.fits.count(MISFIT), not match.expanded, match.closeness
 
 
-class Dialect(NominalDialect):
+class Dialect(NominalDialect, TemplateDialect):
     roles = {  # noqa: RUF012
         **dict.fromkeys(CALLABLE_KINDS, CALLEE),
         **dict.fromkeys(DATA_KINDS, VALUE),

@@ -1,9 +1,9 @@
 """A template's names are what its views hand it, and what the project has registered with the engine."""
 
-from synapses.languages._templates.keys import nearest_to
+from synapses.languages._templates.forms import ATTRIBUTE
+from synapses.languages._templates.keys import nearest_to, registered_key
 from synapses.languages.jinja import forms
 from synapses.languages.python import dialect
-from synapses.languages.python.template_keys import registered_key
 from synapses.model.facts import PROPERTY
 from synapses.model.forms import Expr
 from synapses.model.graph import CALLABLE_KINDS
@@ -16,14 +16,14 @@ class Dialect(dialect.Dialect):
     calls_read_fields = True
 
     def find_module(self, specifier: str, scope: Symbol) -> MaybeValue:
-        found = self.template_named(specifier, scope.file)
-        return Module(found) if found else Foreign(specifier)
+        found = self.templates_named(specifier, scope.file)
+        return Module(found[0]) if found else Foreign(specifier)
 
     def missing_name(self, name: str, role: int, scope: Symbol) -> MaybeValue:
         found = self.given_to(scope.file, name) or self._registered(scope, "global", name, ())
         return found or (Foreign(name) if role == CALLEE else None)
 
-    @evaluates(forms.ATTRIBUTE)
+    @evaluates(ATTRIBUTE)
     def form_attribute(self, scope: Symbol, receiver: Expr, name: str) -> MaybeValue:
         values = alternatives(self.resolver.evaluate(receiver, scope))
         return union_of([self._attribute(value, name, scope) for value in values])
@@ -41,7 +41,7 @@ class Dialect(dialect.Dialect):
 
     def _registered(self, scope: Symbol, sort: str, name: str, loaded: tuple[str, ...]) -> MaybeValue:
         """Django's libraries have to be loaded, unless the settings list them, which is not known here."""
-        offered = self.program.published(registered_key(sort, name))
+        offered = self.program.published(registered_key("python", sort, name))
         by_library = [[one for one in offered if _library_of(one) == library] for library in (*loaded[::-1], "")]
         certain = next(filter(None, by_library), [])
         found = nearest_to(scope.file.path, ((one.file.path, one) for one in certain or offered))

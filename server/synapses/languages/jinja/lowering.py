@@ -11,7 +11,7 @@ from synapses.extract.expressions import first
 from synapses.extract.fragments import Span, span_of
 from synapses.extract.special_forms import EACH
 from synapses.extract.walker import Locals
-from synapses.languages._templates.forms import RENDERS, TEMPLATE
+from synapses.languages._templates.forms import ATTRIBUTE, RENDERS, TEMPLATE
 from synapses.languages._templates.lowering import TemplateLowering
 from synapses.languages.jinja import forms
 from synapses.languages.jinja.syntax import STRING, Tag, as_python, names_of, tags_in
@@ -65,13 +65,16 @@ class Lowering(TemplateLowering, lowering.Lowering):
         if receiver is _ENGINE_VALUE:
             return receiver
         self.site(CALLS, (CALL, (MEMBER, receiver, name), (), None, ()), name_node)
-        return forms.ATTRIBUTE.if_known(receiver, name)
+        return ATTRIBUTE.if_known(receiver, name)
 
     def on_call(self, node: Node) -> Expr:
         parts = node.named_children[0].named_children
         if parts and parts[-1].start_byte in self._piped:
             return self._filter(parts[0], parts[-1], node.named_children[-1].named_children)
         return super().on_call(node)
+
+    def variables_passed_by(self, tag: Tag) -> Locals:
+        return self._words(tag.content)[1]
 
     def _filter(self, subject: Node, name_node: Node, arguments: list[Node]) -> Expr:
         values, name = tuple(map(self.visit, (subject, *arguments))), self.text(name_node)
@@ -144,7 +147,7 @@ class Lowering(TemplateLowering, lowering.Lowering):
 
     def _include(self, tag: Tag) -> None:
         name, at = self._template_named(tag)
-        _, named, _ = self._words(tag.content)
+        named = self.variables_passed_by(tag)
         if name:
             is_closed = self.text_at(tag.content).rstrip().endswith((" only", " without context"))
             self.include(name, at, named if is_closed else self.locals | named, shares_variables=not is_closed)
@@ -185,7 +188,7 @@ class Lowering(TemplateLowering, lowering.Lowering):
 
 _TAGS: dict[str, Callable[[Lowering, Tag], None]] = {
     **dict.fromkeys(("", "if", "elif", "do", "call"), Lowering._value),
-    **dict.fromkeys(("include", "extends"), Lowering._include),
+    **dict.fromkeys(("include", "extends", "embed"), Lowering._include),
     **dict.fromkeys(("import", "from"), Lowering._import_macros),
     "load": Lowering._load,
     "for": Lowering._for,

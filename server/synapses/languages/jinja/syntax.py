@@ -13,7 +13,7 @@ _NAME = re.compile(rb"[-+]?\s*(\w+)")
 _UNREAD_BLOCKS = {name: re.compile(rb"\{%[-+]?\s*end" + name.encode()) for name in ("comment", "verbatim", "raw")}
 _TOKEN = re.compile(
     rb"%b|\|\s*(?P<filter>\w+)(?::(?P<argument>_\((?:%b)\)|%b|[-+]?[\w.]+))?" % (STRING, STRING, STRING)
-    + rb"|(?<=[\w\])])\.(?P<position>\d+)\b|(?P<join>~)|\bis\s+(?:not\s+)?(?P<test>\w+)"
+    + rb"|(?<=[\w\])])\.(?P<position>\d+)\b|(?P<join>~|\?[?:])|(?P<choice>[?:])|\bis\s+(?:not\s+)?(?P<test>\w+)"
 )
 _LACKS_ELSE = re.compile(rb"\sif\s(?!.*\selse\s)", re.DOTALL)
 _TEMPLATE_FOLDER = re.compile(r"(?:^|(?<=/))(?:templates|jinja2)/")
@@ -48,14 +48,18 @@ def tags_in(source: bytes) -> Iterator[Tag]:
 def as_python(source: bytes, span: Span) -> tuple[Fragment, dict[int, str]]:
     """A filter or a test becomes a method. Also says, by where their names start, which methods are such."""
     fragment, piped, at = Fragment(source).write(b"("), {}, span.start
+    choices = 0
     for token in _TOKEN.finditer(source, *span):
-        if not token.lastgroup:
+        # Twig's `a ? b : c` is read as a chain of operators.
+        choices += token[0] == b"?"
+        if not token.lastgroup or (token["choice"] and not choices):
             continue
+        choices -= token[0] == b":"
         fragment.copy(Span(at, token.start()))
         at = token.end()
         if token["position"]:
             fragment.write(b"[%b]" % token["position"])
-        elif token["join"]:
+        elif token["join"] or token["choice"]:
             fragment.write(b"+")
         else:
             sort = "test" if token["test"] else "filter"

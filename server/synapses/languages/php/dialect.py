@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from synapses.extract.special_forms import EACH
 from synapses.languages._scripts.dialect import ScriptDialect
+from synapses.languages._templates.dialect import TemplateDialect
 from synapses.languages.catalog import Language
 from synapses.languages.php import forms
 from synapses.languages.php.eloquent_members import EloquentMembers
@@ -41,7 +42,7 @@ class Methods(Value):
         self.of = of
 
 
-class Dialect(ScriptDialect):
+class Dialect(ScriptDialect, TemplateDialect):
     roles = {  # noqa: RUF012
         **dict.fromkeys(("function", "method"), CALLEE),
         **dict.fromkeys(DATA_KINDS, VALUE),

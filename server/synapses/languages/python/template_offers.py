@@ -11,10 +11,10 @@ from tree_sitter import Node
 from synapses.extract.builder import Draft, FileInfo
 from synapses.extract.expressions import instance, last_name, union
 from synapses.extract.walker import Locals, operands
+from synapses.languages._templates.keys import registered_key
 from synapses.languages._templates.lowering import hand_over
 from synapses.languages.python import forms
 from synapses.languages.python.definitions import DefinitionLowering
-from synapses.languages.python.template_keys import registered_key
 from synapses.model.facts import ALIAS
 from synapses.model.forms import ARGUMENTS, CALL, CALLED, DEFINITION, KEYWORDS, OPERAND, SELF, TAG, TUPLE, Expr
 from synapses.model.graph import TEST
@@ -143,4 +143,4 @@ class TemplateOffers(DefinitionLowering):
         if function and name:
             draft = self.declare(ALIAS, f"<{sort} {name}>")
             draft.value = function
-            self.publish(registered_key(sort, name), draft)
+            self.publish(registered_key("python", sort, name), draft)

@@ -8,6 +8,7 @@ from synapses.extract.expressions import last_name
 from synapses.extract.special_forms import ROOT_NAMESPACE
 from synapses.extract.type_text import name_parts
 from synapses.languages._scripts.dialect import ScriptDialect
+from synapses.languages._templates.dialect import TemplateDialect
 from synapses.languages.catalog import Language
 from synapses.languages.ruby import forms
 from synapses.languages.ruby.members import Members, is_of_every_object
@@ -50,7 +51,7 @@ class EitherSelf(Value):
         self.receivers = receivers
 
 
-class Dialect(ScriptDialect):
+class Dialect(ScriptDialect, TemplateDialect):
     implicit_members = True
     merges_declarations = True
     calls_read_fields = True

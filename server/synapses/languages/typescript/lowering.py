@@ -30,14 +30,6 @@ _HOISTED = {
 
 
 class Lowering(NamedInArguments):
-    def __new__(cls, file: FileInfo) -> "Lowering":
-        """Only the files that can hold Angular's markup pay for reading it."""
-        if cls is Lowering and file.language.name == "typescript" and b"@angular/core" in file.source:
-            from synapses.languages.angular.classes import ClassLowering
-
-            return super().__new__(ClassLowering)
-        return super().__new__(cls)
-
     def __init__(self, file: FileInfo) -> None:
         super().__init__(file)
         self._shadowed: list[tuple[str, bool, Expr]] = []

@@ -1,0 +1,1 @@
+"""What Blade, Twig and Razor have to do with routes and actions."""

@@ -1,0 +1,1 @@
+"""Blade views, whose code is read as PHP."""

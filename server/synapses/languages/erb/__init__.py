@@ -1,0 +1,1 @@
+"""ERB views, whose code is read as Ruby."""

@@ -1,0 +1,6 @@
+"""The special forms of ERB."""
+
+from synapses.model.forms import SpecialForm
+
+VIEW = SpecialForm[()]("view")
+"""`self` in a view"""

@@ -1,0 +1,1 @@
+"""Thymeleaf templates, whose expressions are read as Java."""
