@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import cache
+from importlib import import_module
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -121,7 +122,9 @@ def _parse(file_id: int, path: str, language: Language, text: str) -> tuple[Fact
     flags = (TEST if _TEST_PATH.search(path[: product.start() + 1] if product else path) else 0) | (
         GENERATED if generated else 0
     )
-    lowering = _lowering(language)(FileInfo(file_id, path, language, text.encode(errors="replace"), flags))
+    lowering = _lowering_of_text(language, text)(
+        FileInfo(file_id, path, language, text.encode(errors="replace"), flags)
+    )
     return lowering, _parser(language.grammar).parse(lowering.text_to_parse()).root_node
 
 
@@ -163,6 +166,13 @@ def _is_inside(root: Node, line: int, column: int, node_type: re.Pattern[str]) -
             return True
         node = node.parent
     return False
+
+
+def _lowering_of_text(language: Language, text: str) -> type[FactBuilder]:
+    if language.serves_templates and re.search(language.serves_templates[0], text):
+        serving: type[FactBuilder] = import_module(f"synapses.languages.{language.serves_templates[1]}").Lowering
+        return serving
+    return _lowering(language)
 
 
 @cache

@@ -42,5 +42,5 @@ class TemplateDialect(Dialect):
         return union_of([Named([one]) for one in self.templates_named(name, scope.file)])
 
     @evaluates(forms.GIVEN)
-    def form_given(self, scope: Symbol, name: str) -> MaybeValue:
+    def form_template_variable(self, scope: Symbol, name: str) -> MaybeValue:
         return self.given_to(scope.file, name)

@@ -7,7 +7,7 @@ RENDERS = int(EdgeKind.RENDERS)
 
 TEMPLATE = SpecialForm[str]("template")
 """name: the template's file"""
-GIVEN = SpecialForm[str]("given")
+GIVEN = SpecialForm[str]("template_variable")
 """name: the value of a variable that the template does not set itself"""
 ATTRIBUTE = SpecialForm[Expr, str]("attribute")
 """receiver, name: the member's value, or its result if it is a method"""

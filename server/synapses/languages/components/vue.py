@@ -28,7 +28,7 @@ class VueLowering(ComponentLowering):
         self._props: Expr = None
 
     def lower(self, root: Node) -> None:
-        self.publish_as(_names_without_import(self.file.path))
+        self.publish_as(sorted(_names_without_import(self.file.path)))
         super().lower(root)
 
     def begin(

@@ -5,7 +5,7 @@ from synapses.languages.erb import forms
 from synapses.languages.erb.keys import CONTROLLER, helper_key
 from synapses.languages.ruby import dialect
 from synapses.resolve.special_forms import evaluates
-from synapses.resolve.symbols import Symbol
+from synapses.resolve.symbols import TYPE, Symbol
 from synapses.resolve.values import ForeignMember, MaybeValue, Named, Signature, Value, alternatives, union_of
 
 
@@ -27,7 +27,7 @@ class Dialect(dialect.Dialect):
         if found := nearest_to(scope.file.path, ((one.file.path, one) for one in helpers)):
             return Named(found)
         controllers = self.given_to(scope.file, CONTROLLER) or self.resolver.as_instance(
-            self.resolver.value_of(self.members.top_constant("ApplicationController"))
+            self.resolver.value_of(self.resolver.names.lookup(scope.file.root, "ApplicationController", TYPE))
         )
         offered = alternatives(self.resolver.members.of(controllers, name, role, scope))
         own = [one for one in offered if isinstance(one, Named) and not one.symbols[0].file.is_library]

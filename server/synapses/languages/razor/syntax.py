@@ -20,7 +20,7 @@ _DIRECTIVE = re.compile(
 _MEMBERS = re.compile(rb"(?:code|functions)\s*\{")
 _STATEMENT = re.compile(rb"(?:if|for|foreach|while|switch|using|lock)\s*(?=\()|(?:try|do)\b|(?=\{)")
 _CONTINUATION = re.compile(rb"\s*(?:else\s+if|else|catch|finally)\s*(?=[({])")
-_BRACE = re.compile(rb"\s*\{")
+_BRACE = re.compile(rb"(?:\s|//[^\n]*+)*\{")
 _BOUND = re.compile(rb"""(?:on\w+|bind(?:-\w+)?|ref|key)(?::\w+)?=(["'])(?:(?!@)(.*?)\1)?""")
 _IMPLICIT = re.compile(rb"(?:await\s+)?[A-Za-z_]\w*")
 _STEP = re.compile(rb"[?!]?\.[A-Za-z_]\w*|\??(?=\[)|(?=\()")
