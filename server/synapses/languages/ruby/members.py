@@ -119,7 +119,7 @@ class Members:
                     if any(field.value for field in found):
                         return Named([field for field in found if field.value], None, ancestor)
                     unset = unset or Named(found, None, ancestor)
-        return unset or (None if name[0] == "@" else _of_a_library(ancestry, name))
+        return unset or (None if name.startswith("@") else _of_a_library(ancestry, name))
 
     def _of_class(self, owner: Symbol, name: str, skip: int) -> MaybeValue:
         ancestry, library = self._types.ancestry(owner), None
