@@ -6,7 +6,6 @@ from itertools import islice
 from posixpath import basename, dirname
 from typing import NamedTuple
 
-from synapses.extract.search_terms import whole_terms
 from synapses.graph.graph import Graph
 from synapses.graph.possible import possible_callers
 from synapses.model.graph import (
@@ -25,11 +24,11 @@ from synapses.model.graph import (
 )
 from synapses.model.paths import shared_folders
 from synapses.query.dependants import uses_of
-from synapses.query.members import own_lines, with_bases, with_members
+from synapses.query.members import with_bases, with_members
 from synapses.query.reach import instances
 from synapses.query.reach.site_text import branches_around, is_required
 from synapses.query.reach.suite import is_set_up, is_test_case, tests_in
-from synapses.query.text_index import TextIndex
+from synapses.query.reach.written_names import WrittenNames
 from synapses.query.unseen_callers import active_decorators, is_called_by_convention, is_special, library_bases
 
 # The doubt that each kind of step adds. A plain call has none.
@@ -40,8 +39,6 @@ _BY_NAME = 1
 _ON_AN_ERROR = 2
 _IMPORT = 2
 _MOST_FOR_BRANCHES = 2
-# A word that more definitions have says nothing about any of them.
-_MOST_HOLDERS = 300
 # Django, Rails and the like run the file `commands/NAME` when they are given NAME.
 _RUN_BY_NAME = re.compile(r"(?:^|/)commands/(\w+)\.\w+$")
 _PURPOSE_OF_A_TYPE = re.compile(
@@ -75,12 +72,14 @@ class Ways:
         self._ways: dict[int, list[Way]] = {}
         self._sites_making: dict[int, list[Edge]] = {}
         self._made_unseen: dict[int, bool] = {}
+        self._written = WrittenNames(graph)
         self._manual_edges = graph.manual_edges
 
     def refresh(self) -> None:
         """Manual links change while the code does not."""
         if self._manual_edges != self._graph.manual_edges:
             self._ways, self._sites_making, self._made_unseen = {}, {}, {}
+            self._written = WrittenNames(self._graph)
             self._manual_edges = self._graph.manual_edges
 
     def into(self, point: int) -> list[Way]:
@@ -234,18 +233,7 @@ class Ways:
 
     def _naming(self, name: str, lead: str, meant: Node | None) -> list[int]:
         """The definitions that write the name after `lead`, on a line where the graph gives it no meaning."""
-        graph, terms = self._graph, list(whole_terms(name))
-        holders = graph.derived(TextIndex).holders_of_all(terms) if terms and name.isascii() else []
-        if len(holders) > _MOST_HOLDERS:
-            return []
-        pattern, found = re.compile(rf"{lead}{re.escape(name)}\b"), []
-        explained = {(edge.source, edge.line) for one in graph.nodes_named(name) for edge in graph.incoming(one.id)}
-        for holder in graph.nodes(holders).values():
-            lines = graph.lines(holder.file)
-            numbers = (number for number in own_lines(graph, holder) if pattern.search(lines[number - 1]))
-            if holder != meant and any((holder.id, number) not in explained for number in numbers):
-                found.append(holder.id)
-        return found
+        return [holder.id for holder in self._written.writers_of(name, lead) if holder != meant]
 
     def _files_set_up_by(self, function: Node) -> list[str]:
         folder = dirname(function.file)
