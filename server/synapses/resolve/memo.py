@@ -48,13 +48,15 @@ class Memo:
         self._sources.add(entry)
         return entry.value  # type: ignore[no-any-return]
 
+    def flatten(self) -> None:
+        """Takes in the keys of the answers used so far. It pays for one that rests on many, and that many use."""
+        # An answer that is still being worked out has no keys yet.
+        self._sources = {entry for entry in self._take_in_keys() if entry.cut_at != _SETTLED}
+
     def finish_file(self) -> set[int]:
         """Every key that was looked up since the last call."""
-        keys, seen, fresh = self.reads, set(self._sources), self._sources
-        while fresh:
-            keys.update(*map(_KEYS, fresh))
-            fresh = set().union(*map(_SOURCES, fresh)) - seen
-            seen |= fresh
+        self._take_in_keys()
+        keys = self.reads
         for question in (*self._for_this_file, *self._unsettled):
             self._entries.pop(question, None)
         self.reads, self._sources, self._cut_at, self._unsettled, self._for_this_file = set(), set(), _SETTLED, [], []
@@ -63,6 +65,15 @@ class Memo:
     def clear(self) -> None:
         """Frees the answers now. The resolver is full of cycles, so they would otherwise wait for a full collection."""
         self._entries.clear()
+
+    def _take_in_keys(self) -> set[_Entry]:
+        """Gives the answers that they came from."""
+        seen, fresh = set(self._sources), self._sources
+        while fresh:
+            self.reads.update(*map(_KEYS, fresh))
+            fresh = set().union(*map(_SOURCES, fresh)) - seen
+            seen |= fresh
+        return seen
 
     def _compute(self, question: tuple[Any, ...]) -> _Entry:
         entry, depth = _Entry(), self.depth

@@ -4,14 +4,18 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from synapses.model.facts import ALIAS, EXPORT_ONLY, PRIVATE, RECEIVER_FIRST, namespace_key
+from synapses.model.forms import IMPORT, TAG
 from synapses.model.graph import STATIC
 from synapses.model.paths import shared_folders
 from synapses.resolve.dialect import Dialect
 from synapses.resolve.symbols import ANY_ROLE, OWNER_KINDS, Symbol
 from synapses.resolve.values import Foreign, ForeignMember, MaybeValue, Module, Named, Type
+from synapses.resolve.wildcards import WildcardIndex, index_wildcards
 
 if TYPE_CHECKING:
     from synapses.resolve.resolver import Resolver
+
+_FEW_WILDCARDS = 8
 
 
 class Names:
@@ -127,7 +131,10 @@ class Names:
         """What a wildcard import provides; and, failing that, what a library's wildcard may provide."""
         dialect = scope.file.dialect
         library = None
-        for wildcard in (self._program.members(scope, "*") or [])[:: -1 if dialect.last_wildcard_wins else 1]:
+        wildcards = self._program.members(scope, "*") or []
+        if importing and len(wildcards) > _FEW_WILDCARDS and (index := self._memo.get(self._wildcard_index, scope)):
+            wildcards = [wildcards[position] for position in index.positions_for(self._program, name)]
+        for wildcard in wildcards[:: -1 if dialect.last_wildcard_wins else 1]:
             if not dialect.is_importable(wildcard, True) if importing else wildcard.flags & EXPORT_ONLY:
                 continue
             source = self._memo.get(self._wildcard_source, wildcard)
@@ -144,6 +151,16 @@ class Names:
             elif found:
                 return found, None
         return None, library
+
+    def _wildcard_index(self, scope: Symbol) -> WildcardIndex:
+        """Only modules that are found by path are looked at ahead: finding any other may need these wildcards."""
+        sources = [
+            self._memo.get(self._wildcard_source, wildcard)
+            if wildcard.value and wildcard.value[TAG] == IMPORT
+            else None
+            for wildcard in self._program.members(scope, "*") or ()
+        ]
+        return index_wildcards(self._program, sources)
 
     def _wildcard_source(self, wildcard: Symbol) -> MaybeValue:
         return self._resolver.value_of(self._follow(wildcard, ANY_ROLE))

@@ -1,6 +1,7 @@
 """The resolver's only window on the project. Everything read through it is recorded, misses included."""
 
 from collections.abc import Callable, Iterable
+from itertools import repeat
 from typing import TYPE_CHECKING, TypeVar
 from zlib import crc32
 
@@ -86,6 +87,10 @@ class Program:
                 self.touch(constructor)
         self.memo.reads.add(crc32(name.encode(), scope.file.key_seed))
         return scope.members.get(name)
+
+    def record_name_in(self, key_seeds: Iterable[int], name: str) -> None:
+        """Records what `members` would, for many files at once."""
+        self.memo.reads.update(map(crc32, repeat(name.encode()), key_seeds))
 
     def all_members(self, scope: Symbol) -> dict[str, list[Symbol]]:
         """Records which names there are. Call `touch` on a symbol before relying on more than its name and kind."""

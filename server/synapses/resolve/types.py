@@ -1,5 +1,7 @@
 """Types: their parameters, the declarations that make them up, and what they derive from."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from synapses.model.facts import ANY_SHAPE, EXTENSION, RECORD, extension_key, namespace_key, shape_key
@@ -22,6 +24,8 @@ from synapses.resolve.values import (
 
 if TYPE_CHECKING:
     from synapses.resolve.resolver import Resolver
+
+_FEW_INTERFACES = 8
 
 
 class Types:
@@ -202,7 +206,7 @@ class Types:
         methods = self.methods(symbol)
         found = []
         for name in ("", *methods) if methods else ():
-            for interface in self._program.published(shape_key(dialect.family, name)):
+            for interface in self._interfaces_to_try(shape_key(dialect.family, name), methods):
                 required = self.methods(interface)
                 if (
                     interface is symbol
@@ -216,6 +220,23 @@ class Types:
                 ):
                     found.append(interface)
         return found
+
+    def _interfaces_to_try(self, key: str, methods: Iterable[str]) -> list[Symbol]:
+        """Many interfaces may be published under one common method, such as `Close`."""
+        published = self._program.published(key)
+        if len(published) <= _FEW_INTERFACES or not (index := self._program.memo.get(self._by_rarest_method, key)):
+            return published
+        return [published[position] for position in sorted(at for name in methods for at in index.get(name, ()))]
+
+    def _by_rarest_method(self, key: str) -> dict[str, list[int]]:
+        required = [self.methods(interface) for interface in self._program.published(key)]
+        counts = Counter(name for methods in required for name in methods)
+        positions = defaultdict(list)
+        for position, methods in enumerate(required):
+            if methods:
+                positions[min(methods, key=counts.__getitem__)].append(position)
+        self._program.memo.flatten()
+        return positions
 
     def _has_unknown_base(self, symbol: Symbol) -> bool:
         return not all(isinstance(ancestor, Instance) for ancestor in self.ancestry(symbol))
