@@ -22,28 +22,31 @@ def possible_callers(graph: Graph, node: Node) -> list[Edge]:
     """Every call on a value of unknown type that could reach the method, nearest first."""
     if node.kind not in _METHOD_KINDS:
         return []
-    calls = [call for call in graph.loose_ends_named(node.name) if _could_reach(graph, call, node)]
+    calls = [call for call in graph.loose_ends_named(node.name) if could_reach(graph, call, node)]
     calls.sort(key=lambda call: _distance(graph.path_of(call.source), node.file))
     return [_edge(call, node) for call in calls]
 
 
-def possible_targets(graph: Graph, call: LooseEnd) -> list[Edge]:
+def possible_targets(graph: Graph, call: LooseEnd, among: list[Node] | None = None) -> list[Edge]:
     """The most plausible targets of one call: production code before tests, the much used and the near first."""
     if call.outcome < Outcome.UNTYPED:
         return []
     path = graph.path_of(call.source)
-    methods = [
-        node for node in graph.nodes_named(call.name) if node.kind in _METHOD_KINDS and _could_reach(graph, call, node)
-    ]
+    candidates = methods_named(graph, call.name) if among is None else among
+    methods = [node for node in candidates if could_reach(graph, call, node)]
     if len(methods) > 1:
-        methods.sort(
-            key=lambda node: (
-                node.file != path,
-                node.flags & TEST,
-                _distance(path, node.file) - len(graph.incoming(node.id)).bit_length(),
-            )
-        )
+        methods.sort(key=lambda node: rank_as_target(graph, path, node))
     return [_edge(call, node) for node in methods[:MAX_TARGETS]]
+
+
+def methods_named(graph: Graph, name: str) -> list[Node]:
+    return [node for node in graph.nodes_named(name) if node.kind in _METHOD_KINDS]
+
+
+def rank_as_target(graph: Graph, path: str, method: Node) -> tuple[bool, int, int]:
+    """For a call in that file. The lowest is the most plausible."""
+    remoteness = _distance(path, method.file) - len(graph.incoming(method.id)).bit_length()
+    return method.file != path, method.flags & TEST, remoteness
 
 
 def call_counts(graph: Graph) -> dict[str, int]:
@@ -77,7 +80,7 @@ def is_visible_from(graph: Graph, member: Node, user_id: int) -> bool:
     return not is_private(member) or _outermost_name(graph.node(user_id)) == _outermost_name(member)
 
 
-def _could_reach(graph: Graph, call: LooseEnd, node: Node) -> bool:
+def could_reach(graph: Graph, call: LooseEnd, node: Node) -> bool:
     if call.outcome < Outcome.UNTYPED or not is_visible_from(graph, node, call.source):
         return False
     # A method of Objective-C is not inside its class's node, and may be a category's, on a library's class.
