@@ -83,6 +83,9 @@ class Hooks:
             return is_public(member)
         if family != "python" and (member.kind == "property" or _ACCESSOR.match(member.name)):
             return family != "typescript" or self._is_open_type(owner)
+        if family == "python" and member.name.startswith("_") and not member.name.endswith("_"):
+            # A library's private method is overridden seldom, and hardly ever replaced outright.
+            return f"super().{member.name}(" in "".join(self._graph.lines(member.file)[member.line : member.end_line])
         bases = self._library_bases(owner)
         if bases and (not all(map(_FEW_HOOKS.fullmatch, bases)) or _THEIR_HOOKS.fullmatch(member.name)):
             return True
@@ -90,7 +93,7 @@ class Hooks:
             self._graph, member
         ):
             return True
-        return (is_public(member) or family != "python") and self._is_open_type(owner)
+        return self._is_open_type(owner)
 
     def _is_open_type(self, owner: Node) -> bool:
         """Whether code that is not seen has the type or a subtype, and may call any of its public methods."""

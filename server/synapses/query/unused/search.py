@@ -44,7 +44,7 @@ def find_unused(graph: Graph, entry_points: Sequence[str] = ()) -> Unused:
     walk = _Walk(uses, judged)
     walk.reach([0, *(node.id for node in uses.nodes.values() if not node.parent and not node.is_test)])
     walk.reach(each for each in public | named if not uses.nodes[each].is_test)
-    written = written_names(graph, uses, texts, {word_of(node.name) for node in walk.waiting()})
+    written = written_names(graph, uses, texts, {word_of(node.name) for node in walk.waiting()}, walk.reached)
     hooks = Hooks(graph, uses, written, public | named)
     walk.follow_names(written.by_holder)
     walk.follow_hooks(hooks)
@@ -61,7 +61,7 @@ class _Walk:
     def __init__(self, uses: ProjectUses, judged: dict[int, Node]) -> None:
         self._uses = uses
         self._judged = judged
-        self._reached: set[int] = set()
+        self.reached: set[int] = set()
         self._asked: set[int] = set()
         self._named_members: set[int] = set()
         self._written: dict[int, set[str]] = {}
@@ -77,10 +77,10 @@ class _Walk:
                 self._parts[each].append(following)
 
     def waiting(self) -> Iterator[Node]:
-        return (node for node in self._judged.values() if node.id not in self._reached)
+        return (node for node in self._judged.values() if node.id not in self.reached)
 
     def reach(self, ids: Iterable[int]) -> None:
-        uses, reached, waiting = self._uses, self._reached, list(ids)
+        uses, reached, waiting = self._uses, self.reached, list(ids)
         while waiting:
             if (each := waiting.pop()) in reached:
                 continue
@@ -97,12 +97,12 @@ class _Walk:
         self._written = written
         for node in self.waiting():
             self._by_word[word_of(node.name)].append(node.id)
-        words = {word for holder in written.keys() & self._reached for word in written[holder]}
+        words = {word for holder in written.keys() & self.reached for word in written[holder]}
         self.reach(each for word in words | {""} for each in self._named(word))
 
     def follow_hooks(self, hooks: Hooks) -> None:
         """Also overrides, which are reached once their type is and what they override is."""
-        nodes, reached, count = self._uses.nodes, self._reached, 0
+        nodes, reached, count = self._uses.nodes, self.reached, 0
         while count < (count := len(reached)):
             stop_if_cancelled()
             for node in self.waiting():
@@ -121,7 +121,7 @@ class _Walk:
         """A method's name is no use of its type, so the method waits for the type to be reached."""
         for each in self._by_word.pop(word, ()):
             node = self._judged[each]
-            if node.kind in _MEMBER_KINDS and not node.flags & STATIC and self._owner(node) not in self._reached:
+            if node.kind in _MEMBER_KINDS and not node.flags & STATIC and self._owner(node) not in self.reached:
                 self._named_members.add(each)
             else:
                 yield each

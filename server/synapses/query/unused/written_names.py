@@ -16,6 +16,7 @@ from synapses.query.unused.uses import ProjectUses, word_of
 _ONLY_WORDS = bytes(byte if byte < 128 and (chr(byte).isalnum() or byte in b"_\n") else 32 for byte in range(256))
 # They tell what there was, or repeat the code's own text.
 _SAYS_NOTHING = re.compile(r"(?i)(^|/)(changes|changelog|history|news)(\.(md|rst|txt))?$|\.(pot?|map|lock)$")
+_IS_A_COMMENT = re.compile(r"\s*(?:# |// |\* )")
 _HOLE = r"(?:%s|[$#]?\{[^{}\"'`]*\})"
 _NAME_WITH_A_HOLE = re.compile(rf"""["'`](?:(\w*){_HOLE}(\w*)["'`]|(\w+)["'`] ?[+.] |(_\w+)["'`][,)\]])""")
 _LOOKS_UP_A_NAME = re.compile(r"attr\(|send\(|globals\(|[Mm]ethod|respond_to|call_user_func")
@@ -39,7 +40,10 @@ class WrittenNames(NamedTuple):
     patterns: list[NamePattern]
 
 
-def written_names(graph: Graph, uses: ProjectUses, texts: Mapping[str, str], words: Collection[str]) -> WrittenNames:
+def written_names(
+    graph: Graph, uses: ProjectUses, texts: Mapping[str, str], words: Collection[str], in_use: Collection[int]
+) -> WrittenNames:
+    """Once code that is `in_use` writes a word, it no longer matters what else does."""
     wanted, found = {word.encode() for word in words}, WrittenNames(defaultdict(set), set(), [])
     in_file: dict[int, list[Node]] = defaultdict(list)
     for node in uses.nodes.values():
@@ -55,7 +59,7 @@ def written_names(graph: Graph, uses: ProjectUses, texts: Mapping[str, str], wor
                 (line, uses.nodes[to].name) for line, to in uses.explained.get(file_id, ()) if to in uses.nodes
             }
             explained.update((node.line, node.name) for node in nodes)
-            _add_from_code(found, text, plain, wanted, nodes, explained)
+            _add_from_code(found, text, plain, wanted, nodes, explained, in_use)
             found.patterns.extend(_patterns(path, text))
         else:
             present = {word.decode() for word in wanted.intersection(plain.split())}
@@ -65,13 +69,19 @@ def written_names(graph: Graph, uses: ProjectUses, texts: Mapping[str, str], wor
 
 
 def _add_from_code(
-    found: WrittenNames, text: str, plain: bytes, wanted: set[bytes], nodes: list[Node], explained: set[tuple[int, str]]
+    found: WrittenNames,
+    text: str,
+    plain: bytes,
+    wanted: set[bytes],
+    nodes: list[Node],
+    explained: set[tuple[int, str]],
+    in_use: Collection[int],
 ) -> None:
     holders: list[int] = []
     explained |= {(line, word_of(name)) for line, name in explained if not name.isidentifier()}
     lines, offset, counted = text.split("\n"), 0, 0
     for number, line in enumerate(plain.split(b"\n"), 1):
-        if wanted.isdisjoint(on_line := line.split()):
+        if wanted.isdisjoint(on_line := line.split()) or _IS_A_COMMENT.match(lines[number - 1]):
             continue
         for encoded in wanted.intersection(on_line):
             word = encoded.decode()
@@ -79,12 +89,16 @@ def _add_from_code(
             if (number, word) in explained and on_line.count(encoded) == 1:
                 continue
             holders = holders or _holder_of_each_line(nodes, len(lines))
-            if word in found.by_holder[holders[number]] and not word[0].isupper():
+            # The name of a type matters again if it is in a string.
+            may_name_a_type = word[0].isupper() and word not in found.in_text
+            if word in found.by_holder[holders[number]] and not may_name_a_type:
                 continue
             offset, counted = offset + sum(map(len, lines[counted : number - 1])) + number - 1 - counted, number - 1
             sort = sort_of_match(LineSort.CODE, text, offset + lines[number - 1].find(word))
             if sort != LineSort.COMMENT or ">>>" in lines[number - 1]:
                 found.by_holder[holders[number]].add(word)
+                if holders[number] in in_use and not may_name_a_type:
+                    wanted.discard(encoded)
             if sort == LineSort.STRING:
                 found.in_text.add(word)
 
