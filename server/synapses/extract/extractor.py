@@ -30,7 +30,7 @@ from synapses.model.text import is_binary
 __all__ = ["Facts", "Unextractable", "extract", "parse", "quoted_places"]
 
 _TEST_PATH = re.compile(
-    r"(^|/)(tests|__tests__|spec|specs|testdata|[\w.]+\.Tests?)/|(^|/)src/test/|^(@[^/]+/)?test/"
+    r"(^|/)(tests|__tests__|spec|specs|e2e|cypress|testdata|[\w.]+\.Tests?)/|(^|/)src/test/|^(@[^/]+/)?test/"
     r"|(^|/)(test_[^/]*|conftest|tests?)\.\w+$|[._-](test|spec|tests)\.\w+$|[a-z0-9]Tests?\.\w+$"
     r"|(^|/)src/(\w+Test|it)/|(?i:(^|/)\w*tests?/).*[a-z0-9]Spec\.\w+$"
 )

@@ -7,6 +7,7 @@ from synapses.graph.graph import Graph
 from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, OUTLINE_KINDS, Node
 from synapses.query.line_sorts import LineSort
 from synapses.query.mentions import Mention, NameAccount, is_distinctive, mentions_of
+from synapses.query.reach.suite import is_test_case
 
 # Each name costs a search of the project. A change that takes away more is a rewrite, and its calls are checked anyway.
 MAX_OLD_NAMES = 200
@@ -58,6 +59,8 @@ def old_names_still_written(
 
 
 def _can_be_named_from_afar(graph: Graph, node: Node) -> bool:
+    if is_test_case(graph, node):
+        return False
     is_special = node.flags & CONSTRUCTOR or (node.name.startswith("__") and node.name.endswith("__"))
     return node.kind not in OUTLINE_KINDS and not is_special and graph.node(node.parent).kind not in CALLABLE_KINDS
 
