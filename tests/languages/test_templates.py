@@ -51,3 +51,9 @@ def test_html_is_a_template_only_beside_its_host_language(project):
     assert language() == "html"
     project.write({"views.py": "import django\n"})
     assert language() == "jinja"
+
+
+def test_templates_of_configuration_are_not_indexed(project):
+    names = ["templates/app.yml.j2", "templates/app.yml.jinja", "prod.env.jinja2", "views/database.yml.erb"]
+    with project.write({"a.py": "", **dict.fromkeys(names, "password: hunter2\n")}).workspace.reading() as graph:
+        assert list(graph.files) == ["a.py"]

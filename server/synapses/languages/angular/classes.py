@@ -11,7 +11,7 @@ from synapses.extract.walker import operands
 from synapses.languages._templates.forms import RENDERS, TEMPLATE
 from synapses.languages.angular.lowering import AngularMarkup
 from synapses.languages.typescript.grammar_gaps import parsable
-from synapses.languages.typescript.markup_forms import owner_key, pipe_key, selector_key
+from synapses.languages.typescript.markup_forms import MEMBER_IF_ANY, owner_key, pipe_key, selector_key
 from synapses.model.forms import SELF, Expr
 
 _SELECTOR = re.compile(r"[\w-]*(\[\w+\])|([\w-]+)")
@@ -20,6 +20,9 @@ _SELECTOR = re.compile(r"[\w-]*(\[\w+\])|([\w-]+)")
 class Lowering(AngularMarkup):
     def text_to_parse(self) -> bytes:
         return parsable(self.source)
+
+    def markup_name(self, name: str) -> Expr:
+        return super().markup_name(name) and MEMBER_IF_ANY(self.locals["this"], name)
 
     def on_call_expression(self, node: Node) -> Expr:
         value = super().on_call_expression(node)

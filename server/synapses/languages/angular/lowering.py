@@ -10,11 +10,18 @@ from synapses.extract.fragments import Fragment, Span, span_of
 from synapses.extract.special_forms import EACH
 from synapses.languages._templates.markup import Opening, after_brackets, interpolations_in, split_outside_brackets
 from synapses.languages.components.expressions import MarkupExpressions
-from synapses.languages.typescript.markup_forms import DECLARED, EMITTED, owner_key, pipe_key, selector_key
+from synapses.languages.typescript.markup_forms import (
+    DECLARED,
+    EMITTED,
+    MEMBER_IF_ANY,
+    owner_key,
+    pipe_key,
+    selector_key,
+)
 from synapses.model.forms import MEMBER, Expr
 
 _ASYNC = "$async"
-_REFERENCE = re.compile(rb"""\s#(\w+)(?=[\s=>/])""")
+_REFERENCE = re.compile(rb"""\s(?:#|ref-)(\w+)(?=[\s=>/])""")
 _PIPE_TOKEN = re.compile(rb""""[^"]*"|'[^']*'|\|\||\|\s*(?P<pipe>\w+)|[(\[{}\]),:;]""")
 _CONTROL_FLOW = re.compile(
     rb"@(?P<block>if|else\s+if|for|switch|case|defer)\s*(?=\()|@let\s+(?P<variable>[\w$]+)\s*=|[{}]"
@@ -94,7 +101,7 @@ class AngularMarkup(MarkupExpressions):
         classes += [self._use_class(f"[{one[1].decode()}]", span_of(one, 1)) for one in bound if not one[1].islower()]
         for one in bound:
             for owner in classes if one[0] not in (b"class", b"style", b"id") else ():
-                self.site_at(REFERENCES, (MEMBER, instance(owner), one[1].decode()), span_of(one, 1))
+                self.site_at(REFERENCES, MEMBER_IF_ANY(instance(owner), one[1].decode()), span_of(one, 1))
         for name, _, value in sorted(element.attributes, key=lambda one: not one.name.startswith("*")):
             if name.startswith("*"):
                 self._clauses(value, has_subject=True)

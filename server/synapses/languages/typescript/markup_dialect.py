@@ -5,7 +5,7 @@ from synapses.languages._templates.keys import nearest_to
 from synapses.languages.typescript import markup_forms as forms
 from synapses.model.forms import Expr
 from synapses.resolve.special_forms import evaluates
-from synapses.resolve.symbols import Symbol
+from synapses.resolve.symbols import VALUE, Symbol
 from synapses.resolve.values import External, Foreign, Instance, MaybeValue, Module, Named, alternatives, union_of
 
 _WRAPPERS = frozenset(["Ref", "ComputedRef", "ShallowRef", "Writable", "Readable"])
@@ -30,6 +30,10 @@ class MarkupDialect(TemplateDialect):
     def form_emitted(self, scope: Symbol, stream: Expr) -> MaybeValue:
         values = alternatives(self.resolver.evaluate(stream, scope))
         return union_of([_held_by(value) for value in values if _type_name(value).endswith(_STREAMS)])
+
+    @evaluates(forms.MEMBER_IF_ANY)
+    def form_member_if_any(self, scope: Symbol, component: Expr, name: str) -> MaybeValue:
+        return self.resolver.members.of(self.resolver.evaluate(component, scope), name, VALUE, scope)
 
     @evaluates(forms.DECLARED)
     def form_declared(self, scope: Symbol, key: str) -> MaybeValue:

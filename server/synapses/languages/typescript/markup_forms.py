@@ -8,6 +8,8 @@ UNWRAPPED = SpecialForm[Expr]("unwrapped")
 """value: what it holds if it is a reference or a store, and else itself"""
 EMITTED = SpecialForm[Expr]("emitted")
 """observable or promise: what Angular's `async` makes of it"""
+MEMBER_IF_ANY = SpecialForm[Expr, str]("member_if_any")
+"""component, name: its member. Markup that names none is not broken: the name may be HTML's or a directive's"""
 DECLARED = SpecialForm[str]("declared")
 """key: the class that Angular knows by it"""
 
