@@ -87,6 +87,8 @@ class Lowering(TemplateLowering, lowering.Lowering):
     def _expression(self, span: Span) -> Expr:
         if _LITERAL.fullmatch(self.file.source, *span):
             return None
+        if (name := self.text_at(span).strip()).isidentifier():
+            return self.name(name)
         fragment, self._piped = as_python(self.file.source, span)
         with self.reading(fragment) as root:
             return self.on_parenthesized_expression(root)

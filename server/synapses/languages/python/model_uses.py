@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from tree_sitter import Node
 
@@ -12,7 +13,7 @@ from synapses.languages.python import forms
 from synapses.languages.python.model_keys import manager_key, model_key, reverse_accessor_key, reverse_lookup_key
 from synapses.languages.python.named_in_strings import NamedInStrings
 from synapses.model.facts import INFERRED
-from synapses.model.forms import ARGUMENTS, CALL, CALLED, DEFINITION, MEMBER, RECEIVER, SELF, TAG, Call, Expr
+from synapses.model.forms import ARGUMENTS, CALL, CALLED, DEFINITION, KEYWORDS, MEMBER, RECEIVER, SELF, TAG, Call, Expr
 from synapses.model.graph import WRITE
 
 _CUES = (b"models", b"django", b"sqlalchemy", b"sqlmodel", b".objects", b".filter")
@@ -42,6 +43,7 @@ class ModelUses(NamedInStrings):
     def __init__(self, file: FileInfo) -> None:
         super().__init__(file)
         self._may_use_models = any(cue in file.source for cue in _CUES)
+        self.looks_at_calls |= self._may_use_models
         self._published_models: set[Draft] = set()
         self._lists_of_fields: list[tuple[Draft, Node]] = []
 
@@ -62,19 +64,18 @@ class ModelUses(NamedInStrings):
                 self._field(field, value, right)
         return value
 
-    def on_call(self, node: Node) -> Expr:
-        value = super().on_call(node)
-        call = self.call_just_lowered(node, value) if self._may_use_models else None
-        if call is None:
-            return value
-        callee, name = call[CALLED], last_name(call[CALLED])
+    def after_call(self, node: Node, call: Call, name: str) -> Expr:
+        may_name_fields = bool(call[KEYWORDS]) if name[:1].isupper() else _is_of_an_orm(name)
+        if not (self._may_use_models and may_name_fields):
+            return super().after_call(node, call, name)
+        callee = call[CALLED]
         receiver = callee[RECEIVER] if callee and callee[TAG] == MEMBER else None
         arguments, flags = operands(node.named_children[-1]), WRITE if _WRITES.fullmatch(name) else 0
         if name in _SESSION_METHODS and _SESSION.search(self.text(node.named_children[0]).rpartition(".")[0]):
-            return first(forms.ROWS.if_known(call[ARGUMENTS][0], _SESSION_METHODS[name]), value)
+            return first(forms.ROWS.if_known(call[ARGUMENTS][0], _SESSION_METHODS[name]), call)
         if _SHORTCUTS.fullmatch(name):
             self._lookups_in(call[ARGUMENTS][0], arguments[1:], 0)
-            return first(forms.ROWS.if_known(call[ARGUMENTS][0], "list" in name), value)
+            return first(forms.ROWS.if_known(call[ARGUMENTS][0], "list" in name), call)
         if name[:1].isupper():
             for keyword in (one.named_children[0] for one in arguments if one.type == "keyword_argument"):
                 self._lookup(callee, keyword, 0, keyword.end_byte - keyword.start_byte, flags)
@@ -83,7 +84,7 @@ class ModelUses(NamedInStrings):
         elif receiver and _TAKES_NAMES.fullmatch(name):
             for argument in arguments:
                 self._names_in(receiver, argument, flags)
-        return value
+        return super().after_call(node, call, name)
 
     def _field(self, field: Draft, call: Call, written: Node) -> None:
         owner, name = self.scope, last_name(call[CALLED])
@@ -167,6 +168,11 @@ class ModelUses(NamedInStrings):
         for count, step in enumerate(steps, 1):
             self.site_in_string(forms.FIELD(rows, tuple(steps[:count])), node, offset, len(step), flags)
             offset += len(step) + 2
+
+
+@cache
+def _is_of_an_orm(method: str) -> bool:
+    return method in _SESSION_METHODS or any(one.fullmatch(method) for one in (_SHORTCUTS, _FILTERS, _TAKES_NAMES))
 
 
 def _ancestors(node: Node) -> Iterator[Node]:

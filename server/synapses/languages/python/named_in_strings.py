@@ -4,18 +4,18 @@ import re
 
 from tree_sitter import Node
 
-from synapses.extract.builder import CALLS, REFERENCES, Draft, FileInfo
-from synapses.extract.expressions import last_name
+from synapses.extract.builder import REFERENCES, Draft, FileInfo
 from synapses.languages.python import forms
 from synapses.languages.python.template_offers import TemplateOffers
-from synapses.model.forms import ARGUMENTS, CALL, CALLED, MEMBER, TAG, Call, Expr
+from synapses.model.forms import ARGUMENTS, MEMBER, Call, Expr
 from synapses.model.graph import COLUMN_SHIFT, LENGTH_SHIFT, MAX_LENGTH
 
 # Text with one dot is mostly a file's name or a key. It counts only where a path is expected.
 _PATH = re.compile(
-    rb"""["'](?:\w+ ?= ?)?(?P<path>[a-zA-Z_]\w*(?:(?:\.\w+)+\.|(?:\.\w+)*:)(?P<last>[a-zA-Z_]\w*))["']"""
+    rb"""["'](?:\w++ ?= ?)?(?P<path>[a-zA-Z_]\w*+(?:(?:\.\w++)+\.|(?:\.\w+)*:)(?P<last>[a-zA-Z_]\w*))["']"""
 )
 _SHORT_PATH = re.compile(rb"""["'](?P<path>\w+\.(?P<last>\w+))["']""")
+_SHORTEST_PATH = 5
 _NAME = re.compile(rb"""["'](\w+)["']""")
 _TAKE_A_PATH = frozenset(["patch", "setattr", "delattr", "import_string", "send_task"])
 _TAKE_A_MEMBER = frozenset(["object", "setattr", "delattr", "spy"])
@@ -24,32 +24,25 @@ _TAKE_A_MEMBER = frozenset(["object", "setattr", "delattr", "spy"])
 class NamedInStrings(TemplateOffers):
     def __init__(self, file: FileInfo) -> None:
         super().__init__(file)
-        self._may_name_targets = b"patch" in file.source or b"import_string" in file.source
+        self.looks_at_calls |= b"patch" in file.source or b"import_string" in file.source
 
     def on_string(self, node: Node) -> Expr:
-        if path := _PATH.fullmatch(self.source, node.start_byte, node.end_byte):
+        start, end = node.start_byte, node.end_byte
+        if end - start > _SHORTEST_PATH and (path := _PATH.fullmatch(self.source, start, end)):
             self._use_path(path, node)
         return super().on_string(node)
 
-    def on_call(self, node: Node) -> Expr:
-        value = super().on_call(node)
-        call = self.call_just_lowered(node, value) if self._may_name_targets else None
-        if call is None:
-            return value
-        name, (subject, *rest) = last_name(call[CALLED]), node.named_children[-1].named_children
+    def after_call(self, node: Node, call: Call, name: str) -> Expr:
+        if name not in _TAKE_A_PATH and name not in _TAKE_A_MEMBER:
+            return super().after_call(node, call, name)
+        subject, *rest = node.named_children[-1].named_children
         if name in _TAKE_A_PATH and (path := _SHORT_PATH.fullmatch(self.source, subject.start_byte, subject.end_byte)):
             self._use_path(path, subject)
         elif name in _TAKE_A_MEMBER and rest and (owner := call[ARGUMENTS][0]):
             member = _NAME.fullmatch(self.source, rest[0].start_byte, rest[0].end_byte)
             if member:
                 self.site_in_string((MEMBER, owner, member[1].decode()), rest[0], 1, len(member[1]))
-        return value
-
-    def call_just_lowered(self, node: Node, value: Expr) -> Call | None:
-        """If it has arguments. A call on a value of unknown type has no value, but it has a site."""
-        if value is None and node.named_children[0].type == "attribute":
-            value = next((expr for kind, expr, _, _ in reversed(self.sites) if kind == CALLS), None)
-        return value if value and value[TAG] == CALL and value[ARGUMENTS] else None
+        return None
 
     def site_in_string(
         self, expr: Expr, node: Node, offset: int, length: int, flags: int = 0, owner: Draft | None = None

@@ -8,7 +8,7 @@ from collections import defaultdict
 
 from tree_sitter import Node
 
-from synapses.extract.builder import Draft, FileInfo
+from synapses.extract.builder import CALLS, Draft, FileInfo
 from synapses.extract.expressions import instance, last_name, union
 from synapses.extract.walker import Locals, operands
 from synapses.languages._templates.keys import registered_key
@@ -16,7 +16,7 @@ from synapses.languages._templates.lowering import hand_over
 from synapses.languages.python import forms
 from synapses.languages.python.definitions import DefinitionLowering
 from synapses.model.facts import ALIAS
-from synapses.model.forms import ARGUMENTS, CALL, CALLED, DEFINITION, KEYWORDS, OPERAND, SELF, TAG, TUPLE, Expr
+from synapses.model.forms import ARGUMENTS, CALL, CALLED, DEFINITION, KEYWORDS, OPERAND, SELF, TAG, TUPLE, Call, Expr
 from synapses.model.graph import TEST
 
 _EXTENSION = rb"\.(?:html?|txt|svg|eml|jinja2?|j2)[\"']"
@@ -42,6 +42,7 @@ class TemplateOffers(DefinitionLowering):
         source = file.source
         self._renders = not file.flags & TEST and bool(_NAMES_A_TEMPLATE.search(source))
         self._registers = b"Library()" in source or b"template_" in source or b"jinja" in source
+        self.looks_at_calls = self._renders or self._registers
         self._templates: dict[Draft, dict[str, None]] = defaultdict(dict)
         self._entries: dict[Draft, list[tuple[Draft, str, Expr]]] = defaultdict(list)
 
@@ -59,7 +60,7 @@ class TemplateOffers(DefinitionLowering):
         return super().on_string(node)
 
     def on_pair(self, node: Node) -> Expr:
-        pair = super().on_pair(node)
+        pair = DefinitionLowering.on_pair(self, node)
         if self._renders and pair and pair[TAG] == TUPLE and (key := _KEY.fullmatch(self.text(node.children[0]))):
             around = node.parent and node.parent.parent
             if around and around.type in _HOLDS_A_CONTEXT:
@@ -67,17 +68,31 @@ class TemplateOffers(DefinitionLowering):
         return pair
 
     def on_call(self, node: Node) -> Expr:
-        call = super().on_call(node)
-        if not (self._renders or self._registers) or not call or call[TAG] != CALL:
-            return call
-        name, named = last_name(call[CALLED]), dict(zip(call[KEYWORDS] or (), call[ARGUMENTS], strict=False))
+        value = DefinitionLowering.on_call(self, node)
+        if not self.looks_at_calls:
+            return value
+        call = value
+        if call is None and node.named_children[0].type == "attribute":
+            # A call on a value of unknown type has no value, but it has a site.
+            call = next((expr for kind, expr, _, _ in reversed(self.sites) if kind == CALLS), None)
+        return (
+            self.after_call(node, call, last_name(call[CALLED])) or value
+            if call and call[TAG] == CALL and call[ARGUMENTS]
+            else value
+        )
+
+    def after_call(self, node: Node, call: Call, name: str) -> Expr:
+        """For a call with arguments. Gives its value, where more is known of that than its callee tells."""
+        if not (self._renders and call[KEYWORDS]) and name not in _REGISTRARS:
+            return None
+        named = dict(zip(call[KEYWORDS] or (), call[ARGUMENTS], strict=False))
         if self._renders and named and (name in ("dict", "update", "render") or self._has_template_argument(node)):
             for keyword, value in named.items():
                 self._note(keyword or "", value)
         if self._registers and node.parent and node.parent.type != "decorator" and (sort := self._sort_of(node)):
             function = next((one for one in call[ARGUMENTS] if last_name(one)), None)
             self._register(sort, self._stated_name(node) or last_name(function), function)
-        return call
+        return None
 
     def on_decorated_definition(self, node: Node) -> Expr:
         super().on_decorated_definition(node)
