@@ -46,6 +46,10 @@ _PURPOSE_OF_A_TYPE = re.compile(
     r"|__invoke|\[Symbol\..*|next|each|Dispose(Async)?|GetEnumerator|ServeHTTP|~.*|operator ?\(\)"
 )
 _ASKS_FOR_A_FIXTURE = r"(?:usefixtures|getfixturevalue)\(.*[\"']"
+# Standard libraries call these through an interface that the type need not name.
+_CALLED_ON_ANY_OBJECT = re.compile(
+    r"(?i:read|write|close|seek|flush)\w{0,5}|Len|Less|Swap|Push|Pop|Scan|Value|Format|RoundTrip|(Unm|M)arshal\w+"
+)
 _AROUND_REQUESTS = re.compile(r"middleware|context_processors", re.IGNORECASE)
 _MIGRATION = re.compile(r"/migrations/\d{4}_\w+\.py$")
 _HAS_A_DATABASE = re.compile(r"(?<!Simple)(?<!unittest\.)TestCase$")
@@ -173,7 +177,7 @@ class Ways:
             yield Way(made, 0 if not uses else _BY_CONVENTION, is_guess=bool(uses))
         elif is_special(node):
             yield Way(made, _doubt_of_syntax(node.name), is_guess=True)
-        elif is_called_by_convention(graph, node, owner, is_used=is_used):
+        elif is_called_by_convention(graph, node, owner, is_used=is_used or not self._may_be_a_hook(node, owner)):
             yield Way(made, _BY_CONVENTION, is_guess=True)
 
     def _to_make(self, node: Node) -> Iterator[Way]:
@@ -210,6 +214,16 @@ class Ways:
             yield from (Way(one.id, 0, is_guess=True) for one in self._graph.wired_nodes if one.kind == "route")
         elif active_decorators(self._graph, node) or library_bases(self._graph, node):
             yield from (Way(file, _BY_CONVENTION, is_guess=True) for file in self._tests_named_after(node.file))
+
+    def _may_be_a_hook(self, method: Node, owner: Node) -> bool:
+        """Otherwise a method that nothing names is just untested, however many tests have an object with it."""
+        graph = self._graph
+        return bool(
+            _CALLED_ON_ANY_OBJECT.fullmatch(method.name)
+            or library_bases(graph, owner)
+            or not self._is_seen_made(method, owner)
+            or (method.kind != "property" and active_decorators(graph, method))
+        )
 
     def _uses(self, node: Node) -> list[Edge]:
         edges = uses_of(self._graph, node)
