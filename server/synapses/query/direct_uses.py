@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from synapses.function_values.calls import ValueCall, value_calls_of
 from synapses.graph.graph import Graph
 from synapses.graph.possible import possible_callers
 from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, Edge, Node
@@ -17,6 +18,8 @@ class DirectUses(NamedTuple):
     """Uses of a method that the target overrides, which may end up in it."""
     possible: list[Edge]
     imports: list[Edge]
+    through_values: list[ValueCall]
+    """Possible calls of a function that was passed, returned or stored."""
 
     @property
     def proven(self) -> list[Edge]:
@@ -27,7 +30,7 @@ def direct_uses(
     graph: Graph, meant: Sequence[Node], inside: Sequence[Node], further_guesses: Sequence[Edge] = ()
 ) -> DirectUses:
     """`meant` is one definition with its overloads, or nothing for a file or a diff. `inside` adds their members."""
-    uses = DirectUses([], [], [], [], [])
+    uses = DirectUses([], [], [], [], [], [])
     named, own = {node.id for node in meant}, {node.id for node in inside}
     for node in inside:
         is_target = not meant or node.id in named or (node.flags & CONSTRUCTOR and node.parent in named)
@@ -48,4 +51,6 @@ def direct_uses(
         guesses = possible_callers(graph, node)
         uses.possible.extend(edge for edge in guesses if edge.source not in own or node.id in named)
     uses.possible.extend(further_guesses)
+    passed = value_calls_of(graph, callable_by_name)
+    uses.through_values.extend(call for call in passed if call.edge.source not in own or call.edge.target in named)
     return uses

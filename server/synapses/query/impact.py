@@ -39,7 +39,8 @@ def impact_of(graph: Graph, usage: Usage, depth: int = DEFAULT_DEPTH, tests: Sel
     rings = list(dependants_by_distance(graph, changed, depth=depth, limit=NODE_LIMIT))
     reached = [found for ring, _ in rings for found in sorted(ring, key=lambda found: found.dispatched)]
     known = [*(found.node.id for found in reached if found.distance == 1), *(node.id for node in changed)]
-    possible = possible_dependants(graph, usage.uses.possible, known)
+    guesses = [*(call.edge for call in usage.uses.through_values), *usage.uses.possible]
+    possible = possible_dependants(graph, guesses, known)
     tests_to_run = tests or select_tests(graph, changed)
     listed = {found.node.id for found in tests_to_run.tests}
     own = {node.id for node in changed}

@@ -1,11 +1,12 @@
 """How one piece of code reaches another. The shortest route is often the wrong branch, so others are found too."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from heapq import heappop, heappush
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from synapses.function_values.calls import ValueCall, ValueCallSearch
 from synapses.graph.graph import Graph
 from synapses.graph.possible import possible_callers, possible_targets
 from synapses.model.graph import Edge, EdgeKind, Node, Outcome
@@ -22,16 +23,21 @@ _VISITED_FOR_OTHER_ROUTES = 600
 # What a step costs, in hops, for each earlier route that took it.
 _COST_OF_REUSE = 3
 # Each is tried only if those before it find nothing, so a proven chain of calls wins over a shorter guess.
-_CALLS, _ANY_USE, _GUESSES = range(3)
+_CALLS, _VALUES, _ANY_USE, _GUESSES = range(4)
 
 _Steps = dict[int, dict[int, Edge]]
 """From each node that was visited, the first edge to each node that follows it."""
+
+_ValueCalls = Mapping[int, Mapping[int, ValueCall]]
+"""By caller, then by the function that it calls."""
 
 
 class Hop(NamedTuple):
     node: Node
     edge: Edge | None
     """What leads on from the node; None at the end. OVERRIDES stands for dispatch, and so is followed backwards."""
+    passed_at: str = ""
+    """Of a call through a function value, where the function was passed."""
 
 
 class Routes(NamedTuple):
@@ -46,15 +52,37 @@ def find_routes(graph: Graph, start: Node, end: Node) -> Routes:
     ends = {node.id for node in with_members(graph, end)}
     starts = [node.id for node in with_members(graph, start) if node.id not in ends] or [start.id]
     starts, exhaustive = [node_id for node_id in starts if node_id], True
-    for reach in (_CALLS, _ANY_USE, _GUESSES):
-        steps, arrived, searched_all = _breadth_first(graph, starts, ends, reach)
+    values: _ValueCalls = {}
+    for reach in (_CALLS, _VALUES, _ANY_USE, _GUESSES):
+        if reach == _VALUES and not (values := _value_calls_towards(graph, ends)):
+            continue
+        steps, arrived, searched_all = _breadth_first(graph, starts, ends, reach, values)
         if arrived:
-            return Routes([_hops(graph, steps, ids) for ids in _different_routes(steps, starts, ends)])
+            return Routes([_hops(graph, steps, ids, values) for ids in _different_routes(steps, starts, ends)])
         exhaustive = exhaustive and searched_all
     return Routes([], exhaustive)
 
 
-def _breadth_first(graph: Graph, starts: list[int], ends: set[int], reach: int) -> tuple[_Steps, bool, bool]:
+def _value_calls_towards(graph: Graph, ends: set[int]) -> _ValueCalls:
+    """The calls through function values among the nearest of the code that leads to the ends."""
+    search, found, frontier = ValueCallSearch(graph), set(ends), ends
+    calls: dict[int, dict[int, ValueCall]] = defaultdict(dict)
+    while frontier and len(found) <= _MOST_ANCESTORS:
+        before: set[int] = set()
+        for node in sorted(graph.nodes(frontier).values(), key=lambda node: (node.is_test, node.file, node.line)):
+            search.add(node)
+            before.update(_leading_to(graph, node, _CALLS))
+        for call in search.found():
+            calls[call.edge.source].setdefault(call.edge.target, call)
+        before.update(caller for caller, targets in calls.items() if not found.isdisjoint(targets))
+        frontier = before - found
+        found |= frontier
+    return calls
+
+
+def _breadth_first(
+    graph: Graph, starts: list[int], ends: set[int], reach: int, values: _ValueCalls
+) -> tuple[_Steps, bool, bool]:
     """The steps that were seen, whether one arrives, and whether nothing was left to visit."""
     ancestors, walked_back = None, False
     steps: _Steps = defaultdict(dict)
@@ -64,7 +92,7 @@ def _breadth_first(graph: Graph, starts: list[int], ends: set[int], reach: int) 
     while queue and len(distances) < MAX_NODES_VISITED and visits_left:
         if not walked_back and len(distances) > _VISITED_BEFORE_WALKING_BACK:
             walked_back = True
-            if ancestors := _ancestors(graph, ends, reach):
+            if ancestors := _ancestors(graph, ends, reach, values):
                 queue = deque(node_id for node_id in queue if node_id in ancestors)
                 continue
         if queue[0] not in fetched:
@@ -73,7 +101,7 @@ def _breadth_first(graph: Graph, starts: list[int], ends: set[int], reach: int) 
         if shortest and distances[current] >= shortest + _LONGEST_DETOUR:
             break
         visits_left -= bool(shortest)
-        for following, edge in _steps(graph, current, reach):
+        for following, edge in _steps(graph, current, reach, values):
             steps[current].setdefault(following, edge)
             if following in ends:
                 shortest = shortest or distances[current] + 1
@@ -112,11 +140,15 @@ def _cheapest(steps: _Steps, starts: list[int], ends: set[int], taken: Counter[t
                     )
 
 
-def _hops(graph: Graph, steps: _Steps, ids: tuple[int, ...]) -> list[Hop]:
-    return [*(Hop(graph.node(one), steps[one][other]) for one, other in pairwise(ids)), Hop(graph.node(ids[-1]), None)]
+def _hops(graph: Graph, steps: _Steps, ids: tuple[int, ...], values: _ValueCalls) -> list[Hop]:
+    hops = []
+    for one, other in pairwise(ids):
+        edge, call = steps[one][other], values.get(one, {}).get(other)
+        hops.append(Hop(graph.node(one), edge, call.passed_at if call and call.edge == edge else ""))
+    return [*hops, Hop(graph.node(ids[-1]), None)]
 
 
-def _ancestors(graph: Graph, ends: set[int], reach: int) -> set[int] | None:
+def _ancestors(graph: Graph, ends: set[int], reach: int, values: _ValueCalls) -> set[int] | None:
     """All from which `_steps` could lead to the ends; None if that is a lot.
 
     Most code is reached from little, and reaches much, so this spares the search nearly all of its work.
@@ -127,23 +159,29 @@ def _ancestors(graph: Graph, ends: set[int], reach: int) -> set[int] | None:
         for node in graph.nodes(frontier).values():
             if len(found) + len(before) > _MOST_ANCESTORS:
                 return None
-            before.update(edge.source for edge in graph.incoming(node.id) if _is_followed(edge, reach))
-            before.update(edge.target for edge in graph.outgoing(node.id) if edge.kind == EdgeKind.OVERRIDES)
-            if reach == _GUESSES:
-                before.update(edge.source for edge in possible_callers(graph, node))
+            before.update(_leading_to(graph, node, reach))
+        before.update(caller for caller, targets in values.items() if not frontier.isdisjoint(targets))
         frontier = before - found
         found |= frontier
     return found
 
 
+def _leading_to(graph: Graph, node: Node, reach: int) -> Iterator[int]:
+    yield from (edge.source for edge in graph.incoming(node.id) if _is_followed(edge, reach))
+    yield from (edge.target for edge in graph.outgoing(node.id) if edge.kind == EdgeKind.OVERRIDES)
+    if reach == _GUESSES:
+        yield from (edge.source for edge in possible_callers(graph, node))
+
+
 def _is_followed(edge: Edge, reach: int) -> bool:
-    return edge.kind.runs_target or (reach > _CALLS and (edge.kind.is_use or edge.kind == EdgeKind.RECEIVES))
+    return edge.kind.runs_target or (reach >= _ANY_USE and (edge.kind.is_use or edge.kind == EdgeKind.RECEIVES))
 
 
-def _steps(graph: Graph, node_id: int, reach: int) -> Iterator[tuple[int, Edge]]:
+def _steps(graph: Graph, node_id: int, reach: int, values: _ValueCalls) -> Iterator[tuple[int, Edge]]:
     for edge in graph.outgoing(node_id):
         if _is_followed(edge, reach):
             yield edge.target, edge
+    yield from ((target, call.edge) for target, call in values.get(node_id, {}).items())
     node = graph.node(node_id)
     if node.kind in ("method", "property"):
         yield from ((edge.source, edge) for edge in graph.incoming(node_id) if edge.kind == EdgeKind.OVERRIDES)

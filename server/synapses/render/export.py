@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, BinaryIO
 
+from synapses.function_values.calls import all_value_calls
 from synapses.graph.graph import Graph
 from synapses.graph.possible import possible_targets
 from synapses.model.graph import Edge, EdgeKind, Outcome
@@ -56,6 +57,9 @@ def exported_rows(graph: Graph) -> Iterator[Row]:
     for folder in folders:
         if "/" in folder:
             yield _edge_row("CONTAINS", _folder_id(folder), f"{folder}/", folder, 1)
+    passed_at: dict[str, dict[Edge, str]] = defaultdict(dict)
+    for call in all_value_calls(graph):
+        passed_at[graph.path_of(call.edge.source)].setdefault(call.edge, call.passed_at)
     for path in graph.files:
         for node in graph.nodes_in(path):
             if container := ids.get(node.parent) or _folder_id(path):
@@ -69,6 +73,10 @@ def exported_rows(graph: Graph) -> Iterator[Row]:
         for line, _, kind, source_id, target_id, possible, manual in sites:
             row = _edge_row(kind, source_id, target_id, path, line, possible)
             yield row | {"manual": True} if manual else row
+        for edge, place in sorted(
+            passed_at[path].items(), key=lambda item: (item[0].line, item[0].column, ids[item[0].target])
+        ):
+            yield _edge_row("CALLS", ids[edge.source], ids[edge.target], path, edge.line, True) | {"passed_at": place}
 
 
 def _public_ids(graph: Graph) -> dict[int, str]:

@@ -23,7 +23,7 @@ def render_routes(graph: Graph, start: Node, end: Node, routes: Routes, reversed
         limit = "" if routes.exhaustive else f" among the nearest {MAX_NODES_VISITED:,} definitions"
         page.add_shortened(
             f"No path was found between {located(start)} and {located(end)}{limit}, in either direction. "
-            "Calls that the code only implies, as operators and callbacks do, are not followed: "
+            "Calls that a library makes, or that are looked up by a computed name, are not followed: "
             "get_impact on the end shows all that names it."
         )
         return page.text()
@@ -70,6 +70,9 @@ def _hop(graph: Graph, hop: Hop) -> str:
         return located(hop.node)
     if hop.edge.kind == EdgeKind.OVERRIDES:
         return f"{located(hop.node)} dispatches to"
+    if hop.passed_at:
+        where = site(graph, hop.node.file, hop.edge.line)
+        return f"{located(hop.node)} possibly calls (as a value, passed at {hop.passed_at}) at {where}"
     if hop.edge.manual:
         return f"{located(hop.node)} {_verb(hop.edge)} (a recorded link)"
     return f"{located(hop.node)} {_verb(hop.edge)} at {site(graph, hop.node.file, hop.edge.line)}"

@@ -1,14 +1,16 @@
 """The parts of an answer that say who uses its target. Impact and context share them."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
+from synapses.function_values.calls import ValueCall
 from synapses.graph.graph import Graph
 from synapses.model.edge_kinds import EdgeFamily
 from synapses.model.graph import Edge, Node, file_id_of
 from synapses.query.usage import Usage
 from synapses.render.mentions import account_data, verdict_on_no_user
 from synapses.render.places import PlaceList, by_file_on_one_line, places_of_edges
-from synapses.render.text import counted
+from synapses.render.text import code, counted
 
 
 def use_lists(
@@ -27,6 +29,17 @@ def use_lists(
         places = places_of_edges(graph, fresh, with_code)
         return PlaceList(f"## {title}: {counted(len(lines), 'site')}", places, how_to_see_more)
 
+    def section_of_values(calls: Sequence[ValueCall]) -> PlaceList:
+        by_line = {(file_id_of(call.edge.source), call.edge.line): call for call in reversed(calls)}
+        fresh = [call for line, call in reversed(by_line.items()) if line not in seen]
+        seen.update(by_line)
+        places = [
+            place._replace(shown=place.shown and partial(_with_passing, place.shown, call))
+            for place, call in zip(places_of_edges(graph, [call.edge for call in fresh]), fresh, strict=True)
+        ]
+        title = f"## Possible callers (through a function value): {counted(len(fresh), 'site')}"
+        return PlaceList(title, places, how_to_see_more)
+
     def only_in_tests(edges: Sequence[Edge]) -> bool:
         return all(user.is_test for user in graph.nodes(edge.source for edge in edges).values())
 
@@ -39,15 +52,20 @@ def use_lists(
         proven.reverse()
     return [
         *proven,
+        section_of_values(uses.through_values),
         section(f"Possible {_noun(uses.possible)} (matched by name only)", uses.possible),
         section("Users of its members", uses.of_members),
     ]
 
 
+def _with_passing(shown: Callable[[], str], call: ValueCall) -> str:
+    return f"{shown()} (passed at {code(call.passed_at)})"
+
+
 def verdict_lines(usage: Usage) -> list[str]:
     if usage.reasons is None or not usage.account:
         return []
-    guessed = bool(usage.uses.possible or usage.uses.imports)
+    guessed = bool(usage.uses.possible or usage.uses.through_values or usage.uses.imports)
     return [verdict_on_no_user(usage.account, usage.reasons, tests_use_it=usage.tests_use_it, guessed=guessed)]
 
 

@@ -166,8 +166,10 @@ def _path(graph: Graph, start: Node, end: Node, allowance: Allowance) -> Answer:
         routes = backwards._replace(exhaustive=routes.exhaustive and backwards.exhaustive)
     found = [
         [
-            node_data(node) | ({"edge": edge.kind.name, "site": edge.line, "possible": edge.possible} if edge else {})
-            for node, edge in hops
+            node_data(node)
+            | ({"edge": edge.kind.name, "site": edge.line, "possible": edge.possible} if edge else {})
+            | ({"passed_at": passed_at} if passed_at else {})
+            for node, edge, passed_at in hops
         ]
         for hops in routes.found
     ]

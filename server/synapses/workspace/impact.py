@@ -117,6 +117,10 @@ def _impact_data(graph: Graph, usage: Usage, impact: Impact) -> dict[str, Any]:
     return {
         "proven": list(map(dependant, impact.proven)),
         "possible": list(map(dependant, impact.possible)),
+        "through_values": [
+            node_data(graph.node(call.edge.source)) | {"site": call.edge.line, "passed_at": call.passed_at}
+            for call in usage.uses.through_values
+        ],
         "implementations": list(map(node_data, impact.implementations)),
         "tests": [
             node_data(test.node) | {"distance": test.distance, "sites": sites[test.node.id], "possible": test.possible}

@@ -1,0 +1,1 @@
+"""Follows a function through arguments, results, fields, containers and decorators to where it is called."""

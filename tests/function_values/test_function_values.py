@@ -1,0 +1,27 @@
+"""Each page is a small program. A comment `calls: a b` lists all that its line calls through function values."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from synapses.render.export import exported_rows
+
+PAGES = sorted(Path(__file__).with_name("pages").glob("*.md"))
+FILE = re.compile(r"^```\w+ (\S+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_page(project, page):
+    files = dict(FILE.findall(page.read_text()))
+    wanted = {
+        (path, number, name)
+        for path, text in files.items()
+        for number, line in enumerate(text.split("\n"), 1)
+        for name in line.partition(" calls: ")[2].split()
+    }
+    with project.write(files).workspace.reading() as graph:
+        rows = [row for row in exported_rows(graph) if "passed_at" in row]
+    assert {row["certainty"] for row in rows} == {"possible"}
+    found = {(row["file"], row["line"], re.split(r"[.:]", row["to"])[-1]) for row in rows}
+    assert (sorted(wanted - found), sorted(found - wanted)) == ([], [])
