@@ -1,8 +1,9 @@
 """Why a definition may run although nothing in the project calls it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import StrEnum
+from functools import cache
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
@@ -83,6 +84,7 @@ _BRACKETED = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\w+\s*=\s*[\w.]+|(?<=\w)\([^()]*
 _OPENS_BASES = re.compile(r"\s*(?:\([^()]*\)\s*(?=:|extends|implements))?(?:\(|:|<|extends\b|implements\b)(.*)")
 _BASE_NAME = re.compile(r"[A-Za-z_][\w.\\]*(?:::\w+)*")
 _NOT_BASES = frozenset({"extends", "implements", "with", "public", "private", "protected", "virtual", "by"})
+_STARTS_A_COMPUTED_NAME = re.compile(r"""["'`](_*[a-z]+_?)(?=["'`]\s*[+.]|%s|[$#]?\{)""")
 _NAME_PREFIX = re.compile(r"_*[a-z]+(?:_|(?=[A-Z]))")
 
 
@@ -97,7 +99,7 @@ def library_bases(graph: Graph, type_node: Node) -> list[str]:
     for each in graph.nodes(with_bases(graph, [type_node])).values():
         edges = [edge for edge in graph.outgoing(each.id) if edge.kind.family == EdgeFamily.INHERITANCE]
         known = {base.name for base in graph.nodes(edge.target for edge in edges).values()} | _INERT_BASES
-        written = _written_bases(each)
+        written = graph.derived(_written_bases_once)(each)
         if len(written) > len(edges):
             found += [base for base in written if re.split(r"\W", base)[-1] not in known]
     return list(dict.fromkeys(found))
@@ -182,6 +184,10 @@ def _family(node: Node) -> str:
     return language_named(node.language).family
 
 
+def _written_bases_once(graph: Graph) -> Callable[[Node], list[str]]:
+    return cache(_written_bases)
+
+
 def _written_bases(type_node: Node) -> list[str]:
     if type_node.kind not in TYPE_KINDS or type_node.kind == "type":
         return []
@@ -237,9 +243,12 @@ def _prefix_of_computed_names(graph: Graph, node: Node, owner: Node) -> str:
     prefix = _NAME_PREFIX.match(node.name)
     if not prefix or prefix[0] == node.name:
         return ""
-    pattern = re.compile(rf"""["'`]{prefix[0]}(?:["'`]\s*[+.]|%s|[$#]?\{{)""")
     paths = {node.file, *map(graph.path_of, with_bases(graph, [owner]))}
-    return prefix[0] if any(pattern.search("\n".join(graph.lines(path))) for path in paths) else ""
+    return prefix[0] if any(prefix[0] in graph.derived(_computed_prefixes)(path) for path in paths) else ""
+
+
+def _computed_prefixes(graph: Graph) -> Callable[[str], set[str]]:
+    return cache(lambda path: set(_STARTS_A_COMPUTED_NAME.findall("\n".join(graph.lines(path)))))
 
 
 def _is_exported(graph: Graph, node: Node, owner: Node) -> bool:

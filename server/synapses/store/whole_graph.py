@@ -11,6 +11,10 @@ def count_of_test_functions(connection: apsw.Connection) -> int:
     return int(connection.execute(query).get)
 
 
+def ids_of_test_code(connection: apsw.Connection, limit: int) -> list[int]:
+    return [node_id for (node_id,) in connection.execute(f"SELECT id FROM nodes WHERE flags & {TEST} LIMIT {limit}")]
+
+
 def every_node_id(connection: apsw.Connection) -> list[int]:
     return [node_id for (node_id,) in connection.execute("SELECT id FROM nodes")]
 

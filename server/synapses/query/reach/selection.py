@@ -10,7 +10,7 @@ from synapses.query.members import with_members
 from synapses.query.reach.flow import ReachingTest, reach_of
 from synapses.query.reach.instances import inheritors_of
 from synapses.query.reach.likelihood import affinities, is_likely
-from synapses.query.reach.suite import suite_size
+from synapses.query.reach.suite import may_have_tests, suite_size
 from synapses.query.unseen_callers import library_bases
 
 POINT_LIMIT = 20_000
@@ -34,7 +34,7 @@ def select_tests(
     graph: Graph, code: Sequence[Node], broken: Sequence[Node] = (), limit: int = POINT_LIMIT
 ) -> Selection:
     """`code` has its members with it. `broken` still uses what is gone, so its tests come before all others."""
-    if not graph.derived(suite_size):
+    if not (graph.derived(suite_size) and graph.derived(may_have_tests)):
         return Selection([], [])
     own = {node.id for node in code}
     outermost = [node for node in code if node.parent not in own]

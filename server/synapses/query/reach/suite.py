@@ -7,7 +7,7 @@ from synapses.languages.catalog import language_named
 from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, TYPE_KINDS, Node
 from synapses.model.titled_tests import is_titled_test
 from synapses.query.decorators import decorators_of
-from synapses.store.whole_graph import count_of_test_functions
+from synapses.store.whole_graph import count_of_test_functions, ids_of_test_code
 
 _GO_TEST = re.compile(r"(Test|Example|Fuzz)(?![a-z]|Main$)")
 _MARKS_A_TEST = re.compile(
@@ -22,6 +22,7 @@ _NAMED_AS_A_TEST = re.compile(
     r"(?:^test[_-].*|[._-](?:test|spec)|[a-z0-9](?:Tests?|Spec))\.(?!py$|go$)\w+$|\.(t|bats)$"
 )
 _FIXTURE = re.compile(r"@[\w.]*\bfixture\b")
+_MOST_HELPERS = 2000
 _HELPER_FILE = re.compile(r"(^|/)conftest\.py$")
 
 
@@ -60,6 +61,15 @@ def runs_as_a_whole(graph: Graph, node: Node) -> bool:
 def suite_size(graph: Graph) -> int:
     """Roughly how many tests there are; 0 only if there is none. Get it with `graph.derived`."""
     return count_of_test_functions(graph.reader.connection) or len(graph.overlay.files)
+
+
+def may_have_tests(graph: Graph) -> bool:
+    """A folder named `test` may hold only helpers. Get it with `graph.derived`."""
+    if graph.overlay.files or graph.overlay.removed:
+        return True
+    ids = ids_of_test_code(graph.reader.connection, _MOST_HELPERS)
+    nodes = map(graph.node, ids)
+    return len(ids) == _MOST_HELPERS or any(is_test_case(graph, node) or runs_as_a_whole(graph, node) for node in nodes)
 
 
 def tests_in(graph: Graph, path: str) -> list[Node]:
