@@ -1,6 +1,6 @@
 """What the resolver needs to know of Java."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
 from synapses.languages._nominal import forms
@@ -8,12 +8,23 @@ from synapses.languages._nominal.conversions import BOXES, Conversions
 from synapses.languages._nominal.dialect import NominalDialect, concrete
 from synapses.languages._nominal.selection import Match, Selection
 from synapses.languages._templates.dialect import TemplateDialect
-from synapses.model.forms import CALLED, NAME, TAG, Call, Expr
+from synapses.model.forms import ARGUMENTS, CALLED, NAME, TAG, Call, Expr
 from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS, STATIC, TYPE_KINDS
 from synapses.resolve.dialect import EXACT, LOOSE, MISFIT
 from synapses.resolve.special_forms import evaluates
 from synapses.resolve.symbols import CALLEE, TYPE, VALUE, Symbol
-from synapses.resolve.values import Bindings, External, Foreign, Instance, MaybeValue, Named, Type, Value, substitute
+from synapses.resolve.values import (
+    Bindings,
+    External,
+    Foreign,
+    Instance,
+    MaybeValue,
+    Named,
+    Type,
+    Value,
+    Variable,
+    substitute,
+)
 
 _BOXES = {
     "boolean": "Boolean",
@@ -30,6 +41,7 @@ _COMMON_METHODS = """
     add addAll append clear close compareTo contains containsKey equals filter forEach get getClass getKey getValue
     hasNext hashCode indexOf isEmpty iterator length map next put remove set size stream toString
 """
+_FEW_OVERLOADS = 16
 
 
 class JavaConversions(Conversions):
@@ -75,8 +87,40 @@ class JavaSelection(Selection):
                 inner = inner.parent
         return chosen
 
+    def candidates(self, callee: Named, call: Call, scope: Symbol) -> list[tuple[Symbol, list[int]]]:
+        """Among many, as in a visitor, the one overload that has exactly the arguments' classes beats all others."""
+        if len(callee.symbols) > _FEW_OVERLOADS:
+            by_classes = self.resolver.program.memo.get(self._by_parameter_classes, *callee.symbols) or {}
+            arguments = (concrete(self.resolver.evaluate(argument, scope)) for argument in call[ARGUMENTS])
+            exact = by_classes.get(_plain_classes(arguments), []) if by_classes else []
+            if len(exact) == 1 and (found := super().candidates(Named(exact, callee.receiver), call, scope)):
+                return found
+        return super().candidates(callee, call, scope)
+
     def rank(self, match: Match) -> tuple[int, ...]:
         return -match.fits.count(MISFIT), not match.expanded, match.closeness
+
+    def _by_parameter_classes(self, *methods: Symbol) -> dict[tuple[Symbol, ...], list[Symbol]]:
+        """Empty if a parameter is a type variable, which may stand for any class."""
+        found: dict[tuple[Symbol, ...], list[Symbol]] = {}
+        for method in methods:
+            parameters = self.resolver.parameter_values(method)
+            if any(isinstance(parameter, Variable) for parameter in parameters):
+                return {}
+            if not method.is_variadic and (classes := _plain_classes(parameters)):
+                found.setdefault(classes, []).append(method)
+        self.resolver.program.memo.flatten()
+        return found
+
+
+def _plain_classes(values: Iterable[MaybeValue]) -> tuple[Symbol, ...]:
+    """Nothing, unless each is an instance of one of the project's types that has no type parameters."""
+    classes = []
+    for value in values:
+        if not isinstance(value, Instance) or value.symbol.type_parameters or value.symbol.file.is_library:
+            return ()
+        classes.append(value.symbol)
+    return tuple(classes)
 
 
 class Dialect(NominalDialect, TemplateDialect):
