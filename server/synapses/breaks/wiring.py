@@ -24,7 +24,7 @@ from synapses.model.graph import (
     file_id_of,
 )
 from synapses.query.old_names import MAX_OLD_NAMES, gone_definitions
-from synapses.query.text_lines import line_around, lines_with_word
+from synapses.query.text_lines import indexed_lines_with_word, line_around
 from synapses.resolve.symbols import OWNER_KINDS
 from synapses.store.wiring_tables import WiringTables
 
@@ -94,8 +94,8 @@ def names_of_lost_definitions(difference: Difference) -> Iterator[BrokenUse]:
 def _is_written_outside_code(graph: Graph, node: Node) -> bool:
     return any(
         _is_outside_code(graph, path, line_around(text, at)[0], node)
-        for path, (text, matches) in lines_with_word(graph, node.name).files.items()
-        if path in graph.files and not path.endswith((".md", ".rst"))
+        for path, (text, matches) in indexed_lines_with_word(graph, node.name).items()
+        if not path.endswith((".md", ".rst"))
         for _, at in matches
     )
 

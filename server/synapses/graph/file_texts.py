@@ -21,5 +21,6 @@ class FileTexts(Protocol):
         indexed: Mapping[str, SourceFile],
         candidates: Iterable[str],
         unsaved: Mapping[str, str | None],
+        others: bool,
     ) -> FoundTexts:
-        """Looks in the `candidates` among the indexed files, and in all other files. `unsaved` hides the disk."""
+        """Looks in the `candidates` among the indexed files, and in the `others`. `unsaved` hides the disk."""

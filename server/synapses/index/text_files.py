@@ -51,9 +51,11 @@ class TextFiles:
         indexed: Mapping[str, SourceFile],
         candidates: Iterable[str],
         unsaved: Mapping[str, str | None],
+        others: bool,
     ) -> FoundTexts:
         versions: dict[str, bytes | int] = {path: indexed[path].digest for path in candidates}
-        versions.update(self._stamps_of_others(indexed))
+        if others:
+            versions.update(self._stamps_of_others(indexed))
         needle = max(_ASCII_RUNS.findall(fragment), key=len, default="").encode()
         texts = {path: text for path, text in unsaved.items() if text and fragment in text}
         unsearched = dict.fromkeys(self._discovery.excluded, "excluded in the settings")

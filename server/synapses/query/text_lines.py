@@ -38,6 +38,15 @@ def lines_with_word(graph: Graph, word: str) -> FoundLines:
     return _found(graph, [word], word_pattern(word), _files_that_may_have(graph, word))
 
 
+def indexed_lines_with_word(graph: Graph, word: str) -> dict[str, FileMatches]:
+    """Quicker, since most of a project's files may be translations or data, which nothing has read yet."""
+    texts, pattern = (
+        graph.texts_holding(word, _files_that_may_have(graph, word), others=False).texts,
+        word_pattern(word),
+    )
+    return {path: FileMatches(text, matches_in(text, pattern)) for path, text in texts.items() if path in graph.files}
+
+
 def lines_with_text(graph: Graph, *texts: str) -> FoundLines:
     """As `git grep --fixed-strings`, for any of the texts. Text of several lines is found at its first."""
     return _found(graph, texts, re.compile("|".join(map(re.escape, texts))), graph.files)
