@@ -51,7 +51,7 @@ async def test_the_view_follows_typing_and_closed_files_are_underlined(project, 
 
     editor.type("api/prices.py", ", currency", (0, 17))
     shown = await changes(editor)
-    assert shown["Broken"] == ["main.py:11", "report.py:5", "test_prices.py:5"]
+    assert (shown["Broken"], shown["Broken in tests"]) == (["main.py:11", "report.py:5"], ["test_prices.py:5"])
     assert "Callers to look at" not in shown
     [problem] = await editor.until(lambda: editor.problems("api/main.py"))
     assert (problem.code, str(problem.range)) == ("broken-use", "10:11-10:19")

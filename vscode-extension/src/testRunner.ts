@@ -1,5 +1,6 @@
 // Runs the tests that reach the uncommitted changes, with the project's own runners.
 
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as vscode from "vscode";
 import { chooseProject, command, whileShowing } from "./prompts";
@@ -23,8 +24,9 @@ async function runTests(server: Server, project: string | undefined): Promise<vo
   if (remarks.length) void vscode.window.showInformationMessage(plain(remarks.join(" ")));
   const scope = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(project)) ?? vscode.TaskScope.Workspace;
   for (const [index, { folder, program, parameters }] of commands.entries()) {
+    const executable = program === "python" ? await pythonFor(project, folder) : program;
     // No shell comes between, so a test's name stays one argument whatever it holds.
-    const execution = new vscode.ProcessExecution(await found(program, project), parameters, {
+    const execution = new vscode.ProcessExecution(executable, parameters, {
       cwd: join(project, folder),
     });
     const name = commands.length > 1 ? `Tests ${index + 1} of ${commands.length}` : "Tests";
@@ -34,13 +36,13 @@ async function runTests(server: Server, project: string | undefined): Promise<vo
   }
 }
 
-/** For Python, the interpreter that the user has chosen for the project. */
-async function found(program: string, project: string): Promise<string> {
-  if (program !== "python") return program;
-  const python = await vscode.extensions.getExtension("ms-python.python")?.activate();
-  const environments = python?.environments;
+/** The interpreter that the user has chosen, else that of a `.venv` around the tests, else the system's. */
+async function pythonFor(project: string, folder: string): Promise<string> {
+  const environments = (await vscode.extensions.getExtension("ms-python.python")?.activate())?.environments;
   const chosen = await environments?.resolveEnvironment(
     environments.getActiveEnvironmentPath(vscode.Uri.file(project)),
   );
-  return chosen?.executable.uri?.fsPath ?? program;
+  const [inside, system] = process.platform === "win32" ? ["Scripts/python.exe", "python"] : ["bin/python", "python3"];
+  const own = [join(project, folder), project].map((around) => join(around, ".venv", inside)).find(existsSync);
+  return chosen?.executable.uri?.fsPath ?? own ?? system;
 }

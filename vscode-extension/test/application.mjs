@@ -1,6 +1,7 @@
 // A small shop with a front end, beside Django in the scenario's project. It uses Flask: Django is no library there.
 
 export const APPLICATION = {
+  ".gitignore": ".venv\n",
   "shop/__init__.py": "",
   "shop/views.py": `from flask import Flask, render_template
 

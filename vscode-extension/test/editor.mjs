@@ -44,14 +44,12 @@ export class Editor {
     this.socket = join(home, "driver.sock");
   }
 
-  /** `programs` are put on its PATH, as shell scripts by name. */
-  async open(folder, programs = {}) {
+  async open(folder) {
     const { home } = this;
     const prefix = process.env.SYNAPSES_TEST_CODE_SERVER ?? condaEnvironment("code-server", ["code-server=4.114"]);
     const [bin, extensions, data] = ["bin", "extensions", "code"].map((name) => join(home, name));
     [bin, join(data, "User")].forEach((path) => mkdirSync(path, { recursive: true }));
     ["git", "sh", "uname"].forEach((program) => symlinkSync(onPath(program), join(bin, program)));
-    for (const [name, script] of Object.entries(programs)) writeFileSync(join(bin, name), script, { mode: 0o755 });
     writeFileSync(join(data, "User/settings.json"), JSON.stringify(SETTINGS));
     cpSync(join(EXTENSION, "test/driver"), join(extensions, "test.driver-1.0.0"), { recursive: true });
 

@@ -39,8 +39,10 @@ before(async () => {
   git("add", "-A");
   git("commit", "-qm", "Start");
   git("config", "user.name", "tester");
-  // The window has no Python, so this shows what a test runner would be asked to do.
-  await editor.open(project, { python: '#!/bin/sh\necho "would run: $*"\n' });
+  // It shows what a test runner would be asked to do.
+  mkdirSync(join(project, ".venv/bin"), { recursive: true });
+  writeFileSync(join(project, ".venv/bin/python"), '#!/bin/sh\necho "would run: $*"\n', { mode: 0o755 });
+  await editor.open(project);
 });
 
 after(async () => {

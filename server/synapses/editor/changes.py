@@ -6,11 +6,12 @@ from synapses.breaks.use import BrokenUse
 from synapses.editor.card_markdown import label_of
 from synapses.editor.items import Item, as_label, group, joined, node_item, short_place
 from synapses.editor.problems import spot_of_use
-from synapses.editor.symbols import Spot, site_of
+from synapses.editor.symbols import TEST_WALK_LIMIT, Spot, site_of
 from synapses.editor.wiring import route_item
 from synapses.graph.graph import Graph
 from synapses.model.errors import UserError
 from synapses.query.changes import Change, affected_by, changes_between
+from synapses.query.folders import files_of_tests
 from synapses.query.impact import Impact, impact_of
 from synapses.query.left_behind import LeftBehind
 from synapses.query.old_names import gone_definitions, old_names_still_written
@@ -20,8 +21,6 @@ from synapses.query.usage import usage_of_changes
 from synapses.rules.operations.broken_uses import since_commit
 from synapses.workspace.workspace import Workspace
 
-# The view follows typing. The button that runs the tests makes the whole search.
-_TEST_WALK_LIMIT = 300
 _CHANGE_ICONS = {"removed": "diff-removed", "renamed": "diff-renamed", "moved": "diff-renamed", "added": "diff-added"}
 
 
@@ -37,7 +36,7 @@ def change_items(workspace: Workspace, graph: Graph) -> list[Item]:
     changes = [change._replace(left_behind=_broken_by(graph, change, broken)) for change in changes]
     reported = {(use.file, use.line) for use in broken}
     old_names = old_names_still_written(graph, gone_definitions(old, graph, texts), reported)
-    tests = select_tests_of_changes(graph, changes, old_names, _TEST_WALK_LIMIT)
+    tests = select_tests_of_changes(graph, changes, old_names, TEST_WALK_LIMIT)
     impact = impact_of(graph, usage_of_changes(graph, affected_by(changes)), depth=1, tests=tests)
     still_written = [
         Item(short_place(spot), as_label(mention.shown(graph)), "whole-word", spot.file, spot)
@@ -45,10 +44,12 @@ def change_items(workspace: Workspace, graph: Graph) -> list[Item]:
         for mention in name.mentions
         for spot in [Spot(mention.path, mention.line)]
     ]
+    in_tests = files_of_tests(graph, {use.file for use in broken})
     entry_points = impact.entry_points.found
     only_routes = all(found.node.kind == "route" for found in entry_points)
     groups = [
-        group("Broken", list(map(_broken_item, broken)))._replace(expanded=True),
+        group("Broken", [_broken_item(use) for use in broken if use.file not in in_tests])._replace(expanded=True),
+        group("Broken in tests", [_broken_item(use) for use in broken if use.file in in_tests]),
         group("Old name still written", still_written),
         group("Changed", [_change_item(graph, change) for change in changes]),
         group("Callers to look at", list(_caller_items(graph, impact, broken))),

@@ -3,7 +3,7 @@
 from typing import NamedTuple, cast
 
 from synapses.editor.card_markdown import label_of
-from synapses.editor.symbols import Spot, site_of, spot_of
+from synapses.editor.symbols import TEST_WALK_LIMIT, Spot, site_of, spot_of
 from synapses.graph.graph import Graph
 from synapses.model.graph import TYPE_KINDS, WIRED_KINDS, Edge, EdgeKind, Node
 from synapses.query.intents import Intent
@@ -82,7 +82,7 @@ def neighbourhood(workspace: Workspace, graph: Graph, target: str, intent: str, 
     note = (
         f"The {counted(len(nodes) - 1, 'symbol')} most relevant to “{intent}”. Click to open, double-click to centre."
     )
-    if not focus.is_test and focus.kind != "package" and (tests := tests_reaching(graph, focus)):
+    if not focus.is_test and focus.kind != "package" and (tests := tests_reaching(graph, focus, limit=TEST_WALK_LIMIT)):
         nodes[TESTS] = _drawn_tests(tests)
         edges[TESTS, focus.key] = DrawnEdge(TESTS, focus.key, f"Tests reach {label_of(focus)}")
     note = note if edges else "No code in the project is proven to be joined to it."
@@ -105,7 +105,7 @@ def _trace_of(node: Node) -> str:
 
 
 def _drawn_tests(tests: list[Node]) -> DrawnNode:
-    label = label_of(tests[0]) if len(tests) == 1 else counted(len(tests), "test")
+    label = label_of(tests[0]) if len(tests) == 1 else counted(len(tests), "near test")
     detail = shorten(", ".join(map(label_of, tests)), _DETAIL_LENGTH)
     return DrawnNode(TESTS, shorten(label, LABEL_LENGTH), detail, "test", spot_of(tests[0]))
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from synapses.editor.symbols import Spot, sites_of, spot_of, uses_to
+from synapses.editor.symbols import TEST_WALK_LIMIT, Spot, sites_of, spot_of, uses_to
 from synapses.editor.usage import why_it_runs
 from synapses.editor.wiring import senders_to, served_by
 from synapses.graph.graph import Graph
@@ -19,8 +19,6 @@ from synapses.query.tests import test_file_ids
 from synapses.render.text import counted, shorten
 
 _ROUTE_LENGTH = 70
-# A screen has a dozen lenses, and a hover waits behind them.
-_TEST_WALK_LIMIT = 300
 
 
 class Count(NamedTuple):
@@ -113,7 +111,7 @@ def _count_of_sites(graph: Graph, node: Node, edges: list[Edge], qualifier: str)
 
 
 def _tests(graph: Graph, node: Node) -> Count:
-    selection = select_tests(graph, with_members(graph, node), limit=_TEST_WALK_LIMIT)
+    selection = select_tests(graph, with_members(graph, node), limit=TEST_WALK_LIMIT)
     spots = [spot_of(test.node) for test in selection.tests]
     if selection.stopped_early:
         return Count(f"{len(spots):,}+ tests" if spots else "no test nearby", spots)

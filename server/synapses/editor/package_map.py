@@ -77,6 +77,8 @@ def _weights(graph: Graph, owner: Mapping[str, str]) -> Counter[Ends]:
 
 def _files_with_entry_points(graph: Graph) -> set[str]:
     mains = [node for name in ("main", "Main") for node in graph.nodes_named(name) if node.kind in CALLABLE_KINDS]
+    # Elsewhere than in C#, `Main` is mostly a component.
+    mains = [node for node in mains if node.name == "main" or node.language == "csharp"]
     return {node.file for node in (*mains, *(node for node in graph.wired_nodes if node.kind == "route"))}
 
 

@@ -8,6 +8,9 @@ from synapses.graph.possible import possible_targets
 from synapses.model.graph import CONSTRUCTOR, TYPE_KINDS, WIRED_KINDS, Edge, EdgeKind, Node
 from synapses.query.dependants import uses_of
 
+# For what follows typing. A hover waits behind it, and the whole search from a hub takes seconds.
+TEST_WALK_LIMIT = 300
+
 
 class Spot(NamedTuple):
     """A piece of one line. Lines count from 1; the column and the length are in UTF-8 bytes."""

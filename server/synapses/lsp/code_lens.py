@@ -24,6 +24,11 @@ def register(server: Server) -> None:
         if not located:
             return []
         folder, path = located
+        # VS Code puts each later request off by as long as earlier ones took, so none may wait for an index.
+        if (not folder.is_indexed or folder.in_long_update) and server.can("workspace.code_lens.refresh_support"):
+            folder.lenses_outdated = True
+            folder.refresh_within()
+            return []
         return await folder.ask(lambda graph: list(_lenses(server, folder, graph, path)))
 
     @server.request(types.CODE_LENS_RESOLVE)

@@ -35,6 +35,9 @@ async def keep_current(server: Server, folder: Folder) -> None:
             folder.failure = str(error) or type(error).__name__
         if not folder.rebuild_wanted:
             folder.in_long_update, folder.progress = False, ""
+            if folder.lenses_outdated and not folder.failure and server.can("workspace.code_lens.refresh_support"):
+                server.workspace_code_lens_refresh(None)
+                folder.lenses_outdated = False
         send_status(server)
 
 
@@ -58,9 +61,6 @@ class _Refresh:
         if lay_buffers(server, folder):
             folder.refresh_wanted.set()
         diagnostics.publish(server, folder, problems)
-        if folder.lenses_outdated and server.can("workspace.code_lens.refresh_support"):
-            server.workspace_code_lens_refresh(None)
-        folder.lenses_outdated = False
         await folder.ask(self._log_violations)
 
     def _inspect(self, graph: Graph) -> dict[str, list[Problem]]:

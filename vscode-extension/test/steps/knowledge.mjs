@@ -92,6 +92,8 @@ step("a note whose code is gone can be attached again", async () => {
   writeFileSync(join(project, "shop/draft.py"), "def sketch():\n    return 1\n");
   actAsAgent("cline", [["annotate", { target: "shop/draft.py::sketch", note: "Rounds down." }]]);
   rmSync(join(project, "shop/draft.py"));
+  // VS Code reports nothing of a file that comes and goes so quickly. A tool looks at the disk.
+  actAsAgent("cline", [["search", { query: "sketch" }]]);
   await editor.goTo("shop/prices.py", "price_of");
   await press(/Rounds down.*its code is gone/, "Attach to the Symbol at the Cursor");
   await agree("Attach");
