@@ -102,3 +102,10 @@ async def test_positions_are_in_the_clients_units(shop, start_editor, encoding, 
     [problem] = await editor.until(lambda: editor.problems("web/views.py"))
     assert problem.range.end == types.Position(1, start + len("import db.orders"))
     assert "function `save`" in await editor.hover("web/views.py", 1, start + len("import db.orders; db.orders."))
+
+
+async def test_unused_code_is_faded(project, start_editor):
+    rules = json.dumps({"rules": [{"id": "no-dead-code", "unused": "**"}]})
+    editor = await start_editor(project.write({"a.py": "def _idle(): ...\n", "synapses.json": rules}).root)
+    [problem] = await editor.until(lambda: editor.problems("a.py"))
+    assert list(problem.tags) == [types.DiagnosticTag.Unnecessary]

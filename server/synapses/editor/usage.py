@@ -16,7 +16,7 @@ _WORDING = {
     Cause.DECORATED_OWNER: "may be used through {}",
     Cause.OWNER_HANDED_OVER: "may be called by a library",
     Cause.COMPUTED_NAME: "may be called by a name built from {}",
-    Cause.EXPORTED: "exported, no use found here",
+    Cause.EXPORTED: "may be used outside the project",
 }
 
 
