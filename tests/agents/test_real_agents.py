@@ -94,6 +94,8 @@ def test_codex(store, home):
     home.write({".codex/config.toml": settings})
     # The flag stands in for a person's approval of the hooks that `connect` has just written.
     arguments = ["exec", "--sandbox", "workspace-write", "--dangerously-bypass-hook-trust", "Rename count"]
+    # The scripted model answers at once, so Codex must wait for the server as it would not for a real one.
+    arguments += ["--config", "mcp_servers.synapses.required=true"]
     *_, last = requests_of(store, home, NODE, PACKAGES / "@openai/codex/bin/codex.js", *arguments)
     outputs = {item["call_id"]: json.dumps(item["output"]) for item in json.loads(last)["input"] if "output" in item}
     # It shows the model a server's tools only when the model looks for them.

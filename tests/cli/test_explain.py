@@ -106,7 +106,7 @@ def test_syntax_errors_are_counted_until_they_are_mended(shop):
 
 
 def test_a_fault_in_the_resolver_stays_visible(shop, tmp_path):
-    line = "        dialect = scope.file.dialect\n        if isinstance(value, Foreign):"
+    line = "        if type(found) is Named or not extended or isinstance(value, Module):"
     environment = with_a_bug(tmp_path, "resolve/members.py", line, f"        assert name != 'lost'\n{line}")
     # Enough files for workers to resolve them.
     shop.write({f"use{number}.py": "from shop.cart import Cart\nCart().lost()\n" for number in range(70)})

@@ -82,7 +82,7 @@ def test_half_typed_files_are_indexed(project, seed):
             files[f"{number}/{path}"] = code
     project.write(files)
     with project.workspace.reading() as graph:
-        assert not graph.skipped
+        assert all(path.endswith("Cargo.toml") for path in graph.skipped)
         assert {path for path in files if path.endswith((".go", ".rs"))} <= set(graph.files)
 
 

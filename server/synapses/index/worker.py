@@ -4,6 +4,7 @@ import faulthandler
 import gc
 import marshal
 import os
+import re
 import signal
 import sys
 import time
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     from synapses.store.graph_reader import GraphReader
 
 _SLACK_SECONDS = 1
+# JSON can spell one, and no database could hold it.
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def main() -> None:
@@ -92,8 +95,8 @@ def _extract(job: ExtractJob, watchdog: _Watchdog) -> tuple[object, ...] | None:
         if facts.nodes and (cues := cue_keys(language_named(job.language).family, text)):
             published = (*facts.interface.published, *((key, 0) for key in cues))
             facts = facts._replace(interface=facts.interface._replace(published=published))
-        # A manifest can spell half of a character, which no database could hold.
-        "".join(key for key, _ in facts.interface.published).encode()
+        if any(_HALF_A_CHARACTER.search(key) for key, _ in facts.interface.published if not key.isascii()):
+            raise Unextractable("a name in it holds half of a surrogate pair")
         interface, sites = facts.interface.serialised(), marshal.dumps(facts.sites)
         published = facts.interface.published
         return tuple(

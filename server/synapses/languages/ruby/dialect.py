@@ -132,7 +132,7 @@ class Dialect(ScriptDialect, TemplateDialect):
         symbol, is_of_class = value.symbol, isinstance(receiver, Type)
         if is_of_class and name[:1].isupper() and role != CALLEE:
             return self.members.inherited_constant(symbol, name) or Foreign(forms.path_of(symbol.namespace, name))
-        if is_of_class and name[0] != "@":
+        if is_of_class and name[:1] != "@":
             found = self.members.of_class(symbol, name, skip)
         else:
             found = self.members.of_instance(symbol, "initialize" if name == CONSTRUCTORS else name, skip)
@@ -149,7 +149,7 @@ class Dialect(ScriptDialect, TemplateDialect):
         owner = found.owner
         if owner and owner.generic:
             owner = substitute(owner, self.resolver.types.bindings(value))
-        if name[0] == "@" and len(found.symbols) > 1:
+        if name[:1] == "@" and len(found.symbols) > 1:
             return union_of([Named([field], receiver, owner) for field in found.symbols])
         return Named(found.symbols, receiver, owner)
 

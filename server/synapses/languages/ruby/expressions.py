@@ -215,7 +215,7 @@ class Expressions(Statements):
             self.locals["_1"] = self.locals["it"] = forms.YIELDED(call, 0)
         result = self.visit(block.child_by_field_name("body"))
         for name, held in start.items():
-            if name not in own and name[0] != FIELD_MARK and (inner := self.locals.get(name, held)) is not held:
+            if name not in own and name[:1] != FIELD_MARK and (inner := self.locals.get(name, held)) is not held:
                 start[name] = self.merged(held, inner)
         self.locals, self.unreachable, (self.receiver, self.block_receiver) = start, unreachable, outer
         return result

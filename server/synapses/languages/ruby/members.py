@@ -114,7 +114,7 @@ class Members:
             if isinstance(ancestor, Instance):
                 declared = self.declared(ancestor.symbol, name)
                 if found := [one for one in declared if not one.flags & STATIC and one.kind not in TYPE_KINDS]:
-                    if name[0] != "@":
+                    if name[:1] != "@":
                         return Named(_preferring_own(found), None, ancestor)
                     if any(field.value for field in found):
                         return Named([field for field in found if field.value], None, ancestor)
