@@ -26,3 +26,18 @@ def test_a_type_finds_its_interface_among_many_that_share_a_method(project):
     assert targets(project, "IMPLEMENTS", "d.go::D") == ["s7.go::S7"]
     project.write({"s1.go": "package p\ntype S1 interface { Close(); Load7() }\n"})
     assert targets(project, "IMPLEMENTS", "d.go::D") == ["s1.go::S1", "s7.go::S7"]
+
+
+def test_a_call_finds_its_overload_among_many(project):
+    overloads = "".join(f"void visit(N{n} node) {{}}\n" for n in range(20))
+    project.write({"V.java": f"class V {{\n{overloads}}}\n" + "".join(f"class N{n} {{}}\n" for n in range(20))})
+    project.write({"U.java": "class U extends N2 { void f(V v, N7 n) {\nv.visit(n);\nv.visit(this);\n} }\n"})
+    assert targets(project, "CALLS", "U.java::U.f") == ["V.java::V.visit#8", "V.java::V.visit#3"]
+
+
+def test_the_export_picks_the_nearest_of_many_namesakes(project):
+    job = "class Job:\n    def run(self): pass\n"
+    project.write({f"{folder}/m{n}.py": job for folder in ("a", "b", "b/c") for n in range(4)})
+    project.write({"b/c/use.py": "def f(job):\n    job.run()\n"})
+    nearest = [*(f"b/c/m{n}.py::Job.run" for n in range(4)), "b/m0.py::Job.run"]
+    assert targets(project, "CALLS", "b/c/use.py::f") == nearest

@@ -1,7 +1,6 @@
 """The whole graph as rows for other programs. Nothing in them depends on the order in which files were indexed."""
 
 import json
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice
@@ -9,11 +8,11 @@ from typing import Any, BinaryIO
 
 from synapses.function_values.calls import all_value_calls
 from synapses.graph.graph import Graph
-from synapses.graph.possible import possible_targets
+from synapses.graph.namesakes import Namesakes
 from synapses.model.graph import Edge, EdgeKind, Outcome
+from synapses.render.graphml import write_rows
 
 Row = dict[str, Any]
-_NOT_ALLOWED_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def write_jsonl(graph: Graph, output: BinaryIO) -> None:
@@ -24,21 +23,12 @@ def write_jsonl(graph: Graph, output: BinaryIO) -> None:
 
 
 def write_graphml(graph: Graph, output: BinaryIO) -> None:
-    import networkx
-
-    exported: networkx.MultiDiGraph[str] = networkx.MultiDiGraph()
-    for number, row in enumerate(exported_rows(graph)):
-        fields = {k: _NOT_ALLOWED_IN_XML.sub(_escaped, v) if isinstance(v, str) else v for k, v in row.items()}
-        if fields.pop("type") == "node":
-            exported.add_node(fields.pop("id"), **fields)
-        else:
-            exported.add_edge(fields.pop("from"), fields.pop("to"), key=f"e{number}", **fields)
-    networkx.write_graphml(exported, output, named_key_ids=False)
+    write_rows(exported_rows(graph), output)
 
 
 def exported_rows(graph: Graph) -> Iterator[Row]:
     """Every node, then every edge."""
-    ids = _public_ids(graph)
+    ids, namesakes = _public_ids(graph), Namesakes(graph)
     folders = sorted({path[:at] for path in graph.files for at, character in enumerate(path) if character == "/"})
     for folder in folders:
         yield _node_row(f"{folder}/", "package", folder.rpartition("/")[2], folder, folder, 1, 1, "", True)
@@ -66,7 +56,7 @@ def exported_rows(graph: Graph) -> Iterator[Row]:
                 yield _edge_row("CONTAINS", container, ids[node.id], path, node.line)
         sites = sorted(
             (edge.line, edge.column, edge.kind.name, ids[source], ids[edge.target], edge.possible, edge.manual)
-            for edge in _edges_in(graph, path)
+            for edge in _edges_in(graph, path, namesakes)
             if (source := edge.origin if edge.kind is EdgeKind.DATA_FLOWS else edge.source) in ids
             and edge.target in ids
         )
@@ -93,12 +83,12 @@ def _public_ids(graph: Graph) -> dict[int, str]:
     return ids
 
 
-def _edges_in(graph: Graph, path: str) -> Iterator[Edge]:
+def _edges_in(graph: Graph, path: str, namesakes: Namesakes) -> Iterator[Edge]:
     yield from graph.edges_in(path)
     yield from (edge for edge in graph.manual_edges if graph.path_of(edge.source) == path)
     for call in graph.loose_ends_in(path):
         if call.outcome >= Outcome.UNTYPED:
-            yield from possible_targets(graph, call)
+            yield from namesakes.possible_targets(call)
 
 
 def _folder_id(path: str) -> str:
@@ -121,7 +111,3 @@ def _edge_row(kind: str, source: str, target: str, file: str, line: int, possibl
         "line": line,
         "certainty": certainty,
     }
-
-
-def _escaped(character: re.Match[str]) -> str:
-    return ascii(character[0])[1:-1]
