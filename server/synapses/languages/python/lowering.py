@@ -16,6 +16,7 @@ from synapses.model.graph import DEFERRED, ERROR_PATH, EXPORTED, TYPE_ONLY
 
 class Lowering(ModelUses):
     def lower(self, root: Node) -> None:
+        self.skip_what_cannot_apply()
         self.root.summary = self.docstring(root)
         self.visit_children(root)
         self.walk_postponed(0)

@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from synapses.extract.builder import REFERENCES, Draft, FileInfo
 from synapses.languages.python import forms
+from synapses.languages.python.expressions import ExpressionLowering
 from synapses.languages.python.template_offers import TemplateOffers
 from synapses.model.forms import ARGUMENTS, MEMBER, Call, Expr
 from synapses.model.graph import COLUMN_SHIFT, LENGTH_SHIFT, MAX_LENGTH
@@ -30,7 +31,7 @@ class NamedInStrings(TemplateOffers):
         start, end = node.start_byte, node.end_byte
         if end - start > _SHORTEST_PATH and (path := _PATH.fullmatch(self.source, start, end)):
             self._use_path(path, node)
-        return super().on_string(node)
+        return super().on_string(node) if self._renders else ExpressionLowering.on_string(self, node)
 
     def after_call(self, node: Node, call: Call, name: str) -> Expr:
         if name not in _TAKE_A_PATH and name not in _TAKE_A_MEMBER:

@@ -33,6 +33,7 @@ _REGISTRARS = {
     },
 }
 _TABLES = {"filters": "filter", "tests": "test", "globals": "global"}
+_OVERRIDES = frozenset({"on_call", "on_pair", "on_assignment", "on_decorated_definition"})
 _HOLDS_A_CONTEXT = frozenset({"assignment", "argument_list", "keyword_argument", "return_statement"})
 
 
@@ -45,6 +46,14 @@ class TemplateOffers(DefinitionLowering):
         self.looks_at_calls = self._renders or self._registers
         self._templates: dict[Draft, dict[str, None]] = defaultdict(dict)
         self._entries: dict[Draft, list[tuple[Draft, str, Expr]]] = defaultdict(list)
+
+    def skip_what_cannot_apply(self) -> None:
+        """Most files have no sign of a template, a mock or a model, and should not pay for the overrides."""
+        if not self.looks_at_calls:
+            self._handlers = {
+                kind: getattr(DefinitionLowering, handler.__name__) if handler.__name__ in _OVERRIDES else handler
+                for kind, handler in self._handlers.items()
+            }
 
     def hand_over_contexts(self) -> None:
         for owner, templates in self._templates.items():
