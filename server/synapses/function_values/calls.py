@@ -32,7 +32,7 @@ def value_calls_of(graph: Graph, nodes: Iterable[Node]) -> list[ValueCall]:
     functions = tuple(node for node in candidates if is_value(graph, node))
     known = graph.derived(_no_answers_yet)
     if functions and functions not in known:
-        flow = _flow(graph, characters=200_000, steps=2_000, finds_callees=False)
+        flow = _flow(graph, characters=200_000, steps=2_000, for_each=1_000, finds_callees=False)
         known[functions] = _followed(flow, functions)
     return known.get(functions, [])
 
@@ -45,7 +45,7 @@ def all_value_calls(graph: Graph) -> list[ValueCall]:
     unnamed = (node for node in callables.values() if node.start_line < node.line or node.parent in callables)
     named.update(node.id for node in unnamed if not node.is_test and is_value(graph, node))
     functions = [node for node in callables.values() if node.id in named]
-    flow = _flow(graph, characters=4_000_000, steps=60_000, finds_callees=False)
+    flow = _flow(graph, characters=3_000_000, steps=30_000, for_each=200, finds_callees=False)
     return _followed(flow, sorted(functions, key=lambda node: node.is_test))
 
 
@@ -54,7 +54,7 @@ class ValueCallSearch:
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._flow = _flow(graph, characters=1_500_000, steps=30_000, finds_callees=True)
+        self._flow = _flow(graph, characters=1_500_000, steps=30_000, for_each=1_000, finds_callees=True)
         self._unnamed: dict[Spot, set[Node]] = defaultdict(set)
 
     def add(self, node: Node) -> None:
@@ -75,10 +75,10 @@ class ValueCallSearch:
                 yield from _value_calls(target, calls)
 
 
-def _flow(graph: Graph, *, characters: int, steps: int, finds_callees: bool) -> "Flow":
+def _flow(graph: Graph, *, characters: int, steps: int, for_each: int, finds_callees: bool) -> "Flow":
     from synapses.function_values.flow import Bounds, Flow  # it loads the parser
 
-    return Flow(graph, Bounds(characters, steps, min(steps, 2_000), finds_callees))
+    return Flow(graph, Bounds(characters, steps, for_each, finds_callees))
 
 
 def _followed(flow: "Flow", functions: Iterable[Node]) -> list[ValueCall]:

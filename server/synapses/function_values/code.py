@@ -53,6 +53,11 @@ class CodeFile(Source):
         super().__init__(file, "\n".join(graph.lines(path)), flow_syntax(file.language))
         self._graph = graph
         self._edges: dict[int, list[Edge]] = {}
+        self.function_of = cache(self._function_of)
+        self.definition_of = cache(self._definition_of)
+        self.parameters = cache(self._parameters)
+        self.scope_of = cache(self._scope_of)
+        self.holders = cache(self._holders)
         self._reads: dict[tuple[str, int], list[Tree]] = {}
 
     @cached_property
@@ -78,7 +83,7 @@ class CodeFile(Source):
         ids = (edge.target for edge in self.edges_on_line(row + 1) if edge.column == column and edge.kind in kinds)
         return list(self._graph.nodes(ids).values())
 
-    def holders(self, name: Tree) -> list[Node]:
+    def _holders(self, name: Tree) -> list[Node]:
         """The fields and variables of the graph that the name defines or means."""
         defined = self._definitions.get(_position(name))
         found = [defined] if defined else self.targets(name, EdgeKind.REFERENCES)
@@ -103,7 +108,7 @@ class CodeFile(Source):
                 return call if self.syntax.part(call, "arguments") == listed else None
         return None
 
-    def function_of(self, definition: Node) -> Tree | None:
+    def _function_of(self, definition: Node) -> Tree | None:
         node = self.name_at(definition.line, definition.column)
         while node and (form := self.syntax.form(node)) is not Form.FUNCTION:
             if form in (Form.DECLARATION, Form.ASSIGNMENT, Form.PAIR):
@@ -112,7 +117,7 @@ class CodeFile(Source):
             node = node.parent
         return node if node and self.definition_of(node) == definition else None
 
-    def definition_of(self, function: Tree) -> Node | None:
+    def _definition_of(self, function: Tree) -> Node | None:
         """None for a function that has no node."""
         if self.syntax.form(function) is not Form.FUNCTION:
             return None
@@ -127,7 +132,7 @@ class CodeFile(Source):
         named = filter(None, map(self.definition_of, self.syntax.around(node, Form.FUNCTION)))
         return next(named, None) or self._graph.file_node(self.path)
 
-    def parameters(self, function: Tree) -> list[Tree]:
+    def _parameters(self, function: Tree) -> list[Tree]:
         declarator = function.child_by_field_name("declarator")
         while declarator and not declarator.child_by_field_name("parameters"):
             declarator = declarator.child_by_field_name("declarator")
@@ -135,7 +140,7 @@ class CodeFile(Source):
             operands(declarator.child_by_field_name("parameters")) if declarator else self.syntax.parameters(function)
         )
 
-    def scope_of(self, name: Tree) -> Tree | None:
+    def _scope_of(self, name: Tree) -> Tree | None:
         """The function whose local variable or parameter this is."""
         word = text_of(name)
         for function in self.syntax.around(name, Form.FUNCTION):

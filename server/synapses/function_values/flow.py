@@ -70,7 +70,7 @@ class Flow(Moves):
 
     def follow(self, function: Function) -> None:
         """Starts at each place where the function is a value. `run` does the work."""
-        if function in self._followed:
+        if function in self._followed or self._is_spent(function):
             return
         self._followed.add(function)
         if isinstance(function, Spot):
@@ -98,8 +98,7 @@ class Flow(Moves):
         state = spot, value.function, value.keys, value.entered
         if state in self._seen or len(value.keys) > _DEEPEST_CONTAINER:
             return
-        if not self._steps_left or self._steps[value.function] >= self._bounds.steps_for_each_function:
-            self.is_complete = False
+        if self._is_spent(value.function):
             return
         self._seen.add(state)
         self._steps_left -= 1
@@ -107,6 +106,8 @@ class Flow(Moves):
         self._queue.append((spot, value))
 
     def store(self, holder: Node, value: Carried) -> None:
+        if self._is_spent(value.function):
+            return
         if holder.id not in self._reads:
             uses = (edge for one in self._with_redeclarations(holder) for edge in self.graph.incoming(one.id))
             edges = [edge for edge in uses if edge.kind.is_use and not edge.flags & WRITE]
@@ -218,8 +219,13 @@ class Flow(Moves):
         namesakes = graph.nodes_named(holder.name) if related else []
         return [holder, *(one for one in namesakes if one.kind == "field" and one.parent in related)]
 
+    def _is_spent(self, function: Function) -> bool:
+        is_spent = not self._steps_left or self._steps[function] >= self._bounds.steps_for_each_function
+        self.is_complete &= not is_spent
+        return is_spent
+
     def _enter(self, function: Function, call: Spot, argument: Argument, value: Carried) -> None:
-        if not (written := self._written(function)):
+        if self._is_spent(value.function) or not (written := self._written(function)):
             return
         file, syntax = written.file, written.file.syntax
         inside = value.entering(call, written.node, _DEEPEST_CALL)
