@@ -25,3 +25,10 @@ def test_page(project, page):
     assert {row["certainty"] for row in rows} == {"possible"}
     found = {(row["file"], row["line"], re.split(r"[.:]", row["to"])[-1]) for row in rows}
     assert (sorted(wanted - found), sorted(found - wanted)) == ([], [])
+
+
+def test_the_export_has_the_call_of_an_inherited_constructor(project):
+    code = "class Base:\n    def __init__(self): pass\nclass Child(Base): pass\ndef make(): return Child()\n"
+    with project.write({"a.py": code}).workspace.reading() as graph:
+        calls = {(row["to"], row["certainty"]) for row in exported_rows(graph) if row["kind"] == "CALLS"}
+    assert calls == {("a.py::Child", "resolved"), ("a.py::Base.__init__", "possible")}

@@ -14,7 +14,7 @@ from synapses.frameworks.engine.syntax import Form, text_of
 from synapses.function_values import library
 from synapses.function_values.code import CodeFile, CodeFiles, Spot, declared_name, flow_syntax
 from synapses.function_values.moves import Argument, Carried, Function, Moves
-from synapses.function_values.starts import is_decorated, is_local_value, mentions_as_value
+from synapses.function_values.starts import is_decorated, is_local_value, is_read_like_a_field, mentions_as_value
 from synapses.graph.graph import Graph
 from synapses.model.cancellation import stop_if_cancelled
 from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS, WRITE, Edge, EdgeKind, Node
@@ -40,7 +40,6 @@ class Flow(Moves):
         self.graph = graph
         self.calls: dict[Function, dict[Spot, Spot]] = defaultdict(dict)
         """For each function, the calls that it reaches, each with where it was passed."""
-        self.is_complete = True
         self._bounds = bounds
         self._files: dict[str, CodeFile] = {}
         self._characters = 0
@@ -62,7 +61,6 @@ class Flow(Moves):
             if not flow_syntax(self.graph.files[path].language).is_known:
                 return None
             if self._characters > self._bounds.characters:
-                self.is_complete = False
                 return None
             self._files[path] = self.graph.derived(CodeFiles).open(path)
             self._characters += len(self._files[path].text)
@@ -170,9 +168,11 @@ class Flow(Moves):
             self._give_result(call, value)
         if isinstance(function, Node):
             ids = function.id, *overridden_by(self.graph, function)
-            for file, name in self._spots([e for i in ids for e in self.graph.incoming(i) if e.kind.runs_target]):
+            is_read = is_read_like_a_field(self.graph, function)
+            uses = (edge for one in ids for edge in self.graph.incoming(one) if edge.kind.is_use)
+            for file, name in self._spots([edge for edge in uses if is_read or edge.kind.runs_target]):
                 parent = name.parent
-                is_called = parent and file.syntax.form(parent) in (Form.CALL, Form.DECORATOR)
+                is_called = not is_read and parent and file.syntax.form(parent) in (Form.CALL, Form.DECORATOR)
                 self._give_result(Spot(file, parent if parent and is_called else name), value)
         self.follow(function)
 
@@ -220,9 +220,7 @@ class Flow(Moves):
         return [holder, *(one for one in namesakes if one.kind == "field" and one.parent in related)]
 
     def _is_spent(self, function: Function) -> bool:
-        is_spent = not self._steps_left or self._steps[function] >= self._bounds.steps_for_each_function
-        self.is_complete &= not is_spent
-        return is_spent
+        return not self._steps_left or self._steps[function] >= self._bounds.steps_for_each_function
 
     def _enter(self, function: Function, call: Spot, argument: Argument, value: Carried) -> None:
         if self._is_spent(value.function) or not (written := self._written(function)):
@@ -306,7 +304,6 @@ class Flow(Moves):
         return Spot(file, node) if file and node else None
 
     def _spots(self, edges: list[Edge]) -> Iterator[Spot]:
-        self.is_complete &= len(edges) <= _MOST_SITES
         for edge in edges[:_MOST_SITES]:
             file = None if edge.is_import or edge.manual else self.file(self.graph.path_of(edge.source))
             if file and (node := file.expression_at(edge.line, edge.column)):

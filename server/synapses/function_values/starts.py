@@ -4,7 +4,10 @@ import re
 
 from synapses.graph.graph import Graph
 from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, IMPLIED, WIRED, WRITE, Edge, EdgeKind, Node
+from synapses.query.decorators import decorators_of
 from synapses.query.dependants import overridden_by
+
+_PROPERTY_DECORATOR = re.compile(r"(?:property|reify|\.setter|\.getter)$")
 
 
 def is_mention_as_value(edge: Edge) -> bool:
@@ -13,12 +16,22 @@ def is_mention_as_value(edge: Edge) -> bool:
     )
 
 
+def is_read_like_a_field(graph: Graph, function: Node) -> bool:
+    """Naming such a method gives its result, and not the method."""
+    if function.kind != "method":
+        return False
+    is_accessor = re.search(rf"\b[gs]et {re.escape(function.name)}\(", function.signature)
+    return bool(is_accessor) or any(map(_PROPERTY_DECORATOR.search, decorators_of(graph, function)))
+
+
 def mentions_as_value(graph: Graph, function: Node) -> list[Edge]:
     """Of the function, and of the methods that it overrides. Product code comes before tests."""
     if function.flags & CONSTRUCTOR:  # a subclass that inherits it refers to it, but never as a value
         return []
     ids = function.id, *overridden_by(graph, function)
     edges = [edge for node_id in ids for edge in graph.incoming(node_id) if is_mention_as_value(edge)]
+    if edges and is_read_like_a_field(graph, function):
+        return []
     sources = graph.nodes(edge.source for edge in edges)
     return sorted(edges, key=lambda edge: sources[edge.source].is_test)
 

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 from synapses.function_values.calls import all_value_calls
 from synapses.graph.graph import Graph
 from synapses.graph.namesakes import Namesakes
-from synapses.model.graph import Edge, EdgeKind, Outcome
+from synapses.model.graph import CONSTRUCTOR, POSSIBLE, Edge, EdgeKind, Outcome
 from synapses.render.graphml import write_rows
 
 Row = dict[str, Any]
@@ -84,11 +84,23 @@ def _public_ids(graph: Graph) -> dict[int, str]:
 
 
 def _edges_in(graph: Graph, path: str, namesakes: Namesakes) -> Iterator[Edge]:
-    yield from graph.edges_in(path)
+    edges = graph.edges_in(path)
+    yield from edges
+    yield from _calls_of_inherited_constructors(graph, edges)
     yield from (edge for edge in graph.manual_edges if graph.path_of(edge.source) == path)
     for call in graph.loose_ends_in(path):
         if call.outcome >= Outcome.UNTYPED:
             yield from namesakes.possible_targets(call)
+
+
+def _calls_of_inherited_constructors(graph: Graph, edges: list[Edge]) -> Iterator[Edge]:
+    """The graph has a call of the class there, and only a reference to the constructor that runs."""
+    calls = {(edge.line, edge.column) for edge in edges if edge.kind is EdgeKind.CALLS}
+    named = [edge for edge in edges if edge.kind is EdgeKind.REFERENCES and (edge.line, edge.column) in calls]
+    targets = graph.nodes(edge.target for edge in named)
+    for edge in named:
+        if edge.target in targets and targets[edge.target].flags & CONSTRUCTOR:
+            yield edge._replace(kind=EdgeKind.CALLS, flags=edge.flags | POSSIBLE)
 
 
 def _folder_id(path: str) -> str:
