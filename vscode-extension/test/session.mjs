@@ -82,9 +82,12 @@ export const pick = (text) => editor.see(".quick-input-list .monaco-list-row", t
 export const isReady = () =>
   editor.see('[id$="synapses.status"]:has(.codicon-type-hierarchy)', undefined, START_PATIENCE_MS);
 
-export async function hover(text) {
-  await editor.command("editor.action.showHover", { focus: "noAutoFocus" });
-  return editor.see(".monaco-hover", text);
+/** A hover closes when lenses arrive and move its line, so it is asked for until it stays. */
+export function hover(text) {
+  return until(async () => {
+    await editor.command("editor.action.showHover", { focus: "noAutoFocus" });
+    return editor.see(".monaco-hover", text, 5000).catch(() => undefined);
+  });
 }
 
 export async function answer(title, text) {

@@ -53,7 +53,6 @@ step("a broken use is not doubled when the language's extension reports it", asy
 step("a button runs the tests of the change", async () => {
   await press(/^Tests/, "Run the Tests of My Changes");
   await editor.see(".xterm-rows", /would run:.*pytest.*test_shop/);
-  await editor.command("workbench.action.terminal.killAll");
   await editor.command("workbench.action.closePanel");
   git("checkout", "shop");
   await editor.see(".sidebar .welcome-view", "No code has changed");

@@ -9,6 +9,7 @@ import { callTool, editor, goToGetForm, hover, isReady, project, RULE, step } fr
 step("a hover shows callers and tests", async () => {
   await goToGetForm();
   await isReady();
+  await editor.see(".codelens-decoration", /3\scallers/);
   const card = await (await hover("Callers")).innerText();
   for (const name of ["_changeform_view", "_get_form_for_get_fields", "UserAdmin.get_form", "test_form_has"]) {
     assert.ok(card.includes(name), `${name} is not in: ${card}`);
@@ -33,6 +34,7 @@ step("a lens opens what it counts", async () => {
 
 step("the rest of a hover's group is a link", async () => {
   await editor.goTo("django/utils/text.py", "capfirst(x");
+  await editor.see(".codelens-decoration", /\d\d\s(call|use)/);
   await (
     await hover("Callers")
   )
