@@ -18,7 +18,7 @@ CHECK = "#define CHECK(x) (void)(x)\n"
         ([("harness.h", CHECK, "")], ["main.c:3 CHECK was removed from harness.h"]),
         ([("harness.h", CHECK, "#include <library/check.h>\n")], []),
         ([("harness.h", CHECK, ""), ("main.c", "#include", "#include <library/check.h>\n#include")], []),
-        ([("Money.kt", "rate: Int = 1", "rate: Int")], ["App.kt:3 tax needs rate"]),
+        ([("Money.kt", "rate: Int = 1", "rate: Int")], [f"App.kt:{line} tax needs rate" for line in (3, 4)]),
         ([("Money.kt", "() -> Unit = {}", "() -> Unit"), ("App.kt", "tax(1)\n", "tax(2) { }\n")], []),
         ([("Money.kt", "tax", "levy")], [f"App.kt:{line} tax was renamed to levy" for line in (3, 4)]),
         ([("tools.lua", "M.trim", "M.strip")], ["init.lua:2 M.trim was renamed to strip"]),

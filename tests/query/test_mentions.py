@@ -152,16 +152,16 @@ def test_exact_search_gives_every_line_with_uses_before_docs(empty):
 
 def test_the_old_name_is_listed_after_a_rename(empty):
     code = 'public class Basket {\n  public void Checkout() { System.Console.WriteLine("paid"); }\n}\n'
-    empty.write({"Basket.cs": code, "Page.razor": "@code {\n  void Go() { Basket.Checkout(); }\n}\n"}).commit()
+    empty.write({"Basket.cs": code, "Page.aspx": "<p>\n<% Basket.Checkout(); %>\n"}).commit()
     renamed = code.replace("Checkout", "Pay")
     proposal = empty.answer("validate", edits=[{"file": "Basket.cs", "content": renamed}])
-    assert [line[:3] for line in proposal.data.still_written] == [("Page.razor", 2, "Checkout")]
+    assert [line[:3] for line in proposal.data.still_written] == [("Page.aspx", 2, "Checkout")]
     empty.write({"Basket.cs": renamed})
     for answer in (empty.ask("validate"), empty.ask("get_impact", diff="HEAD")):
-        assert "Page.razor" in answer
+        assert "Page.aspx" in answer
         assert "Basket.Checkout();" in answer
-    empty.write({"Page.razor": "@code {\n  void Go() { Basket.Pay(); }\n}\n"})
-    assert "Page.razor" not in empty.ask("validate") + empty.ask("get_impact", diff="HEAD")
+    empty.write({"Page.aspx": "<p>\n<% Basket.Pay(); %>\n"})
+    assert "Page.aspx" not in empty.ask("validate") + empty.ask("get_impact", diff="HEAD")
 
 
 def test_an_ordinary_word_that_is_removed_brings_no_flood(empty):

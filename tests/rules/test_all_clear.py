@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from support.project import SYNAPSES, Project
-from synapses.editor.views import PROJECT_VIEWS
+from synapses.editor.views import violation_items
 from synapses.model.limits import MAX_FILE_BYTES
 from synapses.project.caller import Caller
 from synapses.workspace.catalog import tool_named
@@ -90,8 +90,8 @@ def test_a_mistake_in_one_rule_leaves_the_others_and_shows_in_the_side_bar(shop)
     (notice,) = shop.report().notices
     assert "nowhere" in (shop.project.root / "synapses.json").read_text().split("\n")[notice.line - 1]
     with shop.project.workspace.reading() as graph:
-        labels = [item.label for item in PROJECT_VIEWS["violations"](shop.project.workspace, graph)]
-    assert [label.split()[0] for label in labels] == ["settings", "r1", "r2"]
+        labels = [item.label for item in violation_items(shop.project.workspace, graph)]
+    assert [label.split()[0] for label in labels] == ["r1", "settings", "r2"]
 
 
 def test_errors_come_first_and_messages_start_with_the_reason(shop):
