@@ -66,7 +66,7 @@ def test_an_error_leads_to_where_it_is_raised(shop):
 def test_the_fault_may_lie_below_what_is_named(shop):
     report = f"`handle_request` is off\n{CHAT}"
     assert hits(shop, report)["handle_request"] == "named"
-    assert "(function; reached from `handle_request`)" in shop.ask("search", query=report)
+    assert "`checkout`:5 (reached from `handle_request`)" in shop.ask("search", query=report)
 
 
 def test_the_title_counts_most(empty):

@@ -25,6 +25,23 @@ class DirectUses(NamedTuple):
     def proven(self) -> list[Edge]:
         return self.of_target + self.of_members + self.dispatched
 
+    def apart_from_tests(self, graph: Graph) -> tuple["DirectUses", list[Edge]]:
+        """The uses outside tests, and the sites in tests."""
+        sites = [*self.proven, *self.possible, *(call.edge for call in self.through_values)]
+        tests = {node.id for node in graph.nodes(edge.source for edge in sites).values() if node.is_test}
+
+        def outside(edges: Sequence[Edge]) -> list[Edge]:
+            return [edge for edge in edges if edge.source not in tests]
+
+        rest = self._replace(
+            of_target=outside(self.of_target),
+            of_members=outside(self.of_members),
+            dispatched=outside(self.dispatched),
+            possible=outside(self.possible),
+            through_values=[call for call in self.through_values if call.edge.source not in tests],
+        )
+        return rest, [edge for edge in sites if edge.source in tests]
+
 
 def direct_uses(
     graph: Graph, meant: Sequence[Node], inside: Sequence[Node], further_guesses: Sequence[Edge] = ()

@@ -128,7 +128,7 @@ def _account(graph: Graph, name: str, meant: Sequence[Node]) -> NameAccount:
         file_id, left = graph.files[path].id if path in graph.files else -1, []
         for match in matches:
             place = file_id, match.line
-            if place in defined:
+            if place in defined or (meant and path == meant[0].file and _is_signature_of(graph, meant[0], match.line)):
                 definitions += 1
             elif place in used:
                 uses += 1
@@ -162,6 +162,18 @@ def _account(graph: Graph, name: str, meant: Sequence[Node]) -> NameAccount:
         reads + of_overloads,
         unsearched,
     )
+
+
+def _is_signature_of(graph: Graph, function: Node, line: int) -> bool:
+    """TypeScript's overloads are no nodes. Each stands just above the function, and opens as it does."""
+    if function.kind not in CALLABLE_KINDS or _family(function.language) != _family("typescript"):
+        return False
+    if line >= function.line or any(line <= other.end_line < function.line for other in graph.nodes_in(function.file)):
+        return False
+    lines = graph.lines(function.file)
+    opening = lines[function.line - 1].partition(function.name)[0] + function.name
+    is_declaration = "function" in opening or graph.node(function.parent).kind == "class"
+    return is_declaration and lines[line - 1].startswith((f"{opening}(", f"{opening}<"))
 
 
 def _calls_of_other_overloads(graph: Graph, meant: Node, namesakes: Iterable[Node]) -> list[Edge]:

@@ -1,7 +1,7 @@
 """How one piece of code reaches another. The shortest route is often the wrong branch, so others are found too."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from heapq import heappop, heappush
 from itertools import islice, pairwise
 from typing import NamedTuple
@@ -22,6 +22,8 @@ _LONGEST_DETOUR = 5
 _VISITED_FOR_OTHER_ROUTES = 600
 # What a step costs, in hops, for each earlier route that took it.
 _COST_OF_REUSE = 3
+_MOST_POSSIBLE_HOPS = 8
+_MOST_HOPS_BY_NAME = 3
 # Each is tried only if those before it find nothing, so a proven chain of calls wins over a shorter guess.
 _CALLS, _VALUES, _ANY_USE, _GUESSES = range(4)
 
@@ -57,10 +59,17 @@ def find_routes(graph: Graph, start: Node, end: Node) -> Routes:
         if reach == _VALUES and not (values := _value_calls_towards(graph, ends)):
             continue
         steps, arrived, searched_all = _breadth_first(graph, starts, ends, reach, values)
-        if arrived:
-            return Routes([_hops(graph, steps, ids, values) for ids in _different_routes(steps, starts, ends)])
-        exhaustive = exhaustive and searched_all
+        routes = [_hops(graph, steps, ids, values) for ids in _different_routes(steps, starts, ends)] if arrived else []
+        if credible := list(filter(_is_credible, routes)):
+            return Routes(credible)
+        exhaustive = exhaustive and (searched_all or arrived)
     return Routes([], exhaustive)
+
+
+def _is_credible(route: Sequence[Hop]) -> bool:
+    """With enough guesses, anything reaches anything."""
+    guesses = [hop for hop in route if hop.edge and hop.edge.possible]
+    return len(guesses) <= _MOST_POSSIBLE_HOPS and sum(not hop.passed_at for hop in guesses) <= _MOST_HOPS_BY_NAME
 
 
 def _value_calls_towards(graph: Graph, ends: set[int]) -> _ValueCalls:

@@ -1,6 +1,12 @@
 """The code at a site."""
 
+import re
+
 from synapses.graph.graph import Graph
+from synapses.model.graph import Node
+
+_CONDITION = re.compile(r"\s*(?:\}\s*)?(?:else\s+)?(?:if|elif|elsif|elseif|unless|case|when|except|catch|rescue)\b")
+_LINES_TO_A_CONDITION = 6
 
 
 def statement_at(graph: Graph, path: str, line: int, most_lines: int = 10) -> str:
@@ -15,6 +21,19 @@ def statement_at(graph: Graph, path: str, line: int, most_lines: int = 10) -> st
     else:
         parts.append("…" * bool(parts))
     return on_one_line(" ".join(parts))
+
+
+def condition_above(graph: Graph, holder: Node, line: int) -> int:
+    """The line of the `if` or the like whose block the line is directly in, by its indentation; else 0."""
+    lines = graph.lines(holder.file)
+    for above in range(line - 1, max(holder.line, line - 1 - _LINES_TO_A_CONDITION), -1):
+        if lines[above - 1].strip() and _indentation(lines[above - 1]) < _indentation(lines[line - 1]):
+            return above if _CONDITION.match(lines[above - 1]) else 0
+    return 0
+
+
+def _indentation(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def on_one_line(code: str) -> str:

@@ -10,17 +10,19 @@ from synapses.query.links import Relation
 from synapses.query.members import with_members
 from synapses.query.usage import Usage
 from synapses.render.allowance import Allowance
-from synapses.render.entities import described, heading, name_and_line, source, summary_text
+from synapses.render.entities import described, heading, name_and_line, summary_text
 from synapses.render.mentions import account_lines
 from synapses.render.neighbours import NeighbourList, is_user, leading_neighbours
 from synapses.render.outline import outline_lines
 from synapses.render.places import fit_lists
+from synapses.render.source import source, source_to_read
 from synapses.render.text import Page, counted, size_of
-from synapses.render.usage import import_lines, use_lists, verdict_lines
+from synapses.render.usage import import_lines, sites_in_tests_lines, use_lists, verdict_lines
 
 Section = tuple[str, list[str]]
 
 _COUNTED_IF_LEFT_OUT = {Relation.IMPLEMENTATION: "implementation", Relation.CALLEE: "callee"}
+_SEE_ALL = "get_impact lists them."
 _FOOTER = 110
 _SHARE_OF_A_CUT_SOURCE = 0.7
 _USERS_WITH_CODE = 10
@@ -28,6 +30,11 @@ _TESTS_WITH_CODE = {"review": 6}
 _FOR_USERS = 1700
 _FOR_THE_NAME = 900
 _FOR_IMPORTS = 160
+_USERS_WITH_CODE_WHEN_READING = 4
+_FOR_USERS_WHEN_READING = 800
+_FOR_THE_NAME_WHEN_READING = 620
+_FOR_TESTS_WHEN_READING = 170
+_TEST_SITES_LISTED_WHEN_READING = 4
 
 
 def neighbours_for(characters: int) -> int:
@@ -71,7 +78,7 @@ def render_context(
     target, summaries = carving.target, summaries or {}
     page = Page(allowance.characters)
     page.add_shortened(f"# {heading(target)}")
-    body = _body(graph, target, intent, page.room - _FOOTER, focus)
+    body = _body(graph, target, intent, allowance, page.room - _FOOTER, focus)
     if target.id in summaries:
         page.add(summary_text(summaries[target.id]), keep=_FOOTER + len(body) + 1)
     page.add(*filter(None, [body]))
@@ -81,7 +88,11 @@ def render_context(
     notes_left_out = sum(notes.add_section(title, lines) == len(lines) for title, lines in sections if lines)
     page.add(*notes.lines)
     neighbours = NeighbourList(graph, carving, intent, allowance, max(page.room - _FOOTER, 0) // 2)
-    users, sites_hidden = _user_lines(graph, carving, usage, intent, allowance, page.room - _FOOTER - neighbours.size)
+    for_users = max(page.room - _FOOTER - neighbours.size, 0)
+    if allowance.is_for_reading(intent):
+        users, sites_hidden = _few_user_lines(graph, carving, usage, allowance, for_users)
+    else:
+        users, sites_hidden = _user_lines(graph, carving, usage, intent, allowance, for_users)
     page.add(*users)
     neighbours.add_detail(page.room - _FOOTER - neighbours.size, summaries)
     page.add(*neighbours.lines())
@@ -99,11 +110,35 @@ def render_context(
     return page.text(), [found for found in carving.neighbours if found.node.id in shown or is_user(found)]
 
 
+def _few_user_lines(
+    graph: Graph, carving: Carving, usage: Usage, allowance: Allowance, room: int
+) -> tuple[list[str], int]:
+    """As `_user_lines`, but a crowd of tests is given by its files, and imports only in the counts of the name."""
+    page = Page(room)
+    in_product, in_tests = usage.uses.apart_from_tests(graph)
+    if carving.target.is_test or len(in_tests) <= _TEST_SITES_LISTED_WHEN_READING:
+        in_product, in_tests = usage.uses, []
+    ranked = sorted((found.node for found in carving.neighbours if is_user(found)), key=lambda node: node.is_test)
+    with_code = {carving.target.id, *(node.id for node in ranked[:_USERS_WITH_CODE_WHEN_READING])}
+    with_code.update(edge.source for edge in usage.uses.possible[: max(_USERS_WITH_CODE_WHEN_READING - len(ranked), 0)])
+    where = " outside tests" * bool(in_tests)
+    lists = use_lists(graph, usage._replace(uses=in_product), lambda node: node.id in with_code, _SEE_ALL, where)
+    closing = sites_in_tests_lines(graph, in_tests, min(_FOR_TESTS_WHEN_READING, room // 4))
+    if usage.account:
+        closing += account_lines(graph, usage.account, allowance, min(_FOR_THE_NAME_WHEN_READING, room // 3))
+    fit_lists(lists, min(room - size_of(closing), _FOR_USERS_WHEN_READING))
+    page.add(*(line for each in lists for line in each.lines()))
+    if not page.lines:
+        page.add(*import_lines(graph, usage, min(_FOR_IMPORTS, room - size_of(closing))))
+    page.add(*closing)
+    return page.lines, sum(each.hidden for each in lists)
+
+
 def _user_lines(
     graph: Graph, carving: Carving, usage: Usage, intent: str, allowance: Allowance, room: int
 ) -> tuple[list[str], int]:
     """With how many sites they neither list nor count. The closest users have their code, and the rest their lines."""
-    page = Page(max(room, 0))
+    page = Page(room)
     ranked = [found.node for found in carving.neighbours if is_user(found)]
     in_tests = [node.id for node in ranked if node.is_test and not carving.target.is_test]
     with_code = {node.id for node in [node for node in ranked if node.id not in in_tests][:_USERS_WITH_CODE]}
@@ -113,7 +148,7 @@ def _user_lines(
     # The readers of a field on an unknown type are not among the ranked.
     if usage.account:
         with_code.update(edge.source for edge in usage.account.further_guesses[:_USERS_WITH_CODE])
-    lists = use_lists(graph, usage, lambda node: node.id in with_code, "get_impact lists them.")
+    lists = use_lists(graph, usage, lambda node: node.id in with_code, _SEE_ALL)
     for_account = min(allowance.for_side_list(_FOR_THE_NAME), page.room // 3)
     account = account_lines(graph, usage.account, allowance, for_account) if usage.account else []
     for_lists = page.room - size_of(account)
@@ -124,11 +159,12 @@ def _user_lines(
     return page.lines, sum(each.hidden for each in lists)
 
 
-def _body(graph: Graph, target: Node, intent: str, room: int, focus: int) -> str:
+def _body(graph: Graph, target: Node, intent: str, allowance: Allowance, room: int, focus: int) -> str:
     """The source, whole if it fits. Of a class or a file that does not fit, its outline says more than a part."""
     members = with_members(graph, target)[1:]
     is_read_as_code = target.kind in CALLABLE_KINDS or not members
-    whole = source(graph, target) if is_read_as_code or intent != "plan" else ""
+    written = source_to_read if allowance.is_for_reading(intent) else source
+    whole = written(graph, target, focus=focus) if is_read_as_code or intent != "plan" else ""
     fits, characters = 0 < len(whole) <= room, int(room * _SHARE_OF_A_CUT_SOURCE)
     if is_read_as_code or (focus > target.line and not fits):
         return whole if fits else source(graph, target, characters, focus)

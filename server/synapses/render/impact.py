@@ -14,10 +14,10 @@ from synapses.render.text import Page, counted, size_of
 from synapses.render.usage import import_lines, use_lists, verdict_lines
 from synapses.render.wiring import entry_point_lines, other_lines
 
-_FOR_A_RING = 300
+_FOR_A_RING = 220
 _FOR_ENTRY_POINTS = 900
-_FOR_IMPORTS = 300
-_FOR_TESTS = 360
+_FOR_IMPORTS = 220
+_FOR_TESTS = 220
 _FOR_OVERRIDES = 900
 _FOOTER = 60
 

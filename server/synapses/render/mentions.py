@@ -58,7 +58,19 @@ def mention_lines(graph: Graph, mentions: Sequence[Mention], allowance: Allowanc
     }
     likely = [each for each in mentions if each.reads_as_code]
     in_tests = files_of_tests(graph, {each.path for each in likely})
-    places = [Place(each.path, each.line, partial(_shown, graph, each), None, each.path in in_tests) for each in likely]
+
+    def is_title(mention: Mention) -> bool:
+        """Of a test, which holds the name of what it tests."""
+        if mention.sort != LineSort.STRING or mention.path not in in_tests:
+            return False
+        return graph.node_at(mention.path, mention.line).line == mention.line
+
+    places = [
+        Place(
+            each.path, each.line, None if is_title(each) else partial(_shown, graph, each), None, each.path in in_tests
+        )
+        for each in likely
+    ]
     listed = PlaceList("", places, _SEE_ALL)
     for_likely = min(
         room - _FOR_A_COUNT * sum(map(bool, groups.values())), allowance.for_side_list(_FOR_LIKELY_MENTIONS)
@@ -146,5 +158,6 @@ def _on_one_line(label: str, mentions: Sequence[Mention], room: int) -> list[str
         numbers.setdefault(mention.path, []).append(str(mention.line))
     if sum(len(path) + 4 + sum(len(number) + 2 for number in each) for path, each in numbers.items()) <= 2 * room:
         return by_file_on_one_line(label, numbers, room)
+    shorter = max(room // 2, min(room, _FOR_A_COUNT))
     fullest = sorted(numbers, key=lambda path: -len(numbers[path]))
-    return by_file_on_one_line(label, {path: [f"×{len(numbers[path])}"] for path in fullest}, room // 2, "file")
+    return by_file_on_one_line(label, {path: [f"×{len(numbers[path])}"] for path in fullest}, shorter, "file")

@@ -2,16 +2,20 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 from synapses.graph.graph import Graph
 from synapses.model.graph import CALLABLE_KINDS, Node
 from synapses.model.secrets import is_named_like_a_secret, without_secrets
 from synapses.query.carve import Carving, Neighbour
+from synapses.query.dependants import overriders_of
 from synapses.query.links import Relation
+from synapses.query.targets import is_product_code
 from synapses.render.allowance import Allowance
-from synapses.render.entities import described, located, name_and_line, source
+from synapses.render.entities import described, located, name_and_line
 from synapses.render.listing import Listing
 from synapses.render.places import by_file_on_one_line, nodes_by_file
+from synapses.render.source import source
 from synapses.render.text import code, shorten, size_of
 
 _TITLES = {
@@ -31,6 +35,12 @@ _TITLES = {
 }
 _WEAKER = "Less closely related"
 _MORE = "Its other links"
+_DISPATCHED = "Implementations of those"
+_SECTIONS = [
+    *chain.from_iterable([title, *[_DISPATCHED] * (each == Relation.CALLEE)] for each, title in _TITLES.items()),
+    _WEAKER,
+    _MORE,
+]
 _USERS = (Relation.CALLER, Relation.POSSIBLE_CALLER, Relation.USER, Relation.IMPORTER, Relation.TEST)
 _LOOSELY_RELATED = (Relation.INDIRECT, Relation.NEARBY, Relation.SIMILAR)
 # How many of each a default answer names. Data flows say little unless something is being traced.
@@ -40,7 +50,7 @@ _NAMED_BY_DEFAULT = {
     Relation.IMPLEMENTATION: 12,
     Relation.CALLEE: 14,
     Relation.POSSIBLE_CALLEE: 4,
-    Relation.USED: 6,
+    Relation.USED: 4,
     Relation.IMPORTED: 10,
     Relation.TEST: 6,
 }
@@ -48,7 +58,8 @@ _TRACED = {Relation.DATA_SOURCE: 4, Relation.DATA_SINK: 4}
 _RELATED_BY_DEFAULT = 5
 _LEAST_SCORE_TO_EARN_A_PLACE = 0.45
 _FOR_RELATED = 320
-_FOR_DETAIL = {"understand": 500, "add": 1200}
+_FOR_DETAIL = {"add": 1200}
+_IMPLEMENTATIONS_OF_A_CALLEE = 2
 # Whose source each intent reads, if there is room.
 _WORTH_READING = {
     "modify": (Relation.BASE, Relation.IMPLEMENTATION, Relation.CALLEE),
@@ -76,7 +87,7 @@ class NeighbourList:
 
     def __init__(self, graph: Graph, carving: Carving, intent: str, allowance: Allowance, room: int) -> None:
         self._graph, self._carving, self._intent, self._allowance = graph, carving, intent, allowance
-        self._listing = Listing(room, [*_TITLES.values(), _WEAKER, _MORE])
+        self._listing = Listing(room, _SECTIONS)
         self._related_line: list[str] = []
         self._related: list[Neighbour] = []
         wanted = leading_neighbours(carving, allowance) if allowance.asked_for else self._few()
@@ -89,6 +100,8 @@ class NeighbourList:
         self._named = [
             found for found in wanted if not is_user(found) and self._listing.put_name(self._title(found), found.node)
         ]
+        if intent in ("understand", "debug"):
+            self._name_implementations_of_callees()
         if not allowance.asked_for and intent != "add":
             self._name_the_closest_on_one_line()
         self.size = room - self._listing.room
@@ -128,14 +141,24 @@ class NeighbourList:
             limits.update(dict.fromkeys(_LOOSELY_RELATED, 3))
         target, few = self._carving.target, []
         for found in self._carving.neighbours:
-            # The source shows which of its own fields it reads.
+            # The source shows which fields it reads. Where others' are defined matters only to a change.
             is_own = found.node.id == target.parent or (
-                found.node.kind in ("field", "property") and found.node.parent == target.parent
+                found.node.kind in ("field", "property")
+                and (found.node.parent == target.parent or self._intent == "understand")
             )
             if limits[found.relation] and not is_user(found) and not (is_own and found.relation == Relation.USED):
                 limits[found.relation] -= 1
                 few.append(found)
         return few
+
+    def _name_implementations_of_callees(self) -> None:
+        """An interface's method has no code, so a reader would have to ask again for where the call ends up."""
+        for found in self._named:
+            if found.relation == Relation.CALLEE:
+                others = self._graph.nodes(overriders_of(self._graph, found.node)).values()
+                in_product = [node for node in others if is_product_code(node) and node != self._carving.target]
+                for node in in_product if len(in_product) <= _IMPLEMENTATIONS_OF_A_CALLEE else ():
+                    self._listing.put_name(_DISPATCHED, node)
 
     def _name_the_closest_on_one_line(self) -> None:
         closest = [

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from synapses.graph.graph import Graph
 from synapses.model.graph import CALLABLE_KINDS, Node
 from synapses.render.allowance import Allowance
-from synapses.render.entities import code_at, heading, located, source
+from synapses.render.entities import code_at, heading, located
+from synapses.render.source import source
 from synapses.render.text import Page, counted, size_of
 
 if TYPE_CHECKING:

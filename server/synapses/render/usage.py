@@ -1,5 +1,6 @@
 """The parts of an answer that say who uses its target. Impact and context share them."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -18,8 +19,9 @@ def use_lists(
     usage: Usage,
     with_code: Callable[[Node], bool] | None = None,
     how_to_see_more: str = "Raise token_budget.",
+    where: str = "",
 ) -> list[PlaceList]:
-    """A line is listed once, in the first section that has it."""
+    """A line is listed once, in the first section that has it. `where` follows each count of sites."""
     uses, seen = usage.uses, set[tuple[int, int]]()
 
     def section(title: str, edges: Sequence[Edge]) -> PlaceList:
@@ -27,7 +29,7 @@ def use_lists(
         lines = {(file_id_of(edge.source), edge.line) for edge in fresh}
         seen.update(lines)
         places = places_of_edges(graph, fresh, with_code)
-        return PlaceList(f"## {title}: {counted(len(lines), 'site')}", places, how_to_see_more)
+        return PlaceList(f"## {title}: {counted(len(lines), 'site')}{where}", places, how_to_see_more)
 
     def section_of_values(calls: Sequence[ValueCall]) -> PlaceList:
         by_line = {(file_id_of(call.edge.source), call.edge.line): call for call in reversed(calls)}
@@ -37,7 +39,7 @@ def use_lists(
             place._replace(shown=place.shown and partial(_with_passing, place.shown, call))
             for place, call in zip(places_of_edges(graph, [call.edge for call in fresh]), fresh, strict=True)
         ]
-        title = f"## Possible callers (through a function value): {counted(len(fresh), 'site')}"
+        title = f"## Possible callers (through a function value): {counted(len(fresh), 'site')}{where}"
         return PlaceList(title, places, how_to_see_more)
 
     def only_in_tests(edges: Sequence[Edge]) -> bool:
@@ -67,6 +69,15 @@ def verdict_lines(usage: Usage) -> list[str]:
         return []
     guessed = bool(usage.uses.possible or usage.uses.through_values or usage.uses.imports)
     return [verdict_on_no_user(usage.account, usage.reasons, tests_use_it=usage.tests_use_it, guessed=guessed)]
+
+
+def sites_in_tests_lines(graph: Graph, sites: Sequence[Edge], room: int) -> list[str]:
+    counts = Counter(path for path, _ in {(graph.path_of(edge.source), edge.line) for edge in sites})
+    fullest = {path: [f"×{counts[path]}"] for path in sorted(counts, key=lambda path: (-counts[path], path))}
+    some_possible = ", some only possible" * any(edge.possible for edge in sites)
+    title = f"## In tests: {counted(counts.total(), 'site')}{some_possible}"
+    listed = by_file_on_one_line("Most", fullest, room - len(title), "file") if len(counts) > 1 else []
+    return [title, *(listed or [f"- {code(path)}" for path in fullest if len(counts) == 1])] * bool(sites)
 
 
 def import_lines(graph: Graph, usage: Usage, room: int) -> list[str]:

@@ -12,15 +12,16 @@ from synapses.query.entry_points import NODE_LIMIT, EntryPoints
 from synapses.query.usage import Usage
 from synapses.render.allowance import Allowance
 from synapses.render.application import fitted_line
-from synapses.render.entities import heading, located, source
+from synapses.render.entities import heading, located
 from synapses.render.mentions import account_lines, unsearched_lines
 from synapses.render.neighbours import NeighbourList
 from synapses.render.places import PlaceList, by_file_on_one_line, fit_lists, nodes_by_file, places_of_edges
+from synapses.render.source import source, source_to_read
 from synapses.render.text import Page, code, counted, size_of
 
-_FOR_OTHER_LINES = 500
+_FOR_OTHER_LINES = 320
 _FOR_CALLERS = 500
-_FOR_TESTS = 700
+_FOR_TESTS = 360
 _SHARE_OF_SOURCE = 0.6
 _FOR_A_LATER_LINE = 120
 _ENTRY_LABELS = {"route": "Routes", "event": "Jobs and events", "file": "Pages"}
@@ -35,10 +36,11 @@ def render_wired_context(
     page.add_shortened(f"# {heading(target)}")
     page.add(*_guard_lines(graph, target))
     handlers = handlers_of(graph, target) or [target] * (target.kind == "route")
+    written = source if allowance.asked_for else source_to_read
     for position, handler in enumerate(handlers):
         title = f"## Handled by {heading(handler)}" if handler is not target else "## Handled in place"
         room = int(page.room * _SHARE_OF_SOURCE) // (len(handlers) - position)
-        page.add(title, *filter(None, [source(graph, handler, room - len(title))]))
+        page.add(title, *filter(None, [written(graph, handler, room - len(title))]))
     notes = Page(page.room // 4)
     for title, lines in sections:
         notes.add_section(title, lines)

@@ -50,8 +50,8 @@ def build_packet(workspace: Workspace, graph: Graph, node: Node, intent: str, ca
         "Knowledge": _Part(notes, 1 - sum(each.stale for each in known) / (len(known) or 1)),
         "Constraints": _Part([code(rule.line) for rule in workspace.rules.binding(graph, node)]),
         "Team status": _Part(_team_status(workspace, graph, node, caller)),
-        "Quality gate": _quality_gate(workspace, graph, node, fan, described=bool(own)),
-        "Insight": _Part(_insight(workspace, graph, node, fan)),
+        "Quality gate": _quality_gate(workspace, graph, node, fan, intent, described=bool(own)),
+        "Insight": _Part(_insight(workspace, graph, node, fan, intent)),
         "Learned patterns": _Part(_learned_patterns(workspace, graph, node, intent)),
         "Phase guidance": _Part(_phase_guidance(graph, node, phase, intent, fan)),
     }
@@ -99,7 +99,7 @@ def _team_status(workspace: Workspace, graph: Graph, node: Node, caller: Caller)
     return _capped(lines) + _capped(unfinished)
 
 
-def _quality_gate(workspace: Workspace, graph: Graph, node: Node, fan: Fan, *, described: bool) -> _Part:
+def _quality_gate(workspace: Workspace, graph: Graph, node: Node, fan: Fan, intent: str, *, described: bool) -> _Part:
     if node.file not in graph.files:
         return _Part([])
     span = range(node.start_line, node.end_line + 1)
@@ -112,7 +112,7 @@ def _quality_gate(workspace: Workspace, graph: Graph, node: Node, fan: Fan, *, d
             if line in span
         ]
     )
-    if node.kind in CALLABLE_KINDS | TYPE_KINDS and not node.is_test:
+    if node.kind in CALLABLE_KINDS | TYPE_KINDS and not node.is_test and intent != "understand":
         reach = tests_near(graph, node)
         if reach.files:
             lines.append(f"Tests reach it from {first_of(reach.files, 2)}")
@@ -129,11 +129,11 @@ def _quality_gate(workspace: Workspace, graph: Graph, node: Node, fan: Fan, *, d
     return _Part(lines, 1 - bool(covered and covered.outdated) / (len(lines) or 1))
 
 
-def _insight(workspace: Workspace, graph: Graph, node: Node, fan: Fan) -> list[str]:
+def _insight(workspace: Workspace, graph: Graph, node: Node, fan: Fan, intent: str) -> list[str]:
     insight = workspace.brain.insight(graph, node) if node.parent else None
     lines = [escape(line) for line in insight.marked_lines] if insight else []
     folders = {dirname(graph.path_of(user)) for user in fan.users}
-    if len(fan.users) >= 2 * HEAVY_USE:
+    if len(fan.users) >= 2 * HEAVY_USE and intent != "understand":
         lines.append(f"A hub: {len(fan.users)} users in {counted(len(folders), 'folder')}")
     return lines
 
