@@ -1,9 +1,11 @@
 // The window that the scenario's steps share, open on Django with a small application beside it.
 
-import { execFileSync } from "node:child_process";
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { createInterface } from "node:readline";
 import { after, before, test } from "node:test";
 import { cached, installWheels } from "../scripts/tools.mjs";
 import { APPLICATION } from "./application.mjs";
@@ -109,19 +111,33 @@ export function callTool(name, input) {
   );
 }
 
-/** As an agent in the terminal would: `synapses mcp`, which finds the editor's server. */
-export function actAsAgent(name, calls) {
-  const clientInfo = { name, version: "1" };
-  const messages = [
-    { id: 0, method: "initialize", params: { protocolVersion: "2025-11-25", capabilities: {}, clientInfo } },
-    { method: "notifications/initialized" },
-    ...calls.map(([name, input], at) => ({ id: at + 1, method: "tools/call", params: { name, arguments: input } })),
-  ];
-  return execFileSync(join(editor.home, "synapses/data/bin/synapses"), ["mcp"], {
+/** As an agent in the terminal would: `synapses mcp`, which finds the editor's server. Gives the last answer. */
+export async function actAsAgent(name, calls) {
+  const relay = spawn(join(editor.home, "synapses/data/bin/synapses"), ["mcp"], {
     cwd: project,
-    encoding: "utf8",
-    input: messages.map((message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`).join(""),
+    stdio: ["pipe", "pipe", "inherit"],
+    timeout: START_PATIENCE_MS,
   });
+  const lines = createInterface(relay.stdout)[Symbol.asyncIterator]();
+  const send = (message) => relay.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+  // The end of its input makes the relay drop what is unanswered, so each answer is waited for.
+  const ask = async (id, method, params) => {
+    send({ id, method, params });
+    const { value } = await lines.next();
+    const { result } = JSON.parse(value ?? "{}");
+    assert.ok(result && !result.isError, `${method} gave: ${value}`);
+    return result;
+  };
+  try {
+    await ask(0, "initialize", { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name, version: "1" } });
+    send({ method: "notifications/initialized" });
+    let last;
+    for (const [at, [name, input]] of calls.entries())
+      last = await ask(at + 1, "tools/call", { name, arguments: input });
+    return last.content[0].text;
+  } finally {
+    relay.stdin.end();
+  }
 }
 
 /** Presses one of the buttons that a row of the side bar shows under the pointer. */

@@ -35,7 +35,7 @@ step("an annotation is underlined, and stays text", async (page) => {
 
 step("the side bar shows context, violations, tasks, knowledge and agents", async (page) => {
   const target = "ModelAdmin.get_form";
-  actAsAgent("cline", [
+  await actAsAgent("cline", [
     ["tasks", { action: "create_plan", title: "Cache admin forms", tasks: [{ title: "Measure" }, { title: "Cache" }] }],
     ["coordinate", { action: "claim", scope: target, message: "Adding a form cache" }],
     ["memory", { action: "save", kind: "decision", content: "Forms are built per request.", anchors: [target] }],
@@ -80,8 +80,8 @@ step("a stale record can be confirmed and deleted", async (page) => {
 step("an edit does not overwrite an agent's newer one", async () => {
   await press("Forms are built", "Edit");
   await editor.see(".quick-input-widget", "Edit record");
-  const [id] = actAsAgent("cline", [["memory", { action: "list", kind: "decision" }]]).match(/(?<=#)\d+/);
-  actAsAgent("cline", [["memory", { action: "edit", id: Number(id), status: "rejected" }]]);
+  const [id] = (await actAsAgent("cline", [["memory", { action: "list", kind: "decision" }]])).match(/(?<=#)\d+/);
+  await actAsAgent("cline", [["memory", { action: "edit", id: Number(id), status: "rejected" }]]);
   await answer("Edit record", "Forms are cached.");
   await editor.see(".notification-toast", "Copy My Text");
   await editor.command("notifications.clearAll");
@@ -90,10 +90,10 @@ step("an edit does not overwrite an agent's newer one", async () => {
 
 step("a note whose code is gone can be attached again", async () => {
   writeFileSync(join(project, "shop/draft.py"), "def sketch():\n    return 1\n");
-  actAsAgent("cline", [["annotate", { target: "shop/draft.py::sketch", note: "Rounds down." }]]);
+  await actAsAgent("cline", [["annotate", { target: "shop/draft.py::sketch", note: "Rounds down." }]]);
   rmSync(join(project, "shop/draft.py"));
   // VS Code reports nothing of a file that comes and goes so quickly. A tool looks at the disk.
-  actAsAgent("cline", [["search", { query: "sketch" }]]);
+  await actAsAgent("cline", [["search", { query: "sketch" }]]);
   await editor.goTo("shop/prices.py", "price_of");
   await press(/Rounds down.*its code is gone/, "Attach to the Symbol at the Cursor");
   await agree("Attach");
@@ -114,7 +114,7 @@ step("a done task stays, a plan can be renamed and deleted, and a claim released
 
 step("an agent's rule says who added it, and can be removed", async () => {
   const forbidden_edge = { from_file_pattern: "shop/**", to_external: "requests" };
-  actAsAgent("cline", [["rules", { action: "add", rule: { id: "no-requests", forbidden_edge } }]]);
+  await actAsAgent("cline", [["rules", { action: "add", rule: { id: "no-requests", forbidden_edge } }]]);
   await editor.command("synapses.violations.focus");
   await row("choices.py");
   await editor.screenshot("rules");
