@@ -176,11 +176,28 @@ def test_behind_a_hub_the_unlikely_tests_are_counted_and_a_limit_is_stated(proje
     )
     answer = impact("shorten_title")
     assert answer.data["tests"][0]["name"] == "test_z"
-    assert len(answer.data["tests"]) + answer.data["unlikely_tests"] == 81
-    assert f"(not {answer.data['unlikely_tests']} unlikely ones)" in answer.markdown
+    assert len({test["name"] for test in answer.data["tests"] + answer.data["unlikely_tests"]}) == 81
+    assert f"(not {len(answer.data['unlikely_tests'])} unlikely ones)" in answer.markdown
     assert project.run("tests", "shorten_title", "--all").stdout == "python -m pytest tests/test_a.py\n"
     with project.workspace.reading() as graph:
         assert select_tests(graph, with_members(graph, graph.nodes_named("render")[0]), limit=5).stopped_early
+
+
+def test_where_tests_are_rare_impact_gives_up_guesses_and_says_so_but_follows_any_chain_of_calls(project, impact):
+    def chain(name, start):
+        return f"def {name}0(job):\n    {start}\n" + "".join(
+            f"def {name}{at + 1}(job):\n    {name}{at}(job)\n" for at in range(400)
+        )
+
+    code = "class Job:\n    def wind_down(self): ...\n"
+    code += chain("sure", "Job().wind_down()") + chain("guessed", "job.wind_down()")
+    tests = "import a\ndef test_sure():\n    a.sure400(1)\ndef test_guessed():\n    a.guessed400(a.Job())\n"
+    project.write({"a.py": code, "tests/test_a.py": tests} | {f"more/m{at}.py": "" for at in range(100)})
+    answer = impact("Job.wind_down")
+    assert [test["name"] for test in answer.data["tests"]] == ["test_sure"]
+    assert answer.data["stopped_early"]
+    assert answer.markdown.endswith("To search all the way for tests: `synapses tests a.py::Job.wind_down`")
+    assert project.run("tests", "a.py::Job.wind_down").stdout == "python -m pytest tests/test_a.py\n"
 
 
 def test_titled_tests_are_nodes_and_hide_no_name(project, impact, listed):

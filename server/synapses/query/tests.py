@@ -7,13 +7,13 @@ from synapses.model.graph import LOCAL_ID_MASK, Node, file_id_of, file_node_id
 from synapses.query.carve import Carving, Neighbour
 from synapses.query.links import Relation
 from synapses.query.members import with_members
-from synapses.query.reach.selection import POINT_LIMIT, select_tests
+from synapses.query.reach.selection import select_tests
 
 _DISTANT_TESTS = 6
 _LIMIT_FOR_A_FEW = 400
 
 
-def tests_reaching(graph: Graph, node: Node, *, depth: int | None = None, limit: int = POINT_LIMIT) -> list[Node]:
+def tests_reaching(graph: Graph, node: Node, *, depth: int | None = None, limit: int | None = None) -> list[Node]:
     """The likeliest first. Whoever needs only a few can stop the walk after `limit` nodes."""
     selection = select_tests(graph, with_members(graph, node), limit=limit)
     return [test.node for test in selection.tests if depth is None or test.distance <= depth]

@@ -14,8 +14,9 @@ from synapses.query.dependants import Dependant
 from synapses.query.impact import Impact, impact_of
 from synapses.query.old_names import gone_definitions, old_names_still_written
 from synapses.query.reach.changed_code import select_tests_of_changes
+from synapses.query.reach.flow import ReachingTest
 from synapses.query.revision import texts_at
-from synapses.query.runners.command import Command
+from synapses.query.runners.command import Command, TestProject
 from synapses.query.runners.commands import commands_for
 from synapses.query.usage import Usage, usage_of, usage_of_changes
 from synapses.render.allowance import Allowance
@@ -94,11 +95,11 @@ def _add_impact(
 ) -> dict[str, Any]:
     """It ends with the command that runs the tests. Gives the answer's data."""
     tests = [test.node for test in impact.tests.tests]
-    exact, of_files = (
-        commands_for(graph, workspace.root, tests, whole_files=whole).commands for whole in (False, True)
-    )
+    project = TestProject(graph, workspace.root)
+    exact, of_files = (commands_for(each, tests).commands for each in (project, project.by_whole_files()))
     room = min(allowance.for_side_list(_FOR_COMMANDS), page.room // 6)
-    closing = command_lines(exact, of_files, Command("synapses", "", ("synapses", "tests", *asked)), room)
+    asking = Command("synapses", "", ("synapses", "tests", *asked))
+    closing = command_lines(exact, of_files, asking, room, is_partial=impact.tests.stopped_early)
     page.room -= size_of(closing)
     add_impact(graph, page, usage, impact, allowance)
     page.room += size_of(closing)
@@ -111,7 +112,11 @@ def _impact_data(graph: Graph, usage: Usage, impact: Impact) -> dict[str, Any]:
         lines = [edge.line for edge in found.edges]
         return node_data(found.node) | {"distance": found.distance, "sites": lines, "possible": found.possible}
 
-    sites = defaultdict(list)
+    def test(found: ReachingTest) -> dict[str, Any]:
+        lines = sites[found.node.id]
+        return node_data(found.node) | {"distance": found.distance, "sites": lines, "possible": found.possible}
+
+    sites: dict[int, list[int]] = defaultdict(list)
     for edge in usage.uses.proven + usage.uses.possible:
         sites[edge.source].append(edge.line)
     return {
@@ -122,11 +127,8 @@ def _impact_data(graph: Graph, usage: Usage, impact: Impact) -> dict[str, Any]:
             for call in usage.uses.through_values
         ],
         "implementations": list(map(node_data, impact.implementations)),
-        "tests": [
-            node_data(test.node) | {"distance": test.distance, "sites": sites[test.node.id], "possible": test.possible}
-            for test in impact.tests.tests
-        ],
-        "unlikely_tests": len(impact.tests.unlikely),
+        "tests": list(map(test, impact.tests.tests)),
+        "unlikely_tests": list(map(test, impact.tests.unlikely)),
         "entry_points": [
             node_data(node) | {"distance": distance, "possible": possible}
             for node, distance, possible in impact.entry_points.found

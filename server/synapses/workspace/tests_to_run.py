@@ -11,9 +11,8 @@ from synapses.query.old_names import gone_definitions, old_names_still_written
 from synapses.query.reach.changed_code import select_tests_of_changes
 from synapses.query.reach.selection import Selection, select_tests
 from synapses.query.revision import texts_at
-from synapses.query.runners.command import Command
+from synapses.query.runners.command import Command, TestProject
 from synapses.query.runners.commands import commands_for
-from synapses.render.tests_to_run import notes_on
 from synapses.workspace.asked_targets import Asked
 
 if TYPE_CHECKING:
@@ -38,7 +37,7 @@ def tests_of_changes(
     texts, not_compared = texts_at(graph, workspace.index, revision)
     old = workspace.index.with_edits(graph, texts)
     old_names = old_names_still_written(graph, gone_definitions(old, graph, texts))
-    selection = select_tests_of_changes(graph, changes_between(old, graph, texts), old_names)
+    selection = select_tests_of_changes(graph, changes_between(old, graph, texts), old_names, is_thorough=True)
     gaps = [f"{path} changed, but was not compared: {reason}." for path, reason in not_compared.items()]
     return _to_run(workspace, graph, selection, gaps, with_unlikely)
 
@@ -46,13 +45,13 @@ def tests_of_changes(
 def tests_of_targets(workspace: "Workspace", graph: Graph, asked: Asked, *, with_unlikely: bool = False) -> TestsToRun:
     meant = (node for target in asked.targets for node in (target.node, *target.overloads))
     code = dict.fromkeys(member for node in meant for member in with_members(graph, node))
-    return _to_run(workspace, graph, select_tests(graph, list(code)), asked.failures, with_unlikely)
+    return _to_run(workspace, graph, select_tests(graph, list(code), is_thorough=True), asked.failures, with_unlikely)
 
 
 def _to_run(
     workspace: "Workspace", graph: Graph, selection: Selection, gaps: Sequence[str], with_unlikely: bool
 ) -> TestsToRun:
     tests = [test.node for test in selection.tests + selection.unlikely * with_unlikely]
-    commands, without_command = commands_for(graph, workspace.root, tests)
+    commands, without_command = commands_for(TestProject(graph, workspace.root), tests)
     left_out = 0 if with_unlikely else len(selection.unlikely)
-    return TestsToRun(tests, commands, without_command, [*gaps, *notes_on(selection)], left_out)
+    return TestsToRun(tests, commands, without_command, gaps, left_out)

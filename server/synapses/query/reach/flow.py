@@ -36,20 +36,28 @@ class Reach(NamedTuple):
     stopped_early: bool
 
 
+class Bounds(NamedTuple):
+    points: float
+    ways_in_doubt: float
+    """After so many ways, the walk goes on only along chains of proven steps that start at the code."""
+
+
 class _Arrival(NamedTuple):
     cost: float
     distance: int
     is_guess: bool
     point: int
+    is_proven: bool = True
+    """No step on the way is a guess, or has a condition."""
 
 
-def reach_of(graph: Graph, code: Sequence[Node], limit: int) -> Reach:
+def reach_of(graph: Graph, code: Sequence[Node], bounds: Bounds) -> Reach:
     ways = graph.derived(Ways)
     ways.refresh()
     starts = [_Arrival(0, 0, False, node.id) for node in code]
     importers = (way for node in code if not node.parent for way in ways.importing(node))
     starts += [_Arrival(way.doubt, 1, False, way.source) for way in importers]
-    arrivals, stopped_early = _walk_back(ways, starts, limit + len(starts))
+    arrivals, stopped_early = _walk_back(ways, starts, bounds)
     nodes = graph.nodes(point for point in arrivals if point > 0).values()
     tests = [node for node in nodes if node.is_test and (is_test_case(graph, node) or runs_as_a_whole(graph, node))]
     reaching, bits = _tests_by_point(ways, arrivals, tests), 0
@@ -68,27 +76,37 @@ def reach_of(graph: Graph, code: Sequence[Node], limit: int) -> Reach:
     )
 
 
-def _walk_back(ways: Ways, starts: Sequence[_Arrival], limit: int) -> tuple[dict[int, _Arrival], bool]:
+def _walk_back(ways: Ways, starts: Sequence[_Arrival], bounds: Bounds) -> tuple[dict[int, _Arrival], bool]:
     waiting, arrivals = list(starts), dict[int, _Arrival]()
     heapify(waiting)
+    ways_left, passed_over, proven = bounds.ways_in_doubt, set[int](), set[int]()
     while waiting:
-        cost, distance, is_guess, point = arrival = heappop(waiting)
-        if point in arrivals:
+        cost, distance, is_guess, point, is_proven = arrival = heappop(waiting)
+        # A point that a guess led to first is walked again, so that the chain of proven steps goes on through it.
+        if point in (proven if is_proven else arrivals):
             continue
-        if len(arrivals) >= limit:
+        if len(arrivals) >= bounds.points + len(starts):
             return arrivals, True
+        if ways_left < 0 and not is_proven:
+            passed_over.add(point)
+            continue
         stop_if_cancelled()
-        arrivals[point] = arrival
-        for source, doubt, condition, is_by_guess in ways.into(point):
-            if source not in arrivals:
+        into = ways.into(point)
+        if point not in arrivals:
+            arrivals[point] = arrival
+            ways_left -= len(into) * bool(distance)
+        if is_proven:
+            proven.add(point)
+        for source, doubt, condition, is_by_guess in into:
+            stays_proven = is_proven and not (is_by_guess or condition)
+            if source not in (proven if stays_proven else arrivals):
                 steps = source > 0
-                heappush(
-                    waiting,
-                    _Arrival(cost + doubt + _PER_STEP * steps, distance + steps, is_guess or is_by_guess, source),
-                )
+                further = cost + doubt + _PER_STEP * steps
+                heappush(waiting, _Arrival(further, distance + steps, is_guess or is_by_guess, source, stays_proven))
             if condition and condition not in arrivals:
-                heappush(waiting, _Arrival(cost + doubt + _PER_STEP, distance + 1, is_guess or is_by_guess, condition))
-    return arrivals, False
+                further = cost + doubt + _PER_STEP
+                heappush(waiting, _Arrival(further, distance + 1, is_guess or is_by_guess, condition, False))
+    return arrivals, not passed_over <= arrivals.keys()
 
 
 def _tests_by_point(ways: Ways, points: Iterable[int], tests: Sequence[Node]) -> dict[int, int]:

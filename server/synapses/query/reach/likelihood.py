@@ -7,8 +7,10 @@ see docs/tests-to-run.md.
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from math import log, log1p
 from statistics import fmean
+from sys import intern
 
 from synapses.extract.search_terms import terms
 from synapses.graph.graph import Graph
@@ -84,5 +86,7 @@ def _shares(wanted: frozenset[str], texts: Sequence[frozenset[str]]) -> list[flo
     return [sums[words] / best for words in shared]
 
 
+@lru_cache(maxsize=16_384)
 def _stems(text: str) -> frozenset[str]:
-    return frozenset(word.removesuffix("s") for word in set(terms(text).split()))
+    """Most texts survive an edit."""
+    return frozenset([intern(word.removesuffix("s")) for word in set(terms(text).split())])

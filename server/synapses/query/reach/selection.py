@@ -1,19 +1,22 @@
 """The tests to run for some code, the likeliest to run it first."""
 
 from collections.abc import Iterator, Sequence
+from math import inf
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
 from synapses.model.graph import ABSTRACT, CALLABLE_KINDS, TYPE_KINDS, Node
 from synapses.query.dependants import uses_of
 from synapses.query.members import with_members
-from synapses.query.reach.flow import ReachingTest, reach_of
+from synapses.query.reach.flow import Bounds, ReachingTest, reach_of
 from synapses.query.reach.instances import inheritors_of
 from synapses.query.reach.likelihood import affinities, is_likely
 from synapses.query.reach.suite import may_have_tests, suite_size
 from synapses.query.unseen_callers import library_bases
 
-POINT_LIMIT = 20_000
+# Applications with thousands of tests take about half of this. Where tests are rare, a long search seldom meets one.
+_MOST_WAYS = 10_000
+_WAYS_WITH_RARE_TESTS = 300
 # With no more tests than this, there is little to save by choosing among them.
 _FEW_TESTS = 50
 _ALWAYS_LISTED = 20
@@ -27,15 +30,26 @@ class Selection(NamedTuple):
     unlikely: list[ReachingTest]
     """They can reach the code too, but only by doubtful ways, and nothing in them speaks of it."""
     stopped_early: bool = False
-    """The walk met its limit, so there may be more."""
+    """The walk met a bound, so there may be more."""
 
 
 def select_tests(
-    graph: Graph, code: Sequence[Node], broken: Sequence[Node] = (), limit: int = POINT_LIMIT
+    graph: Graph,
+    code: Sequence[Node],
+    broken: Sequence[Node] = (),
+    limit: int | None = None,
+    *,
+    is_thorough: bool = False,
 ) -> Selection:
-    """`code` has its members with it. `broken` still uses what is gone, so its tests come before all others."""
+    """`code` has its members with it. `broken` still uses what is gone, so its tests come before all others.
+
+    The search ends after `limit` definitions. Unless it `is_thorough`, it also gives up doubtful ways after a while.
+    """
     if not (graph.derived(suite_size) and graph.derived(may_have_tests)):
         return Selection([], [])
+    tests_for_each_file = min(graph.derived(suite_size) / len(graph.files), 1)
+    ways = max(_MOST_WAYS * tests_for_each_file, _WAYS_WITH_RARE_TESTS)
+    bounds = Bounds(points=limit or inf, ways_in_doubt=inf if is_thorough else ways)
     own = {node.id for node in code}
     outermost = [node for node in code if node.parent not in own]
     functions = [node for node in outermost if node.kind in CALLABLE_KINDS and not node.is_test]
@@ -43,12 +57,12 @@ def select_tests(
     judged = [with_members(graph, function) for function in functions]
     inside = {node.id for members in judged for node in members}
     rest = [node for node in code if node.id not in inside]
-    parts = [_of_function(graph, members, limit) for members in judged]
-    parts += [_ranked(graph, rest, limit, may_choose=False)] if rest else []
+    parts = [_of_function(graph, members, bounds) for members in judged]
+    parts += [_ranked(graph, rest, bounds, may_choose=False)] if rest else []
     # Each part's likeliest come before any part's second.
     in_turn = sorted((item for part in parts for item in enumerate(part.tests)), key=lambda item: item[0])
     if broken:
-        parts.append(_ranked(graph, broken, limit, may_choose=False))
+        parts.append(_ranked(graph, broken, bounds, may_choose=False))
     first = sorted(parts[-1].tests, key=lambda test: test.distance) if broken else []
     tests = _each_once([*first, *(test for _, test in in_turn)])
     every = _each_once([*tests, *(test for part in parts for test in part.unlikely)])
@@ -56,20 +70,22 @@ def select_tests(
     return Selection(likely, unlikely, any(part.stopped_early for part in parts))
 
 
-def _of_function(graph: Graph, members: Sequence[Node], limit: int) -> Selection:
+def _of_function(graph: Graph, members: Sequence[Node], bounds: Bounds) -> Selection:
     """A function has all the tests of its only caller."""
-    tests, unlikely, stopped_early = _ranked(graph, members, limit, may_choose=True)
+    tests, unlikely, stopped_early = _ranked(graph, members, bounds, may_choose=True)
     chain = [members[0]]
     while unlikely and (caller := _only_caller(graph, chain[-1])) and caller not in chain:
         chain.append(caller)
-        of_caller = {test.node.id for test in _ranked(graph, with_members(graph, caller), limit, may_choose=True).tests}
+        of_caller = {
+            test.node.id for test in _ranked(graph, with_members(graph, caller), bounds, may_choose=True).tests
+        }
         tests += [test for test in unlikely if test.node.id in of_caller]
         unlikely = [test for test in unlikely if test.node.id not in of_caller]
     return Selection(tests, unlikely, stopped_early)
 
 
-def _ranked(graph: Graph, code: Sequence[Node], limit: int, *, may_choose: bool) -> Selection:
-    reach = reach_of(graph, code, limit)
+def _ranked(graph: Graph, code: Sequence[Node], bounds: Bounds, *, may_choose: bool) -> Selection:
+    reach = reach_of(graph, code, bounds)
     if len(reach.tests) <= _READ_AT_A_GLANCE:
         nearest = sorted(reach.tests, key=lambda test: (test.possible, test.distance, test.node.file, test.node.line))
         return Selection(nearest, [], reach.stopped_early)

@@ -29,6 +29,17 @@ _HELPER_FILE = re.compile(r"(^|/)conftest\.py$")
 def is_test_case(graph: Graph, node: Node) -> bool:
     if not node.is_test or node.kind not in CALLABLE_KINDS or node.flags & CONSTRUCTOR:
         return False
+    known = graph.derived(_none_judged_yet)
+    if node.id not in known:
+        known[node.id] = _is_run_by_a_runner(graph, node)
+    return known[node.id]
+
+
+def _none_judged_yet(graph: Graph) -> dict[int, bool]:
+    return {}
+
+
+def _is_run_by_a_runner(graph: Graph, node: Node) -> bool:
     family, owner = language_named(node.language).family, graph.node(node.parent)
     if is_titled_test(family, node.signature):
         return True

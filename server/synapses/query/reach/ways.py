@@ -90,7 +90,8 @@ class Ways:
         if point not in self._ways:
             node = self._graph.node(abs(point))
             self._ways[point] = list(dict.fromkeys(self._to_run(node) if point > 0 else self._to_make(node)))
-            self._graph.nodes(abs(way.source) for way in self._ways[point])
+            if self._ways[point]:
+                self._graph.nodes(abs(way.source) for way in self._ways[point])
         return self._ways[point]
 
     def importing(self, file: Node) -> list[Way]:
@@ -101,7 +102,10 @@ class Ways:
 
     def _to_run(self, node: Node) -> Iterator[Way]:
         graph = self._graph
-        if node.kind in WIRED_KINDS:
+        if is_test_case(graph, node):
+            # A subtest can be run without the others, so it does not lead to the test around it.
+            yield from (self._way(edge) for edge in graph.incoming(node.id) if edge.kind.is_use and not edge.is_import)
+        elif node.kind in WIRED_KINDS:
             edges = [edge for edge in graph.incoming(node.id) if edge.kind.is_use]
             users = graph.nodes(edge.source for edge in edges)
             # What else sends a request is another program, or a page that nobody clicks on.
@@ -125,9 +129,6 @@ class Ways:
     def _to_run_function(self, node: Node) -> Iterator[Way]:
         graph, uses = self._graph, self._uses(node)
         yield from map(self._way, uses + possible_callers(graph, node))
-        if is_test_case(graph, node):
-            # A subtest can be run without the others, so it does not lead to the test around it.
-            return
         if graph.node(node.parent).kind in CALLABLE_KINDS:
             yield Way(node.parent, 0)
         elif node.kind == "method":
@@ -149,9 +150,6 @@ class Ways:
             yield from (self._way(edge) for edge in uses)
             if all(edge.flags & WRITE for edge in uses) or library_bases(graph, owner):
                 yield Way(made, _BY_CONVENTION, is_guess=True)
-            return
-        if is_test_case(graph, node):
-            yield from map(self._way, uses)
             return
         guesses = possible_callers(graph, node)
         is_overridden = any(edge.kind == EdgeKind.OVERRIDES for edge in graph.incoming(node.id))
@@ -227,6 +225,7 @@ class Ways:
 
     def _uses(self, node: Node) -> list[Edge]:
         edges = uses_of(self._graph, node)
+        self._graph.nodes(edge.source for edge in edges)
         edges = [edge for edge in edges if not (edge.is_import or edge.flags & TYPE_ONLY or edge.source == node.id)]
         return [edge for edge in edges if not is_required(self._graph, edge)]
 

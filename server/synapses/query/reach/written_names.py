@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from synapses.extract.search_terms import whole_terms
 from synapses.graph.graph import Graph
-from synapses.model.graph import Node
+from synapses.model.graph import CALLABLE_KINDS, Node
 from synapses.query.members import own_lines
 from synapses.query.text_index import TextIndex
 
@@ -15,11 +16,11 @@ _WORD_BOUNDARY = re.compile(r"\b")
 
 
 class WrittenNames:
-    """One walk asks for thousands of names, so no pattern is compiled for a name, and no text is cut out twice."""
+    """One walk asks for thousands of names, so no pattern is compiled for a name."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._own_texts: dict[int, tuple[list[int], str]] = {}
+        self._own_lines = cache(lambda holder: set(own_lines(graph, holder)))
         self._writers: dict[tuple[str, str], list[Node]] = {}
 
     def writers_of(self, name: str, lead: str) -> list[Node]:
@@ -45,11 +46,9 @@ class WrittenNames:
                     break
 
     def _lines_writing(self, holder: Node, name: str, lead: re.Pattern[str]) -> Iterator[int]:
-        if holder.id not in self._own_texts:
-            lines, numbers = self._graph.lines(holder.file), own_lines(self._graph, holder)
-            self._own_texts[holder.id] = numbers, "\n".join([lines[number - 1] for number in numbers])
-        numbers, text = self._own_texts[holder.id]
-        at = -1
+        text, at = "\n".join(self._graph.lines(holder.file)[holder.start_line - 1 : holder.end_line]), -1
         while (at := text.find(name, at + 1)) >= 0:
             if _WORD_BOUNDARY.match(text, at + len(name)) and lead.search(text, text.rfind("\n", 0, at) + 1, at):
-                yield numbers[text.count("\n", 0, at)]
+                line = holder.start_line + text.count("\n", 0, at)
+                if holder.kind in CALLABLE_KINDS or line in self._own_lines(holder):
+                    yield line

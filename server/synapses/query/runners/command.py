@@ -1,12 +1,15 @@
 """A command that runs tests, and what a runner needs in order to write one."""
 
+import fnmatch
 import os
 import re
 import shlex
 import subprocess
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
+from functools import cache
 from pathlib import Path
-from posixpath import dirname, join, relpath
+from posixpath import dirname, join, relpath, split
 from typing import NamedTuple, TypeVar
 
 from synapses.graph.graph import Graph
@@ -44,28 +47,24 @@ class Command(NamedTuple):
 class TestProject:
     """The files around the tests, which say how they are run."""
 
-    def __init__(self, graph: Graph, root: Path, *, whole_files: bool = False) -> None:
+    def __init__(self, graph: Graph, root: Path) -> None:
         self.graph = graph
         self._root = root
-        self._whole_files = whole_files
-        self._texts: dict[str, str] = {}
-        self._found: dict[tuple[str, str], list[str]] = {}
+        self._whole_files = False
+        self.text = cache(self._text)
+        self.search = cache(self._search)
+        self._listing = cache(self._names_in)
+        self._found_above = cache(self._found_in_and_above)
 
-    def text(self, path: str) -> str:
-        """Empty if there is no such file."""
-        if path not in self._texts:
-            file = self._root / path
-            self._texts[path] = file.read_text(errors="replace") if file.is_file() else ""
-        return self._texts[path]
+    def by_whole_files(self) -> "TestProject":
+        """The same, for commands that run all of each test's file. What was read is shared."""
+        other = copy(self)
+        other._whole_files = True
+        return other
 
     def files_above(self, path: str, *patterns: str) -> Iterator[str]:
         """The files with such names in the path's folder and those above it, nearest first."""
-        while path:
-            path = dirname(path)
-            for pattern in patterns:
-                if (path, pattern) not in self._found:
-                    self._found[path, pattern] = sorted(file.name for file in (self._root / path).glob(pattern))
-                yield from (join(path, name) for name in self._found[path, pattern])
+        return iter(self._found_above(dirname(path), patterns))
 
     def folder_with(self, path: str, *patterns: str) -> str:
         """The nearest above the path that has such a file; else the root."""
@@ -75,11 +74,35 @@ class TestProject:
         """Whether to run all of the file that these tests are in."""
         if self._whole_files or any(not test.parent for test in tests):
             return True
-        return {test.key for test in tests_in(self.graph, tests[0].file)} <= {test.key for test in tests}
+        chosen = {test.qualified_name for test in tests}
+        return all(test.qualified_name in chosen for test in tests_in(self.graph, tests[0].file))
 
     def names(self, test: Node) -> list[str]:
         """Those of the classes or groups around the test, then its own."""
         return [node.name for node in reversed([test, *ancestors_of(self.graph, test)]) if node.parent]
+
+    def _text(self, path: str) -> str:
+        """Empty if there is no such file."""
+        file = self._root / path
+        return file.read_text(errors="replace") if file.is_file() else ""
+
+    def _search(self, pattern: re.Pattern[str], path: str) -> re.Match[str] | None:
+        """In a file of tests."""
+        return pattern.search("\n".join(self.graph.lines(path)))
+
+    def _found_in_and_above(self, folder: str, patterns: tuple[str, ...]) -> list[str]:
+        found = [
+            join(folder, inner, name)
+            for inner, pattern in map(split, patterns)
+            if not inner or inner in self._listing(folder)
+            for name in fnmatch.filter(self._listing(join(folder, inner) if inner else folder), pattern)
+        ]
+        return found + self._found_above(dirname(folder), patterns) if folder else found
+
+    def _names_in(self, folder: str) -> list[str]:
+        """The folder of an unsaved file may not be there yet."""
+        location = os.path.join(self._root, folder)
+        return sorted(os.listdir(location)) if os.path.isdir(location) else []
 
 
 def grouped(tests: Iterable[Node], key: Callable[[Node], Key]) -> dict[Key, list[Node]]:
@@ -95,7 +118,7 @@ def by_file(tests: Iterable[Node]) -> dict[str, list[Node]]:
 
 
 def path_from(folder: str, path: str) -> str:
-    return as_argument(relpath(path, folder or "."))
+    return as_argument(relpath(path, folder) if folder else path)
 
 
 def as_argument(path: str) -> str:

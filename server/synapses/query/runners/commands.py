@@ -1,10 +1,8 @@
 """The commands that run some tests, whatever their languages."""
 
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
-from synapses.graph.graph import Graph
 from synapses.languages.catalog import language_named
 from synapses.model.graph import Node
 from synapses.model.paths import project_of
@@ -30,10 +28,9 @@ class TestCommands(NamedTuple):
     """Tests whose runner is not known, or that are in a linked project."""
 
 
-def commands_for(graph: Graph, root: Path, tests: Sequence[Node], *, whole_files: bool = False) -> TestCommands:
+def commands_for(project: TestProject, tests: Sequence[Node]) -> TestCommands:
     """Where a command would be too long for the system, it runs the tests' whole files."""
-    project, by_files = (TestProject(graph, root, whole_files=whole) for whole in (whole_files, True))
-    found = TestCommands([], [])
+    by_files, found = project.by_whole_files(), TestCommands([], [])
     for family, own in grouped(tests, lambda test: language_named(test.language).family).items():
         write, runnable = _WRITERS.get(family), list[Node]()
         for path, in_file in by_file(own).items():

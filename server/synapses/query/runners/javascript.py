@@ -33,7 +33,7 @@ def commands(project: TestProject, tests: Sequence[Node]) -> Iterator[Command]:
     ).items():
         if runner:
             files = [path_from(folder, path) for path in by_file(chosen)]
-            pattern = any_of(_title_pattern(project, runner, test) for test in chosen)
+            pattern = "" if is_whole else any_of(_title_pattern(project, runner, test) for test in chosen)
             names = () if is_whole else (f"{_NAME_OPTIONS.get(runner, '--testNamePattern')}={pattern}",)
             # Node takes whatever follows the first file for another.
             yield Command(
@@ -50,7 +50,7 @@ def _title_pattern(project: TestProject, runner: str, test: Node) -> str:
 
 def _runner(project: TestProject, path: str) -> tuple[str, str]:
     """With the folder to run it in. No runner, if nothing names one."""
-    imported = _IMPORTED.search(project.text(path))
+    imported = project.search(_IMPORTED, path)
     named = next(filter(None, imported.groups())) if imported else ""
     manifests = list(project.files_above(path, "package.json"))
     for runner in [named] if named else _DEPENDED_ON:

@@ -10,6 +10,7 @@ from synapses.query.runners.command import Command, TestProject, by_file, groupe
 _SETTINGS = ("pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
 _NAMING_THE_RUNNER = (*_SETTINGS, "setup.py", "Pipfile", "requirements*.txt", "requirements/*.txt")
 _IMPORTS_PYTEST = re.compile(r"^(import|from) pytest\b", re.MULTILINE)
+_USES_UNITTEST = re.compile("unittest|TestCase")
 
 
 def commands(project: TestProject, tests: Sequence[Node]) -> Iterator[Command]:
@@ -34,11 +35,11 @@ def _runner(project: TestProject, tests: Sequence[Node]) -> tuple[str, str]:
     if not (
         any(len(project.names(test)) == 1 for test in tests)
         or any(project.files_above(path, "conftest.py", "pytest.ini"))
-        or _IMPORTS_PYTEST.search(project.text(path))
+        or project.search(_IMPORTS_PYTEST, path)
         or any("pytest" in project.text(file) for file in project.files_above(path, *_NAMING_THE_RUNNER))
     ):
         if manage := next(project.files_above(path, "manage.py"), ""):
             return "django", dirname(manage)
-        if re.search("unittest|TestCase", project.text(path)):
+        if project.search(_USES_UNITTEST, path):
             return "unittest", project.folder_with(path, *_SETTINGS, "setup.py")
     return "pytest", project.folder_with(path, *_SETTINGS, "manage.py")
