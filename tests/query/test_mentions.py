@@ -3,6 +3,7 @@
 import json
 import random
 import subprocess
+import time
 
 import pytest
 
@@ -299,3 +300,14 @@ def test_what_cannot_reach_a_method_is_not_a_possible_caller(empty):
     )
     assert possible(empty, "C.update") == ["copy"]
     assert possible(empty, "Order.post") == ["book"]
+
+
+def test_a_name_that_is_added_to_a_file_whose_words_are_known_is_found(empty):
+    empty.write({"a.py": "def refund(): ...\n", "help.liquid": "{{ pay }}\n"}).commit()
+    for text, encoding in (("{{ pay }}\n", "utf-8"), ("{{ refund }}\n", "utf-8"), ("一覧表を計算refund\n", "cp932")):
+        empty.write({"help.liquid": text.encode(encoding)})
+        # Only a file that has settled has its words kept.
+        time.sleep(0.05)
+        for _ in range(3):
+            others = empty.answer("get_impact", target="refund").data["mentions"]["others"]
+            assert [each["file"] for each in others] == ["help.liquid"] * ("refund" in text)

@@ -22,5 +22,9 @@ class FileTexts(Protocol):
         candidates: Iterable[str],
         unsaved: Mapping[str, str | None],
         others: bool,
+        whole_word: bool,
     ) -> FoundTexts:
-        """Looks in the `candidates` among the indexed files, and in the `others`. `unsaved` hides the disk."""
+        """Looks in the `candidates` among the indexed files, and in the `others`. `unsaved` hides the disk.
+
+        With `whole_word`, a file that has the fragment only inside longer words may be left out.
+        """

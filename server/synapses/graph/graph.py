@@ -119,10 +119,12 @@ class Graph:
                 self._lines[path] = (overlaid.text if overlaid else self._read(path)).split("\n")
         return self._lines[path]
 
-    def texts_holding(self, fragment: str, candidates: Iterable[str], *, others: bool = True) -> FoundTexts:
+    def texts_holding(
+        self, fragment: str, candidates: Iterable[str], *, others: bool = True, whole_word: bool = False
+    ) -> FoundTexts:
         """The files that have the text: of the indexed ones among `candidates`, and of the `others` that git lists."""
         assert self._file_texts, "only a graph from an index can search its files"
-        return self._file_texts.holding(fragment, self.files, candidates, self.unsaved_texts, others)
+        return self._file_texts.holding(fragment, self.files, candidates, self.unsaved_texts, others, whole_word)
 
     def node(self, node_id: int) -> Node:
         if node_id not in self._nodes:

@@ -11,11 +11,13 @@ from synapses.graph.file_texts import FoundTexts
 from synapses.index.discovery import Discovery
 from synapses.index.source_files import leads_through_link
 from synapses.index.stamps import Stamps
+from synapses.index.vocabulary import Vocabulary
 from synapses.model.graph import SourceFile
 from synapses.model.limits import MAX_SEARCHED_FILE_BYTES
 from synapses.model.text import BINARY_PROBE_LENGTH, decode
 
 _MOST_BYTES_KEPT = 128_000_000
+_BYTES_LEARNT_AT_ONCE = 1_000_000
 _ASCII_RUNS = re.compile(r"[ -~]+")
 
 
@@ -44,6 +46,7 @@ class TextFiles:
         self._stamps = Stamps({})
         self._binary: set[str] = set()
         self._binary_left_out = 0
+        self._vocabulary = Vocabulary()
 
     def holding(
         self,
@@ -52,10 +55,15 @@ class TextFiles:
         candidates: Iterable[str],
         unsaved: Mapping[str, str | None],
         others: bool,
+        whole_word: bool,
     ) -> FoundTexts:
         versions: dict[str, bytes | int] = {path: indexed[path].digest for path in candidates}
-        if others:
-            versions.update(self._stamps_of_others(indexed))
+        stamps = self._stamps_of_others(indexed) if others else {}
+        searched = versions.keys() | stamps.keys()
+        if whole_word:
+            self._learn_words(stamps)
+        is_ruled_out = whole_word and self._vocabulary.rules_out(fragment)
+        versions.update(stamps.items() - self._vocabulary.versions.items() if is_ruled_out else stamps)
         needle = max(_ASCII_RUNS.findall(fragment), key=len, default="").encode()
         texts = {path: text for path, text in unsaved.items() if text and fragment in text}
         unsearched = dict.fromkeys(self._discovery.excluded, "excluded in the settings")
@@ -76,7 +84,18 @@ class TextFiles:
                 self._binary.add(path)
             if content.problem:
                 unsearched[path] = content.problem
-        return FoundTexts(dict(sorted(texts.items())), unsearched, versions.keys())
+        return FoundTexts(dict(sorted(texts.items())), dict(sorted(unsearched.items())), searched)
+
+    def _learn_words(self, stamps: Mapping[str, int]) -> None:
+        """Of files that earlier questions read, and a few at a time, so that no one answer waits for all."""
+        room = _BYTES_LEARNT_AT_ONCE
+        for path, stamp in stamps.items() - self._vocabulary.versions.items():
+            content = self._contents.get(path)
+            if room < 0 or self._vocabulary.is_full:
+                return
+            if content and stamp and content.version == stamp and not (content.problem or content.is_binary):
+                self._vocabulary.add(path, stamp, content.text or _text_of(content.data))
+                room -= len(content.data)
 
     def _stamps_of_others(self, indexed: Mapping[str, SourceFile]) -> dict[str, int]:
         """The check before each answer covers only the indexed files.

@@ -30,7 +30,7 @@ def files_of_tests(graph: Graph, paths: Iterable[str]) -> set[str]:
 
 
 def folder_of(path: str) -> str:
-    return dirname(path) or ROOT
+    return path.rpartition("/")[0] or ROOT
 
 
 def all_folders(graph: Graph) -> list[str]:

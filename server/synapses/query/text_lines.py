@@ -35,7 +35,7 @@ class FoundLines(NamedTuple):
 
 def lines_with_word(graph: Graph, word: str) -> FoundLines:
     """As `git grep --word-regexp --fixed-strings`."""
-    return _found(graph, [word], word_pattern(word), _files_that_may_have(graph, word))
+    return _found(graph, [word], word_pattern(word), _files_that_may_have(graph, word), whole_word=True)
 
 
 def indexed_lines_with_word(graph: Graph, word: str) -> dict[str, FileMatches]:
@@ -78,8 +78,15 @@ def line_around(text: str, offset: int) -> tuple[str, int]:
     return text[start : end if end >= 0 else None], offset - start
 
 
-def _found(graph: Graph, wanted: Sequence[str], pattern: re.Pattern[str], candidates: Collection[str]) -> FoundLines:
-    texts, unsearched, searched = graph.texts_holding(wanted[0], candidates)
+def _found(
+    graph: Graph,
+    wanted: Sequence[str],
+    pattern: re.Pattern[str],
+    candidates: Collection[str],
+    *,
+    whole_word: bool = False,
+) -> FoundLines:
+    texts, unsearched, searched = graph.texts_holding(wanted[0], candidates, whole_word=whole_word)
     for other in wanted[1:]:
         texts |= graph.texts_holding(other, candidates).texts
     found = ((path, FileMatches(content, matches_in(content, pattern))) for path, content in texts.items())
