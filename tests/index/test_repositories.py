@@ -93,15 +93,6 @@ def test_text_is_read_in_the_encoding_that_it_was_saved_in(text, encoding):
     assert decode(text.encode(encoding)) == text
 
 
-@pytest.mark.parametrize("name", ["crème", "計算する", "цена"])
-@pytest.mark.parametrize("stray", [b"\xe9", b"\x92", "計".encode()[:2]])
-def test_a_stray_byte_in_utf8_costs_only_itself(project, name, stray):
-    project.write({"a.py": b"# it" + stray + f"s\ndef {name}(): ...\n".encode(), "b.py": f"from a import {name}\n"})
-    with project.workspace.reading() as graph:
-        assert graph.lines("a.py")[0] == "# it\ufffds"
-        assert graph.incoming(graph.nodes_named(name)[0].id)
-
-
 @pytest.mark.skipif(sys.platform != "linux", reason="others refuse the name")
 def test_a_name_that_is_not_unicode_is_listed_as_skipped(project):
     with project.write({os.fsdecode(b"caf\xe9.py"): "x = 1\n"}).workspace.reading() as graph:

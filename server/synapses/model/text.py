@@ -3,20 +3,14 @@
 Lines end in LF. Lines count from 1, and columns count UTF-8 bytes from 0.
 """
 
-import re
-
 BINARY_PROBE_LENGTH = 8000
 # With every encoding on offer, the library takes half of all Windows-1252 source files for Central European ones.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252", "cp932", "gb18030", "latin_1"]
 
 
 def decode(data: bytes) -> str:
-    """The text of a file as people save it: UTF-8, UTF-16, Windows-1252, Shift-JIS or GBK, with any line ending.
-
-    A stray byte in UTF-8 becomes U+FFFD, so text that is to be written back comes from `decode_with_encoding`.
-    """
-    text = data.decode("utf_8_sig", errors="replace")
-    return _checked(text) if _is_utf8_but_for_strays(text) else decode_with_encoding(data)[0]
+    """The text of a file as people save it: UTF-8, UTF-16, Windows-1252, Shift-JIS or GBK, with any line ending."""
+    return decode_with_encoding(data)[0]
 
 
 def decode_with_encoding(data: bytes) -> tuple[str, str]:
@@ -27,7 +21,10 @@ def decode_with_encoding(data: bytes) -> tuple[str, str]:
     # put another reading above valid UTF-8 that is rich in symbols, such as a table of box-drawing characters.
     guesses = from_bytes(data, steps=1, threshold=99, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
     best = min(guesses, key=lambda guess: ("utf_8" not in guess.could_be_from_charset, guess.encoding == "latin_1"))
-    return _checked(str(best)), best.encoding.replace("ascii", "utf_8")
+    text = str(best)
+    if is_binary(text):
+        raise UnicodeError("it is not text")
+    return normalise_newlines(text), best.encoding.replace("ascii", "utf_8")
 
 
 def is_binary(text: str) -> bool:
@@ -36,15 +33,3 @@ def is_binary(text: str) -> bool:
 
 def normalise_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def _is_utf8_but_for_strays(text: str) -> bool:
-    """Other encodings hold valid UTF-8 by chance, but hardly any that is clear of their invalid bytes."""
-    strays = text.count("\ufffd")
-    return not strays or strays <= len(re.findall(r"(?<!\ufffd)[^\0-\x7f\ufffd](?!\ufffd)", text))
-
-
-def _checked(text: str) -> str:
-    if is_binary(text):
-        raise UnicodeError("it is not text")
-    return normalise_newlines(text)
