@@ -7,10 +7,10 @@ import json
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
-from functools import cache, lru_cache
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache, cached_property, lru_cache
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from synapses.model.edge_kinds import EdgeKind
 from synapses.model.facts import Signs
@@ -36,57 +36,54 @@ class Rule(NamedTuple):
     fields: Mapping[str, str]
 
 
-class Framework(NamedTuple):
-    name: str
-    folder: str
-    title: str
-    family: str
-    imports: tuple[str, ...]
-    """Libraries whose import marks a file as using the framework."""
-    cues: tuple[str, ...]
-    """Texts that mark a file, for what needs no import."""
-    files: str
-    """A regular expression for the paths that are marked."""
-    needs: tuple[str, ...]
-    """It is left out unless one of these is in use: frameworks by name, or any that `serves` this."""
-    serves: str
-    is_local: bool
-    """Whether its rules apply only in marked files, and there only to calls whose library the resolver knows."""
-    same: Mapping[str, str]
-    """The name that the rules use, for each other name of the same thing."""
-    rules: tuple[Rule, ...]
+class Framework:
+    """One entry of a `framework.json`. Its rules are spelt out only for a project with files of its family."""
+
+    def __init__(self, folder: str, entry: Mapping[str, Any]) -> None:
+        self._entry = entry
+        self.name: str = entry.get("name", folder)
+        self.folder = folder
+        self.title: str = entry["title"]
+        self.family: str = entry["family"]
+        self.imports: Sequence[str] = entry.get("imports", ())
+        """Libraries whose import marks a file as using the framework."""
+        self.cues: Sequence[str] = entry.get("cues", ())
+        """Texts that mark a file, for what needs no import."""
+        self.files: str = entry.get("files", "")
+        """A regular expression for the paths that are marked."""
+        self.needs: Sequence[str] = entry.get("needs", ())
+        """It is left out unless one of these is in use: frameworks by name, or any that `serves` this."""
+        self.serves: str = entry.get("serves", "")
+        self.is_local: bool = entry.get("local", False)
+        """Whether its rules apply only in marked files, and there only to calls whose library the resolver knows."""
+
+    @cached_property
+    def same(self) -> Mapping[str, str]:
+        """The name that the rules use, for each other name of the same thing."""
+        return {one: usual for usual, others in self._entry.get("same", {}).items() for one in _spelt_out(others)}
+
+    @cached_property
+    def rules(self) -> Sequence[Rule]:
+        return [
+            Rule(self.name, one, row.get("does", ""), _is_word(one, row.get("as", self._entry.get("as"))), row)
+            for row in self._entry["rules"]
+            for one in _spelt_out(row["on"])
+        ]
+
+    @cached_property
+    def also_called(self) -> Collection[str]:
+        return {word for rule in self.rules for word in rule.fields.get("also_called", "").split()}
 
 
 @cache
 def frameworks() -> dict[str, Framework]:
-    found = {}
+    found = []
     for folder in sorted(os.listdir(FOLDER)):
         if os.path.isfile(table_file := os.path.join(FOLDER, folder, "framework.json")):
-            with open(table_file, "rb") as table:
+            with open(table_file, "rb", buffering=0) as table:
                 entries = json.load(table)
-            for entry in entries if isinstance(entries, list) else [entries]:
-                name = entry.get("name", folder)
-                rules = [
-                    Rule(name, one, row.get("does", ""), _is_word(one, row.get("as", entry.get("as"))), row)
-                    for row in entry["rules"]
-                    for one in _spelt_out(row["on"])
-                ]
-                same = {one: usual for usual, others in entry.get("same", {}).items() for one in _spelt_out(others)}
-                found[name] = Framework(
-                    name,
-                    folder,
-                    entry["title"],
-                    entry["family"],
-                    tuple(entry.get("imports", ())),
-                    tuple(entry.get("cues", ())),
-                    entry.get("files", ""),
-                    tuple(entry.get("needs", ())),
-                    entry.get("serves", ""),
-                    entry.get("local", False),
-                    same,
-                    tuple(rules),
-                )
-    return found
+            found += [Framework(folder, entry) for entry in (entries if isinstance(entries, list) else [entries])]
+    return {one.name: one for one in found}
 
 
 def frameworks_in_use(marked: Collection[str]) -> tuple[str, ...]:
@@ -99,21 +96,20 @@ def frameworks_in_use(marked: Collection[str]) -> tuple[str, ...]:
 
 def cue_keys(family: str, text: str) -> list[str]:
     """The keys that a file publishes for the cues in its text."""
-    return [_CUE + one.name for one in _of_family(family) if any(cue in text for cue in one.cues)]
+    return list(dict.fromkeys([key for cue, key in _cues(family) if cue in text]))
 
 
 def signs_in(path: str, family: str, published: Collection[str], loose_ends: Iterable[LooseEndRow]) -> Signs:
     if not _of_family(family):
         return Signs()
-    marked = {
-        one.name
-        for one in _of_family(family)
-        if (one.cues and _CUE + one.name in published) or (one.files and re.search(one.files, path))
-    }
+    marked = {key.removeprefix(_CUE) for _, key in _cues(family) if key in published}
+    marked.update(name for pattern, name in _marked_paths(family) if pattern.search(path))
     called: set[str] = set()
+    last_names = _by_last_name(family)
     for kind, outcome, name in {row[2:5] for row in loose_ends}:
         if kind != _IMPORTS:
-            called.update(frameworks_called(family, name))
+            if name.rpartition(".")[2] in last_names:
+                called.update(frameworks_called(family, name))
         elif outcome == _EXTERNAL:
             marked.update(_frameworks_imported(family, name))
     spreading = (one for one in called - marked if not frameworks()[one].is_local)
@@ -127,21 +123,36 @@ def frameworks_called(family: str, name: str) -> Collection[str]:
     found = _by_last_name(family).get(last, ())
     if not found or owner:
         return [one for one in found if _first_name(owner) in _libraries(one)]
-    return [one for one in found if not frameworks()[one].is_local or last in _also_called(frameworks()[one])]
-
-
-def _also_called(framework: Framework) -> list[str]:
-    return [word for rule in framework.rules for word in rule.fields.get("also_called", "").split()]
+    return [one for one in found if not frameworks()[one].is_local or last in frameworks()[one].also_called]
 
 
 @cache
 def _frameworks_imported(family: str, name: str) -> list[str]:
     return [
-        one.name
-        for one in _of_family(family)
-        for library in one.imports
+        framework
+        for library, framework in _imports_by_first_name(family).get(_first_name(name), ())
         if name.startswith(library) and (name == library or _FIRST_NAME.match(name, len(library)))
     ]
+
+
+@cache
+def _imports_by_first_name(family: str) -> dict[str, list[tuple[str, str]]]:
+    found = defaultdict(list)
+    for one in _of_family(family):
+        for library in one.imports:
+            found[_first_name(library)].append((library, one.name))
+    return dict(found)
+
+
+@cache
+def _cues(family: str) -> list[tuple[str, str]]:
+    """Each with its key."""
+    return [(cue, _CUE + one.name) for one in _of_family(family) for cue in one.cues]
+
+
+@cache
+def _marked_paths(family: str) -> list[tuple[re.Pattern[str], str]]:
+    return [(re.compile(one.files), one.name) for one in _of_family(family) if one.files]
 
 
 @cache
@@ -154,7 +165,7 @@ def _by_last_name(family: str) -> dict[str, set[str]]:
     found = defaultdict(set)
     for one in _of_family(family):
         acting = {rule.name for rule in one.rules if rule.action and not rule.is_word}
-        for name in (*acting, *_also_called(one), *(other for other, usual in one.same.items() if usual in acting)):
+        for name in (*acting, *one.also_called, *(other for other, usual in one.same.items() if usual in acting)):
             found[name.rpartition(".")[2]].add(one.name)
     return dict(found)
 

@@ -1,6 +1,7 @@
 """Runs the frameworks' rules over files, in a worker or in the process that updates."""
 
 import os
+import stat
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
@@ -59,9 +60,10 @@ class Scanning:
         location = os.path.join(self._roots[project], *file.path.split("/")[bool(project) :])
         # Links need no check here: whatever is read counts only if it is the text that was indexed.
         with suppress(OSError, UnicodeError):
-            if os.path.isfile(location):
-                with open(location, "rb") as opened:
-                    text = decode(opened.read(MAX_FILE_BYTES))
+            status = os.stat(location)
+            if stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES:
+                with open(location, "rb", buffering=0) as opened:
+                    text = decode(opened.read())
                 return text if digest_of(file.language, text) == file.digest else None
         return None
 

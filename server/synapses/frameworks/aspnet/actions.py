@@ -94,6 +94,6 @@ def _name_of(function: Expression) -> str:
 
 
 def _guards(use: Use) -> tuple[Guard, ...]:
-    name = use.expression.source.syntax.last_name(use.expression.node)
+    name = use.source.syntax.last_name(use.expression.node)
     filters = use.select("0") if use.word == "AddEndpointFilter" else []
     return guards_of(use, [*(type_arguments(use.expression.at(name)) if name else ()), *filters]) or ((use.word, 0),)

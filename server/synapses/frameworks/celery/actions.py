@@ -11,7 +11,7 @@ from synapses.frameworks.engine.uses import Use
 def by_name(use: Use) -> Iterator[End]:
     """A task's name is that of its function, unless it was given another."""
     yield from sends(use)
-    functions = filter(None, (use.code.dotted(use.expression.source, name) for name in use.words("event")))
+    functions = filter(None, (use.code.dotted(use.source, name) for name in use.words("event")))
     yield from event_ends(use, "sends", [*map(event_of_definition, functions)], Handler())
 
 

@@ -62,11 +62,11 @@ def viewset(use: Use) -> Iterator[End]:
 
 def setting_read(use: Use) -> Iterator[End]:
     member = use.expression.node.parent
-    name = member and use.expression.source.syntax.last_name(member)
+    name = member and use.source.syntax.last_name(member)
     for key in use.words("key") if name else ():
         for value in setting_named(use.evaluator, key):
             if isinstance(value, Definition) and name:
-                owner = use.code.owner(use.expression.source, name)
+                owner = use.code.owner(use.source, name)
                 yield Link(int(EdgeKind.REFERENCES), value.node.id, owner.id, place_of(name))
 
 
@@ -99,7 +99,7 @@ def _patterns(use: Use, values: Iterable[Value]) -> tuple[list[str], str]:
     listed: list[Operand] = []
     names: list[Value] = []
     for value in values:
-        module = code.dotted(use.expression.source, value.text) if isinstance(value, Text) else None
+        module = code.dotted(use.source, value.text) if isinstance(value, Text) else None
         module = value.node if isinstance(value, Definition) else module
         if module:
             listed += evaluator.member(Definition(module), "urlpatterns")

@@ -86,7 +86,7 @@ class Calls:
             function, receiver = callee.function, None
         if function is None or function.form is not Form.FUNCTION or self._nesting(call) > _MAX_NESTED_CALLS:
             return []
-        inside = function._replace(frames={**function.frames, function.key: Frame(call, receiver)})
+        inside = function.with_frames({**function.frames, function.key: Frame(call, receiver)})
         return self._evaluator.each(map(inside.at, function.source.results(function.node)))
 
     def passed_to_callback(self, call: Expression) -> list[Value]:
@@ -104,7 +104,7 @@ class Calls:
         for parameter in self._evaluator.values(call.receiver()) if passes else ():
             if isinstance(parameter, Parameter) and not parameter.type:
                 for _, frames in islice(callers_of(self._evaluator, parameter, call), _MAX_PASSES):
-                    called = call._replace(frames=frames)
+                    called = call.with_frames(frames)
                     if found := self.callees(called) or self._callees_by_caller(called, passes - 1):
                         return found
         return []

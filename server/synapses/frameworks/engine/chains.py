@@ -30,7 +30,7 @@ def makers(use: Use, expression: Expression | None, steps: int = _MAX_STEPS) -> 
         function = use.code.syntax_of(called) if called and called.kind in CALLABLE_KINDS else None
         if function is None or function.form is not Form.FUNCTION:
             return [expression]
-        inside = function._replace(frames={function.key: Frame(expression, expression.receiver())})
+        inside = function.with_frames({function.key: Frame(expression, expression.receiver())})
         results = map(inside.at, function.source.results(function.node))
         return [one for result in results for one in makers(use, result, steps - 1)] or [expression]
     if binding := _last_binding(expression):

@@ -32,6 +32,7 @@ from synapses.store.graph_reader import id_range
 
 _CACHED_FILES = 200
 _COLUMN_BITS = LINE_SHIFT - COLUMN_SHIFT
+_CALLS, _RECEIVES = int(EdgeKind.CALLS), int(EdgeKind.RECEIVES)
 
 
 class Code:
@@ -86,7 +87,7 @@ class Code:
             return None
         kind, expr, _, place = site
         scope = self._scope(source, site)
-        if kind == EdgeKind.CALLS and expr and (expr[0] == forms.CALL or expr[0] == forms.NEW):
+        if kind == _CALLS and expr and (expr[0] == forms.CALL or expr[0] == forms.NEW):
             role = CALLEE if expr[0] == forms.CALL else scope.file.dialect.new_role
             find = scope.file.dialect.find_callee
             called = self._values(
@@ -173,11 +174,12 @@ class Code:
         edges = self._users(owner, (EdgeKind.EXTENDS, EdgeKind.IMPLEMENTS))
         return [self.graph.node(edge.source) for edge in edges]
 
-    def calls_that_leave(self, source: Source) -> list[tuple[str, int, int]]:
-        """The name, line and column of each call that has no target in the project."""
+    def calls_that_leave(self, source: Source, is_wanted: Callable[[str], bool]) -> list[tuple[str, int, int]]:
+        """The name, line and column of each call that has no target in the project, and a name that is wanted."""
         resolution = self.graph.overlay.resolutions.get(source.file.id)
         rows = resolution.loose_ends if resolution else self.graph.reader.loose_ends_from(*id_range(source.file.id))
-        return [(name, *unpack_place(place)[:2]) for _, place, kind, _, name, _ in rows if kind == EdgeKind.CALLS]
+        calls = [(name, place) for _, place, kind, _, name, _ in rows if kind == _CALLS and is_wanted(name)]
+        return [(name, *unpack_place(place)[:2]) for name, place in calls]
 
     def edges_inside(self, expression: Expression) -> list[Edge]:
         """The resolver's edges whose sites are in it."""
@@ -262,7 +264,7 @@ class Code:
     def _load_sites(self, file_id: int) -> dict[int, Site]:
         overlaid = self.graph.overlay.files.get(file_id)
         sites = overlaid.sites if overlaid else self.graph.reader.sites(file_id)
-        return {site[3] >> COLUMN_SHIFT: site for site in sites if site[1] and site[0] != EdgeKind.RECEIVES}
+        return {site[3] >> COLUMN_SHIFT: site for site in sites if site[1] and site[0] != _RECEIVES}
 
     def _load_definitions(self, path: str) -> dict[int, Node]:
         return {node.line << _COLUMN_BITS | node.column: node for node in self.graph.nodes_in(path)[1:]}

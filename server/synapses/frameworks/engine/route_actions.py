@@ -167,7 +167,7 @@ def routers_among(use: Use, operands: Iterable[Operand]) -> list[str]:
         return [use.expression.identity, *(function.identity for function in functions if function)]
     values = [value for one in operands for value in use.passed([one])]
     for text in [value for value in values if isinstance(value, Text)] if use.has("dotted") else ():
-        named = use.code.dotted(use.expression.source, text.text)
+        named = use.code.dotted(use.source, text.text)
         values += use.evaluator.followed([Definition(named)] if named else [])
     return [identity_of(value) for value in values if is_router(use, value)]
 
@@ -190,7 +190,7 @@ def is_router(use: Use, value: Value) -> bool:
 
 
 def _group_around(use: Use) -> str:
-    source = use.expression.source
+    source = use.source
     for call in map(use.expression.at, source.syntax.around(use.expression.node, Form.CALL)):
         is_inside = any(one.form is Form.FUNCTION and one.holds(use.expression) for one in call.arguments()[0])
         if is_inside and any(

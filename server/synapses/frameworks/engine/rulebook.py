@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any
 
-from synapses.frameworks.catalog import ANY_LIBRARY, Rule, frameworks
+from synapses.frameworks.catalog import ANY_LIBRARY, WHOLE_FILE, Rule, frameworks, frameworks_called
 
 FUNCTION = "function"
 """`function.delay` is the library name of that member of any function of the project."""
 UNTYPED = "?"
 """`?app` is the library name of a value that is called `app`, and of which nothing else is known."""
+_CACHED_NAMES = 20_000
 
 
 def own_function(rule: Rule, written: str) -> Any:
@@ -27,6 +29,9 @@ class Rulebook:
         self._known: set[str] = set()
         self._routers: set[str] = set()
         self._usual: dict[str, str] = {}
+        self._family = family
+        self.may_apply_to_call = lru_cache(_CACHED_NAMES)(self._may_apply_to_call)
+        self.words = cache(self._words)
         for rule in (rule for one in self.frameworks for rule in one.rules):
             self._rules[rule.name].append(rule)
             if rule.action == "router" or rule.fields.get("router") == "$self":
@@ -61,11 +66,17 @@ class Rulebook:
         """Those that take any call of this name, in the files that are marked with their framework."""
         return [rule for rule in self.rules_on(f"{ANY_LIBRARY}.{word}") if rule.framework in marked]
 
-    def words(self, marked: Collection[str]) -> set[tuple[str, str]]:
+    def _may_apply_to_call(self, name: str) -> bool:
+        """The name is dotted where the resolver knew the library."""
+        called = frameworks_called(self._family, name)
+        is_of_one_in_use = bool(called) and any(one.name in called for one in self.frameworks)
+        return is_of_one_in_use and ("." not in name or self.knows(self.usual_name(name)))
+
+    def _words(self, marked: tuple[str, ...]) -> set[tuple[str, str]]:
         """What to look for in the text of a file with these marks: each word, and a pattern for what follows it."""
         rules = (rule for one in self.frameworks if one.name in marked for rule in one.rules)
         return {
             (rule.name.rpartition(".")[2], rule.fields.get("followed_by", ""))
             for rule in rules
-            if rule.is_word and rule.action
+            if rule.is_word and rule.action and rule.name != WHOLE_FILE
         }

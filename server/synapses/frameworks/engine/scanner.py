@@ -6,7 +6,7 @@ from functools import cache
 
 from tree_sitter import Node
 
-from synapses.frameworks.catalog import WHOLE_FILE, frameworks_called
+from synapses.frameworks.catalog import WHOLE_FILE
 from synapses.frameworks.ends import End, packed
 from synapses.frameworks.engine import event_actions, message_actions, request_actions, route_actions
 from synapses.frameworks.engine.code import Code
@@ -59,7 +59,7 @@ class Scanner:
         if source := self._code.source(path):
             family = language_named(source.file.language).family
             evaluator = Evaluator(self._code, _rulebook(family, self._in_use), source)
-            for name in self._names_with_rules(source, family, evaluator.rulebook, marked):
+            for name in self._names_with_rules(source, evaluator.rulebook, marked):
                 try:
                     for use in self._uses(evaluator, source, name, marked):
                         ends += _run(use, _MAX_WRAPPERS, iter(range(_MAX_CALLERS)))
@@ -68,25 +68,17 @@ class Scanner:
                     faults.append(fault_row(error, name.start_point[0] + 1 if name else 0))
         return Scan(packed(ends), self._code.finish_file(), tuple(self._changed), faults)
 
-    def _names_with_rules(
-        self, source: Source, family: str, rulebook: Rulebook, marked: Sequence[str]
-    ) -> list[Node | None]:
+    def _names_with_rules(self, source: Source, rulebook: Rulebook, marked: Sequence[str]) -> list[Node | None]:
         """None stands for the file as a whole. The file is not parsed unless there is something to look at."""
         found: dict[int, Node | None] = {}
         if any(rule.framework in marked for rule in rulebook.rules_on(WHOLE_FILE)):
             found[-1] = None
-        for name, line, column in self._code.calls_that_leave(source):
-            if any(one in self._in_use for one in frameworks_called(family, name)):
-                is_possible = (
-                    rulebook.knows(rulebook.usual_name(name))
-                    if "." in name
-                    else not _is_lookup(source, name, line, column)
-                )
-                if is_possible and (node := source.name_at(line, column)):
-                    found[node.start_byte] = node
-        for word, following in sorted(one for one in rulebook.words(marked) if one[0] in source.text):
-            pattern = re.compile(rf"{re.escape(word)}(?!\w){following}".encode())
-            for match in pattern.finditer(source.bytes) if word != WHOLE_FILE else ():
+        for name, line, column in self._code.calls_that_leave(source, rulebook.may_apply_to_call):
+            if not _is_lookup(source, name, line, column) and (node := source.name_at(line, column)):
+                found[node.start_byte] = node
+        for word, following in rulebook.words(tuple(marked)):
+            matches = _word_pattern(word, following).finditer(source.bytes) if word in source.text else ()
+            for match in matches:
                 start, end = match.start(), match.start() + len(word.encode())
                 node = (
                     None
@@ -127,6 +119,11 @@ def _run(use: Use, wrappers: int, allowance: Iterator[int]) -> Iterator[End]:
         if of_callers := [end for _, caller in callers for end in _run(caller, wrappers - 1, allowance)]:
             break
     yield from of_callers or own
+
+
+@cache
+def _word_pattern(word: str, following: str) -> re.Pattern[bytes]:
+    return re.compile(rf"{re.escape(word)}(?!\w){following}".encode())
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from enum import StrEnum, auto
 from functools import cache
@@ -59,6 +60,10 @@ Selector = str | int | list[str | int]
 For a grammar without fields, `before =` and `after =` are the neighbours of a token, and `a/b` goes two steps down.
 """
 
+# Reading a member of an enum is slow, and these are compared at every step through a tree.
+_NAME, _CALL, _MEMBER = Form.NAME, Form.CALL, Form.MEMBER
+_AROUND_A_VALUE = (Form.SAME, Form.DECORATOR, Form.SPREAD)
+_ENDING_IN_A_NAME = (Form.MEMBER, Form.CALL, Form.SAME)
 _DEFINITIONS = (Form.FUNCTION, Form.CLASS)
 _DECORATING = (Form.DECORATOR, Form.DECORATORS)
 _NO_PARTS: Mapping[str, Selector] = {}
@@ -67,11 +72,12 @@ _NO_PARTS: Mapping[str, Selector] = {}
 class Syntax:
     def __init__(self, table_text: bytes) -> None:
         table = json.loads(table_text)
-        self._forms: dict[str, Form] = {}
+        self.forms: dict[str, Form] = defaultdict(lambda: Form.OTHER)
+        """By the type of a node."""
         self._parts: dict[str, Mapping[str, Selector]] = {}
         for types, row in table["nodes"].items():
             for node_type in types.split():
-                self._forms[node_type] = Form(row if isinstance(row, str) else row["is"])
+                self.forms[node_type] = Form(row if isinstance(row, str) else row["is"])
                 self._parts[node_type] = _NO_PARTS if isinstance(row, str) else row
         self._fields = {
             (node_type, name): selector
@@ -96,7 +102,7 @@ class Syntax:
         self.has_bare_keys: bool = table.get("has_bare_keys", False)
 
     def form(self, node: Node | None) -> Form:
-        return self._forms.get(node.type, Form.OTHER) if node else Form.OTHER
+        return self.forms[node.type] if node else Form.OTHER
 
     def part(self, node: Node, name: str) -> Node | None:
         """Unless the table says otherwise, a `value` is the last named child."""
@@ -112,14 +118,14 @@ class Syntax:
     def last_name(self, node: Node | None) -> Node | None:
         """The name that an expression ends in, where the resolver has its site: `c` of `a.b.c` and of `a.c(d)`."""
         while node:
-            form = self._forms.get(node.type)
-            if form is Form.NAME:
+            form = self.forms[node.type]
+            if form is _NAME:
                 return node
-            if form is Form.CALL:
+            if form is _CALL:
                 node = self.part(node, "name") or self.part(node, "callee")
-            elif form is Form.MEMBER:
+            elif form is _MEMBER:
                 node = self.part(node, "name")
-            elif form in (Form.SAME, Form.DECORATOR, Form.SPREAD):
+            elif form in _AROUND_A_VALUE:
                 node = self.part(node, "value")
             else:
                 return None if node.named_child_count else node
@@ -128,8 +134,8 @@ class Syntax:
     def expression_named_by(self, name: Node) -> Node:
         """The whole of what ends in this name: the call if it is called, else the member or the name itself."""
         node = name
-        while (parent := node.parent) and self.form(node) is not Form.CALL:
-            if self.form(parent) not in (Form.MEMBER, Form.CALL, Form.SAME) or self.last_name(parent) != name:
+        while (parent := node.parent) and self.forms[node.type] is not _CALL:
+            if self.forms[parent.type] not in _ENDING_IN_A_NAME or self.last_name(parent) != name:
                 break
             node = parent
         return node
@@ -138,7 +144,7 @@ class Syntax:
         """The enclosing nodes of those forms, from the inside out."""
         parent = node.parent
         while parent:
-            if self._forms.get(parent.type) in forms:
+            if self.forms[parent.type] in forms:
                 yield parent
             parent = parent.parent
 

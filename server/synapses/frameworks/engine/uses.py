@@ -141,7 +141,7 @@ class Use:
     def for_callers(self, parameter: Parameter) -> Iterator["Use"]:
         """This use again, for each call of the function that has the parameter."""
         for call, frames in callers_of(self.evaluator, parameter, self.expression):
-            use = Use(self.evaluator, self.rule, self.expression._replace(frames=frames), self.callee)
+            use = Use(self.evaluator, self.rule, self.expression.with_frames(frames), self.callee)
             use.site = call
             yield use
 
@@ -157,7 +157,7 @@ class Use:
             owners += [one for one in self.code.subtypes(owner) if one not in owners][: _MAX_SUBTYPES - len(owners)]
         for owner in owners[1:]:
             frames = {expression.at(method).key: Frame(None, Instance(owner))}
-            yield Use(self.evaluator, self.rule, expression._replace(frames=frames), self.callee)
+            yield Use(self.evaluator, self.rule, expression.with_frames(frames), self.callee)
 
     def passed(self, operands: Iterable[Operand], depth: int = 4) -> list[Value]:
         """The operands' values, with each parameter replaced by all that its function's callers pass."""
@@ -166,9 +166,7 @@ class Use:
             for value in self.evaluator.values(operand):
                 if isinstance(value, Parameter) and isinstance(operand, Expression) and depth:
                     callers = callers_of(self.evaluator, value, operand)
-                    found += self.passed([operand._replace(frames=frames) for _, frames in callers], depth - 1) or [
-                        value
-                    ]
+                    found += self.passed([operand.with_frames(frames) for _, frames in callers], depth - 1) or [value]
                 else:
                     found += self.evaluator.variables.exported(value) or [value]
         return distinct(found)
@@ -259,7 +257,7 @@ def _with_frame(inner: Expression, key: tuple[str, int], frame: Frame) -> dict[t
     frames = {key: frame}
     for other, (call, receiver) in inner.frames.items():
         if other != key:
-            call = call and call._replace(frames=_with_frame(call, key, frame))
+            call = call and call.with_frames(_with_frame(call, key, frame))
             frames[other] = Frame(call, call.receiver() if call and isinstance(receiver, Expression) else receiver)
     return frames
 

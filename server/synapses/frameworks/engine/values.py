@@ -1,8 +1,7 @@
 """What the engine knows of an expression. It works with lists of alternatives, and an empty one is "not known"."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple, final
 
 from tree_sitter import Node
 
@@ -13,20 +12,31 @@ from synapses.frameworks.engine.syntax import Form, contains, text_of
 from synapses.model import graph
 
 MAX_ALTERNATIVES = 16
+_NAMED_ARGUMENTS = (Form.KEYWORD, Form.PAIR)
 
 FunctionKey = tuple[str, int]
 Frames = Mapping[FunctionKey, "Frame"]
 """The call that each function is being evaluated for."""
 
 
-class Expression(NamedTuple):
-    source: Source
-    node: Node
-    frames: Frames
+@final
+class Expression:
+    """Never changed. Each rule asks again for a call's name and arguments, so it remembers them."""
 
-    @property
-    def form(self) -> Form:
-        return self.source.syntax.form(self.node)
+    __slots__ = ("_arguments", "_last_name", "form", "frames", "node", "source")
+
+    def __init__(self, source: Source, node: Node, frames: Frames) -> None:
+        self.source = source
+        self.node = node
+        self.frames = frames
+        self.form = source.syntax.forms[node.type]
+        self._last_name: str | None = None
+        self._arguments: tuple[Sequence[Expression], Mapping[str, Expression]] | None = None
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Expression):
+            return False
+        return self.node == other.node and self.source is other.source and self.frames == other.frames
 
     @property
     def key(self) -> FunctionKey:
@@ -38,10 +48,15 @@ class Expression(NamedTuple):
 
     @property
     def last_name(self) -> str:
-        return text_of(self.source.syntax.last_name(self.node)).lstrip("#")
+        if self._last_name is None:
+            self._last_name = text_of(self.source.syntax.last_name(self.node)).lstrip("#")
+        return self._last_name
 
     def at(self, node: Node) -> "Expression":
         return Expression(self.source, node, self.frames)
+
+    def with_frames(self, frames: Frames) -> "Expression":
+        return Expression(self.source, self.node, frames)
 
     def holds(self, inner: "Expression") -> bool:
         return self.source.path == inner.source.path and contains(self.node, inner.node)
@@ -58,12 +73,19 @@ class Expression(NamedTuple):
         callee = self.part("callee")
         return callee.part("receiver") if callee and callee.form is Form.MEMBER else self.part("receiver")
 
-    def arguments(self) -> tuple[list["Expression"], dict[str, "Expression"]]:
+    def arguments(self) -> tuple[Sequence["Expression"], Mapping[str, "Expression"]]:
         """Those of a call: by position, with a block last, and by keyword."""
+        self._arguments = self._arguments or self._find_arguments()
+        return self._arguments
+
+    def _find_arguments(self) -> tuple[list["Expression"], dict[str, "Expression"]]:
         listed, block = self.part("arguments"), self.part("block")
         positional, keywords = [], {}
         for argument in listed.operands() if listed else ():
-            name = argument.form in (Form.KEYWORD, Form.PAIR) and (argument.part("name") or argument.part("key"))
+            if argument.form not in _NAMED_ARGUMENTS:
+                positional.append(argument)
+                continue
+            name = argument.part("name") or argument.part("key")
             value = argument.part("value") if name or argument.form is Form.KEYWORD else argument
             if name and value:
                 keywords[text_of(name.node).strip(":\"'")] = value
@@ -77,33 +99,34 @@ class Frame(NamedTuple):
     receiver: "Operand | None"
 
 
-@dataclass(frozen=True, slots=True)
-class Parameter:
+# Each has a tag, or tuples of different types could be equal. `dataclasses` would take each worker 15 ms to load.
+class Parameter(NamedTuple):
     """What a caller that has not been chosen yet passes."""
 
     function: Expression
     name: str
     type: Expression | None = None
+    tag: Literal["parameter"] = "parameter"
 
 
-@dataclass(frozen=True, slots=True)
-class Text:
+class Text(NamedTuple):
     text: str
     parameters: tuple[Parameter, ...] = ()
     """Those that holes stand for."""
+    tag: Literal["text"] = "text"
 
     @property
     def is_whole(self) -> bool:
         return HOLE_START not in self.text
 
 
-@dataclass(frozen=True, slots=True)
-class Nothing:
+class Nothing(NamedTuple):
     """Null, false, or an argument that was left out."""
 
+    tag: Literal["nothing"] = "nothing"
 
-@dataclass(frozen=True, slots=True)
-class Library:
+
+class Library(NamedTuple):
     """A dotted name outside the project. The result of calling it keeps the name, and has the call as its `maker`."""
 
     name: str
@@ -111,37 +134,38 @@ class Library:
     receiver: "Value | None" = None
     is_guess: bool = False
     """Whether only the spelling of its receiver speaks for it."""
+    tag: Literal["library"] = "library"
 
 
-@dataclass(frozen=True, slots=True)
-class Definition:
+class Definition(NamedTuple):
     """A function, a type, a module or a file of the project."""
 
     node: graph.Node
     receiver: "Value | None" = None
+    tag: Literal["definition"] = "definition"
 
 
-@dataclass(frozen=True, slots=True)
-class Instance:
+class Instance(NamedTuple):
     of: graph.Node
     maker: Expression | None = None
+    tag: Literal["instance"] = "instance"
 
 
-@dataclass(frozen=True, slots=True)
-class Lambda:
+class Lambda(NamedTuple):
     function: Expression
+    tag: Literal["lambda"] = "lambda"
 
 
-@dataclass(frozen=True, slots=True)
-class Items:
+class Items(NamedTuple):
     items: tuple["Operand", ...]
+    tag: Literal["items"] = "items"
 
 
-@dataclass(frozen=True, slots=True)
-class Entries:
+class Entries(NamedTuple):
     entries: Mapping[str, "Operand"]
     rest: tuple["Operand", ...] = ()
     """What was spread into it and is not known. It may hold any key that is missing."""
+    tag: Literal["entries"] = "entries"
 
 
 Value = Parameter | Text | Nothing | Library | Definition | Instance | Lambda | Items | Entries

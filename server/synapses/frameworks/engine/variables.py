@@ -124,7 +124,7 @@ class Variables:
             for value in self._evaluator.values(expression):
                 if isinstance(value, Parameter) and passes:
                     callers = callers_of(self._evaluator, value, expression)
-                    found += self._made([expression._replace(frames=frames) for _, frames in callers], passes - 1)
+                    found += self._made([expression.with_frames(frames) for _, frames in callers], passes - 1)
                 elif isinstance(value, Library) and value.maker and self._is_known(value):
                     found.append(value)
         return distinct(found)
@@ -246,7 +246,7 @@ class Variables:
         listed = parameter.source.syntax.parameters(function.node)
         position = listed.index(parameter.node) if parameter.node in listed else -1
         if frame is None or frame.call is None:
-            unbound = Parameter(function._replace(frames={}), name, parameter._replace(frames={}).part("type"))
+            unbound = Parameter(function.with_frames({}), name, parameter.with_frames({}).part("type"))
             return self._injected(parameter) or self._from_library(function, position) or [unbound]
         if parameter.source.syntax.is_extended(parameter.node):
             return self._evaluator.values(frame.call.receiver())

@@ -17,7 +17,7 @@ _SCRIPT = re.compile(rb"""(?<=["\s])[\w./-]+\.[cm]?[jt]sx?(?=["\s])""")
 
 
 def python_entry_points(use: Use) -> Iterator[End]:
-    source = use.expression.source
+    source = use.source
     for entry in _ENTRY_POINT.finditer(source.bytes):
         stem, folder = entry["module"].decode().replace(".", "/"), dirname(source.path)
         paths = (join(folder, root, stem + end) for root in ("", "src", "lib") for end in (".py", "/__init__.py"))
@@ -29,7 +29,7 @@ def python_entry_points(use: Use) -> Iterator[End]:
 
 
 def package_commands(use: Use) -> Iterator[End]:
-    source = use.expression.source
+    source = use.source
     for commands in _COMMANDS.finditer(source.bytes) if f"/{source.path}".endswith("/package.json") else ():
         for script in _SCRIPT.finditer(source.bytes, *commands.span()):
             yield from _link(use, use.code.file(normpath(join(dirname(source.path), script[0].decode()))), script, 0)
@@ -38,6 +38,4 @@ def package_commands(use: Use) -> Iterator[End]:
 def _link(use: Use, target: Node | None, match: re.Match[bytes], group: int | str) -> Iterator[Link]:
     if target:
         line, place = line_and_place_of(match, group)
-        yield Link(
-            int(EdgeKind.REFERENCES), target.id, use.code.graph.node_at(use.expression.source.path, line).id, place
-        )
+        yield Link(int(EdgeKind.REFERENCES), target.id, use.code.graph.node_at(use.source.path, line).id, place)

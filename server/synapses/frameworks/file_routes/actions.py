@@ -14,7 +14,7 @@ _NOT_IN_THE_URL = re.compile(r"\(.*\)|@.*|index")
 
 
 def file_route(use: Use) -> Iterator[End]:
-    fields, source = use.rule.fields, use.expression.source
+    fields, source = use.rule.fields, use.source
     match = re.fullmatch(fields["pattern"], source.path)
     if match is None or use.owner.is_test:
         return
@@ -32,7 +32,7 @@ def file_route(use: Use) -> Iterator[End]:
 
 def _exported(use: Use, name: str) -> Iterator[tuple[Handler, Expression]]:
     """What serves the route, and where the route stands."""
-    whole, file = use.expression, use.code.graph.file_node(use.expression.source.path)
+    whole, file = use.expression, use.code.graph.file_node(use.source.path)
     if name == "file":
         yield Handler(file), whole
         return

@@ -63,7 +63,7 @@ def added_service(use: Use) -> Iterator[End]:
 def _calls(use: Use, find: _Finder) -> Iterator[End]:
     source, stub = use.source, re.compile(rf"\b{use.rule.fields['client']}\b")
     # The type of a field can be written in another file.
-    typed = [name for name, _, _ in use.code.calls_that_leave(source)]
+    typed = [name for name, _, _ in use.code.calls_that_leave(source, lambda name: bool(stub.search(name)))]
     names = {name for text in (source.text, " ".join(typed)) for name in stub.findall(text)}
     procedures = {procedure for name in sorted(names) for one in find(name) for procedure in one.procedures}
     for match in _METHOD_CALL.finditer(source.bytes) if procedures else ():

@@ -27,7 +27,7 @@ def render(use: Use) -> Iterator[End]:
 
 def named_in_attributes(use: Use) -> Iterator[End]:
     """`template_name = "a.html"` and its kin: in a class, which then renders it, or as an argument."""
-    source, graph = use.expression.source, use.code.graph
+    source, graph = use.source, use.code.graph
     for match in _ATTRIBUTE.finditer(source.bytes):
         line, place = line_and_place_of(match, 1)
         owner = graph.node_at(source.path, line)
@@ -37,7 +37,7 @@ def named_in_attributes(use: Use) -> Iterator[End]:
 
 
 def named_urls(use: Use) -> Iterator[End]:
-    source = use.expression.source
+    source = use.source
     text = source.bytes
     for tag in tags_in(text) if b"url" in text else ():
         named = _URL_TAG.match(text, *tag.content) if tag.name == "url" else None
@@ -50,7 +50,7 @@ def request_by_name(use: Use, name: re.Match[bytes]) -> Request:
     text, (line, place) = name.string, line_and_place_of(name, 1)
     form = _FORM.search(text, max(name.start() - _LONGEST_FORM_TAG, 0), name.start())
     methods = ("POST",) if form and _POSTS.match(text, form.start()) else ()
-    owner = use.code.graph.node_at(use.expression.source.path, line)
+    owner = use.code.graph.node_at(use.source.path, line)
     return Request(methods, named_url_text(name[1].decode()), True, owner.id, place)
 
 

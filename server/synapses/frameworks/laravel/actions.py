@@ -82,7 +82,7 @@ def listen(use: Use) -> Iterator[End]:
 
 def listed_listeners(use: Use) -> Iterator[End]:
     """The `$listen` property of a provider."""
-    source = use.expression.source
+    source = use.source
     for name in source.occurrences("$listen", source.root) if "$listen" in source.text else ():
         table = name.parent and name.parent.child_by_field_name("default_value")
         for entry in use.expression.at(table).operands() if table else ():

@@ -53,7 +53,7 @@ class RouteChain:
     def __init__(self, use: Use, calls: list[Expression]) -> None:
         self._use = use
         self._calls = calls
-        self._router = router_of(use.expression.source.path)
+        self._router = router_of(use.source.path)
         self._attributes: Attributes = defaultdict(list)
         for group in reversed(list(self._groups_around(calls[0]))):
             self._read_attributes(group)

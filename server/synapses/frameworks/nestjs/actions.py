@@ -55,7 +55,7 @@ def versioning(use: Use) -> Iterator[End]:
 
 def global_guard(use: Use) -> Iterator[End]:
     """`{ provide: APP_GUARD, useClass: Guard }`."""
-    provider = next(use.expression.source.syntax.around(use.expression.node, Form.MAPPING), None)
+    provider = next(use.source.syntax.around(use.expression.node, Form.MAPPING), None)
     for value in use.evaluator.values(provider and use.expression.at(provider)):
         given = [value.entries.get(key) for key in ("useClass", "useExisting")] if isinstance(value, Entries) else []
         if guards := guards_of(use, filter(None, given)):

@@ -24,14 +24,14 @@ _JOB_BASES = re.compile(r"ApplicationJob|ActiveJob\.Base|Sidekiq\.(Job|Worker)")
 
 def routes_file(use: Use) -> Iterator[End]:
     """A file under config/routes/ is read from where it is drawn, unless it opens a block of its own."""
-    source = use.expression.source
+    source = use.source
     if source.path.endswith("config/routes.rb") or "routes.draw" in source.text:
         yield from RoutesFile(use).routes()
 
 
 def path_helpers(use: Use) -> Iterator[End]:
     """A call that the project does not define, and that is named like a helper, is one if a route has that name."""
-    source = use.expression.source
+    source = use.source
     lines = source.bytes.split(b"\n")
     for call in use.code.graph.loose_ends_in(source.path):
         helper = _PATH_HELPER.fullmatch(call.name) if call.kind == EdgeKind.CALLS else None

@@ -30,7 +30,7 @@ class Controllers:
 
     def named(self, path: str) -> Node | None:
         """By its file first, because a project can spell `api` as `API`."""
-        file = self._code.nearest(self._use.expression.source.path, f"app/controllers/{path}_controller.rb")
+        file = self._code.nearest(self._use.source.path, f"app/controllers/{path}_controller.rb")
         *modules, name = f"{camel_case(path)}Controller".split("::")
         in_file = self._code.graph.nodes_in(file.file) if file and self._code.children(file) else []
         found = [node for node in in_file if node.kind == "class" and node.name.lower() == name.lower()]

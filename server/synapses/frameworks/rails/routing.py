@@ -1,7 +1,7 @@
 """Reads config/routes.rb. What a call there means depends on all the blocks around it, so this walks from the top."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from synapses.frameworks.ends import ANY_METHOD, Guard, Route
@@ -49,7 +49,7 @@ _OPTIONAL_PART = re.compile(r"\(([^()]*)\)")
 _MAX_DEPTH = 40
 _MAX_SPELLINGS = 16
 
-Options = dict[str, Expression]
+Options = Mapping[str, Expression]
 
 
 class _Place(NamedTuple):

@@ -53,7 +53,7 @@ def guarding(use: Use) -> Iterator[End]:
 
 def function_route(use: Use) -> Iterator[End]:
     """`route().GET("/a", handler)`, or `route(GET("/a"), handler)`."""
-    around = [*map(use.expression.at, use.expression.source.syntax.around(use.expression.node, Form.CALL))]
+    around = [*map(use.expression.at, use.source.syntax.around(use.expression.node, Form.CALL))]
     holders = [call for call in around if any(one.holds(use.expression) for one in call.arguments()[0])]
     routing = next((call for call in holders if call.last_name in ("route", "andRoute")), None)
     call = use.expression if len(use.select("0:")) > 1 else routing

@@ -49,7 +49,7 @@ def route(use: Use) -> Iterator[End]:
 
 def listed_routes(use: Use) -> Iterator[End]:
     """Those that a YAML file declares."""
-    source = use.expression.source
+    source = use.source
     for name, line, settings in entries_in(source.text):
         if settings.get("path", "").startswith("/") and "resource" not in settings:
             class_name, _, method = settings.get("controller", settings.get("_controller", "")).partition("::")
@@ -65,7 +65,7 @@ def listed_routes(use: Use) -> Iterator[End]:
 
 def _import_of(use: Use) -> dict[str, str]:
     """The settings of the entry that loads this file's attributes. The one for the innermost folder counts."""
-    path, found = use.expression.source.path, {}
+    path, found = use.source.path, {}
     for name in _ROUTE_FILES:
         file = use.code.nearest(path, name)
         source = file and use.code.source(file.file)

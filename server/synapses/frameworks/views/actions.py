@@ -17,14 +17,14 @@ _VIEW = re.compile(
 
 
 def named_urls(use: Use) -> Iterator[End]:
-    is_twig = use.expression.source.path.endswith(".twig")
-    for match in _NAMED_URL.finditer(use.expression.source.bytes):
+    is_twig = use.source.path.endswith(".twig")
+    for match in _NAMED_URL.finditer(use.source.bytes):
         if match[1] and match[0].startswith(b"route") != is_twig:
             yield request_by_name(use, match)
 
 
 def views_of_actions(use: Use) -> Iterator[End]:
-    source, graph = use.expression.source, use.code.graph
+    source, graph = use.source, use.code.graph
     for call in _VIEW.finditer(source.bytes):
         line, place = line_and_place_of(call, "call")
         action = graph.node_at(source.path, line)
