@@ -1,4 +1,5 @@
 import asyncio
+import re
 from collections import defaultdict
 
 import pytest
@@ -130,7 +131,7 @@ class Editor:
         found = await self.client.text_document_hover_async(
             types.HoverParams(self.document(path), types.Position(line, character))
         )
-        if found and found.contents.value.startswith("Synapses is indexing"):
+        if found and re.search("^Synapses is indexing|latest changes are not in yet", found.contents.value):
             await self.request("view", view="violations")
             return await self.hover(path, line, character)
         return found and found.contents.value

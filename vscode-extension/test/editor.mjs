@@ -169,6 +169,12 @@ export async function until(condition, patience = PATIENCE_MS) {
   throw new Error(`Gave up waiting for: ${condition}`);
 }
 
+export const succeeds = (attempt) =>
+  attempt.then(
+    () => true,
+    () => false,
+  );
+
 function onPath(program) {
   const found = process.env.PATH.split(delimiter).find((folder) => existsSync(join(folder, program)));
   if (!found) throw new Error(`${program} is needed, and is not on PATH.`);

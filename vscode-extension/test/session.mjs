@@ -9,7 +9,7 @@ import { createInterface } from "node:readline";
 import { after, before, test } from "node:test";
 import { cached, installWheels } from "../scripts/tools.mjs";
 import { APPLICATION } from "./application.mjs";
-import { Editor, START_PATIENCE_MS, until } from "./editor.mjs";
+import { Editor, START_PATIENCE_MS, succeeds, until } from "./editor.mjs";
 
 const DJANGO = "django==5.2.7";
 export const OPTIONS = "django/contrib/admin/options.py";
@@ -58,10 +58,7 @@ export async function openMenu(statusItem, text, { choose = false } = {}) {
     await editor.page.keyboard.press("Escape");
     await (await statusItem()).click();
     const row = editor.page.locator(".quick-input-list .monaco-list-row").filter({ hasText: text }).first();
-    return row.click({ trial: !choose, timeout: 5000 }).then(
-      () => true,
-      () => false,
-    );
+    return succeeds(row.click({ trial: !choose, timeout: 5000 }));
   });
 }
 
@@ -143,8 +140,12 @@ export async function actAsAgent(name, calls) {
 /** Presses one of the buttons that a row of the side bar shows under the pointer. */
 export async function press(text, button) {
   const found = await row(text);
-  await found.hover();
-  await found.getByLabel(button, { exact: true }).click();
+  // The row may move from under the pointer while the trees fill.
+  await until(async () => {
+    await editor.page.mouse.move(0, 0);
+    await found.hover();
+    return succeeds(found.getByLabel(button, { exact: true }).click({ timeout: 5000 }));
+  });
   return found;
 }
 

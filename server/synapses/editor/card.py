@@ -4,6 +4,7 @@ from collections import defaultdict
 from os.path import commonprefix
 
 from synapses.editor.card_markdown import Card, Entry, Group
+from synapses.editor.near_tests import near_tests
 from synapses.editor.symbols import Spot, spot_of, with_constructors
 from synapses.editor.usage import why_it_runs
 from synapses.editor.wiring import served_by
@@ -14,9 +15,6 @@ from synapses.query.links import Link, Relation, links_of
 from synapses.query.tests import tests_reaching
 from synapses.workspace.workspace import Workspace
 
-# A hover names a few near tests, and cannot afford the whole walk that a lens makes to count them.
-_TEST_DEPTH = 3
-_TEST_WALK_LIMIT = 40
 _TYPES = "Types"
 _TITLES = {
     Relation.CALLER: "Callers",
@@ -40,12 +38,13 @@ _SHOWN_AT_THE_SITE = (Relation.CALLER, Relation.POSSIBLE_CALLER, Relation.USER, 
 _TESTS = "Tests"
 
 
-def card_for(workspace: Workspace, graph: Graph, node: Node) -> Card:
+def card_for(workspace: Workspace, graph: Graph, node: Node, *, in_turn: bool = True) -> Card:
+    """Unless it is asked `in_turn`, the graph is that of a glance."""
     summary = workspace.brain.summaries(graph, [node]).get(node.id)
     served = served_by(graph, node)
     groups = [Group("Serves", _at_definitions(served))] if served else []
     groups += _neighbours(graph, node)
-    if not node.is_test and (tests := tests_reaching(graph, node, depth=_TEST_DEPTH, limit=_TEST_WALK_LIMIT)):
+    if not node.is_test and (tests := near_tests(graph, node)):
         groups.append(Group(_TESTS, _at_definitions(tests), counted=False))
     is_used = any(group.title in ("Serves", "Callers", "Used by") for group in groups)
     why = "" if is_used or node.is_test or node.kind not in CALLABLE_KINDS else why_it_runs(graph, node)
@@ -53,7 +52,7 @@ def card_for(workspace: Workspace, graph: Graph, node: Node) -> Card:
         node,
         summary.marked if summary else "",
         groups,
-        workspace.rules.binding(graph, node),
+        workspace.rules.binding(graph, node) if in_turn else workspace.rules.binding_as_last_checked(node),
         workspace.knowledge.records_on(graph, node),
         workspace.knowledge.claims_on(node),
         why and f"No caller here: {why}.",

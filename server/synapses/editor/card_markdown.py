@@ -53,12 +53,15 @@ LinkToGroup = Callable[[str], str]
 """From a group's title, the address of a link that lists all of it; empty for a client that has no such links."""
 
 
-def render_card(card: Card, uri_of: Callable[[str], str], link_to: LinkToGroup, *, possible: bool = False) -> str:
+def render_card(
+    card: Card, uri_of: Callable[[str], str], link_to: LinkToGroup, *, possible: bool = False, outdated: bool = False
+) -> str:
     node = card.node
     place = _link(f"{basename(node.file)}:{node.line}" if node.parent else node.file, uri_of(node.file), node.line)
     project = f" of {code(node.file[1:].partition('/')[0])}" if node.file.startswith("@") else ""
     name = f"{code(shorten(label_of(node), _LINE_WIDTH))} · " if node.parent else ""
     heading = f"**Synapses** · {'possibly ' if possible else ''}{node.kind} {name}{place}{project}"
+    heading += " · *the latest changes are not in yet*" * outdated
     summaries = [_prose(text) for text in (node.summary, card.model_summary, card.why_it_runs) if text]
     remarks = [*_few(list(map(_claim_line, card.claims))), *_few(list(map(_record_line, card.records)))]
     rules = _few([f"**Rule** {code(rule.id)} {_prose(rule.description or rule.summary)}" for rule in card.rules])

@@ -8,7 +8,7 @@ from synapses.graph.possible import possible_targets
 from synapses.model.graph import CONSTRUCTOR, TYPE_KINDS, WIRED_KINDS, Edge, EdgeKind, Node
 from synapses.query.dependants import uses_of
 
-# For what follows typing. A hover waits behind it, and the whole search from a hub takes seconds.
+# For what follows typing. The next edit waits behind it, and the whole search from a hub takes seconds.
 TEST_WALK_LIMIT = 300
 
 

@@ -31,29 +31,26 @@ def route_item(graph: Graph, route: Node) -> Item:
     return item._replace(description=", ".join(map(label_of, handlers)) or item.description)
 
 
-def other_ends(graph: Graph, cursor: Spot) -> tuple[Spot, list[Spot]]:
-    """The string under the cursor, and where it leads: from a sender to the handlers, and from a route to senders."""
-    string = _string_at(graph, cursor)
-    if not string:
-        return cursor, []
-    origin, text = string
-    for line in range(cursor.line, max(cursor.line - _LINES_OF_A_CALL, 0), -1):
-        edges = [edge for edge in graph.edges_on_line(cursor.file, line) if edge.flags & WIRED]
+def other_ends(graph: Graph, origin: Spot, text: str) -> list[Spot]:
+    """Where a string leads: from a sender to the handlers, and from a route to senders."""
+    if origin.file not in graph.files:
+        return []
+    for line in range(origin.line, max(origin.line - _LINES_OF_A_CALL, 0), -1):
+        edges = [edge for edge in graph.edges_on_line(origin.file, line) if edge.flags & WIRED]
         linked = [edge for edge in edges if edge.kind.names_target]
         targets = graph.nodes(edge.target for edge in linked if _is_meant(graph, edge, origin, text)).values()
         if ends := [end for target in targets for end in _handlers_or_itself(graph, target)]:
-            return origin, list(dict.fromkeys(map(spot_of, ends)))
-        declared = [node for node in graph.wired_nodes if (node.file, node.line) == (cursor.file, line)]
+            return list(dict.fromkeys(map(spot_of, ends)))
+        declared = [node for node in graph.wired_nodes if (node.file, node.line) == (origin.file, line)]
         declared += graph.nodes(edge.source for edge in edges if edge.kind == EdgeKind.HANDLED_BY).values()
-        meant = [node for node in declared if line == cursor.line or _shares_a_word(text, node)]
+        meant = [node for node in declared if line == origin.line or _shares_a_word(text, node)]
         if senders := [edge for node in meant for edge in senders_to(graph, node)]:
-            return origin, sites_of(graph, senders)
-    return origin, []
+            return sites_of(graph, senders)
+    return []
 
 
-def _string_at(graph: Graph, cursor: Spot) -> tuple[Spot, str] | None:
-    lines = graph.lines(cursor.file)[cursor.line - 1 : cursor.line] if cursor.file in graph.files else []
-    for match in _STRING.finditer("".join(lines).encode(errors="replace")):
+def string_at(line: str, cursor: Spot) -> tuple[Spot, str] | None:
+    for match in _STRING.finditer(line.removeprefix("\ufeff").encode(errors="replace")):
         if match.start() <= cursor.column < match.end():
             return cursor._replace(column=match.start(), length=len(match[0])), match[0].decode(errors="replace")
     return None

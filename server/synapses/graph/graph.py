@@ -77,6 +77,14 @@ class Graph:
         self._lines: dict[str, list[str]] = {}
         self._derived: dict[Any, Any] = {}
 
+    def through(self, reader: GraphReader, read: Callable[[str], str], file_texts: FileTexts) -> "Graph":
+        """The same state of the code with caches of its own, for another thread."""
+        twin = Graph(
+            reader, self.generation, {}, self.overlay, read, self.path_for, self._find_manual_edges, file_texts
+        )
+        twin._files, twin.files = self._files, self.files
+        return twin
+
     def derived(self, compute: Callable[["Graph"], T]) -> T:
         """`compute(graph)`, worked out once for this state of the code."""
         if compute not in self._derived:
@@ -272,15 +280,23 @@ class Graph:
     @cached_property
     def file_dependencies(self) -> dict[tuple[str, str], int]:
         """How many times one file names what another defines."""
-        counts = Counter(
-            {(a, b): n for a, b, n in self.reader.file_dependencies() if a not in self.overlay.hidden_edges}
-        )
+        counts: Counter[tuple[int, int]] = Counter()
+        for a, b, n in self.reader.file_dependencies():
+            stop_if_cancelled()
+            if a not in self.overlay.hidden_edges:
+                counts[a, b] = n
         counts.update(
             (file_id_of(row[0]), file_id_of(row[2]))
             for row in self.overlay.edges
             if not row[4] and not row[3] & (IMPLIED | WIRED)
         )
-        return dict(sorted(((self._files[a].path, self._files[b].path), n) for (a, b), n in counts.items() if a != b))
+        # File by file: no other thread can run during one large sort.
+        used: dict[str, list[tuple[str, int]]] = defaultdict(list)
+        for (a, b), n in counts.items():
+            stop_if_cancelled()
+            if a != b:
+                used[self._files[a].path].append((self._files[b].path, n))
+        return {(path, other): n for path in sorted(used) for other, n in sorted(used[path])}
 
     def _merge_nodes(self, stored: list[NodeRow], wanted: Callable[[NodeRow], bool]) -> list[Node]:
         stop_if_cancelled()

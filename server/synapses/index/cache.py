@@ -32,6 +32,7 @@ GRAPH_MAKING_MODULES = {
         "graph",
         "limits",
         "paths",
+        "priority",
         "secrets",
         "text",
     ),

@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import apsw
 
 from synapses.graph.graph import Graph
 from synapses.index.buffers import Buffers, Conflict
 from synapses.index.discovery import Discovery, Scope
+from synapses.index.glances import Glances, WholeState
 from synapses.index.overlays import OverlayBuilder
 from synapses.index.source_files import UnreadableFile, digest_of, read_text
 from synapses.index.text_files import TextFiles
@@ -21,6 +23,12 @@ from synapses.model.errors import IndexBusy, UserError
 from synapses.model.graph import Edge
 from synapses.model.text import normalise_newlines
 from synapses.store.overlay import Overlay
+
+
+class Glance(NamedTuple):
+    graph: Graph
+    is_current: bool
+    """False if it may lack edits or changes on disk of which the index has been told."""
 
 
 class Index:
@@ -53,6 +61,9 @@ class Index:
         self._disk_changed = True
         self._graph: Graph | None = None
         self._reading = False
+        self._entering = False
+        self._taking_in_changes = False
+        self._glances: Glances | None = None
 
     def set_buffer(self, path: str, text: str) -> None:
         """Lays an open file's text over it, if that differs from the disk. The next reader does the work."""
@@ -122,12 +133,18 @@ class Index:
             if self._reading and self._graph:
                 yield self._graph
                 return
+            self._entering = True
             try:
                 graph = self._enter(stack, check_disk)
+                self._reading = True
             except (apsw.CorruptError, apsw.NotADBError):
                 self.rebuild()
                 graph = self._enter(stack, True)
-            self._reading = True
+                self._reading = True
+            finally:
+                self._entering = False
+                if self._glances:
+                    self._glances.release()
             try:
                 yield graph
             except (apsw.CorruptError, apsw.NotADBError) as error:
@@ -136,6 +153,34 @@ class Index:
                 raise UserError("The graph cache was damaged, and has been thrown away. Ask again.") from error
             finally:
                 self._reading = False
+
+    @property
+    def is_answering(self) -> bool:
+        """Whether some reader has its graph, and is working with it."""
+        return self._reading
+
+    @property
+    def is_in_use(self) -> bool:
+        """Whether another reader would have to wait, for an update or for an answer."""
+        return self._entering or self._reading
+
+    def allow_glances(self) -> None:
+        """From the next reader on. It costs a second connection, and a longer log while an update is written."""
+        self._glances = self._glances or Glances()
+
+    @contextmanager
+    def glancing(self, path: str) -> Iterator[Glance]:
+        """The latest whole graph, out of turn. Raises IndexBusy unless that has the file as the editor shows it.
+
+        Nothing that says "call it while reading" may be used with it.
+        """
+        assert self._glances, "`allow_glances` comes first"
+        unsaved = self._buffers.unsaved_texts()
+        # In this order, since a reader sets the second before it clears the first.
+        is_behind = self._disk_changed or self._taking_in_changes
+        with self._glances.reading(path, unsaved.get(path)) as (graph, state):
+            is_same = state.unsaved_texts == unsaved and state.discovery.scope == self._scope()
+            yield Glance(graph, is_same and not is_behind)
 
     def with_edits(self, graph: Graph, edits: Mapping[str, str | None], *, linked: bool = True) -> Graph:
         """The graph as it would be if those files had that text, or None for deleted. Call it while reading.
@@ -152,6 +197,8 @@ class Index:
     def rebuild(self) -> None:
         """Throws the stored graph away. The next reader builds it again."""
         with self._lock:
+            if self._glances:
+                self._glances.close()
             self._stored.discard()
             self._graph, self._disk_changed = None, True
 
@@ -159,6 +206,8 @@ class Index:
         """Stops the workers at once, even in the middle of an update, which the next start completes."""
         self._workers.close()
         if self._lock.acquire(timeout=1):
+            if self._glances:
+                self._glances.close()
             self._stored.close()
             self._lock.release()
 
@@ -167,8 +216,11 @@ class Index:
         discovery = self._discovery
         outdated = {path for path, disk_is_newer in self._buffers.conflicts() if disk_is_newer} if check_disk else set()
         check_disk = check_disk or self._disk_changed or not discovery.has_scanned
+        self._taking_in_changes |= self._disk_changed
         self._disk_changed = False
         try:
+            if self._glances:
+                self._glances.hold()
             self.last_update = stack.enter_context(self._stored.current(discovery, check_disk))
         except BaseException:
             self._disk_changed = True
@@ -184,6 +236,9 @@ class Index:
             graph = self._graph = self._new_graph(overlay, self._find_manual_edges)
         graph.forget_manual_edges()
         graph.unsaved_texts = {path: text for path, text in unsaved.items() if path in discovery.listed}
+        if self._glances:
+            self._glances.publish(WholeState(graph, discovery, unsaved), self._stored.path)
+        self._taking_in_changes = False
         return graph
 
     def _new_graph(self, overlay: Overlay, find_manual_edges: Callable[[Graph], list[Edge]] | None = None) -> Graph:

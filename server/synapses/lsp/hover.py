@@ -9,6 +9,7 @@ from synapses.editor.card import card_for
 from synapses.editor.card_markdown import render_card
 from synapses.editor.symbols import mention_at
 from synapses.graph.graph import Graph
+from synapses.lsp.folder import Standing
 from synapses.lsp.server import Server
 from synapses.model.errors import IndexBusy
 from synapses.model.graph import CALLABLE_KINDS, TYPE_KINDS
@@ -16,7 +17,7 @@ from synapses.render.text import escape
 
 
 def register(server: Server) -> None:
-    @server.request(types.TEXT_DOCUMENT_HOVER)
+    @server.urgent_request(types.TEXT_DOCUMENT_HOVER)
     async def hover(params: types.HoverParams) -> types.Hover | None:
         located = server.locate(params.text_document.uri)
         if not located:
@@ -30,18 +31,19 @@ def register(server: Server) -> None:
             # VS Code decodes a command's address twice.
             return f"command:synapses.showGroup?{quote(quote(arguments))}" if server.options.command_links else ""
 
-        def describe(graph: Graph) -> types.Hover | None:
+        def describe(graph: Graph, standing: Standing) -> types.Hover | None:
             mention = path in graph.files and mention_at(graph, positions.spot(path, params.position))
             if not mention:
                 return None
-            card = card_for(folder.workspace, graph, mention.node)
+            card = card_for(folder.workspace, graph, mention.node, in_turn=standing == Standing.IN_TURN)
             has_news = card.groups or card.records or card.claims
             if not has_news and mention.node.kind not in CALLABLE_KINDS | TYPE_KINDS:
                 return None
-            markdown = render_card(card, positions.link, link_to_group, possible=mention.possible)
+            outdated = standing == Standing.OUTDATED
+            markdown = render_card(card, positions.link, link_to_group, possible=mention.possible, outdated=outdated)
             return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, markdown), positions.range(mention.spot))
 
         try:
-            return await folder.ask_without_delay(describe)
+            return await folder.ask_without_delay(path, describe)
         except IndexBusy as busy:
             return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, escape(str(busy))))

@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import cache
 from itertools import islice
 from pathlib import Path
+from stat import S_ISREG
 from typing import NamedTuple
 
 from lsprotocol import types
 
 from synapses.editor.symbols import Spot
 from synapses.index.source_files import UnreadableFile, read_text
+from synapses.model.limits import MAX_FILE_BYTES
 
 # Only these end a line in LSP. `str.splitlines` also splits at a form feed and at U+2028.
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
@@ -33,10 +37,14 @@ class Positions:
         spellings: Mapping[Path, Path],
     ) -> None:
         """`spellings` has each root as the client names it, which may be through a link."""
-        self._locate, self._encoding, self._documents, self._spellings = locate, encoding, documents, spellings
+        self._encoding, self._documents, self._spellings = encoding, documents, spellings
         self._lines: dict[str, list[str]] = {}
+        # A hub has thousands of places, in far fewer files.
+        self._locate = cache(locate)
+        self.uri = cache(self._uri)
+        self._is_ascii = cache(self._has_only_ascii)
 
-    def uri(self, path: str) -> str:
+    def _uri(self, path: str) -> str:
         document = self._documents.get(self._locate(path))
         return document.uri if document else self.link(path)
 
@@ -49,7 +57,7 @@ class Positions:
         return location.as_uri()
 
     def spot(self, path: str, position: types.Position) -> Spot:
-        line = self._line(path, position.line + 1)
+        line = self.line(path, position.line + 1)
         before = line[: _index_at(line, position.character, self._encoding)].removeprefix(_BYTE_ORDER_MARK)
         return Spot(path, position.line + 1, _units(before, "utf-8"))
 
@@ -73,13 +81,23 @@ class Positions:
         return [self.as_json(item, **in_every_object) for item in value] if isinstance(value, list | tuple) else value
 
     def _position(self, spot: Spot, column: int) -> types.Position:
-        line = self._line(spot.file, spot.line) if column else ""
+        line = self.line(spot.file, spot.line) if column and not self._is_ascii(spot.file) else ""
         if line and not line.isascii():
             column += len(_BYTE_ORDER_MARK.encode()) * line.startswith(_BYTE_ORDER_MARK)
             column = _units(line[: _index_at(line, column, "utf-8")], self._encoding)
         return types.Position(max(spot.line - 1, 0), column)
 
-    def _line(self, path: str, number: int) -> str:
+    def _has_only_ascii(self, path: str) -> bool:
+        """Then all units are the same, which is far quicker to tell than the file is to decode."""
+        location = self._locate(path)
+        if location in self._documents:
+            return self._documents[location].text.isascii()
+        with suppress(OSError):
+            status = location.lstat()
+            return S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES and location.read_bytes().isascii()
+        return False
+
+    def line(self, path: str, number: int) -> str:
         if path not in self._lines:
             location = self._locate(path)
             try:

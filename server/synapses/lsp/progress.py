@@ -10,6 +10,7 @@ from lsprotocol import types
 from synapses.lsp.folder import LONG_UPDATE_FILES, Folder
 from synapses.lsp.server import Server
 from synapses.lsp.status import send_status
+from synapses.model.priority import give_way
 
 _REPORT_SECONDS = 0.1
 
@@ -21,6 +22,7 @@ def show_progress(server: Server) -> None:
 
     def from_indexing_thread(root: Path, stage: str, done: int, total: int) -> None:
         nonlocal last_report
+        give_way()
         if root not in percentages or time.monotonic() - last_report > _REPORT_SECONDS:
             last_report = time.monotonic()
             loop.call_soon_threadsafe(report, root, stage, done, total)

@@ -21,6 +21,7 @@ from synapses.lsp.parameters import ClientOptions
 from synapses.lsp.positions import Document, Positions
 from synapses.model.errors import UserError
 from synapses.model.files import true_path
+from synapses.model.priority import ahead_of_others
 from synapses.project.roots import path_from_text
 from synapses.workspace.conversion import checked_arguments
 from synapses.workspace.projects import Projects
@@ -63,6 +64,20 @@ class Server(LanguageServer):
                     raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value) from None
 
             self.feature(method, options)(answer)
+            return handler
+
+        return register
+
+    def urgent_request(self, method: str) -> Callable[[Handler[Params]], Handler[Params]]:
+        """As `request`, for what follows the pointer: other work pauses while it is answered."""
+
+        def register(handler: Handler[Params]) -> Handler[Params]:
+            @self.request(method)
+            @functools.wraps(handler)
+            async def answer(params: Params) -> object:
+                with ahead_of_others():
+                    return await handler(params)
+
             return handler
 
         return register

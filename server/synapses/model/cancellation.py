@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from synapses.model.priority import give_way
+
 
 class Cancelled(BaseException):
     """Not an Exception, so that nothing takes it for a failure to report or to remember."""
@@ -43,5 +45,7 @@ _in_force: ContextVar[Cancellation | None] = ContextVar("cancellation", default=
 
 
 def stop_if_cancelled() -> None:
+    """Where it is safe to stop, it is safe to pause."""
+    give_way()
     if (cancellation := _in_force.get()) and cancellation.is_requested:
         raise Cancelled

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from synapses.graph.algorithms import page_rank
 from synapses.graph.graph import Graph
+from synapses.model.cancellation import stop_if_cancelled
 from synapses.model.graph import CALLABLE_KINDS, GENERATED, TEST, TYPE_KINDS, Node, file_node_id
 from synapses.query.endpoints import handlers_of
 from synapses.query.folders import ROOT, files_under, folder_of
@@ -47,10 +48,11 @@ def key_symbols(graph: Graph, package: Package, limit: int) -> list[Node]:
 
 def file_ranks(graph: Graph) -> dict[str, float]:
     """PageRank over the files. Get it with `graph.derived`."""
-    files = graph.files
+    files, dependencies = graph.files, graph.file_dependencies
+    stop_if_cancelled()
     return page_rank(
         files,
-        {pair: count**0.5 for pair, count in graph.file_dependencies.items() if pair[0] in files and pair[1] in files},
+        {pair: count**0.5 for pair, count in dependencies.items() if pair[0] in files and pair[1] in files},
     )
 
 
@@ -67,6 +69,7 @@ def _packages_of(graph: Graph, folder: str, wanted: int) -> list[Package]:
 
     def centrality(paths: Sequence[str]) -> float:
         """The 1 that every file has says only that it exists, which would put translations and documents first."""
+        stop_if_cancelled()
         return sum(ranks[path] - 0.99 for path in paths)
 
     def weight(paths: Sequence[str]) -> float:
@@ -79,6 +82,7 @@ def _packages_of(graph: Graph, folder: str, wanted: int) -> list[Package]:
     uses: dict[str, Counter[str]] = defaultdict(Counter)
     used_by: dict[str, Counter[str]] = defaultdict(Counter)
     for (source, target), count in graph.file_dependencies.items():
+        stop_if_cancelled()
         user, used = owners.get(source), owners.get(target)
         if user != used:
             user, used = user or f"{folder_of(source)}/", used or f"{folder_of(target)}/"
@@ -147,6 +151,7 @@ def _serving_files(graph: Graph) -> set[str]:
 
 
 def _split(prefix: str, files: Sequence[str]) -> dict[str, list[str]]:
+    stop_if_cancelled()
     groups = defaultdict(list)
     for path in files:
         child, slash, _ = path.removeprefix(prefix).partition("/")

@@ -47,6 +47,8 @@ class Rules:
         """The ids of stored rules that this version cannot read."""
         self._latest: Evaluation | None = None
         self._other: Evaluation | None = None
+        self._finished: Evaluation | None = None
+        """`_latest`, also while the next is being made."""
         self._reported: tuple[Evaluation, object, object, Report] | None = None
 
     def active(self) -> list[ActiveRule]:
@@ -117,7 +119,12 @@ class Rules:
 
     def binding(self, graph: Graph, node: Node) -> list[BoundRule]:
         """The rules that concern the node's file or, for a folder, any file in it."""
-        if not (evaluation := self._evaluation(graph)):
+        self._evaluation(graph)
+        return self.binding_as_last_checked(node)
+
+    def binding_as_last_checked(self, node: Node) -> list[BoundRule]:
+        """Any thread may ask this."""
+        if not (evaluation := self._finished):
             return []
         ids = evaluation.code.selection.ids
         folder = f"{node.file.rstrip('/')}/".removeprefix("./").removeprefix("/")
@@ -239,6 +246,7 @@ class Rules:
         ):
             self._latest = None
             self._latest = Evaluation(graph, self._project.root, rules, latest, entry_points)
+        self._finished = self._latest
         return self._latest
 
     def _ineffective_parts(self, evaluation: Evaluation) -> list[Violation]:

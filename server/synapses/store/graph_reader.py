@@ -136,11 +136,11 @@ class GraphReader:
             GROUP BY 1, 2"""
         return self._rows(query, json.dumps(list(method_kinds)))
 
-    def file_dependencies(self) -> list[tuple[int, int, int]]:
+    def file_dependencies(self) -> Iterable[tuple[int, int, int]]:
         """Source file, target file and the number of edges between them."""
         query = f"""SELECT source >> {LOCAL_ID_BITS} AS a, target >> {LOCAL_ID_BITS} AS b, count(*)
                     FROM edges WHERE a != b AND origin = 0 AND place & {IMPLIED | WIRED} = 0 GROUP BY a, b"""
-        return self._rows(query)
+        return self.connection.execute(query)
 
     def _facts(self, column: str, file_id: int) -> Any:
         try:

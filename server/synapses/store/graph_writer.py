@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import apsw
 
 from synapses.model.facts import NodeRow, Resolution, SearchDocument
-from synapses.model.graph import SourceFile
+from synapses.model.graph import TEST, SourceFile
 from synapses.store import search_table, wiring_tables
 from synapses.store.graph_reader import id_range
 
@@ -31,8 +31,9 @@ CREATE TABLE loose_ends(source INTEGER, place INTEGER, kind, outcome INTEGER, na
 """
 
 # An index of a table without row ids holds the whole primary key, so those of `edges` are covering.
-_INDEXES = """
+_INDEXES = f"""
 CREATE INDEX IF NOT EXISTS nodes_by_name ON nodes(name);
+CREATE INDEX IF NOT EXISTS test_nodes ON nodes(kind) WHERE flags & {TEST};
 CREATE INDEX IF NOT EXISTS edges_by_target ON edges(target);
 CREATE INDEX IF NOT EXISTS imports ON edges(kind) WHERE kind = 1;
 CREATE INDEX IF NOT EXISTS flows_by_origin ON edges(origin) WHERE origin != 0;

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { until } from "../editor.mjs";
+import { succeeds, until } from "../editor.mjs";
 import { callTool, editor, goToGetForm, hover, isReady, project, RULE, step } from "../session.mjs";
 
 step("a hover shows callers and tests", async () => {
@@ -23,10 +23,7 @@ step("a lens opens what it counts", async () => {
   await until(async () => {
     const peek = editor.page.locator(".peekview-widget");
     if (!(await peek.count())) await (await editor.see(".codelens-decoration a", /^3\scallers$/)).click();
-    return peek.waitFor({ timeout: 3000 }).then(
-      () => true,
-      () => false,
-    );
+    return succeeds(peek.waitFor({ timeout: 3000 }));
   });
   await editor.see(".peekview-widget", "Locations (3)");
   await editor.screenshot("lens");

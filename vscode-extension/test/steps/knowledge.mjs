@@ -44,9 +44,7 @@ step("the side bar shows context, violations, tasks, knowledge and agents", asyn
   await goToGetForm();
   for (const text of ["cline is working here", "Annotations"]) await row(text);
 
-  const note = await row("See [this]");
-  await note.hover();
-  await note.getByLabel("Edit", { exact: true }).click();
+  await press("See [this]", "Edit");
   await answer("Edit record", "Subclasses rely on **kwargs being passed on.");
   await row("Subclasses rely on");
   await goToGetForm();
@@ -66,14 +64,11 @@ step("a stale record can be confirmed and deleted", async (page) => {
   await page.keyboard.type("= requested ");
   const stale = await row(/Subclasses rely on.*stale/);
   await editor.screenshot("stale", () => stale.hover());
-  await stale.hover();
-  await stale.getByLabel("Confirm That").click();
+  await press(/Subclasses rely on.*stale/, /^Confirm That/);
   await stale.waitFor({ state: "detached" });
 
-  const note = await row("Subclasses rely on");
-  await note.hover();
-  await note.getByLabel("Delete", { exact: true }).click();
-  await (await editor.see(".monaco-dialog-box .monaco-button", "Delete")).click();
+  const note = await press("Subclasses rely on", "Delete");
+  await agree("Delete");
   await note.waitFor({ state: "detached" });
 });
 
