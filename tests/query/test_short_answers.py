@@ -60,3 +60,27 @@ def test_a_long_chain_of_guesses_is_no_path(empty):
     empty.write({"a.py": steps})
     assert len(empty.answer("get_context", target="step_0", to="step_3").data["hops"]) == 4
     assert "No path was found" in empty.ask("get_context", target="step_0", to="step_5")
+
+
+def test_a_budget_for_several_targets_is_only_a_ceiling(shop):
+    asked = {"target": ["checkout", "with_tax"]}
+    assert shop.ask("get_context", **asked, token_budget=5000) == shop.ask("get_context", **asked)
+
+
+def test_the_value_of_a_constant_comes_with_the_code_that_names_it(shop):
+    assert "`TAX_RATE = 0.2`:1" in shop.ask("get_context", target="with_tax")
+    assert "`TAX_RATE = 0.2`:1" in shop.ask("search", query="with_tax")
+
+
+def test_a_path_through_another_type_or_a_module_is_no_possible_use(empty):
+    code = "pub struct P { pub pager: u8 }\nimpl P { pub fn new() {} }\nfn f() { g(Vec::new); other::pager::get(); }\n"
+    empty.write({"Cargo.toml": '[package]\nname = "p"\n', "src/lib.rs": code})
+    for target in ("P::new", "P.pager"):
+        assert empty.answer("get_impact", target=target).data["possible"] == []
+
+
+def test_a_terminals_escapes_in_a_line_are_not_passed_on(empty):
+    empty.write({"a.py": "def pay_now(): ...\n", "out.ansi": "\x1b[31m a.pay_now() \x1b[0m\n"})
+    answer = empty.ask("get_impact", target="pay_now")
+    assert "a.pay_now()" in answer
+    assert "\x1b" not in answer

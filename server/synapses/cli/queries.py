@@ -47,7 +47,8 @@ def _options_of(tool: str, **help_texts: str) -> Callable[[Callable[..., None]],
     "get_context",
     intent="What you are about to do. It decides which code matters.",
     token_budget="The most tokens to print, at 4 characters each.",
-    mode="path: how TARGET reaches --to. outline: a file's or folder's definitions. map: the packages.",
+    mode="flow: just the code, condensed. path: how TARGET reaches --to. outline: a file's or folder's definitions. "
+    "map: the packages.",
     to="Where the path should end.",
 )
 def context(root: Path | None, as_json: bool, **arguments: Any) -> None:

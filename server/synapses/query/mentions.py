@@ -78,6 +78,8 @@ class NameAccount(NamedTuple):
     """Those of the possible uses that are found only here: reads, keywords, and calls that may be of this overload."""
     unsearched: dict[str, str]
     """Why each file that was not looked at was not. While there are any, "nothing mentions it" cannot be said."""
+    is_mentioned_in_its_language: bool = True
+    """Whether any mention reads as code in the definition's own language."""
 
     @property
     def total(self) -> int:
@@ -161,7 +163,13 @@ def _account(graph: Graph, name: str, meant: Sequence[Node]) -> NameAccount:
         mentions,
         reads + of_overloads,
         unsearched,
+        not meant or any(_is_code_beside(graph, mention, meant[0]) for mention in mentions),
     )
+
+
+def _is_code_beside(graph: Graph, mention: Mention, definition: Node) -> bool:
+    file = graph.files.get(mention.path)
+    return bool(file and mention.reads_as_code and _family(file.language) == _family(definition.language))
 
 
 def _is_signature_of(graph: Graph, function: Node, line: int) -> bool:

@@ -14,6 +14,7 @@ from synapses.query.text_lines import Match, line_around
 _FIELD_KINDS = ("field", "property")
 _LONGEST_CALL = 600
 _MEMBER_ACCESS = re.compile(r"(?:^\s*|[\w)\]?!])(?:\.|->|::)$")
+_TYPE_BEFORE_COLONS = re.compile(r"(?<![\w$])([A-Z]\w+)::$")
 _PARENTHESES = re.compile(r"[()]")
 _CALLEE = re.compile(r"(?:(def|fn|func|function)\s+|(\.))?(\w+)$")
 
@@ -27,12 +28,19 @@ def possible_read(graph: Graph, member: Node, path: str, text: str, match: Match
     if lead.endswith((".", "->", "::")) and _MEMBER_ACCESS.search(lead):
         # Calls of methods have loose ends, by which graph/possible.py has judged them already.
         is_use = member.kind != "method" or not rest.startswith("(")
+        is_use = is_use and not (lead.endswith("::") and _is_path_to_something_else(graph, lead, rest))
     else:
         is_keyword = rest.startswith("=") and not rest.startswith("==") and member.kind in _FIELD_KINDS
         is_use = is_keyword and _may_set_field(graph, member, text[max(match.offset - _LONGEST_CALL, 0) : match.offset])
     if not is_use or not is_visible_from(graph, member, (user := graph.node_at(path, match.line)).id):
         return None
     return Edge(user.id, EdgeKind.REFERENCES, member.id, match.line, len(lead.encode()), len(member.name), POSSIBLE)
+
+
+def _is_path_to_something_else(graph: Graph, lead: str, rest: str) -> bool:
+    """As in `crate::name::item`, or `Vec::name` where the project has no such type."""
+    owner = _TYPE_BEFORE_COLONS.search(lead)
+    return rest.startswith("::") or bool(owner and owner[1] != "Self" and not graph.nodes_named(owner[1]))
 
 
 def _may_set_field(graph: Graph, field: Node, before: str) -> bool:

@@ -38,4 +38,4 @@ def _indentation(line: str) -> int:
 
 def on_one_line(code: str) -> str:
     """Tidies what is left of the layout when several lines are joined."""
-    return code.replace("( ", "(").replace(", )", ")").replace(" )", ")")
+    return code.replace("( ", "(").replace(", )", ")").replace(" )", ")").replace(", }", " }")

@@ -4,18 +4,17 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from synapses.graph.graph import Graph
-from synapses.model.graph import CALLABLE_KINDS, Node
+from synapses.model.graph import Node
 from synapses.query.carve import Carving, Neighbour
 from synapses.query.links import Relation
-from synapses.query.members import with_members
 from synapses.query.usage import Usage
 from synapses.render.allowance import Allowance
+from synapses.render.body import body_of
 from synapses.render.entities import described, heading, name_and_line, summary_text
 from synapses.render.mentions import account_lines
 from synapses.render.neighbours import NeighbourList, is_user, leading_neighbours
-from synapses.render.outline import outline_lines
 from synapses.render.places import fit_lists
-from synapses.render.source import source, source_to_read
+from synapses.render.source import source
 from synapses.render.text import Page, counted, size_of
 from synapses.render.usage import import_lines, sites_in_tests_lines, use_lists, verdict_lines
 
@@ -24,7 +23,6 @@ Section = tuple[str, list[str]]
 _COUNTED_IF_LEFT_OUT = {Relation.IMPLEMENTATION: "implementation", Relation.CALLEE: "callee"}
 _SEE_ALL = "get_impact lists them."
 _FOOTER = 110
-_SHARE_OF_A_CUT_SOURCE = 0.7
 _USERS_WITH_CODE = 10
 _TESTS_WITH_CODE = {"review": 6}
 _FOR_USERS = 1700
@@ -78,7 +76,7 @@ def render_context(
     target, summaries = carving.target, summaries or {}
     page = Page(allowance.characters)
     page.add_shortened(f"# {heading(target)}")
-    body = _body(graph, target, intent, allowance, page.room - _FOOTER, focus)
+    body = body_of(graph, target, intent, allowance, page.room - _FOOTER, focus)
     if target.id in summaries:
         page.add(summary_text(summaries[target.id]), keep=_FOOTER + len(body) + 1)
     page.add(*filter(None, [body]))
@@ -157,30 +155,3 @@ def _user_lines(
     page.add(*import_lines(graph, usage, min(allowance.for_side_list(_FOR_IMPORTS), page.room - size_of(account))))
     page.add(*account)
     return page.lines, sum(each.hidden for each in lists)
-
-
-def _body(graph: Graph, target: Node, intent: str, allowance: Allowance, room: int, focus: int) -> str:
-    """The source, whole if it fits. Of a class or a file that does not fit, its outline says more than a part."""
-    members = with_members(graph, target)[1:]
-    is_read_as_code = target.kind in CALLABLE_KINDS or not members
-    written = source_to_read if allowance.is_for_reading(intent) else source
-    whole = written(graph, target, focus=focus) if is_read_as_code or intent != "plan" else ""
-    fits, characters = 0 < len(whole) <= room, int(room * _SHARE_OF_A_CUT_SOURCE)
-    if is_read_as_code or (focus > target.line and not fits):
-        return whole if fits else source(graph, target, characters, focus)
-    if fits:
-        text = whole
-        members = [
-            node
-            for node in members
-            if node.file != target.file or not target.start_line <= node.line <= target.end_line
-        ]
-    else:
-        before_members = max(min(node.start_line for node in members) - 1, target.line)
-        opening = target._replace(end_line=min(before_members, target.end_line))
-        text = source(graph, opening) if target.parent else ""
-        if len(text) > characters // 4:
-            text = described(target, target.summary)
-            text = text if len(text) < characters else ""
-    for_outline = min(max(characters - len(text), (room - len(text)) // 3), room - len(text)) - 1
-    return "\n".join(filter(None, [text, *outline_lines(graph, target, members, for_outline)]))

@@ -1,16 +1,19 @@
 """How a node or a site is written. Each has its name and its line number together, so that it can be looked up."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from synapses.graph.graph import Graph
 from synapses.model.graph import Node
 from synapses.model.secrets import without_secrets
+from synapses.query.flow import constants_read_by
 from synapses.query.sites import on_one_line, statement_at
-from synapses.render.text import code, counted, escape, shorten
+from synapses.render.text import code, counted, escape, listed, shorten
 
 _NAME_LENGTH = 160
 _CODE_LENGTH = 140
 _SUMMARY_LENGTH = 100
+_CONSTANTS_SHOWN = 4
 
 
 def name_and_line(node: Node, line: int = 0) -> str:
@@ -48,6 +51,17 @@ def summary_text(summary: str) -> str:
     # Shortening must not cut off the mark that says a model wrote it.
     text, mark, _ = summary.partition(" (model-written)")
     return escape(shorten(text, _SUMMARY_LENGTH) + mark)
+
+
+def constants_lines(graph: Graph, functions: Sequence[Node]) -> list[str]:
+    """The values that the code names, which a reader would otherwise ask for next."""
+    constants = list(dict.fromkeys(node for function in functions for node in constants_read_by(graph, function)))
+    files = {function.file for function in functions}
+    written = [
+        described(node) if len(files) == 1 and node.file in files else f"{code(node.file)} {described(node)}"
+        for node in constants
+    ]
+    return [f"- Constants: {listed(written, _CONSTANTS_SHOWN)}"] * bool(written)
 
 
 def code_at(graph: Graph, path: str, line: int) -> str:

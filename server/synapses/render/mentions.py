@@ -7,7 +7,7 @@ from functools import partial
 from synapses.graph.graph import Graph
 from synapses.query.folders import files_of_tests
 from synapses.query.line_sorts import LineSort
-from synapses.query.mentions import Mention, NameAccount
+from synapses.query.mentions import Mention, NameAccount, is_distinctive
 from synapses.query.unseen_callers import Cause, Reason
 from synapses.render.allowance import Allowance
 from synapses.render.entities import located
@@ -16,6 +16,7 @@ from synapses.render.text import Page, code, counted, shorten
 
 _NAMESAKES_NAMED = 3
 _REASONS_SHOWN = 3
+_A_CROWD = 20
 _FOR_LIKELY_MENTIONS = 2800
 _FOR_THEIR_CODE = 900
 _FOR_A_LINE = 300
@@ -44,11 +45,14 @@ def account_lines(graph: Graph, account: NameAccount, allowance: Allowance, room
         page.add(title, *unsearched_lines(account.unsearched))
     elif page.add(title, _counts(account, named=True)) or page.add(title, _counts(account, named=False)):
         page.add(*unsearched_lines(account.unsearched))
-        page.add(*mention_lines(graph, account.mentions, allowance, page.room))
+        for_code = _FOR_THEIR_CODE // (3 if _is_mostly_noise(account) and not is_distinctive(account.name) else 1)
+        page.add(*mention_lines(graph, account.mentions, allowance, page.room, for_code))
     return page.lines
 
 
-def mention_lines(graph: Graph, mentions: Sequence[Mention], allowance: Allowance, room: int) -> list[str]:
+def mention_lines(
+    graph: Graph, mentions: Sequence[Mention], allowance: Allowance, room: int, for_code: int = _FOR_THEIR_CODE
+) -> list[str]:
     """Those that read as code with their lines; the others by number."""
     others = [mention for mention in mentions if not mention.reads_as_code]
     groups = {
@@ -75,7 +79,7 @@ def mention_lines(graph: Graph, mentions: Sequence[Mention], allowance: Allowanc
     for_likely = min(
         room - _FOR_A_COUNT * sum(map(bool, groups.values())), allowance.for_side_list(_FOR_LIKELY_MENTIONS)
     )
-    fit_lists([listed], for_likely, allowance.for_side_list(_FOR_THEIR_CODE))
+    fit_lists([listed], for_likely, allowance.for_side_list(for_code))
     page, waiting = Page(room), [(label, group) for label, group in groups.items() if group]
     page.add(*listed.lines())
     for position, (label, group) in enumerate(waiting, 1):
@@ -128,9 +132,13 @@ def mentions_data(mentions: Iterable[Mention]) -> list[dict[str, str | int]]:
     return [{"file": each.path, "line": each.line, "sort": each.sort.name.lower()} for each in mentions]
 
 
+def _is_mostly_noise(account: NameAccount) -> bool:
+    return not account.is_mentioned_in_its_language and len(account.mentions) > _A_CROWD
+
+
 def _counts(account: NameAccount, *, named: bool) -> str:
     namesakes = account.namesakes
-    whose = counted(len(namesakes), "namesake")
+    whose = f"namesakes ({counted(len(namesakes), 'definition')})"
     if named and len(namesakes) <= _NAMESAKES_NAMED:
         whose = f"namesake{'s' * (len(namesakes) > 1)} ({', '.join(located(node) for node, _ in namesakes)})"
     counts = {
@@ -141,9 +149,10 @@ def _counts(account: NameAccount, *, named: bool) -> str:
         "a library's": account.library,
     }
     text = ", ".join(f"{label} {count:,}" for label, count in counts.items() if count)
-    rest = (
-        f"The other {len(account.mentions):,} may or may not mean it:" if account.mentions else "No other line has it."
-    )
+    rest = "No other line has it."
+    if account.mentions:
+        aside = ", though none reads as a use in its language" * _is_mostly_noise(account)
+        rest = f"The other {len(account.mentions):,} may or may not mean it{aside}:"
     return f"{text[:1].upper()}{text[1:]}. {rest}" if text else rest
 
 

@@ -9,6 +9,7 @@ from synapses.model.graph import CALLABLE_KINDS, Node
 from synapses.model.secrets import is_named_like_a_secret, without_secrets
 from synapses.query.carve import Carving, Neighbour
 from synapses.query.dependants import overriders_of
+from synapses.query.flow import constants_read_by
 from synapses.query.links import Relation
 from synapses.query.targets import is_product_code
 from synapses.render.allowance import Allowance
@@ -58,6 +59,7 @@ _TRACED = {Relation.DATA_SOURCE: 4, Relation.DATA_SINK: 4}
 _RELATED_BY_DEFAULT = 5
 _LEAST_SCORE_TO_EARN_A_PLACE = 0.45
 _FOR_RELATED = 320
+_FOR_CONSTANTS = 160
 _FOR_DETAIL = {"add": 1200}
 _IMPLEMENTATIONS_OF_A_CALLEE = 2
 # Whose source each intent reads, if there is room.
@@ -114,6 +116,9 @@ class NeighbourList:
         listing, leading = self._listing, list(self._named)
         listing.room = room if self._allowance.asked_for else min(room, _FOR_DETAIL.get(self._intent, 0))
         read = self._add_sources(leading, 2) if self._intent == "add" else []
+        if self._allowance.is_for_reading(self._intent):
+            listing.room, constants = min(room, _FOR_CONSTANTS), constants_read_by(self._graph, self._carving.target)
+            leading = [found for found in leading if found.node in constants]
         if self._allowance.asked_for:
             rest = [found for found in self._carving.neighbours if found.distance == 1 and not is_user(found)]
             self._named += [

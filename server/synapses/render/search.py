@@ -8,7 +8,7 @@ from synapses.model.graph import CONTAINER_KINDS, DATA_KINDS
 from synapses.model.secrets import is_named_like_a_secret, without_secrets
 from synapses.query.search.hits import Hit, Results
 from synapses.query.sites import condition_above
-from synapses.render.entities import described, located, name_and_line, summary_text
+from synapses.render.entities import constants_lines, described, located, name_and_line, summary_text
 from synapses.render.source import source_to_read
 from synapses.render.text import Page, code, escape, listed, shorten, size_of
 
@@ -50,6 +50,7 @@ def _add_source(page: Page, graph: Graph, hit: Hit) -> None:
         room = min(page.room - size_of([title, ""]), _SOURCE_LENGTH)
         if text := source_to_read(graph, node, room, focus=hit.lines[0] if hit.lines else 0):
             page.add(title, text)
+            page.add(*constants_lines(graph, [node]))
 
 
 def _why(hit: Hit) -> str:

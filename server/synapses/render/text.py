@@ -12,6 +12,8 @@ DEFAULT_CHARACTERS = 7900
 
 # An underscore between two letters or digits is never emphasis, and identifiers are full of them.
 _MARKUP = re.compile(r"[\\`*\[\]<>|~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
+# A terminal would obey these.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _BACKTICKS = re.compile(r"`+")
 
 
@@ -83,7 +85,7 @@ def fence(text: str, language: str = "") -> str:
 
 
 def one_line(text: str) -> str:
-    return " ".join(text.split())
+    return _CONTROL.sub("\ufffd", " ".join(text.split()))
 
 
 def shorten(text: str, length: int) -> str:

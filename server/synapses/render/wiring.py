@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from synapses.graph.graph import Graph
 from synapses.languages.catalog import language_named
-from synapses.model.graph import WRITE, Edge, EdgeKind, Node
+from synapses.model.graph import TYPE_KINDS, WRITE, Edge, EdgeKind, Node
 from synapses.model.wiring import guards_of
 from synapses.query.carve import Carving
 from synapses.query.endpoints import handlers_of, other_lines_with_path
@@ -12,6 +12,7 @@ from synapses.query.entry_points import NODE_LIMIT, EntryPoints
 from synapses.query.usage import Usage
 from synapses.render.allowance import Allowance
 from synapses.render.application import fitted_line
+from synapses.render.body import body_of
 from synapses.render.entities import heading, located
 from synapses.render.mentions import account_lines, unsearched_lines
 from synapses.render.neighbours import NeighbourList
@@ -20,6 +21,7 @@ from synapses.render.source import source, source_to_read
 from synapses.render.text import Page, code, counted, size_of
 
 _FOR_OTHER_LINES = 320
+_FOR_A_CLASS = 2000
 _FOR_CALLERS = 500
 _FOR_TESTS = 360
 _SHARE_OF_SOURCE = 0.6
@@ -40,7 +42,12 @@ def render_wired_context(
     for position, handler in enumerate(handlers):
         title = f"## Handled by {heading(handler)}" if handler is not target else "## Handled in place"
         room = int(page.room * _SHARE_OF_SOURCE) // (len(handlers) - position)
-        page.add(title, *filter(None, [written(graph, handler, room - len(title))]))
+        if handler.kind in TYPE_KINDS:
+            title += ", through a method that it inherits from a library"
+            text = body_of(graph, handler, "plan", allowance, min(room - len(title), _FOR_A_CLASS))
+        else:
+            text = written(graph, handler, room - len(title))
+        page.add(title, *filter(None, [text]))
     notes = Page(page.room // 4)
     for title, lines in sections:
         notes.add_section(title, lines)
@@ -80,7 +87,9 @@ def entry_point_lines(reached: EntryPoints, room: int) -> list[str]:
         kept = min(
             sum(len(title) + min(size_of(others), _FOR_A_LATER_LINE) + 30 for title, others in later), page.room // 2
         )
-        page.add(*fitted_line(f"{label} ({len(names):,})", names, page.room - kept) or [f"- {label}: {len(names):,}"])
+        # A part of a crowd is only a sample, so it gets half of the room.
+        share = (page.room - kept) // (1 if size_of(names) + 2 * len(names) < page.room - kept else 2)
+        page.add(*fitted_line(f"{label} ({len(names):,})", names, share) or [f"- {label}: {len(names):,}"])
     if reached.stopped_early:
         page.add(f"- The search for routes stopped at {NODE_LIMIT:,} definitions.")
     return page.lines

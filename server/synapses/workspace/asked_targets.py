@@ -63,7 +63,10 @@ def read_targets(workspace: "Workspace", caller: Caller, graph: Graph, target: s
     if isinstance(target, str) and "\n" in text and " " in text and (trace := _trace(graph, text)):
         return trace
     try:
-        return Asked([_target(graph, text)])
+        whole = _target(graph, text)
+        # A list that starts with a slash also reads as one path from another machine.
+        if len(parts) < 2 or "," in whole.node.key:
+            return Asked([whole])
     except UserError as error:
         if isinstance(target, str) and (trace := _trace(graph, text) if " " in text else None):
             return trace

@@ -1,0 +1,83 @@
+"""The answer of the mode `flow`: the condensed code of some functions, their helpers, and where their calls go."""
+
+from collections import deque
+from collections.abc import Sequence
+from sys import maxsize
+
+from synapses.graph.graph import Graph
+from synapses.model.graph import Node
+from synapses.model.secrets import without_secrets
+from synapses.query.condensed_code import condensed
+from synapses.query.flow import callees_of, helpers_among
+from synapses.render.allowance import Allowance
+from synapses.render.entities import constants_lines, located, name_and_line
+from synapses.render.places import by_file_on_one_line, nodes_by_file
+from synapses.render.text import Page, fence, shorten, size_of
+
+_LEGEND = "Condensed: no comments, logging, closing brackets or `if err != nil { return }`. To edit, get the source."
+_STATEMENT_LENGTH = 240
+_FOR_HELPERS = 800
+_FOR_CALLEES = 500
+_MOST_CALLEES_NAMED = 20
+_FOR_WHAT_IS_LEFT_OUT = 200
+# A function of a line or two does what its name says.
+_SHORTEST_WORTH_NAMING = 4
+
+
+def render_flow(graph: Graph, functions: Sequence[Node], allowance: Allowance) -> tuple[str, list[Node]]:
+    """The Markdown, and the functions whose code it shows."""
+    page, shown, left_out = Page(allowance.characters), list[Node](), list[Node]()
+    page.add(_LEGEND)
+    for function in functions:
+        room = page.room - _FOR_WHAT_IS_LEFT_OUT * (len(functions) > 1)
+        lines = _function_lines(graph, function, shown[-1] if shown else None, None if shown else room)
+        (shown if page.add(*lines, keep=page.room - room) else left_out).append(function)
+    page.add(*by_file_on_one_line("Left out; raise token_budget", nodes_by_file(left_out), page.room))
+
+    for_helpers, waiting = min(_FOR_HELPERS, page.room - _FOR_CALLEES), deque(shown)
+    callees: dict[Node, None] = {}
+    while waiting:
+        called = callees_of(graph, caller := waiting.popleft())
+        callees.update(dict.fromkeys(called))
+        for helper in helpers_among(graph, called, caller):
+            lines = _function_lines(graph, helper, shown[-1])
+            if helper not in shown and helper not in left_out and size_of(lines) <= for_helpers:
+                for_helpers -= size_of(lines)
+                page.add(*lines)
+                shown.append(helper)
+                waiting.append(helper)
+    page.add(*constants_lines(graph, shown))
+    further = [
+        node
+        for node in callees
+        if node not in shown and node not in left_out and node.end_line - node.line >= _SHORTEST_WORTH_NAMING
+    ]
+    page.add(*_callee_lines(further, min(_FOR_CALLEES, page.room)))
+    return page.text(), shown
+
+
+def _callee_lines(callees: Sequence[Node], room: int) -> list[str]:
+    """Where not all fit, the longest are named, since they do the work."""
+    longest_first = sorted(callees, key=lambda node: node.line - node.end_line)
+    for count in range(min(len(callees), _MOST_CALLEES_NAMED), 0, -1):
+        (line,) = by_file_on_one_line("They call", nodes_by_file(longest_first[:count]), maxsize)
+        line += f"; and {len(callees) - count:,} shorter" * (count < len(callees))
+        if len(line) < room:
+            return [line]
+    return []
+
+
+def _function_lines(graph: Graph, function: Node, above: Node | None, room: int | None = None) -> list[str]:
+    """With `room`, as much of its start as fits."""
+    title = f"## {name_and_line(function) if above and above.file == function.file else located(function)}"
+    statements = condensed(graph, function)
+    rows = [
+        f"{each.line} {' ' * each.depth}{shorten(without_secrets(each.text), _STATEMENT_LENGTH)}" for each in statements
+    ]
+    lines = [title, fence("\n".join(rows))]
+    if room is None or size_of(lines) <= room:
+        return lines
+    page = Page(room - size_of([title, lines[1].partition("\n")[0] * 2]) - _FOR_WHAT_IS_LEFT_OUT // 2)
+    count = next(count for count, row in enumerate(rows) if not page.add(row))
+    rest = f"Left out: lines {statements[count].line}-{function.end_line}. Raise token_budget."
+    return [title, fence("\n".join(rows[:count])), rest] if count else lines

@@ -1,0 +1,118 @@
+"""The mode `flow`: condensed code."""
+
+import pytest
+
+from synapses.model.errors import UserError
+
+GO = """package shop
+
+const limit = 30
+
+// Pay takes the money.
+func Pay(order int) error {
+	total, err := price(order)
+	if err != nil {
+		slog.Error("no price",
+			slog.Int("order", order),
+		)
+		return err
+	}
+	/* a block
+	comment */
+	if err != nil {
+		refund(order)
+		return err
+	}
+	query := `
+		// not a comment
+		SELECT 1`
+	return build(query).
+		Limit(total, limit)
+}
+
+func price(order int) (int, error) { return order, nil }
+"""
+PYTHON = '''
+    def send(order, password="hunter2"):
+        """Sends it.
+
+        At length.
+        """
+        # Why.
+        logger.info("sending (%s", order)
+        for item in order:
+            if item.is_heavy(
+                ")",
+            ):
+                freight(item)
+        return None
+    '''
+SCRIPT = """
+    export function load(ids) {
+      return ids
+        .map((id) => {
+          const row = read(id);
+          return row;
+        })
+        .filter(Boolean);
+    }
+    """
+
+
+def code_of(answer):
+    return answer.split("```")[1].strip().splitlines()
+
+
+def test_statements_keep_their_lines_and_noise_goes(empty):
+    empty.write({"go.mod": "module shop\n", "pay.go": GO, "send.py": PYTHON, "load.js": SCRIPT})
+    answer = empty.ask("get_context", target="Pay", mode="flow")
+    assert code_of(answer) == [
+        "6 func Pay(order int) error {",
+        "7  total, err := price(order)",
+        "16  if err != nil {",
+        "17   refund(order)",
+        "18   return err",
+        "20  query := ` // not a comment SELECT 1`",
+        "23  return build(query).Limit(total, limit)",
+    ]
+    assert "## `price`:27" in answer
+    assert "- Constants: `limit = 30`:3" in answer
+    assert code_of(empty.ask("get_context", target="send", mode="flow")) == [
+        '1 def send(order, password="…"):',
+        "8  for item in order:",
+        '9   if item.is_heavy(")"):',
+        "12    freight(item)",
+        "13  return None",
+    ]
+    assert code_of(empty.ask("get_context", target="load", mode="flow"))[1:4] == [
+        "2  return ids.map((id) => {",
+        "4    const row = read(id);",
+        "5    return row;",
+    ]
+
+
+def test_the_way_to_an_end_has_each_function_on_it(shop):
+    answer = shop.answer("get_context", target="handle_request", to="sendHTTPRequest", mode="flow")
+    names = [each["qualified_name"] for each in answer.data["functions"]]
+    assert names[:4] == ["handle_request", "checkout", "Stripe.charge_card", "sendHTTPRequest"]
+    assert "No path was found" in shop.ask("get_context", target="apologise", to="log", mode="flow")
+
+
+def test_what_has_no_function_is_said(shop):
+    assert "`TAX_RATE`:1 has no function" in shop.ask("get_context", target=["TAX_RATE", "with_tax"], mode="flow")
+    with pytest.raises(UserError, match="shows functions"):
+        shop.ask("get_context", target="settings.yaml", mode="flow")
+
+
+@pytest.mark.parametrize("budget", [1, 20, 60, 90, 130, 200, 400])
+@pytest.mark.parametrize("target", ["shop/cart.py", "checkout", "nowhere, checkout"])
+def test_it_keeps_to_the_budget_and_says_what_it_left_out(shop, budget, target):
+    answer = shop.answer("get_context", target=target, mode="flow", token_budget=budget)
+    assert len(answer.markdown) <= 4 * budget
+    if budget >= 60 and len(answer.data["functions"]) < (7 if target.endswith(".py") else 1):
+        assert "Left out" in answer.markdown
+
+
+def test_a_list_that_starts_with_a_slash_is_not_one_path(shop):
+    for target in (["/app/shop/money.py", "shop/cart.py"], "/app/shop/money.py, shop/cart.py"):
+        assert len(shop.answer("get_context", target=target).data["answers"]) == 2
