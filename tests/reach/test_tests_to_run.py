@@ -139,6 +139,23 @@ def test_commands_by_name_and_the_methods_that_a_library_calls(project, listed):
     assert listed("clean_email") == ["test_signup"]
 
 
+def test_a_method_under_another_name_and_a_class_that_only_generated_code_makes(project, listed):
+    code = """
+        class Printer:
+            def _print_all(self): ...
+            print_block = _print_all
+        class Loop:
+            @property
+            def next_item(self): ...
+        class AsyncLoop(Loop): ...
+        SOURCE = ["Loop", "AsyncLoop"]
+        """
+    tests = "import a\ndef test_print():\n    a.Printer()\ndef test_loop():\n    run('{{ loop.next_item }}')\n"
+    project.write({"a.py": code.replace("(Loop): ...", "(Loop):\n            next_item = 1"), "tests/test_a.py": tests})
+    assert listed("_print_all") == ["test_print"]
+    assert listed("Loop.next_item") == ["test_loop"]
+
+
 def test_after_a_rename_the_tests_of_the_old_name_come_first(project, listed):
     code = "def old_total():\n    return 1 + 2\ndef other():\n    return 1\n"
     tests = "import a\ndef test_a_other():\n    a.other()\ndef test_total():\n    a.old_total()\ndef test_no(): ...\n"
@@ -192,7 +209,7 @@ def test_where_tests_are_rare_impact_gives_up_guesses_and_says_so_but_follows_an
     code = "class Job:\n    def wind_down(self): ...\n"
     code += chain("sure", "Job().wind_down()") + chain("guessed", "job.wind_down()")
     tests = "import a\ndef test_sure():\n    a.sure400(1)\ndef test_guessed():\n    a.guessed400(a.Job())\n"
-    project.write({"a.py": code, "tests/test_a.py": tests} | {f"more/m{at}.py": "" for at in range(100)})
+    project.write({"a.py": code, "tests/test_a.py": tests})
     answer = impact("Job.wind_down")
     assert [test["name"] for test in answer.data["tests"]] == ["test_sure"]
     assert answer.data["stopped_early"]

@@ -4,11 +4,18 @@ import apsw
 
 from synapses.model.graph import TEST, EdgeRow
 
+_FUNCTIONS = "('function', 'method')"
+
 
 def count_of_test_functions(connection: apsw.Connection) -> int:
-    """Files count too, because the tests of some languages are not told apart."""
-    query = f"SELECT count(*) FROM nodes WHERE flags & {TEST} AND kind IN ('function', 'method', 'file')"
+    """Without closures."""
+    query = f"""SELECT count(*) FROM nodes AS own WHERE flags & {TEST} AND kind IN {_FUNCTIONS}
+                AND NOT EXISTS (SELECT 1 FROM nodes WHERE id = own.parent AND kind IN {_FUNCTIONS})"""
     return int(connection.execute(query).get)
+
+
+def count_of_functions(connection: apsw.Connection) -> int:
+    return int(connection.execute(f"SELECT count(*) FROM nodes WHERE kind IN {_FUNCTIONS}").get)
 
 
 def ids_of_test_code(connection: apsw.Connection, limit: int) -> list[int]:

@@ -33,6 +33,8 @@ class Reach(NamedTuple):
     tests: list[ReachingTest]
     nearest: list[Node]
     """The product code on the way, nearest first."""
+    ways_from_product: int
+    """How many lead straight into the first of the code."""
     stopped_early: bool
 
 
@@ -72,6 +74,7 @@ def reach_of(graph: Graph, code: Sequence[Node], bounds: Bounds) -> Reach:
             if doubt >= 0
         ],
         sorted((node for node in nodes if not node.is_test), key=lambda node: arrivals[node.id].distance),
+        sum(not graph.node(abs(way.source)).is_test for way in ways.into(code[0].id)),
         stopped_early,
     )
 

@@ -10,12 +10,13 @@ from synapses.query.dependants import uses_of
 from synapses.query.members import with_members
 from synapses.query.reach.flow import Bounds, ReachingTest, reach_of
 from synapses.query.reach.instances import inheritors_of
-from synapses.query.reach.likelihood import affinities, is_likely
-from synapses.query.reach.suite import may_have_tests, suite_size
+from synapses.query.reach.likelihood import judged_tests
+from synapses.query.reach.suite import may_have_tests, share_of_test_functions
 from synapses.query.unseen_callers import library_bases
 
-# Applications with thousands of tests take about half of this. Where tests are rare, a long search seldom meets one.
-_MOST_WAYS = 10_000
+# Applications with thousands of tests take a third of this. Where tests are rare, a long search seldom meets one.
+_MOST_WAYS = 20_000
+_SHARE_OF_A_FULL_SUITE = 0.2
 _WAYS_WITH_RARE_TESTS = 300
 # With no more tests than this, there is little to save by choosing among them.
 _FEW_TESTS = 50
@@ -45,10 +46,10 @@ def select_tests(
 
     The search ends after `limit` definitions. Unless it `is_thorough`, it also gives up doubtful ways after a while.
     """
-    if not (graph.derived(suite_size) and graph.derived(may_have_tests)):
+    if not graph.derived(may_have_tests):
         return Selection([], [])
-    tests_for_each_file = min(graph.derived(suite_size) / len(graph.files), 1)
-    ways = max(_MOST_WAYS * tests_for_each_file, _WAYS_WITH_RARE_TESTS)
+    how_well_tested = min(graph.derived(share_of_test_functions) / _SHARE_OF_A_FULL_SUITE, 1)
+    ways = max(_MOST_WAYS * how_well_tested, _WAYS_WITH_RARE_TESTS)
     bounds = Bounds(points=limit or inf, ways_in_doubt=inf if is_thorough else ways)
     own = {node.id for node in code}
     outermost = [node for node in code if node.parent not in own]
@@ -89,15 +90,10 @@ def _ranked(graph: Graph, code: Sequence[Node], bounds: Bounds, *, may_choose: b
     if len(reach.tests) <= _READ_AT_A_GLANCE:
         nearest = sorted(reach.tests, key=lambda test: (test.possible, test.distance, test.node.file, test.node.line))
         return Selection(nearest, [], reach.stopped_early)
-    scored = list(zip(reach.tests, affinities(graph, code[0], reach), strict=True))
-    scored.sort(
-        key=lambda item: (item[0].distance > 1 or item[0].possible, -item[1], item[0].node.file, item[0].node.line)
-    )
     selection = Selection([], [], reach.stopped_early)
-    share = min(len(scored) / graph.derived(suite_size), 1)
-    for position, (test, affinity) in enumerate(scored):
-        is_kept = not may_choose or len(scored) <= _FEW_TESTS or position < _ALWAYS_LISTED
-        (selection.tests if is_kept or is_likely(test, affinity, share) else selection.unlikely).append(test)
+    for position, (test, is_likely) in enumerate(judged_tests(graph, code[0], reach)):
+        is_kept = not may_choose or len(reach.tests) <= _FEW_TESTS or position < _ALWAYS_LISTED
+        (selection.tests if is_kept or is_likely else selection.unlikely).append(test)
     return selection
 
 

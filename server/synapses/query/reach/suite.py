@@ -7,7 +7,7 @@ from synapses.languages.catalog import language_named
 from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, TYPE_KINDS, Node
 from synapses.model.titled_tests import is_titled_test
 from synapses.query.decorators import decorators_of
-from synapses.store.whole_graph import count_of_test_functions, ids_of_test_code
+from synapses.store.whole_graph import count_of_functions, count_of_test_functions, ids_of_test_code
 
 _GO_TEST = re.compile(r"(Test|Example|Fuzz)(?![a-z]|Main$)")
 _MARKS_A_TEST = re.compile(
@@ -70,8 +70,13 @@ def runs_as_a_whole(graph: Graph, node: Node) -> bool:
 
 
 def suite_size(graph: Graph) -> int:
-    """Roughly how many tests there are; 0 only if there is none. Get it with `graph.derived`."""
-    return count_of_test_functions(graph.reader.connection) or len(graph.overlay.files)
+    """Roughly how many tests there are. Get it with `graph.derived`."""
+    return count_of_test_functions(graph.reader.connection)
+
+
+def share_of_test_functions(graph: Graph) -> float:
+    """Among all functions. Get it with `graph.derived`."""
+    return graph.derived(suite_size) / max(count_of_functions(graph.reader.connection), 1)
 
 
 def may_have_tests(graph: Graph) -> bool:

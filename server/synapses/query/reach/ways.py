@@ -45,6 +45,8 @@ _PURPOSE_OF_A_TYPE = re.compile(
     r"__(post_init|attrs_post_init|a?enter|a?exit|a?iter|a?next|await|call|get|set|set_name|init_subclass|getitem)__"
     r"|__invoke|\[Symbol\..*|next|each|Dispose(Async)?|GetEnumerator|ServeHTTP|~.*|operator ?\(\)"
 )
+# In a string, on a value of unknown type, or as the value of another member: `visit_Block = _visit_all`.
+_BEFORE_A_MEMBER = r"(?:[\"'.]|= )"
 _ASKS_FOR_A_FIXTURE = r"(?:usefixtures|getfixturevalue)\(.*[\"']"
 # Standard libraries call these through an interface that the type need not name.
 _CALLED_ON_ANY_OBJECT = re.compile(
@@ -166,7 +168,7 @@ class Ways:
             else:
                 yield self._way(edge)
         yield from (self._way(edge)._replace(condition=condition) for edge in guesses)
-        naming = self._naming(node.name, r"[\"'.]", node) if is_read or not (uses or guesses) else []
+        naming = self._naming(node.name, _BEFORE_A_MEMBER, node) if is_read or not (uses or guesses) else []
         yield from (Way(user, _BY_NAME, condition, True) for user in naming)
         is_used = bool(uses or ((naming or guesses) and not library_bases(graph, owner)))
         if node.is_test and is_set_up(graph, node):
@@ -241,8 +243,20 @@ class Ways:
         types = instances.inheritors_of(self._graph, member, owner)
         for each in types:
             if each.id not in self._made_unseen:
-                self._made_unseen[each.id] = instances.is_made_unseen(self._graph, each, self._making(each))
+                self._made_unseen[each.id] = self._is_made_unseen(each)
         return not any(self._made_unseen[each.id] for each in types)
+
+    def _is_made_unseen(self, type_node: Node) -> bool:
+        sites = self._making(type_node)
+        if instances.is_made_unseen(self._graph, type_node, sites):
+            return True
+        # A base that nothing makes is only there to be inherited, unless product code has its name in a string.
+        naming = (
+            ()
+            if sites or type_node.is_test
+            else self._naming(type_node.name, r"(?<!: )(?<!-> )(?<!\[)[\"']", type_node)
+        )
+        return any(not self._graph.node(user).is_test for user in naming)
 
     def _naming(self, name: str, lead: str, meant: Node | None) -> list[int]:
         """The definitions that write the name after `lead`, on a line where the graph gives it no meaning."""
