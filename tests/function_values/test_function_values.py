@@ -32,3 +32,15 @@ def test_the_export_has_the_call_of_an_inherited_constructor(project):
     with project.write({"a.py": code}).workspace.reading() as graph:
         calls = {(row["to"], row["certainty"]) for row in exported_rows(graph) if row["kind"] == "CALLS"}
     assert calls == {("a.py::Child", "resolved"), ("a.py::Base.__init__", "possible")}
+
+
+def test_the_export_leads_from_a_file_to_what_sets_its_variables(project):
+    with project.write({"a.py": "def load(): ...\ntable = load()\n"}).workspace.reading() as graph:
+        calls = {(row["from"], row["certainty"]) for row in exported_rows(graph) if row["kind"] == "CALLS"}
+    assert calls == {("a.py::table", "resolved"), ("a.py", "possible")}
+
+
+def test_the_export_says_when_it_met_a_bound(project):
+    assert not project.write({"a.py": "def job(): ...\nheld = job\n"}).run("export").stderr
+    done = project.write({"b.py": "from a import job\n" + "print(job)\n" * 2000}).run("export")
+    assert "met a bound for 1 function, the first of them a.py::job." in done.stderr

@@ -7,8 +7,10 @@ import click
 
 from synapses.cli.parameters import FOLDER
 from synapses.cli.project import open_workspace
+from synapses.function_values.calls import all_value_calls
 from synapses.render.export import write_graphml, write_jsonl
 from synapses.render.export_mermaid import write_mermaid
+from synapses.render.text import counted
 
 _WRITERS = {"jsonl": write_jsonl, "graphml": write_graphml, "mermaid": write_mermaid}
 
@@ -30,4 +32,10 @@ def export(folder: Path | None, format_name: str) -> None:
     """
     with open_workspace(folder) as workspace, workspace.reading() as graph:
         _WRITERS[format_name](graph, sys.stdout.buffer)
-    sys.stdout.flush()
+        sys.stdout.flush()
+        if format_name != "mermaid" and (cut_short := graph.derived(all_value_calls).cut_short):
+            click.echo(
+                f"Some calls through function values may be missing: the search met a bound for "
+                f"{counted(len(cut_short), 'function')}, the first of them {cut_short[0].key}.",
+                err=True,
+            )

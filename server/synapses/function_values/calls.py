@@ -26,6 +26,12 @@ class ValueCall(NamedTuple):
         return f"{self.passed_in}:{self.passed_on_line}"
 
 
+class FoundCalls(NamedTuple):
+    calls: list[ValueCall]
+    cut_short: list[Node]
+    """The functions whose search met a bound, so that more calls may reach them."""
+
+
 def value_calls_of(graph: Graph, nodes: Iterable[Node]) -> list[ValueCall]:
     """Quick enough for every answer about these definitions."""
     candidates = [node for node in nodes if node.kind in CALLABLE_KINDS][:_MOST_FUNCTIONS_OF_A_QUESTION]
@@ -33,19 +39,19 @@ def value_calls_of(graph: Graph, nodes: Iterable[Node]) -> list[ValueCall]:
     known = graph.derived(_no_answers_yet)
     if functions and functions not in known:
         flow = _flow(graph, characters=200_000, steps=2_000, for_each=1_000, finds_callees=False)
-        known[functions] = _followed(flow, functions)
+        known[functions] = _followed(flow, functions).calls
     return known.get(functions, [])
 
 
-def all_value_calls(graph: Graph) -> list[ValueCall]:
-    """Product code comes first, so that it is tests which a very large project's bounds leave out."""
+def all_value_calls(graph: Graph) -> FoundCalls:
+    """Get it with `graph.derived`. Product code comes first, so that a large project's bounds leave out tests."""
     named = {edge.target for edge in graph.edges_of_kind(EdgeKind.REFERENCES) if is_mention_as_value(edge)}
     callables = {node.id: node for node in graph.all_nodes() if node.kind in CALLABLE_KINDS}
     # Only one that is decorated or local can be a value with no edge to show it.
     unnamed = (node for node in callables.values() if node.start_line < node.line or node.parent in callables)
     named.update(node.id for node in unnamed if not node.is_test and is_value(graph, node))
     functions = [node for node in callables.values() if node.id in named]
-    flow = _flow(graph, characters=3_000_000, steps=30_000, for_each=200, finds_callees=False)
+    flow = _flow(graph, characters=8_000_000, steps=60_000, for_each=200, finds_callees=False)
     return _followed(flow, sorted(functions, key=lambda node: node.is_test))
 
 
@@ -81,12 +87,16 @@ def _flow(graph: Graph, *, characters: int, steps: int, for_each: int, finds_cal
     return Flow(graph, Bounds(characters, steps, for_each, finds_callees))
 
 
-def _followed(flow: "Flow", functions: Iterable[Node]) -> list[ValueCall]:
-    functions = list(functions)
+def _followed(flow: "Flow", functions: Iterable[Node]) -> FoundCalls:
+    functions, cut_short = list(functions), []
     for function in functions:
+        before = flow.times_bounded
         flow.follow(function)
         flow.run()
-    return [call for function in functions for call in _value_calls(function, flow.calls.get(function, {}))]
+        if flow.times_bounded > before:
+            cut_short.append(function)
+    calls = [call for function in functions for call in _value_calls(function, flow.calls.get(function, {}))]
+    return FoundCalls(calls, cut_short)
 
 
 def _value_calls(function: Node, calls: "dict[Spot, Spot]") -> Iterator[ValueCall]:

@@ -40,6 +40,7 @@ class Flow(Moves):
         self.graph = graph
         self.calls: dict[Function, dict[Spot, Spot]] = defaultdict(dict)
         """For each function, the calls that it reaches, each with where it was passed."""
+        self.times_bounded = 0
         self._bounds = bounds
         self._files: dict[str, CodeFile] = {}
         self._characters = 0
@@ -61,6 +62,7 @@ class Flow(Moves):
             if not flow_syntax(self.graph.files[path].language).is_known:
                 return None
             if self._characters > self._bounds.characters:
+                self.times_bounded += 1
                 return None
             self._files[path] = self.graph.derived(CodeFiles).open(path)
             self._characters += len(self._files[path].text)
@@ -220,7 +222,9 @@ class Flow(Moves):
         return [holder, *(one for one in namesakes if one.kind == "field" and one.parent in related)]
 
     def _is_spent(self, function: Function) -> bool:
-        return not self._steps_left or self._steps[function] >= self._bounds.steps_for_each_function
+        is_spent = not self._steps_left or self._steps[function] >= self._bounds.steps_for_each_function
+        self.times_bounded += is_spent
+        return is_spent
 
     def _enter(self, function: Function, call: Spot, argument: Argument, value: Carried) -> None:
         if self._is_spent(value.function) or not (written := self._written(function)):
@@ -304,6 +308,7 @@ class Flow(Moves):
         return Spot(file, node) if file and node else None
 
     def _spots(self, edges: list[Edge]) -> Iterator[Spot]:
+        self.times_bounded += len(edges) > _MOST_SITES
         for edge in edges[:_MOST_SITES]:
             file = None if edge.is_import or edge.manual else self.file(self.graph.path_of(edge.source))
             if file and (node := file.expression_at(edge.line, edge.column)):
