@@ -98,7 +98,7 @@ class FragmentLowering(FactBuilder):
         outer = self.source, self._fragment
         self.source, self._fragment = bytes(fragment.text), fragment
         known = len(self._drafts)
-        yield _parser(self.file.language.grammar).parse(self.source).root_node
+        yield parser_for(self.file.language.grammar).parse(self.source).root_node
         if len(self._drafts) > known:
             self._move_definitions(list(self._drafts.values())[known:], fragment)
         self.source, self._fragment = outer
@@ -147,5 +147,5 @@ def _starts_of_lines(text: bytes) -> list[int]:
 
 
 @cache
-def _parser(name: str) -> Parser:
+def parser_for(name: str) -> Parser:
     return Parser(grammar(name))

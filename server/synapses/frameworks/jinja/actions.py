@@ -9,7 +9,7 @@ from synapses.frameworks.engine.uses import Use
 from synapses.languages._templates.forms import RENDERS
 from synapses.languages._templates.keys import nearest_to, template_key
 from synapses.languages.jinja.syntax import tags_in
-from synapses.model.graph import POSSIBLE, Node
+from synapses.model.graph import OUTLINE_KINDS, POSSIBLE, Node
 
 _ATTRIBUTE = re.compile(rb"""^[^#\n]*?\b\w*template(?:_name)? ?= ?["']([\w./-]+)["']""", re.MULTILINE)
 _URL_TAG = re.compile(rb"""\s*["']([\w.:-]+)["']""")
@@ -51,6 +51,8 @@ def request_by_name(use: Use, name: re.Match[bytes]) -> Request:
     form = _FORM.search(text, max(name.start() - _LONGEST_FORM_TAG, 0), name.start())
     methods = ("POST",) if form and _POSTS.match(text, form.start()) else ()
     owner = use.code.graph.node_at(use.source.path, line)
+    while owner.kind in OUTLINE_KINDS:
+        owner = use.code.graph.node(owner.parent)
     return Request(methods, named_url_text(name[1].decode()), True, owner.id, place)
 
 

@@ -44,3 +44,7 @@ class TemplateDialect(Dialect):
     @evaluates(forms.GIVEN)
     def form_template_variable(self, scope: Symbol, name: str) -> MaybeValue:
         return self.given_to(scope.file, name)
+
+    @evaluates(forms.LINKED_FILE)
+    def form_linked_file(self, scope: Symbol, path: str) -> MaybeValue:
+        return self.program.dialect_for("html").find_module(path, scope)

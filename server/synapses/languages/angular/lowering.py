@@ -8,6 +8,7 @@ from synapses.extract.builder import CALLS, REFERENCES
 from synapses.extract.expressions import instance
 from synapses.extract.fragments import Fragment, Span, span_of
 from synapses.extract.special_forms import EACH
+from synapses.languages._templates.html import add_html_facts
 from synapses.languages._templates.markup import Opening, after_brackets, interpolations_in, split_outside_brackets
 from synapses.languages.components.expressions import MarkupExpressions
 from synapses.languages.typescript.markup_forms import (
@@ -146,3 +147,4 @@ class Lowering(AngularMarkup):
     def lower(self, root: Node) -> None:
         self.publish_as([self.file.path])
         self.lower_template(Span(0, len(self.source)), instance(DECLARED(owner_key(self.file.path))))
+        add_html_facts(self)

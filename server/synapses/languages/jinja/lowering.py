@@ -12,6 +12,7 @@ from synapses.extract.fragments import Span, span_of
 from synapses.extract.special_forms import EACH
 from synapses.extract.walker import Locals
 from synapses.languages._templates.forms import ATTRIBUTE, RENDERS, TEMPLATE
+from synapses.languages._templates.html import add_html_facts
 from synapses.languages._templates.lowering import TemplateLowering
 from synapses.languages.jinja import forms
 from synapses.languages.jinja.syntax import STRING, Tag, as_python, names_of, tags_in
@@ -52,6 +53,7 @@ class Lowering(TemplateLowering, lowering.Lowering):
                 self._end(tag)
             elif tag.name not in _WITHOUT_EXPRESSIONS:
                 _TAGS.get(tag.name, Lowering._library_tag)(self, tag)
+        add_html_facts(self)
 
     def on_expression_statement(self, node: Node) -> Expr:
         return self.on_parenthesized_expression(node)

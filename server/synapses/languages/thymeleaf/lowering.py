@@ -9,6 +9,7 @@ from synapses.extract.fragments import Span, span_of
 from synapses.extract.special_forms import EACH
 from synapses.languages._templates.elements import ElementLowering
 from synapses.languages._templates.forms import ATTRIBUTE, GIVEN
+from synapses.languages._templates.html import add_html_facts
 from synapses.languages._templates.markup import Attribute, Opening, after_brackets
 from synapses.languages.java import lowering
 from synapses.languages.thymeleaf.forms import GETTER
@@ -29,6 +30,7 @@ class Lowering(ElementLowering, lowering.Lowering):
     def lower(self, root: Node) -> None:
         self.publish_as([self.file.path.rpartition("resources/templates/")[2].removesuffix(".html")])
         self.lower_markup(Span(0, len(self.source)))
+        add_html_facts(self)
 
     def lower_text(self, span: Span) -> None:
         if self.file.source.find(b"[[", *span) >= 0:
