@@ -1,17 +1,14 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-import synapses
+from support.altered_build import PACKAGE, with_line_replaced
 from synapses.index.cache import GRAPH_MAKING_FOLDERS, GRAPH_MAKING_MODULES
 
-PACKAGE = Path(synapses.__file__).parent
 FILES = {
     "shop/cart.py": """
         class Cart:
@@ -38,14 +35,6 @@ def shop(project):
 def sites_in(output):
     """Each site's text, under its heading."""
     return {block.partition("\n")[0]: block for block in output.split("\n\n")[1:]}
-
-
-def with_a_bug(folder, path, line, faulty_line):
-    """The environment of a copy of Synapses in which one line is replaced. Workers get the parent's import path."""
-    file = shutil.copytree(PACKAGE, folder / "synapses") / path
-    assert line in file.read_text()
-    file.write_text(file.read_text().replace(line, faulty_line))
-    return os.environ | {"PYTHONPATH": str(folder), "HOME": str(folder)}
 
 
 def test_explain_follows_each_site_to_its_outcome(shop):
@@ -107,7 +96,7 @@ def test_syntax_errors_are_counted_until_they_are_mended(shop):
 
 def test_a_fault_in_the_resolver_stays_visible(shop, tmp_path):
     line = "        if type(found) is Named or not extended or isinstance(value, Module):"
-    environment = with_a_bug(tmp_path, "resolve/members.py", line, f"        assert name != 'lost'\n{line}")
+    environment = with_line_replaced(tmp_path, "resolve/members.py", line, f"        assert name != 'lost'\n{line}")
     # Enough files for workers to resolve them.
     shop.write({f"use{number}.py": "from shop.cart import Cart\nCart().lost()\n" for number in range(70)})
     first = shop.run("index", env=environment)
@@ -122,9 +111,27 @@ def test_a_fault_in_the_resolver_stays_visible(shop, tmp_path):
     assert len(json.loads(shop.run("index", "--json", env=environment).stdout)["faults"]) == 68
 
 
+def test_a_fault_in_a_frameworks_rule_stays_visible_until_its_cause_goes(shop, tmp_path):
+    line = "    path = _PARAMETER.sub(_parameter, written"
+    environment = with_line_replaced(
+        tmp_path, "frameworks/route_paths.py", line, f"    assert written != '/lost'\n{line}"
+    )
+    views = "from flask import Flask\nfrom paths import CART\napp = Flask('')\n@app.get(CART)\ndef cart(): ...\n"
+    shop.write({"views.py": views, "paths.py": "CART = '/lost'\n"})
+    assert "Synapses failed on 1 of the lines" in shop.run("index", env=environment).stdout
+    assert "views.py:4: AssertionError" in shop.run("routes", env=environment).stderr
+    doctor = shop.run("doctor", env=environment)
+    assert doctor.returncode == 1 and "views.py:4: AssertionError" in doctor.stdout
+    assert "AssertionError in route_paths.py" in shop.run("explain", "views.py:4", env=environment).stdout
+    mended = shop.write({"paths.py": "CART = '/cart'\n"}).run("routes", env=environment)
+    assert "/cart" in mended.stdout and not mended.stderr
+
+
 def test_a_fault_in_a_lowering_leaves_its_traceback_in_the_log(shop, tmp_path):
     line = "        interface, nodes = builder.finish()"
-    environment = with_a_bug(tmp_path, "extract/extractor.py", line, f"        assert 'pay' not in path\n{line}")
+    environment = with_line_replaced(
+        tmp_path, "extract/extractor.py", line, f"        assert 'pay' not in path\n{line}"
+    )
     done = shop.run("index", env=environment)
     assert "shop/pay.py: Synapses failed on it: AssertionError" in done.stdout
     assert "Synapses failed on shop/pay.py\nTraceback" in done.stderr and "assert 'pay' not in path" in done.stderr

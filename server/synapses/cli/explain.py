@@ -34,7 +34,12 @@ def explain(place: str, root: Path | None, depth: int) -> None:
         path, line = _indexed_path(graph, written_path), int(number)
         if not 1 <= line <= (last := graph.file_node(path).end_line):
             raise UserError(f"{path} has lines 1 to {last:,}.")
-        click.echo("\n".join(explanation_lines(graph, path, line, explain_line(graph, path, line), depth)))
+        sites = explain_line(graph, path, line)
+        click.echo("\n".join(explanation_lines(graph, path, line, sites, depth)))
+        traced = {fault.cause for site in sites for fault in site.trace.faults}
+        for file, at, cause in graph.reader.resolver_faults():
+            if (file, at) == (path, line) and cause not in traced:
+                click.echo(f"\nSynapses failed here, which is a bug: {cause}. `index --rebuild` logs the traceback.")
         if error_line := graph.reader.syntax_errors().get(path):
             click.echo(f"\nThe parser met a syntax error at line {error_line}, and may have lost sites after it.")
 

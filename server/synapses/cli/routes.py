@@ -5,8 +5,10 @@ from pathlib import Path
 
 import click
 
+from synapses.cli.index import fault_lines, skipped_lines
 from synapses.cli.parameters import FOLDER
 from synapses.cli.project import open_workspace
+from synapses.index.skipped import unread_sources
 from synapses.query.endpoints import Endpoint, endpoints
 
 _MAX_NAME_WIDTH = 60
@@ -25,7 +27,7 @@ def routes(folder: Path | None, as_json: bool, with_tests: bool) -> None:
       synapses routes --json | jq '.[] | select(.guards == []) | .name'
     """
     with open_workspace(folder) as workspace, workspace.reading() as graph:
-        every = endpoints(graph)
+        every, unread, faults = endpoints(graph), unread_sources(graph), graph.reader.resolver_faults()
     found = [one for one in every if with_tests or not one.route.is_test]
     if as_json:
         click.echo(json.dumps([_data(one) for one in found], indent=2))
@@ -36,6 +38,9 @@ def routes(folder: Path | None, as_json: bool, with_tests: bool) -> None:
             click.echo(
                 f"{one.method:7} {one.path:{width}}  {', '.join(served) or f'{one.route.file}:{one.route.line}'}"
             )
+    if unread or faults:
+        gaps = ["There may be more.", *(["Skipped:", *skipped_lines(unread)] if unread else []), *fault_lines(faults)]
+        click.echo("\n".join(gaps), err=True)
     if len(found) < len(every):
         click.echo(f"Tests declare {len(every) - len(found)} more; --tests lists them.", err=True)
     elif not found:

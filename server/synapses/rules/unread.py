@@ -29,7 +29,7 @@ def unread_files(code: Code, rules: Sequence[Rule], check_for: Callable[[Rule, S
 
 
 def unresolved_lines(code: Code, checks: Sequence[Check]) -> list[Violation]:
-    """Where the resolver itself failed. That is no fault of the project's, so it is only a warning."""
+    """Where Synapses itself failed. That is no fault of the project's, so it is only a warning."""
     found = []
     for path, line, cause in code.graph.reader.resolver_faults():
         file = code.selection.ids.get(path)

@@ -21,7 +21,8 @@ CREATE TABLE published(key TEXT, file INTEGER, PRIMARY KEY (key, file)) WITHOUT 
 CREATE TABLE pending(file INTEGER PRIMARY KEY);
 CREATE TABLE resolutions(file INTEGER PRIMARY KEY, generation, edge_count, resolved_calls, lookups BLOB);
 CREATE TABLE syntax_errors(file INTEGER PRIMARY KEY, line INTEGER);
-CREATE TABLE faults(file INTEGER, line INTEGER, cause TEXT, PRIMARY KEY (file, line, cause)) WITHOUT ROWID;
+CREATE TABLE faults(file INTEGER, line INTEGER, cause TEXT, is_of_scan,
+                    PRIMARY KEY (file, line, cause)) WITHOUT ROWID;
 CREATE TABLE nodes(id INTEGER PRIMARY KEY, parent, kind, name TEXT, qualified_name, line, "column", start_line,
                    end_line, flags, signature, summary, fingerprint);
 CREATE TABLE edges(source INTEGER, kind INTEGER, target INTEGER, place INTEGER, origin INTEGER,
@@ -119,4 +120,4 @@ class GraphWriter:
         self._connection.executemany("INSERT OR IGNORE INTO edges VALUES (?, ?, ?, ?, ?)", edges)
         self._connection.executemany("INSERT OR IGNORE INTO loose_ends VALUES (?, ?, ?, ?, ?, ?)", loose_ends)
         for line, cause, _ in faults:
-            self._connection.execute("INSERT OR IGNORE INTO faults VALUES (?, ?, ?)", (file_id, line, cause))
+            self._connection.execute("INSERT OR IGNORE INTO faults VALUES (?, ?, ?, 0)", (file_id, line, cause))

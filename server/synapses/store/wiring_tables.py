@@ -83,8 +83,11 @@ class WiringTables:
         self._connection.execute("DELETE FROM unscanned")
 
     def set_scan(self, file_id: int, scan: Scan | None) -> None:
+        self._connection.execute("DELETE FROM faults WHERE file = ? AND is_of_scan", (file_id,))
         if scan:
             self._connection.execute("REPLACE INTO scans VALUES (?, ?, ?)", (file_id, scan.ends, scan.lookups))
+            for line, cause, _ in scan.faults:
+                self._connection.execute("INSERT OR IGNORE INTO faults VALUES (?, ?, ?, 1)", (file_id, line, cause))
         else:
             self._connection.execute("DELETE FROM scans WHERE file = ?", (file_id,))
 

@@ -65,7 +65,7 @@ class Scanner:
                         ends += _run(use, _MAX_WRAPPERS, iter(range(_MAX_CALLERS)))
                 except (RecursionError, LookupError, TypeError, ValueError, AttributeError, AssertionError) as error:
                     # As in the resolver, code that would not compile costs one site only.
-                    faults.append(fault_row(error, name.start_point[0] + 1 if name else 0))
+                    faults.append(fault_row(error, name.start_point[0] + 1 if name else 1))
         return Scan(packed(ends), self._code.finish_file(), tuple(self._changed), faults)
 
     def _names_with_rules(self, source: Source, rulebook: Rulebook, marked: Sequence[str]) -> list[Node | None]:
