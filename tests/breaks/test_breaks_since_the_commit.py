@@ -1,5 +1,8 @@
 import json
 import random
+from unittest.mock import Mock
+
+import pytest
 
 from synapses.breaks import check
 from synapses.project.caller import Caller
@@ -81,12 +84,13 @@ def test_a_module_that_git_ignores_is_not_missing(project):
     assert broken(project.workspace) == ["p/a.py:3 p/__init__.py has no nothing"]
 
 
-def test_a_failure_of_the_check_is_no_all_clear(project, monkeypatch, caplog):
+@pytest.mark.parametrize("error", [IndexError, RecursionError])
+def test_a_failure_of_the_check_is_no_all_clear(project, monkeypatch, caplog, error):
     project.write({"money.py": MONEY, "app.py": APP}).commit().write({"app.py": APP + "    tax(2)\n"})
-    monkeypatch.setattr(check, "misfit", lambda *_: [][0])
+    monkeypatch.setattr(check, "misfit", Mock(side_effect=error))
     answer = ask(project, "validate")
     assert "The check is incomplete" in answer.markdown
-    assert answer.data.problems[0].startswith("app.py:4 was not checked: IndexError")
+    assert answer.data.problems[0].startswith(f"app.py:4 was not checked: {error.__name__}")
     caplog.clear()
 
 
@@ -130,3 +134,9 @@ def test_a_run_of_edits_gives_what_a_fresh_check_does(project):
         fresh.close()
         seen.update(found)
     assert len(seen) > 5
+
+
+def test_a_lost_entry_point_is_found_among_any_number_of_lost_names(project):
+    steps = "".join(f"def step_{number}(): ...\n" for number in range(300))
+    project.write({"cli.py": steps, "pyproject.toml": '[project.scripts]\nrun = "cli:step_299"\n'}).commit()
+    assert broken(project.write({"cli.py": ""}).workspace) == ["pyproject.toml:2 step_299 was removed from cli.py"]

@@ -38,3 +38,15 @@ def test_another_kernel_has_no_definitions_and_a_damaged_notebook_is_reported(pr
     with project.write({"a.ipynb": json.dumps(julia), "b.ipynb": '{"cells": [{'}).workspace.reading() as graph:
         assert [node.name for node in graph.all_nodes()] == ["a.ipynb"]
         assert graph.skipped == {"b.ipynb": "it is not valid JSON"}
+
+
+def test_the_old_format_is_reported_and_not_taken_for_an_empty_notebook(project):
+    old = {"nbformat": 3, "worksheets": [{"cells": [{"cell_type": "code", "input": ["x = 1"]}]}]}
+    with project.write({"a.ipynb": json.dumps(old)}).workspace.reading() as graph:
+        assert graph.skipped == {"a.ipynb": "it is in a notebook format before version 4"}
+
+
+def test_a_name_in_a_cell_that_is_not_python_is_a_mention(project):
+    cells = [{"cell_type": "code", "source": ["%%bash\n", "python -m prep load_rows"]}]
+    project.write({"prep.py": "def load_rows(): ...\n", "study.ipynb": json.dumps({"cells": cells}, indent=1)})
+    assert "python -m prep load_rows" in project.run("impact", "load_rows").stdout

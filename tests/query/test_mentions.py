@@ -165,6 +165,13 @@ def test_the_old_name_is_listed_after_a_rename(empty):
     assert "Page.aspx" not in empty.ask("validate") + empty.ask("get_impact", diff="HEAD")
 
 
+def test_an_answer_says_when_not_all_old_names_were_looked_for(empty):
+    empty.write({"a.py": "".join(f"def step_{number}(): ...\n" for number in range(201))}).commit()
+    empty.write({"a.py": ""})
+    for answer in (empty.ask("validate"), empty.ask("get_impact", diff="HEAD")):
+        assert "201 names are gone, and only 200 were looked for" in answer
+
+
 def test_an_ordinary_word_that_is_removed_brings_no_flood(empty):
     two = "class A:\n    def save(self): ...\nclass B:\n    def save(self): ...\n"
     others = {"b.py": "def f(x):\n    x.save()  # save it\n", "p.html": "<p>We save</p>\n{{ a.save }}\n"}

@@ -89,8 +89,7 @@ def _breakages_in(difference: Difference, path: str) -> Iterator[tuple[int, Brea
             breakage = _breakage_at(difference, use)
         except (RecursionError, LookupError, TypeError, ValueError, AttributeError, AssertionError) as error:
             # Code that no compiler would accept can trip a language's rules. That costs this site only.
-            if not isinstance(error, RecursionError):
-                difference.unchecked.setdefault(path, Fault(*fault_row(error, use.place >> LINE_SHIFT)))
+            difference.unchecked.setdefault(path, Fault(*fault_row(error, use.place >> LINE_SHIFT)))
             continue
         if (
             breakage

@@ -23,7 +23,7 @@ from synapses.model.graph import (
     Node,
     file_id_of,
 )
-from synapses.query.old_names import MAX_OLD_NAMES, gone_definitions
+from synapses.query.old_names import gone_definitions
 from synapses.query.text_lines import indexed_lines_with_word, line_around
 from synapses.resolve.symbols import OWNER_KINDS
 from synapses.store.wiring_tables import WiringTables
@@ -72,8 +72,7 @@ def names_of_lost_definitions(difference: Difference) -> Iterator[BrokenUse]:
     after = difference.after.graph
     if not (after.overlay.wiring or WiringTables(after.reader.connection).in_use()):
         return
-    gone = gone_definitions(difference.before.graph, after, difference.interfaces)[:MAX_OLD_NAMES]
-    for node in gone:
+    for node in gone_definitions(difference.before.graph, after, difference.interfaces):
         was = difference.before.symbol(node.id)
         if was is None or not _is_written_outside_code(after, node):
             continue

@@ -14,7 +14,7 @@ from synapses.query.changes import Change, affected_by, changes_between
 from synapses.query.folders import files_of_tests
 from synapses.query.impact import Impact, impact_of
 from synapses.query.left_behind import LeftBehind
-from synapses.query.old_names import gone_definitions, old_names_still_written
+from synapses.query.old_names import gone_definitions, old_names_still_written, unsought_old_names
 from synapses.query.reach.changed_code import select_tests_of_changes
 from synapses.query.reach.selection import Selection
 from synapses.query.usage import usage_of_changes
@@ -35,7 +35,9 @@ def change_items(workspace: Workspace, graph: Graph) -> list[Item]:
     changes = changes_between(old, graph, texts, find_left_behind=False)
     changes = [change._replace(left_behind=_broken_by(graph, change, broken)) for change in changes]
     reported = {(use.file, use.line) for use in broken}
-    old_names = old_names_still_written(graph, gone_definitions(old, graph, texts), reported)
+    gone = gone_definitions(old, graph, texts)
+    old_names = old_names_still_written(graph, gone, reported)
+    gaps += unsought_old_names(gone)
     tests = select_tests_of_changes(graph, changes, old_names, TEST_WALK_LIMIT)
     impact = impact_of(graph, usage_of_changes(graph, affected_by(changes)), depth=1, tests=tests)
     still_written = [
@@ -46,6 +48,7 @@ def change_items(workspace: Workspace, graph: Graph) -> list[Item]:
     ]
     in_tests = files_of_tests(graph, {use.file for use in broken})
     entry_points = impact.entry_points.found
+    gaps += ["The search for routes stopped at its limit, so there may be more."] * impact.entry_points.stopped_early
     only_routes = all(found.node.kind == "route" for found in entry_points)
     groups = [
         group("Broken", [_broken_item(use) for use in broken if use.file not in in_tests])._replace(expanded=True),

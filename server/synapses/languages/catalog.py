@@ -53,6 +53,8 @@ class Language(NamedTuple):
     """A language whose library this one uses too."""
     holds_secrets: bool = False
     """Whether only keys may be indexed or shown."""
+    has_unindexed_text: bool = False
+    """Whether the search index lacks the text of its files, so that a search for a name has to read them."""
     comment: str = "// {}"
     """How to write a comment of one line. Empty for prose, which only talks about such comments."""
     must_import: bool = False

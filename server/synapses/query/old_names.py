@@ -58,6 +58,14 @@ def old_names_still_written(
     return found
 
 
+def unsought_old_names(gone: Iterable[Node]) -> list[str]:
+    """A sentence, if there are more than `old_names_still_written` looks for."""
+    count = len({node.name for node in gone})
+    return [f"{count:,} names are gone, and only {MAX_OLD_NAMES} were looked for in the text."] * (
+        count > MAX_OLD_NAMES
+    )
+
+
 def _can_be_named_from_afar(graph: Graph, node: Node) -> bool:
     if is_test_case(graph, node):
         return False

@@ -104,5 +104,6 @@ def _files_that_may_have(graph: Graph, word: str) -> Collection[str]:
 
 def _descriptive_files(graph: Graph) -> list[str]:
     names = {file.language for file in graph.files.values()}
-    descriptive = {name for name in names if language_named(name).tier == 2 or language_named(name).holds_secrets}
+    languages = map(language_named, names)
+    descriptive = {one.name for one in languages if one.tier == 2 or one.holds_secrets or one.has_unindexed_text}
     return [path for path, file in graph.files.items() if file.language in descriptive]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from synapses.breaks.use import BrokenUse
 from synapses.graph.graph import Graph
-from synapses.query.old_names import gone_definitions, old_names_still_written
+from synapses.query.old_names import gone_definitions, old_names_still_written, unsought_old_names
 from synapses.rules.baseline import split_known
 from synapses.rules.violation import Report, Violation
 
@@ -43,6 +43,8 @@ class Validation(NamedTuple):
     """False if there was no earlier state: then no reference was checked, and every violation counts as new."""
     still_written: tuple[OldNameLine, ...] = ()
     """They may be uses, as in a template, but need not be. Code comes before comments and documents."""
+    unsought: tuple[str, ...] = ()
+    """Why `still_written` may not be all."""
 
 
 def compare(
@@ -78,8 +80,9 @@ def compare(
 
 def with_old_names(validation: Validation, old_graph: Graph, graph: Graph, edited: Collection[str]) -> Validation:
     reported = {(use.file, use.line) for use in validation.broken}
-    old_names = old_names_still_written(graph, gone_definitions(old_graph, graph, edited), reported)
+    gone = gone_definitions(old_graph, graph, edited)
+    old_names = old_names_still_written(graph, gone, reported)
     mentions = [(each.gone.name, mention) for each in old_names for mention in each.mentions]
     mentions.sort(key=lambda found: (not found[1].reads_as_code, found[1].sort))
     lines = tuple(OldNameLine(each.path, each.line, name, each.shown(graph)) for name, each in mentions)
-    return validation._replace(still_written=lines)
+    return validation._replace(still_written=lines, unsought=tuple(unsought_old_names(gone)))

@@ -12,7 +12,7 @@ from synapses.project.caller import Caller
 from synapses.query.changes import Change, affected_by, changes_between
 from synapses.query.dependants import Dependant
 from synapses.query.impact import Impact, impact_of
-from synapses.query.old_names import gone_definitions, old_names_still_written
+from synapses.query.old_names import gone_definitions, old_names_still_written, unsought_old_names
 from synapses.query.reach.changed_code import select_tests_of_changes
 from synapses.query.reach.flow import ReachingTest
 from synapses.query.revision import texts_at
@@ -69,12 +69,14 @@ def _of_diff(workspace: "Workspace", graph: Graph, revision: str, allowance: All
     since = code(shorten(revision, 60))
     gaps = shorten(", ".join(f"{code(path)} ({reason})" for path, reason in not_compared.items()), characters // 4)
     gaps = gaps and f"\n\nChanged, but not compared: {gaps}"
+    gone = gone_definitions(old, graph, texts)
+    gaps += "".join(f"\n\n{sentence}" for sentence in unsought_old_names(gone))
     characters -= len(gaps)
     if not changes:
         markdown = shorten(f"No indexed code has changed since {since}.", characters)
         return Answer(markdown + gaps, {"changes": []} | ({"not_compared": not_compared} if gaps else {}))
     reported = {(site.node.file, site.line) for change in changes for site in change.left_behind}
-    old_names = old_names_still_written(graph, gone_definitions(old, graph, texts), reported)
+    old_names = old_names_still_written(graph, gone, reported)
     usage = usage_of_changes(graph, affected_by(changes))
     impact, page = impact_of(graph, usage, tests=select_tests_of_changes(graph, changes, old_names)), Page(characters)
     page.add_shortened(f"# Impact of {counted(len(changes), 'change')} since {since}")

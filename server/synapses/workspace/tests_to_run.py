@@ -7,7 +7,7 @@ from synapses.graph.graph import Graph
 from synapses.model.graph import Node
 from synapses.query.changes import changes_between
 from synapses.query.members import with_members
-from synapses.query.old_names import gone_definitions, old_names_still_written
+from synapses.query.old_names import gone_definitions, old_names_still_written, unsought_old_names
 from synapses.query.reach.changed_code import select_tests_of_changes
 from synapses.query.reach.selection import Selection, select_tests
 from synapses.query.revision import texts_at
@@ -36,10 +36,11 @@ def tests_of_changes(
     """Of the working tree, unsaved text included. Raises UserError if git cannot compare."""
     texts, not_compared = texts_at(graph, workspace.index, revision)
     old = workspace.index.with_edits(graph, texts)
-    old_names = old_names_still_written(graph, gone_definitions(old, graph, texts))
+    gone = gone_definitions(old, graph, texts)
+    old_names = old_names_still_written(graph, gone)
     selection = select_tests_of_changes(graph, changes_between(old, graph, texts), old_names, is_thorough=True)
     gaps = [f"{path} changed, but was not compared: {reason}." for path, reason in not_compared.items()]
-    return _to_run(workspace, graph, selection, gaps, with_unlikely)
+    return _to_run(workspace, graph, selection, [*gaps, *unsought_old_names(gone)], with_unlikely)
 
 
 def tests_of_targets(workspace: "Workspace", graph: Graph, asked: Asked, *, with_unlikely: bool = False) -> TestsToRun:

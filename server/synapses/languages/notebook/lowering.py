@@ -28,6 +28,8 @@ class Lowering(FragmentLowering, lowering.Lowering):
             return
         if document.has_error:
             raise Unextractable("it is not valid JSON")
+        if _entry(notebook, "worksheets"):
+            raise Unextractable("it is in a notebook format before version 4")
         for cell in self._code_cells(notebook):
             with self.reading(cell) as tree:
                 self.visit_children(tree)

@@ -55,6 +55,7 @@ def validation_markdown(
     heading = [
         verdict,
         f"An old name is still written on {counted(len(written), 'line')}." if written else "",
+        *result.unsought,
         f"Checked {counted(rule_count, 'rule')}." if rule_count else "The project has no rules.",
         f"Other violations: {others}." if others else "",
     ]
