@@ -73,10 +73,12 @@ class Calls:
             subjects = [one for one in evaluator.values(receiver) if not isinstance(one, Instance | Definition)]
             if subjects and (found := self._method(operation, receiver, [*subjects], call)):
                 return found
+        if syntax.list_types and (callee := call.part("callee")) and callee.node.type in syntax.list_types:
+            return [Items(tuple(call.arguments()[0]))]
         if call.last_name in syntax.imports and (specifier := next(iter(call.arguments()[0]), None)):
             modules = evaluator.followed(evaluator.code.meaning_at(call.source, specifier.node) or ())
             return [value for module in modules for value in evaluator.variables.exported(module) or [module]]
-        return [value for callee in self.callees(call) for value in self._result(callee, call)]
+        return [value for one in self.callees(call) for value in self._result(one, call)]
 
     def returned(self, callee: Definition | Lambda, call: Expression | None) -> list[Value]:
         if isinstance(callee, Definition):

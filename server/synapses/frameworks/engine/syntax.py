@@ -99,6 +99,8 @@ class Syntax:
         """Functions that import the module which their argument names."""
         self.sets_fields_outside: bool = table.get("sets_fields_outside", False)
         """Whether a type has no body that sets its fields."""
+        self.list_types = frozenset[str](table.get("list_types", ()))
+        """Types of node that make a list when they stand as the callee, as in `[]string{"a"}`."""
         self.has_bare_keys: bool = table.get("has_bare_keys", False)
 
     def form(self, node: Node | None) -> Form:

@@ -18,6 +18,7 @@ from synapses.frameworks.engine.values import (
     Frame,
     Instance,
     Items,
+    Lambda,
     Library,
     Operand,
     Parameter,
@@ -196,7 +197,9 @@ class Use:
     def _step(self, operand: Operand, name: str) -> list[Operand]:
         found: list[Operand] = []
         for value in self.evaluator.values(operand):
-            if isinstance(value, Library | Instance) and value.maker:
+            if name == "$result":
+                found += self.evaluator.calls.returned(value, None) if isinstance(value, Lambda | Definition) else ()
+            elif isinstance(value, Library | Instance) and value.maker:
                 found += self._arguments(value.maker, name)
             elif isinstance(value, Entries) and name in value.entries:
                 found.append(value.entries[name])

@@ -64,9 +64,12 @@ def global_guard(use: Use) -> Iterator[End]:
 
 def for_routes(use: Use) -> Iterator[End]:
     guards, site = guards_of(use, use.operands("guards")), (use.owner.id, use.place)
+    receiver = use.expression.receiver()
+    exceptions = use.evaluator.items(receiver.arguments()[0]) if receiver and receiver.last_name == "exclude" else []
+    excluded = tuple((method or ANY_METHOD, path) for one in exceptions for path, method in _route_filters(use, one))
     for item in use.items("routes"):
         for path, method in _route_filters(use, item):
-            yield Middleware(_USUAL_VERSION, path, guards, False, *site, method)
+            yield Middleware(_USUAL_VERSION, path, guards, False, *site, method, excluded)
         controller = handler_of(use, item).node
         methods = [use.code.syntax_of(one) for one in use.code.children(controller)] if controller else []
         yield from (Middleware(method.identity, "", guards, False, *site) for method in methods if method)
