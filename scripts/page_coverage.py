@@ -2,7 +2,9 @@
 
     python scripts/page_coverage.py [--missing] FOLDER ...
 
-A folder is one of server/synapses/languages. The first figure is coverage.py's, of statements and branches together.
+A folder is one of server/synapses/languages, such as `python` or `_c_family`. The pages of all languages are run, as
+those of a template language test its host's code too. The first figure is coverage.py's branch coverage, which counts
+statements and branches together.
 """
 
 import argparse
@@ -22,7 +24,7 @@ OF_THE_EDIT_CHECK = ("certainty.py", "generated_constructors.py")
 sys.path.insert(0, str(REPOSITORY / "tests"))
 
 
-def index_pages(folder: str, scratch: Path) -> None:
+def index_pages(scratch: Path) -> None:
     from support.pages import sections
     from support.project import Project
     from synapses.index import worker, workers
@@ -30,11 +32,11 @@ def index_pages(folder: str, scratch: Path) -> None:
     def ask_in_this_process(_: object, action: str, payload: object) -> object:
         return marshal.loads(marshal.dumps(worker.answer(action, marshal.loads(marshal.dumps(payload)))))
 
-    pages = sorted((REPOSITORY / "tests/languages/pages" / folder).glob("*.md"))
+    pages = sorted((REPOSITORY / "tests/languages/pages").glob("*/*.md"))
     # Workers start isolated, where coverage cannot follow them.
     with patch.object(workers._Worker, "ask", ask_in_this_process):
         for number, section in enumerate(section for page in pages for section in sections(page)):
-            project = Project(scratch / f"{folder}{number}", git=False)
+            project = Project(scratch / f"project{number}", git=False)
             project.write({path: code.encode() for path, code in section.files.items()})
             with project.workspace.reading():
                 pass
@@ -49,8 +51,7 @@ def main() -> None:
     measurement = coverage.Coverage(data_file=None, branch=True, include=f"{LANGUAGES}/*")
     with tempfile.TemporaryDirectory() as scratch, measurement.collect():
         os.environ["SYNAPSES_HOME"] = scratch
-        for folder in arguments.folders:
-            index_pages(folder, Path(scratch))
+        index_pages(Path(scratch))
     for folder in arguments.folders:
         # Only the edit check runs these, and it has tests of its own.
         files = [str(file) for file in sorted((LANGUAGES / folder).glob("*.py")) if file.name not in OF_THE_EDIT_CHECK]
