@@ -32,3 +32,8 @@ def test_no_routes_says_what_was_looked_for(project):
     done = project.write({"sums.py": "def add(): ..."}).run("routes")
     assert (done.returncode, done.stdout) == (0, "")
     assert "FastAPI" in done.stderr
+
+
+def test_a_source_file_that_was_skipped_may_hold_routes(project):
+    done = project.write({"urls.py": b"\0"}).run("routes")
+    assert "There may be more" in done.stderr and "urls.py: binary" in done.stderr

@@ -10,7 +10,6 @@ from synapses.frameworks.engine.source import Source
 from synapses.frameworks.engine.syntax import Form, text_of
 from synapses.frameworks.engine.texts import concatenations, formatted
 from synapses.frameworks.engine.values import (
-    MAX_ALTERNATIVES,
     NOTHING,
     Definition,
     Entries,
@@ -35,6 +34,7 @@ _OWN_MEMBER = re.compile(rb"(?:self|this)(?:\.\w+)+")
 # Most holes in the URLs of tests are of this form, and following them finds nothing.
 _ID_OF_A_ROW = re.compile(rb"(?:(?:self|this)\.)?[a-z]\w*(?<!self)(?<!this)\.(id|pk|uuid|code|slug)")
 _MAX_DEPTH = 60
+_SMALL_TABLE = 16
 _STEPS_PER_QUESTION = 3_000
 
 
@@ -304,7 +304,7 @@ class Evaluator:
         if not keys:
             # An unknown key can pick any entry of a small table.
             tables = [one.entries for one in containers if isinstance(one, Entries) and not one.rest]
-            return self.each(entry for table in tables if len(table) <= MAX_ALTERNATIVES for entry in table.values())
+            return self.each(entry for table in tables if len(table) <= _SMALL_TABLE for entry in table.values())
         return [value for container in containers for key in keys for value in self.member(container, key)]
 
     def _list(self, expression: Expression) -> list[Value]:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice, product
 
-from synapses.frameworks.engine.values import MAX_ALTERNATIVES, Text, hole
+from synapses.frameworks.engine.values import Text, hole
 
+_MAX_COMBINATIONS = 16
 _MAX_LENGTH = 2_000
 _PLACEHOLDER = re.compile(r"\{(\w*)(?:[:!][^{}]*)?\}|%(?:\((\w+)\))?[-+#\d.]*[sdivqfr]")
 _ABSOLUTE = re.compile(r"\w+://")
@@ -15,7 +16,7 @@ def concatenations(parts: Iterable[Sequence[Text]]) -> list[Text]:
     """Each part is a list of alternatives."""
     return [
         Text("".join(part.text for part in chosen)[:_MAX_LENGTH], sum((part.parameters for part in chosen), ()))
-        for chosen in islice(product(*parts), MAX_ALTERNATIVES)
+        for chosen in _combinations(list(parts))
     ]
 
 
@@ -35,7 +36,7 @@ def formatted(template: Text, positional: Sequence[Sequence[Text]], named: Mappi
 def joined_paths(parts: Iterable[Sequence[Text]]) -> list[Text]:
     """With one slash between the parts. One that names a host starts afresh."""
     found = []
-    for chosen in islice(product(*parts), MAX_ALTERNATIVES):
+    for chosen in _combinations(list(parts)):
         text = ""
         for part in chosen:
             is_start = not text or _ABSOLUTE.match(part.text)
@@ -47,3 +48,8 @@ def joined_paths(parts: Iterable[Sequence[Text]]) -> list[Text]:
 def best_known(texts: Sequence[Text]) -> Sequence[Text]:
     """A default stands for a value that comes from outside, so those without holes win if there are any."""
     return [text for text in texts if text.is_whole] or texts
+
+
+def _combinations(parts: Sequence[Sequence[Text]]) -> Iterable[tuple[Text, ...]]:
+    """Where only one part varies, as the variable of a loop does, none is left out."""
+    return islice(product(*parts), max([_MAX_COMBINATIONS, *map(len, parts)]))

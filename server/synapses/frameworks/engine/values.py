@@ -11,7 +11,8 @@ from synapses.frameworks.engine.source import Source
 from synapses.frameworks.engine.syntax import Form, contains, text_of
 from synapses.model import graph
 
-MAX_ALTERNATIVES = 16
+# Enough for a loop over all the routers of a large application.
+_MAX_ALTERNATIVES = 200
 _NAMED_ARGUMENTS = (Form.KEYWORD, Form.PAIR)
 
 FunctionKey = tuple[str, int]
@@ -184,6 +185,6 @@ def distinct(values: Iterable[Value]) -> list[Value]:
     for value in values:
         if value not in found:
             found.append(value)
-            if len(found) == MAX_ALTERNATIVES:
+            if len(found) == _MAX_ALTERNATIVES:
                 break
     return found

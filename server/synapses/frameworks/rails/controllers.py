@@ -1,6 +1,7 @@
 """Finds the method that `stories#show` names, and the callbacks that run before it."""
 
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import NamedTuple
 
 from synapses.frameworks.ends import Guard
@@ -27,6 +28,7 @@ class Controllers:
         self._use = use
         self._code = use.code
         self._callbacks: dict[int, list[_Callback]] = {}
+        self._method = cache(partial(method_of, use))
 
     def named(self, path: str) -> Node | None:
         """By its file first, because a project can spell `api` as `API`."""
@@ -54,7 +56,7 @@ class Controllers:
                 names = [one for one in names if one != name]
             if applies and not is_skipped:
                 names.insert(0 if is_first else len(names), name)
-        methods = [method_of(self._use, controller, name) for name in names]
+        methods = [self._method(controller, name) for name in names]
         return tuple((name, method.id if method else 0) for name, method in zip(names, methods, strict=True))
 
     def _declared(self, owner: Node) -> Iterator[_Callback]:
