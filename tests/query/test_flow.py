@@ -54,7 +54,8 @@ SCRIPT = """
           const row = read(id);
           return row;
         })
-        .filter(Boolean);
+        .filter(Boolean) // it's `no` (empty one
+        .map((row) => row + ' // ');
     }
     """
 
@@ -84,10 +85,11 @@ def test_statements_keep_their_lines_and_noise_goes(empty):
         "12    freight(item)",
         "13  return None",
     ]
-    assert code_of(empty.ask("get_context", target="load", mode="flow"))[1:4] == [
+    assert code_of(empty.ask("get_context", target="load", mode="flow"))[1:] == [
         "2  return ids.map((id) => {",
         "4    const row = read(id);",
         "5    return row;",
+        "7   .filter(Boolean).map((row) => row + ' // ');",
     ]
 
 
@@ -116,3 +118,24 @@ def test_it_keeps_to_the_budget_and_says_what_it_left_out(shop, budget, target):
 def test_a_list_that_starts_with_a_slash_is_not_one_path(shop):
     for target in (["/app/shop/money.py", "shop/cart.py"], "/app/shop/money.py, shop/cart.py"):
         assert len(shop.answer("get_context", target=target).data["answers"]) == 2
+
+
+def test_a_route_that_a_library_serves_names_the_classes_to_read(empty):
+    views = """
+        from rest_framework import routers, serializers, viewsets
+        from rest_framework.decorators import action
+
+        class OrderSerializer(serializers.Serializer): ...
+
+        class Orders(viewsets.ModelViewSet):
+            serializer_class = OrderSerializer
+            def get_queryset(self): ...
+            @action(detail=True, methods=["post"])
+            def cancel(self, request, pk): ...
+
+        router = routers.SimpleRouter()
+        router.register("orders", Orders, basename="order")
+        """
+    answer = empty.write({"api.py": views}).answer("get_context", target="POST /orders", mode="flow")
+    assert "inherits. Its fields name `api.py` `OrderSerializer`:4." in answer.markdown
+    assert [each["name"] for each in answer.data["functions"]] == ["get_queryset"]

@@ -15,6 +15,7 @@ from synapses.query.sites import on_one_line
 
 _MOST_LINES_JOINED = 40
 _STRING = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
+_QUOTED = re.compile(rf"{_STRING.pattern}|`[^`]*`?")
 _LONG_QUOTES = re.compile(r'"""|`')
 _ONLY_CLOSES = re.compile(r"[\])};,\s]*|end")
 _OPENS_A_BLOCK = re.compile(r"(?:\)|=>|\||\belse|\btry)\s*\{$|\bdo(?: \|.*\|)?$")
@@ -86,11 +87,25 @@ def _code_lines(graph: Graph, function: Node) -> Iterator[Statement]:
             line, number = " ".join([line, *rest]).partition("*/")[2].strip(), number + len(rest)
         elif marker and line.startswith(marker):
             continue
-        elif len(quotes := _LONG_QUOTES.findall(line if '"""' in line else _STRING.sub("", line))) % 2:
-            rest = until(quotes[-1])
+        elif quote := _quote_left_open(line, marker):
+            rest = until(quote)
             line, number = " ".join([line, *rest]), number + len(rest)
+        else:
+            line = _before_comment(line, marker)
         if line and not (function.language == "python" and line.startswith(('"""', 'r"""')) and line.endswith('"""')):
             yield Statement(first, len(written.expandtabs(4)) - len(written.expandtabs(4).lstrip()), line)
+
+
+def _before_comment(line: str, marker: str) -> str:
+    """Lines are joined, and what follows a comment would seem to be in it."""
+    masked = _QUOTED.sub(lambda found: "_" * len(found[0]), line)
+    start = masked.find(f" {marker}") if marker else -1
+    return line[:start].rstrip() if start > 0 else line
+
+
+def _quote_left_open(line: str, marker: str) -> str:
+    quotes = _LONG_QUOTES.findall(line if '"""' in line else _STRING.sub("", _before_comment(line, marker)))
+    return str(quotes[-1]) if len(quotes) % 2 else ""
 
 
 def _without_error_returns(statements: list[Statement]) -> Iterator[Statement]:

@@ -21,7 +21,17 @@ def functions_in(graph: Graph, target: Node) -> list[Node]:
     members = (member for holder in holders for member in with_members(graph, holder))
     functions = [node for node in members if node.kind in CALLABLE_KINDS or node.kind == "property"]
     outermost = [node for node in functions if node == target or outermost_function(graph, node) == node]
-    return outermost or [target] * (target.kind == "route")
+    if target.kind in WIRED_KINDS:
+        # Of a class that serves a route, some methods serve other routes.
+        outermost = [node for node in outermost if node in holders or not _is_a_handler(graph, node)]
+    return outermost or [target] * (target.kind == "route" and not holders)
+
+
+def classes_named_by_fields(graph: Graph, owner: Node) -> list[Node]:
+    """A library's method finds the project's code through them, as a view's does its serializer."""
+    fields = [node for node in with_members(graph, owner) if node.kind in DATA_KINDS]
+    edges = (edge for node in (owner, *fields) for edge in graph.outgoing(node.id) if edge.kind == EdgeKind.REFERENCES)
+    return [node for node in graph.nodes(edge.target for edge in edges).values() if node.kind == "class"]
 
 
 def callees_of(graph: Graph, function: Node) -> list[Node]:
@@ -52,6 +62,10 @@ def constants_read_by(graph: Graph, function: Node) -> list[Node]:
         and node.line == node.end_line
         and "=" in node.signature
     ]
+
+
+def _is_a_handler(graph: Graph, function: Node) -> bool:
+    return any(edge.kind == EdgeKind.HANDLED_BY for edge in graph.incoming(function.id))
 
 
 def _implementations(graph: Graph, method: Node) -> Iterator[Node]:

@@ -5,28 +5,34 @@ from collections.abc import Sequence
 from sys import maxsize
 
 from synapses.graph.graph import Graph
-from synapses.model.graph import Node
+from synapses.model.graph import TYPE_KINDS, Node
 from synapses.model.secrets import without_secrets
 from synapses.query.condensed_code import condensed
-from synapses.query.flow import callees_of, helpers_among
+from synapses.query.endpoints import handlers_of
+from synapses.query.flow import callees_of, classes_named_by_fields, helpers_among
 from synapses.render.allowance import Allowance
 from synapses.render.entities import constants_lines, located, name_and_line
 from synapses.render.places import by_file_on_one_line, nodes_by_file
-from synapses.render.text import Page, fence, shorten, size_of
+from synapses.render.text import Page, code, fence, listed, shorten, size_of
 
 _LEGEND = "Condensed: no comments, logging, closing brackets or `if err != nil { return }`. To edit, get the source."
 _STATEMENT_LENGTH = 240
 _FOR_HELPERS = 800
 _FOR_CALLEES = 500
 _MOST_CALLEES_NAMED = 20
+_CLASSES_NAMED = 4
 _FOR_WHAT_IS_LEFT_OUT = 200
 # A function of a line or two does what its name says.
 _SHORTEST_WORTH_NAMING = 4
 
 
-def render_flow(graph: Graph, functions: Sequence[Node], allowance: Allowance) -> tuple[str, list[Node]]:
-    """The Markdown, and the functions whose code it shows."""
+def render_flow(
+    graph: Graph, functions: Sequence[Node], helped: Sequence[Node], notes: Sequence[str], allowance: Allowance
+) -> tuple[str, list[Node]]:
+    """The Markdown, and the functions whose code it shows. The helpers of the `helped` follow the `functions`."""
     page, shown, left_out = Page(allowance.characters), list[Node](), list[Node]()
+    for note in notes:
+        page.add(shorten(note, page.room // 8))
     page.add(_LEGEND)
     for function in functions:
         room = page.room - _FOR_WHAT_IS_LEFT_OUT * (len(functions) > 1)
@@ -39,7 +45,8 @@ def render_flow(graph: Graph, functions: Sequence[Node], allowance: Allowance) -
     while waiting:
         called = callees_of(graph, caller := waiting.popleft())
         callees.update(dict.fromkeys(called))
-        for helper in helpers_among(graph, called, caller):
+        is_helped = caller in helped or caller not in functions
+        for helper in helpers_among(graph, called, caller) if is_helped else ():
             lines = _function_lines(graph, helper, shown[-1])
             if helper not in shown and helper not in left_out and size_of(lines) <= for_helpers:
                 for_helpers -= size_of(lines)
@@ -54,6 +61,16 @@ def render_flow(graph: Graph, functions: Sequence[Node], allowance: Allowance) -
     ]
     page.add(*_callee_lines(further, min(_FOR_CALLEES, page.room)))
     return page.text(), shown
+
+
+def inherited_handler_notes(graph: Graph, target: Node) -> list[str]:
+    notes = []
+    for handler in handlers_of(graph, target):
+        if handler.kind in TYPE_KINDS:
+            named = listed([located(node) for node in classes_named_by_fields(graph, handler)], _CLASSES_NAMED)
+            served = f"{code(target.name)} is served by a library's method, which {located(handler)} inherits."
+            notes.append(served + f" Its fields name {named}." * bool(named))
+    return notes
 
 
 def _callee_lines(callees: Sequence[Node], room: int) -> list[str]:

@@ -1,7 +1,6 @@
 """The get_context operation."""
 
 from collections.abc import Sequence
-from itertools import chain
 from typing import TYPE_CHECKING, Literal
 
 import attrs
@@ -9,35 +8,32 @@ import attrs
 from synapses.graph.graph import Graph
 from synapses.knowledge.operations.packet import build_packet
 from synapses.model.errors import UserError
-from synapses.model.graph import WIRED_KINDS, EdgeKind, Node
+from synapses.model.graph import WIRED_KINDS, Node
 from synapses.model.wiring import guards_of
 from synapses.project.caller import Caller
 from synapses.query.application import application_in
 from synapses.query.carve import Carving, carve
 from synapses.query.endpoints import handlers_of
-from synapses.query.flow import functions_in
 from synapses.query.folders import ROOT, folder_of, package_node
 from synapses.query.intents import Intent, profile_for
 from synapses.query.overview import packages_of
-from synapses.query.routes import find_routes
 from synapses.query.targets import folder_named
 from synapses.query.tests import with_tests
 from synapses.query.usage import usage_of
 from synapses.render.allowance import Allowance
 from synapses.render.application import application_lines
 from synapses.render.context import Section, least_for_source, neighbours_for, overloads_section, render_context
-from synapses.render.entities import located, node_data
-from synapses.render.flow import render_flow
+from synapses.render.entities import node_data
 from synapses.render.intent_sections import intent_sections
 from synapses.render.neighbours import leading_neighbours
 from synapses.render.outline import render_outline
 from synapses.render.overview import CHARACTERS_PER_PACKAGE, render_map
-from synapses.render.route import render_routes
-from synapses.render.text import Page, escape, shorten
+from synapses.render.text import escape
 from synapses.render.trace import render_trace
 from synapses.render.usage import usage_data
 from synapses.render.wiring import render_wired_context
 from synapses.workspace.asked_targets import Asked, Target, allowance_of, answer_each, as_text, read_targets
+from synapses.workspace.flows import flow_answer, path_answer
 from synapses.workspace.operation import Answer, Operation, argument
 
 if TYPE_CHECKING:
@@ -82,14 +78,14 @@ def get_context(workspace: "Workspace", caller: Caller, arguments: ContextArgume
             raise UserError("`to` takes one target.")
 
         if mode == "flow":
-            return _flow(graph, asked, ends.targets[0].node if ends else None, allowance)
+            return flow_answer(graph, asked, ends.targets[0].node if ends else None, allowance)
         if len(asked.targets) > 1 and arguments.intent == "understand":
             # Whoever reads several things gives a budget so that all their source fits.
             allowance = allowance._replace(asked_for=False)
 
         def answer(target: Target, share: Allowance) -> Answer:
             if ends:
-                return _path(graph, target.node, ends.targets[0].node, share)
+                return path_answer(graph, target.node, ends.targets[0].node, share)
             if mode == "outline":
                 markdown, nodes = render_outline(graph, target.node, share.characters)
                 return Answer(markdown, {"target": node_data(target.node), "outline": list(map(node_data, nodes))})
@@ -168,45 +164,6 @@ def _of_wired(
     guards = guards_of(target) if target.kind == "route" else []
     data = {"target": node_data(target), "handlers": list(map(node_data, handlers)), "guards": guards}
     return Answer(render_wired_context(graph, usage, carving, sections, allowance), data | {"senders": senders})
-
-
-def _path(graph: Graph, start: Node, end: Node, allowance: Allowance) -> Answer:
-    routes = find_routes(graph, start, end)
-    backwards = None if routes.found else find_routes(graph, end, start)
-    if backwards:
-        routes = backwards._replace(exhaustive=routes.exhaustive and backwards.exhaustive)
-    found = [
-        [
-            node_data(node)
-            | ({"edge": edge.kind.name, "site": edge.line, "possible": edge.possible} if edge else {})
-            | ({"passed_at": passed_at} if passed_at else {})
-            for node, edge, passed_at in hops
-        ]
-        for hops in routes.found
-    ]
-    is_reversed = bool(backwards and found)
-    data = {"hops": found[0] if found else [], "other_routes": found[1:], "reversed": is_reversed}
-    return Answer(render_routes(graph, start, end, routes, is_reversed, allowance), data)
-
-
-def _flow(graph: Graph, asked: Asked, end: Node | None, allowance: Allowance) -> Answer:
-    nodes = [node for target in asked.targets for node in (target.node, *target.overloads)]
-    if end:
-        routes = next((routes for node in nodes if (routes := find_routes(graph, node, end)).found), None)
-        if not routes:
-            return _path(graph, nodes[0], end, allowance)
-        nodes = [hop.node for hop in routes.found[0] if not hop.edge or hop.edge.kind != EdgeKind.OVERRIDES] + nodes[1:]
-        nodes = [node for node in nodes if node.parent or node == end]
-    functions = {node: functions_in(graph, node) for node in nodes}
-    failures = [*asked.failures, *(f"{located(node)} has no function." for node in nodes if not functions[node])]
-    if not any(functions.values()):
-        raise UserError("\n".join([*failures, "Mode `flow` shows functions: leave it out for anything else."]))
-    page = Page(allowance.characters)
-    for failure in failures:
-        page.add(shorten(failure, page.room // 8))
-    wanted = list(dict.fromkeys(chain.from_iterable(functions.values())))
-    markdown, shown = render_flow(graph, wanted, allowance._replace(characters=page.room))
-    return Answer("\n".join([*page.lines, markdown]), {"functions": list(map(node_data, shown)), "failures": failures})
 
 
 def _map(workspace: "Workspace", graph: Graph, target: Node, characters: int) -> Answer:
