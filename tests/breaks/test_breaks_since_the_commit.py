@@ -140,3 +140,10 @@ def test_a_lost_entry_point_is_found_among_any_number_of_lost_names(project):
     steps = "".join(f"def step_{number}(): ...\n" for number in range(300))
     project.write({"cli.py": steps, "pyproject.toml": '[project.scripts]\nrun = "cli:step_299"\n'}).commit()
     assert broken(project.write({"cli.py": ""}).workspace) == ["pyproject.toml:2 step_299 was removed from cli.py"]
+
+
+def test_a_new_method_of_an_interface_is_asked_of_any_number_of_classes(project):
+    classes = "".join(f"class Shape{number} extends Base {{}}\n" for number in range(301))
+    shapes = {"Shape.java": "interface Shape {}\n", "Base.java": "abstract class Base implements Shape {}\n"}
+    project.write(shapes | {"All.java": classes}).commit()
+    assert len(broken(project.write({"Shape.java": "interface Shape { int area(); }\n"}).workspace)) == 301

@@ -216,7 +216,7 @@ class Difference:
                 if required and (old or any(node.parent == parent for node in required)):
                     type_ids.update([parent], (node.parent for node in required if not new))
         types = [symbol for type_id in graph.nodes(type_ids) if (symbol := self.after.symbol(type_id))]
-        types += [subtype for symbol in types for subtype in self.after.subtypes(symbol) or ()]
+        types += [subtype for symbol in types for subtype in self.after.subtypes(symbol, however_many=True) or ()]
         found = {symbol.file.path for symbol in types}
         for symbol in types:
             certainty, node_id = self.after.certainty(symbol.file), symbol.file.first_node_id + symbol.id

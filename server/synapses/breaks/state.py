@@ -168,13 +168,13 @@ class CodeState:
             return symbol.name not in (symbol.file.dialect.root_type, *self.certainty(descendant.file).empty_bases)
         return self.is_open(symbol)
 
-    def subtypes(self, type_symbol: Symbol) -> list[Symbol] | None:
-        """None if there are too many to look at."""
+    def subtypes(self, type_symbol: Symbol, *, however_many: bool = False) -> list[Symbol] | None:
+        """None if there are too many to look at for one site."""
         found = [type_symbol.file.first_node_id + type_symbol.id]
         for node_id in found:
             sources = {edge.source for edge in self.graph.incoming(node_id) if edge.kind in _DERIVING}
             found += sorted(sources.difference(found))
-            if len(found) > _MAX_SUBTYPES:
+            if len(found) > _MAX_SUBTYPES and not however_many:
                 return None
         return list(filter(None, map(self.symbol, found[1:])))
 
