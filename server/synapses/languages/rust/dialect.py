@@ -16,9 +16,12 @@ from synapses.languages.rust.crates import (
     paths_in,
     renaming_key,
 )
-from synapses.languages.rust.methods import PLAIN, Methods
+from synapses.languages.rust.implementations import Implementations
+from synapses.languages.rust.methods import Methods
+from synapses.languages.rust.overloads import Overloads
 from synapses.languages.rust.projections import ProjectingBindings
 from synapses.languages.rust.special_forms import SpecialForms, collected
+from synapses.languages.rust.standard_types import PLAIN, StandardTypes
 from synapses.languages.rust.type_syntax import PRIMITIVES, VISIBLE
 from synapses.model.facts import EXPORT_ONLY
 from synapses.model.forms import ARGUMENTS, FUNCTION, TAG, TYPE_ARGUMENTS, Call, Expr
@@ -71,7 +74,10 @@ class Dialect(dialect.Dialect):
 
     def __init__(self, resolver: "Resolver", language: Language) -> None:
         super().__init__(resolver, language)
+        self.standard_types = StandardTypes(self)
+        self.implementations = Implementations(self)
         self.methods = Methods(self)
+        self._overloads = Overloads(self)
         self.special_forms = evaluators_of(SpecialForms(self))
         self.new_bindings = partial(ProjectingBindings, self)
 
@@ -155,7 +161,7 @@ class Dialect(dialect.Dialect):
         return self.methods.missing(receiver, name, role, scope)
 
     def choose_overloads(self, callee: Named, call: Call, scope: Symbol) -> Sequence[Symbol] | None:
-        return self.methods.choose(callee, call, scope)
+        return self._overloads.choose(callee, call, scope)
 
     def preferred(self, symbols: Sequence[Symbol]) -> Sequence[Symbol]:
         """A struct with named fields is no value, so a function can have its name."""
@@ -182,7 +188,7 @@ class Dialect(dialect.Dialect):
         elif isinstance(callee, Named) and callee.symbols[0].name == "collect":
             # With no type named, the iterator stands for the collection until a declaration says more.
             wanted = self.resolver.types.instance_of(call[TYPE_ARGUMENTS][0], scope) if call[TYPE_ARGUMENTS] else None
-            items = self.methods.viewed_as(callee.owner, "Iterator")
+            items = self.standard_types.viewed_as(callee.owner, "Iterator")
             if isinstance(wanted, Instance) and items and items.arguments:
                 return collected(wanted, items.arguments[0])
             return wanted or items

@@ -8,8 +8,8 @@ from synapses.extract.special_forms import EACH
 from synapses.languages._blocks.forms import TYPED
 from synapses.languages.rust import forms
 from synapses.languages.rust.expansions import Expansions
-from synapses.languages.rust.methods import PLAIN
 from synapses.languages.rust.projections import projected
+from synapses.languages.rust.standard_types import PLAIN
 from synapses.languages.rust.type_syntax import UNIT
 from synapses.model.forms import SCOPED, TAG, Expr
 from synapses.resolve.special_forms import evaluates
@@ -39,7 +39,8 @@ _MAX_DEPTH = 4
 class SpecialForms(Expansions):
     def __init__(self, dialect: "Dialect") -> None:
         super().__init__(dialect)
-        self._methods = dialect.methods
+        self._standard_types = dialect.standard_types
+        self._implementations = dialect.implementations
         self._evaluate = dialect.resolver.evaluate
 
     @evaluates(TYPED)
@@ -62,7 +63,7 @@ class SpecialForms(Expansions):
         value = self._evaluate(subject, scope)
         found = self._resolver.members.of(Type(value), name, CALLEE, scope, extended=False)
         if isinstance(found, Named) and is_own(value):
-            own = [one for one in found.symbols if self._methods.trait_name(one.parent) == last_name(trait)]
+            own = [one for one in found.symbols if self._implementations.trait_name(one.parent) == last_name(trait)]
             return Named(own, found.receiver, found.owner) if len(own) == 1 else meaning
         return meaning
 
@@ -124,14 +125,14 @@ class SpecialForms(Expansions):
         if not isinstance(made, Instance):
             return made and LIBRARY_RESULT
         if self._types.parameters(made.symbol):
-            given = self._methods.dereferenced(self._evaluate(subject, scope))
+            given = self._standard_types.dereferenced(self._evaluate(subject, scope))
             made = next((one for one in given if isinstance(one, Instance) and one.symbol is made.symbol), made)
         return self._field(made, variant, field, scope)
 
     @evaluates(forms.POSITION)
     def position(self, scope: Symbol, subject: Expr, position: int) -> MaybeValue:
         value = None
-        for value in self._methods.dereferenced(self._evaluate(subject, scope)):
+        for value in self._standard_types.dereferenced(self._evaluate(subject, scope)):
             if isinstance(value, Tuple):
                 return value.parts[position] if -len(value.parts) <= position < len(value.parts) else None
             if isinstance(found := self._resolver.members.of(value, str(position), VALUE, scope, False), Named):
@@ -142,14 +143,14 @@ class SpecialForms(Expansions):
     def unwrapped(self, scope: Symbol, subject: Expr, position: int) -> MaybeValue:
         """What `?` gives, or the pattern `Some`, `Ok` or `Err`."""
         value = None
-        for value in self._methods.dereferenced(self._evaluate(subject, scope)):
+        for value in self._standard_types.dereferenced(self._evaluate(subject, scope)):
             if isinstance(value, Instance) and value.symbol.name in ("Option", "Result", "Poll"):
                 return value.arguments[position] if position < len(value.arguments) else None
         return _from_library(value)
 
     @evaluates(forms.POINTEE)
     def pointee(self, scope: Symbol, subject: Expr) -> MaybeValue:
-        return list(self._methods.dereferenced(self._evaluate(subject, scope)))[:2][-1]
+        return list(self._standard_types.dereferenced(self._evaluate(subject, scope)))[:2][-1]
 
     @evaluates(forms.AWAITED)
     def awaited(self, scope: Symbol, subject: Expr) -> MaybeValue:
@@ -169,7 +170,7 @@ class SpecialForms(Expansions):
 
     @evaluates(forms.SLICED)
     def sliced(self, scope: Symbol, subject: Expr) -> MaybeValue:
-        chain = list(self._methods.dereferenced(self._evaluate(subject, scope)))
+        chain = list(self._standard_types.dereferenced(self._evaluate(subject, scope)))
         return next(
             (one for one in chain if isinstance(one, Instance) and one.symbol.name in ("slice", "str")), chain[0]
         )
@@ -236,8 +237,8 @@ class SpecialForms(Expansions):
         return substitute(value, self._types.bindings(owner))
 
     def _through(self, value: MaybeValue, trait: str, position: int, otherwise: MaybeValue) -> MaybeValue:
-        for one in self._methods.dereferenced(value):
-            if viewed := self._methods.viewed_as(one, trait):
+        for one in self._standard_types.dereferenced(value):
+            if viewed := self._standard_types.viewed_as(one, trait):
                 return viewed.arguments[position] if position < len(viewed.arguments) else None
         return otherwise
 
