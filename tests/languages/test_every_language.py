@@ -64,7 +64,8 @@ def test_a_parser_that_crashes_or_hangs_costs_only_its_file(project, monkeypatch
 
 def test_a_grammar_that_cannot_load_is_named_and_others_work(project, monkeypatch):
     broken = (
-        "import sys; sys.modules['tree_sitter_language_pack.bindings.ruby'] = None; import ctypes; ctypes.cdll = None; "
+        "from importlib.machinery import PathFinder as F; real = F.find_spec; "
+        "F.find_spec = lambda name, *rest: None if name.endswith('bindings.ruby') else real(name, *rest); "
     )
     monkeypatch.setattr(workers, "_START", broken + workers._START)
     with project.write({"a.rb": "def f; end\n", "b.py": "def f(): ...\n"}).workspace.reading() as graph:

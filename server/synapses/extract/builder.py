@@ -192,7 +192,7 @@ class FactBuilder:
         return (row + 1) << LINE_SHIFT | column << COLUMN_SHIFT | shown << LENGTH_SHIFT | self.site_flags
 
     def text(self, node: Node) -> str:
-        return self.source[node.start_byte : node.end_byte].decode(errors="replace")
+        return self.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
 
     def header(self, node: Node, body: Node | None = None) -> str:
         """A definition's text up to its body, or its first line, on one line."""

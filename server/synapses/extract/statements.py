@@ -3,15 +3,16 @@
 import re
 
 STRING = re.compile(r"""("(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`[^`]*+`)""")
-_IMPORT = re.compile(r"\s*(?:(?:import|from|(?:pub\S*\s+)?use)\b|export\s+(?:type\s+)?\{|(?:const|let|var)\s+\{)")
+_IMPORT = re.compile(r"\s*+(?:(?:import|from|(?:pub\S*\s+)?use)\b|export\s+(?:type\s+)?\{|(?:const|let|var)\s+\{)")
 _ENTRY_OF_A_BLOCK = re.compile(r'\s*(?:[\w.]+\s+)?"[^"]+"\s*(?://|$)')
-_OTHER_IMPORT = re.compile(r"""^\s*(?:using\s|#\s*include\b|export\s+\*)|\brequire\w*[ (]+["']""")
+_ANY_IMPORT = re.compile(rf"{_IMPORT.pattern}|\s*+(?:using\s|#\s*include\b|export\s+\*)")
+_REQUIRE = re.compile(r"""\brequire\w*[ (]+["']""")
 _LONGEST_IMPORT_LINES = 500
 
 
 def starts_import(line: str) -> bool:
     """Whether it may. Only a parser can be sure."""
-    return bool(_IMPORT.match(line) or _OTHER_IMPORT.search(line))
+    return bool(_ANY_IMPORT.match(line) or ("require" in line and _REQUIRE.search(line)))
 
 
 def statement_from(lines: list[str], line: int) -> range:

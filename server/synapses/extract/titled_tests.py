@@ -74,12 +74,9 @@ def _titled_calls(
     builder: FactBuilder, root: Node, syntax: _Syntax, tests: re.Pattern[str]
 ) -> Iterator[tuple[Node, str, str, Node | None]]:
     """In the order of the text: the call, its kind of node, what it calls, and its title."""
-    waiting = [root]
-    while waiting:
-        node = waiting.pop()
-        waiting += reversed([child for child in node.named_children if child.named_child_count])
-        if node.type != syntax.call:
-            continue
+    # Searching the text is much faster than walking the tree again.
+    names = re.finditer(rf"\b(?:{syntax.groups.pattern}|{tests.pattern})\b".encode(), builder.source)
+    for node in (call for name in names for call in _nodes_starting_at(root, name.start()) if call.type == syntax.call):
         listed, block = node.child_by_field_name("arguments"), node.child_by_field_name("block")
         arguments = [one for one in listed.named_children if one.type != "comment"] if listed else []
         if not block and not any(one.type in syntax.closures for one in arguments[1:]):
@@ -92,6 +89,18 @@ def _titled_calls(
         # A subtest with a computed name cannot be asked for by name, so it stays a part of its test.
         if kind and (syntax is not _SYNTAXES["go"] or (title and title.type.endswith("string_literal"))):
             yield node, kind, callee, title
+
+
+def _nodes_starting_at(root: Node, offset: int) -> list[Node]:
+    """The outermost comes first."""
+    found = []
+    leaf = root.descendant_for_byte_range(offset, offset + 1)
+    node: Node | None = root if leaf and leaf.start_byte == offset else None
+    while node and leaf and node != leaf:
+        node = node.child_with_descendant(leaf)
+        if node and node.start_byte == offset:
+            found.append(node)
+    return found
 
 
 def _define(builder: FactBuilder, kind: str, callee: str, title: Node | None, call: Node, parent: Draft) -> Draft:

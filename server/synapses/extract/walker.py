@@ -13,6 +13,8 @@ from synapses.model.forms import CALL, EXPECTED, MEMBER, NAME, Call, CallTag, Ex
 from synapses.model.graph import ERROR_PATH
 
 Locals = dict[str, Expr]
+# Tree-sitter's own ids for `ERROR` and for its repetition, which no grammar counts among its kinds.
+_ERROR_KINDS = (0xFFFF, 0xFFFE)
 
 
 class Walker(FactBuilder):
@@ -33,18 +35,23 @@ class Walker(FactBuilder):
         self._handlers = _handlers(walker, file.language.grammar)
         self._names: dict[str, Expr] = {}
 
+    def leave_to_base(self, base: "Callable[[FileInfo], Walker]", methods: frozenset[str]) -> None:
+        """Lowers this file with the base's versions of those methods."""
+        walker: Callable[[FileInfo], Walker] = type(self)
+        self._handlers = _handlers(walker, self.file.language.grammar, base, methods)
+
     def lower(self, root: Node) -> None:
         self.visit(root)
 
     def visit(self, node: Node | None) -> Expr:
         if node is None:
             return None
-        return self._handlers.get(node.kind_id, Walker.visit_children)(self, node)
+        return self._handlers[node.kind_id](self, node)
 
     def visit_children(self, node: Node) -> Expr:
         handlers = self._handlers
         for child in node.named_children:
-            handlers.get(child.kind_id, Walker.visit_children)(self, child)
+            handlers[child.kind_id](self, child)
         return None
 
     def visit_expecting(self, node: Node | None, expected: Expr) -> Expr:
@@ -114,7 +121,7 @@ class Walker(FactBuilder):
                 later.append(len(values))
                 values.append(None)
             else:
-                values.append(handlers.get(argument.kind_id, Walker.visit_children)(self, argument))
+                values.append(handlers[argument.kind_id](self, argument))
         for position in later:
             so_far: Call = (tag, callee, tuple(values), keywords, type_arguments)
             if assigned_to:
@@ -172,7 +179,13 @@ def child_of_type(node: Node, *types: str) -> Node | None:
 
 
 @cache
-def _handlers(walker: object, grammar_name: str) -> dict[int, Callable[[Walker, Node], Expr]]:
+def _handlers(
+    walker: object, grammar_name: str, base: object = None, left_to_base: frozenset[str] = frozenset()
+) -> dict[int, Callable[[Walker, Node], Expr]]:
+    """The method that lowers each kind of node."""
     language = grammar(grammar_name)
-    kinds = ((kind_id, language.node_kind_for_id(kind_id)) for kind_id in range(language.node_kind_count))
-    return {kind_id: handler for kind_id, kind in kinds if (handler := getattr(walker, f"on_{kind}", None))}
+    handlers: dict[int, Callable[[Walker, Node], Expr]] = dict.fromkeys(_ERROR_KINDS, Walker.visit_children)
+    for kind_id in range(language.node_kind_count):
+        name = f"on_{language.node_kind_for_id(kind_id)}"
+        handlers[kind_id] = getattr(base if name in left_to_base else walker, name, None) or Walker.visit_children
+    return handlers

@@ -31,11 +31,24 @@ _FUNCTION_HEAD = re.compile(
 _WRAPPED_HEAD = re.compile(rb"\((?:\s*\w+[\w\s*]*[\s*]\w+\s*)?%b\s*\)\Z" % _ARGUMENTS)
 _TAG_AS_ARGUMENT = re.compile(rb"struct\s+\w+(?=\s*([,)]))")
 _LOWER_CASE_ATTRIBUTE = re.compile(rb"no(?<!\wno)(?:inline|trace|instr)(?= \w)")
-_KEYWORD_AS_NAME = re.compile(rb"\b(?:new|delete|class|private|public|protected|this|template|namespace|virtual)\b")
-_SPELLS_CPP = re.compile(
-    rb"\w::\w|\b(?:template\s*<|namespace\s+\w*\s*[{;]|class\s+\w+\s*[\w:{;]|(?:public|private|protected)\s*:"
-    rb"|new\s+\w|delete\s+\w|virtual\s+[\w~]|this\s*->|operator\s*[^\w\s;,)]{1,3}\s*\(|explicit\s+\w+\s*\()"
-    rb"|\w& |\) const\b"
+_KEYWORDS_AS_NAMES = b"new delete class private public protected this template namespace virtual".split()
+_AFTER_CPP_KEYWORD = {
+    b"template": rb"\s*<",
+    b"namespace": rb"\s+\w*\s*[{;]",
+    b"class": rb"\s+\w+\s*[\w:{;]",
+    **dict.fromkeys((b"public", b"private", b"protected"), rb"\s*:"),
+    **dict.fromkeys((b"new", b"delete"), rb"\s+\w"),
+    b"virtual": rb"\s+[\w~]",
+    b"this": rb"\s*->",
+    b"operator": rb"\s*[^\w\s;,)]{1,3}\s*\(",
+    b"explicit": rb"\s+\w+\s*\(",
+}
+# Each starts with a fixed text, which is found many times faster than one of several.
+_SIGNS_OF_CPP = (
+    rb"::(?<=\w::)\w",
+    rb"& (?<=\w& )",
+    rb"\) const\b",
+    *(rb"%b(?<!\w%b)%b" % (word, word, after) for word, after in _AFTER_CPP_KEYWORD.items()),
 )
 
 _SPECIFIERS = frozenset(
@@ -244,10 +257,12 @@ def _ends_in_variable(before: bytes) -> bool:
 
 
 def spells_cpp(text: Preprocessed) -> bool:
-    return bool(_SPELLS_CPP.search(text.code))
+    return any(re.search(sign, text.code) for sign in _SIGNS_OF_CPP)
 
 
 def free_cpp_keywords(text: Preprocessed) -> None:
     """In a C header, `new` and `class` are names. The lowering reads names from the source, so any spelling will do."""
-    for match in _KEYWORD_AS_NAME.finditer(bytes(text.code)):
-        text.code[match.start()] = ord("_")
+    code = bytes(text.code)
+    for word in filter(code.__contains__, _KEYWORDS_AS_NAMES):
+        for match in re.finditer(rb"%b(?<!\w%b)\b" % (word, word), code):
+            text.code[match.start()] = ord("_")

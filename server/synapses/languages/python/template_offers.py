@@ -50,10 +50,7 @@ class TemplateOffers(DefinitionLowering):
     def skip_what_cannot_apply(self) -> None:
         """Most files have no sign of a template, a mock or a model, and should not pay for the overrides."""
         if not self.looks_at_calls:
-            self._handlers = {
-                kind: getattr(DefinitionLowering, handler.__name__) if handler.__name__ in _OVERRIDES else handler
-                for kind, handler in self._handlers.items()
-            }
+            self.leave_to_base(DefinitionLowering, _OVERRIDES)
 
     def hand_over_contexts(self) -> None:
         for owner, templates in self._templates.items():

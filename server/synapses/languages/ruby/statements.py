@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from synapses.extract.builder import CALLS, REFERENCES, FileInfo
 from synapses.extract.expressions import first, instance, union
-from synapses.extract.walker import Locals, Walker, operands
+from synapses.extract.walker import Locals, operands
 from synapses.languages._scripts.forms import INDEX, NARROWED
 from synapses.languages._scripts.walker import Condition, ScriptWalker, grown, settled
 from synapses.model.forms import (
@@ -41,7 +41,7 @@ class Statements(ScriptWalker):
         value = None
         handlers = self._handlers
         for child in node.named_children:
-            found = handlers.get(child.kind_id, Walker.visit_children)(self, child)
+            found = handlers[child.kind_id](self, child)
             if not child.is_extra:
                 value = found
         return value
