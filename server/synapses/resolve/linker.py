@@ -77,7 +77,7 @@ EXTERNAL = int(Outcome.EXTERNAL)
 UNKNOWN = int(Outcome.UNKNOWN)
 UNTYPED = int(Outcome.UNTYPED)
 FROM_LIBRARY = int(Outcome.FROM_LIBRARY)
-_NO_NODE = frozenset({0})
+_CARRY_RESULTS = frozenset({CALL, NEW, UNION, FIRST, ITEM, SPECIAL})
 
 
 class Linker:
@@ -177,7 +177,8 @@ class _FileLinker:
         for callee in callees:
             called = self._called(callee, source, place) if callee.holder or callee.constructed else callee.chosen
             if called:
-                targets = set(map(self._node, called)) - _NO_NODE
+                targets = {self._node(called[0])} if len(called) == 1 else set(map(self._node, called))
+                targets.discard(0)
                 is_guess = self._file.dialect.makes_guesses and self._file.dialect.is_guess(called[0], scope)
                 is_guess = is_guess or (type(callee.value) is Named and callee.value.is_guess)
                 (proven if len(targets) == 1 and not is_guess else possible).extend(targets)
@@ -186,7 +187,10 @@ class _FileLinker:
         if proven:
             self.resolved_calls += 1
             self._targets[id(call)] = proven
-            origins = [origin for argument in call[ARGUMENTS] if argument for origin in self._origins(argument, 3)]
+            origins: list[int] = []
+            for argument in call[ARGUMENTS]:
+                if argument and argument[TAG] in _CARRY_RESULTS:
+                    origins += self._origins(argument, 3)
             for target in proven:
                 self.edges.add((source, CALLS, target, place, 0))
                 for origin in origins:

@@ -42,7 +42,7 @@ class Members:
         """What `value.name` means to code in `scope`. `extended` also tries what the type itself does not have."""
         if value is None:
             return None
-        if isinstance(value, Union):
+        if type(value) is Union:
             return union_of([self.of(part, name, role, scope) for part in value.parts])
         found = self._of(value, value, name, role, scope)
         dialect = scope.file.dialect
@@ -62,9 +62,9 @@ class Members:
         """What the type's own declarations and extensions say, without inheritance."""
         if find := symbol.file.dialect.find_declared:
             return self._resolver.names.meaning_of(find(symbol, name), role)
-        found = [
-            member for part in self._resolver.types.parts(symbol) for member in self._program.members(part, name) or ()
-        ]
+        found: list[Symbol] = []
+        for part in self._resolver.types.parts(symbol):
+            found += self._program.members(part, name) or ()
         return self._resolver.names.meaning_of(found, role) if found else None
 
     def constructors(self, value: Instance) -> Named | None:

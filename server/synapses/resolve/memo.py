@@ -1,5 +1,6 @@
 """Remembers answers together with what was looked up to get them."""
 
+from collections import deque
 from collections.abc import Callable, Hashable
 from operator import attrgetter
 from typing import Any, TypeVar
@@ -7,6 +8,8 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 _MAX_DEPTH = 60
+_FEW_SOURCES = 6
+_RECENT_FILES = 12
 # Values of `cut_at` beyond any real depth.
 _SETTLED = 1_000_000  # it rests on no cut, and is kept
 _FOR_THIS_FILE = 999_999  # it rests on a cut in a cycle that is now finished
@@ -34,41 +37,50 @@ class Memo:
         self.reads: set[int] = set()
         """The look-up keys of the answer that is being worked out."""
         self.depth = 0
-        self._sources: set[_Entry] = set()
+        self._sources: list[_Entry] = []
         self._entries: dict[Hashable, _Entry] = {}
         self._cut_at = _SETTLED
         self._unsettled: list[Hashable] = []
         self._for_this_file: list[Hashable] = []
+        self._used_lately: deque[set[_Entry]] = deque(maxlen=_RECENT_FILES)
 
     def get(self, *question: *tuple[Callable[..., T], *tuple[Any, ...]]) -> T:
         """Calls the first argument with the others. Expect None too, which is what a circular question gets."""
         entry = self._entries.get(question) or self._compute(question)
         if entry.cut_at < self._cut_at:
             self._cut_at = entry.cut_at
-        self._sources.add(entry)
+        self._sources.append(entry)
         return entry.value  # type: ignore[no-any-return]
 
     def flatten(self) -> None:
         """Takes in the keys of the answers used so far. It pays for one that rests on many, and that many use."""
         # An answer that is still being worked out has no keys yet.
-        self._sources = {entry for entry in self._take_in_keys() if entry.cut_at != _SETTLED}
+        self._sources = [entry for entry in self._take_in_keys() if entry.cut_at != _SETTLED]
 
     def finish_file(self) -> set[int]:
         """Every key that was looked up since the last call."""
-        self._take_in_keys()
+        self._used_lately.append(self._take_in_keys())
         keys = self.reads
         for question in (*self._for_this_file, *self._unsettled):
             self._entries.pop(question, None)
-        self.reads, self._sources, self._cut_at, self._unsettled, self._for_this_file = set(), set(), _SETTLED, [], []
+        self.reads, self._sources, self._cut_at, self._unsettled, self._for_this_file = set(), [], _SETTLED, [], []
         return keys
+
+    def shrink_if_over(self, count: int) -> None:
+        """Most answers serve one file only. Those that many need were also needed lately, and stay."""
+        if len(self._entries) > count:
+            recent = set().union(*self._used_lately)
+            self._entries = {question: entry for question, entry in self._entries.items() if entry in recent}
 
     def clear(self) -> None:
         """Frees the answers now. The resolver is full of cycles, so they would otherwise wait for a full collection."""
         self._entries.clear()
+        self._used_lately.clear()
 
     def _take_in_keys(self) -> set[_Entry]:
         """Gives the answers that they came from."""
-        seen, fresh = set(self._sources), self._sources
+        fresh = set(self._sources)
+        seen = fresh.copy()
         while fresh:
             self.reads.update(*map(_KEYS, fresh))
             fresh = set().union(*map(_SOURCES, fresh)) - seen
@@ -77,24 +89,31 @@ class Memo:
 
     def _compute(self, question: tuple[Any, ...]) -> _Entry:
         entry, depth = _Entry(), self.depth
-        entry.value, entry.keys, entry.sources, entry.cut_at = None, (), (), depth
+        entry.value = None
+        entry.keys = entry.sources = ()
+        entry.cut_at = depth
         if depth >= _MAX_DEPTH:
             entry.cut_at = 0
             return entry
         self._entries[question] = entry
-        outer, first_unsettled = (self.reads, self._sources, self._cut_at, depth), len(self._unsettled)
-        self.reads, self._sources, self._cut_at, self.depth = set(), set(), _SETTLED, depth + 1
+        outer_reads, outer_sources, outer_cut_at = self.reads, self._sources, self._cut_at
+        first_unsettled = len(self._unsettled)
+        self.reads, self._sources, self._cut_at = set(), [], _SETTLED
+        self.depth = depth + 1
         try:
             entry.value = question[0](*question[1:])
         except RecursionError:
             self._cut_at = 0
         except BaseException:
             del self._entries[question]
-            outer[1].add(entry)
+            outer_sources.append(entry)
             raise
         finally:
-            entry.keys, entry.sources, entry.cut_at = tuple(self.reads), tuple(self._sources), self._cut_at
-            self.reads, self._sources, self._cut_at, self.depth = outer
+            if self.reads:
+                entry.keys = tuple(self.reads)
+            entry.sources = tuple(self._sources if len(self._sources) < _FEW_SOURCES else set(self._sources))
+            entry.cut_at, self.depth = self._cut_at, depth
+            self.reads, self._sources, self._cut_at = outer_reads, outer_sources, outer_cut_at
         if entry.cut_at < depth:
             self._unsettled.append(question)
         elif entry.cut_at != _SETTLED:

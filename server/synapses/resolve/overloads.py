@@ -245,8 +245,9 @@ class Overloads:
         if not isinstance(parameter, Instance | External):
             return UNDECIDED
         ancestry = self._resolver.types.ancestry(argument.symbol)
+        erased = _erased(parameter)
         for distance, ancestor in enumerate(ancestry):
-            if _erased(ancestor) == _erased(parameter):
+            if _erased(ancestor) == erased:
                 viewed = (
                     self._resolver.types.viewed_as(argument, parameter.symbol)
                     if isinstance(parameter, Instance)
@@ -256,9 +257,11 @@ class Overloads:
                 penalty = sum(self.fit(wanted, given, dialect) == MISFIT for wanted, given in inner)
                 return LOOSE if penalty else max(EXACT - distance, CONVERTS + 1)
         could_be_hidden = isinstance(parameter, External) or _is_library(parameter)
+        if not could_be_hidden:
+            return MISFIT
         incomplete = any(not isinstance(ancestor, Instance) for ancestor in ancestry)
         incomplete |= isinstance(parameter, External) and argument.symbol.file.is_library
-        return UNDECIDED if could_be_hidden and incomplete else MISFIT
+        return UNDECIDED if incomplete else MISFIT
 
     def _most_specific(self, tied: list[Symbol], arguments: list[MaybeValue], dialect: Dialect) -> list[Symbol]:
         """Where all arguments are known, the overload whose parameters would fit every other's."""

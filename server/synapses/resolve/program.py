@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from itertools import repeat
+from operator import attrgetter
 from typing import TYPE_CHECKING, TypeVar
 from zlib import crc32
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from synapses.resolve.dialect import Dialect
 
 Data = TypeVar("Data")
+_PATH = attrgetter("path")
 
 
 class Program:
@@ -137,10 +139,14 @@ class Program:
         return bool(found)
 
     def _publishers(self, key: str) -> list[int]:
+        if not self._overlay.hidden_nodes:
+            return self._reader.publishers(key)
         stored = [file_id for file_id in self._reader.publishers(key) if file_id not in self._overlay.hidden_nodes]
         return stored + [file_id for file_id in self._overlay.files if key in self.load(file_id).published]
 
     def _published(self, key: str) -> list[Symbol]:
         self.memo.reads.add(lookup_key(PUBLISHED, key))
-        files = sorted(map(self.load, self._publishers(key)), key=lambda file: file.path)
-        return [self.touch(symbol) for file in files for symbol in file.published.get(key, ())]
+        found: list[Symbol] = []
+        for file in sorted(map(self.load, self._publishers(key)), key=_PATH):
+            found += map(self.touch, file.published.get(key, ()))
+        return found

@@ -45,6 +45,7 @@ from synapses.resolve.values import (
 )
 
 _CHEAP_FORMS = frozenset({SELF, IMPORT, DEFINITION, LIBRARY})
+_STAND_FOR_A_VALUE = frozenset({Named, Union, ForeignMember})
 _NO_LANGUAGE = Language("", "", "", "", 2, "")
 
 
@@ -93,7 +94,7 @@ class Resolver:
 
     def evaluate(self, expr: Expr, scope: Symbol, role: int = VALUE) -> MaybeValue:
         meaning = self.meaning(expr, scope, role)
-        return self.value_of(meaning, role) if isinstance(meaning, (Named, Union, ForeignMember)) else meaning
+        return self.value_of(meaning, role) if type(meaning) in _STAND_FOR_A_VALUE else meaning
 
     def value_of(self, meaning: MaybeValue, role: int = VALUE, type_arguments: int = 0) -> MaybeValue:
         """The value of what a name refers to. A function's is the Named itself."""

@@ -59,7 +59,8 @@ class Symbol:
     @property
     def is_variadic(self) -> bool:
         """Whether its last parameter takes any number of arguments."""
-        return any(flags & VARIADIC for _, _, flags in self.parameters[-1:])
+        _, _, flags = self.parameters[-1] if self.parameters else ("", None, 0)
+        return bool(flags & VARIADIC)
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.file.path}::{self.name}>"

@@ -182,7 +182,7 @@ def is_own(value: MaybeValue) -> TypeGuard[Instance]:
 
 
 def alternatives(value: MaybeValue) -> tuple[MaybeValue, ...]:
-    return value.parts if isinstance(value, Union) else (value,)
+    return value.parts if type(value) is Union else (value,)
 
 
 def identity(value: MaybeValue) -> object:

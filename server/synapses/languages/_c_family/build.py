@@ -100,7 +100,9 @@ class Build:
 
     def _includes(self, file: File) -> tuple[File, ...]:
         data = self._program.data(file, SourceData)
-        return tuple(filter(None, (self.included_file(path, file) for path in (data.includes if data else ()))))
+        found = tuple(filter(None, (self.included_file(path, file) for path in (data.includes if data else ()))))
+        self._memo.flatten()
+        return found
 
     def _reach(self, file: File) -> Reach:
         found, queue = {file}, [file]

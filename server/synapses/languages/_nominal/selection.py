@@ -9,7 +9,7 @@ from synapses.model.forms import ARGUMENTS, Call
 from synapses.model.graph import CONSTRUCTOR
 from synapses.resolve.dialect import LOOSE, MISFIT, UNDECIDED
 from synapses.resolve.symbols import Symbol
-from synapses.resolve.values import Instance, MaybeValue, Named, Type, Variable, substitute
+from synapses.resolve.values import External, Instance, MaybeValue, Named, Type, Variable, substitute
 
 if TYPE_CHECKING:
     from synapses.languages._nominal.dialect import NominalDialect
@@ -71,6 +71,15 @@ class Selection:
         raise NotImplementedError
 
     def fit(self, parameter: MaybeValue, argument: MaybeValue) -> int:
+        if (wanted := _plain_type(parameter)) and (given := _plain_type(argument)):
+            # A few pairs of types make up most calls.
+            fit: int | None = self.resolver.program.memo.get(self._fit_plain_types, wanted, given)
+            if fit is not None:
+                return fit
+        return self.resolver.overloads.fit(parameter, argument, self.dialect)
+
+    def _fit_plain_types(self, *types: Symbol | str) -> int:
+        parameter, argument = (External(one) if isinstance(one, str) else Instance(one) for one in types)
         return self.resolver.overloads.fit(parameter, argument, self.dialect)
 
     def collection(self, method: Symbol, element: MaybeValue) -> MaybeValue:
@@ -140,6 +149,13 @@ class Selection:
             )
 
         return [one for one in tied if all(beats(one, other) for other in tied if other is not one)][:1] or tied
+
+
+def _plain_type(value: MaybeValue) -> Symbol | str | None:
+    """All that there is to a value whose type has no arguments."""
+    if type(value) is Instance:
+        return None if value.arguments else value.symbol
+    return value.name if type(value) is External and not value.arguments else None
 
 
 def _is_accessible(method: Symbol, scope: Symbol) -> bool:

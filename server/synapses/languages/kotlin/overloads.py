@@ -74,12 +74,12 @@ class KotlinSelection(Selection):
 
     def matches(self, callee: Named, call: Call, scope: Symbol) -> list[Match]:
         """The best of those that take so many arguments."""
-        spreads = [position for position, argument in enumerate(call[ARGUMENTS]) if forms.SPREAD.matches(argument)]
-        candidates = [
-            (method, slots)
-            for method, slots in self.candidates(callee, call, scope)
-            if all(method.parameters[slots[position]][2] & VARIADIC for position in spreads)
-        ]
+        candidates = self.candidates(callee, call, scope)
+        for position, argument in enumerate(call[ARGUMENTS]):
+            if forms.SPREAD.matches(argument):
+                candidates = [
+                    (one, slots) for one, slots in candidates if one.parameters[slots[position]][2] & VARIADIC
+                ]
         best = self.best(candidates, callee, call, scope)
         if len(best) < 2:
             return best
