@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
-from hashlib import blake2b
 from pathlib import Path
 
 import apsw
@@ -14,6 +13,7 @@ import apsw
 from synapses.index.git import git_path, run_git
 from synapses.model.errors import UserError
 from synapses.model.folders import cache_folder
+from synapses.model.hashing import blake2b
 from synapses.store.database import remove_database
 
 # A test checks that these hold every module that a worker can load.
@@ -30,6 +30,7 @@ GRAPH_MAKING_MODULES = {
         "files",
         "forms",
         "graph",
+        "hashing",
         "limits",
         "paths",
         "priority",

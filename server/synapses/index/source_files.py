@@ -2,8 +2,8 @@
 
 import os
 import stat
-from hashlib import blake2b
 
+from synapses.model.hashing import blake2b
 from synapses.model.limits import MAX_FILE_BYTES
 from synapses.model.text import decode
 
@@ -15,9 +15,10 @@ class UnreadableFile(Exception):
     pass
 
 
-def read_text(location: str) -> str:
+def read_text(location: str, linked_folders: dict[str, bool] | None = None) -> str:
+    """Files that are read at one time can share `linked_folders`. See `leads_through_link`."""
     try:
-        if leads_through_link(location):
+        if leads_through_link(os.path.dirname(location), {} if linked_folders is None else linked_folders):
             raise UnreadableFile(LINK)
         status = os.lstat(location)
         if not stat.S_ISREG(status.st_mode):
@@ -33,9 +34,16 @@ def read_text(location: str) -> str:
         raise UnreadableFile("binary") from error
 
 
-def leads_through_link(location: str) -> bool:
-    """A link, or a folder on the way that is one, could lead out of the project."""
-    return os.path.normcase(os.path.realpath(location)) != os.path.normcase(os.path.normpath(location))
+def leads_through_link(folder: str, known: dict[str, bool]) -> bool:
+    """A folder on the way that is a link could lead out of the project. `known` spares a second look at any."""
+    if folder not in known:
+        parent = os.path.dirname(folder)
+        # Windows has junctions too, which `islink` misses.
+        if os.name == "nt" or parent == folder:
+            known[folder] = os.path.normcase(os.path.realpath(folder)) != os.path.normcase(os.path.normpath(folder))
+        else:
+            known[folder] = leads_through_link(parent, known) or os.path.islink(folder)
+    return known[folder]
 
 
 def refuse_if_large(size: int) -> None:

@@ -121,7 +121,7 @@ class TextFiles:
     def _load(self, path: str, version: bytes | int, linked_folders: dict[str, bool]) -> _Content:
         self._forget(path)
         location = self._listed.get(path) or self._discovery.locate(path)
-        is_linked = _is_linked(os.path.dirname(location), linked_folders)
+        is_linked = leads_through_link(os.path.dirname(location), linked_folders)
         try:
             content = _Content(version, b"") if is_linked else _read(location, version)
         except FileNotFoundError:
@@ -136,17 +136,6 @@ class TextFiles:
     def _forget(self, path: str) -> None:
         if content := self._contents.pop(path, None):
             self._bytes_kept -= len(content.data)
-
-
-def _is_linked(folder: str, known: dict[str, bool]) -> bool:
-    """`leads_through_link`, with one look at each folder. Windows has junctions too, which `islink` misses."""
-    if folder not in known:
-        parent = os.path.dirname(folder)
-        if os.name == "nt" or parent == folder:
-            known[folder] = leads_through_link(folder)
-        else:
-            known[folder] = _is_linked(parent, known) or os.path.islink(folder)
-    return known[folder]
 
 
 def _read(location: str, version: bytes | int) -> _Content:

@@ -6,7 +6,6 @@ Their ends are then joined with everybody's, and the files whose share of the re
 
 import marshal
 from collections.abc import Callable, Collection, Iterable, Mapping
-from hashlib import blake2b
 
 from synapses.frameworks.catalog import frameworks_in_use
 from synapses.index.changes import readers_of
@@ -17,6 +16,7 @@ from synapses.index.stamps import UNSETTLED
 from synapses.model.edge_kinds import EdgeKind
 from synapses.model.facts import Resolution, Signs
 from synapses.model.graph import WIRED, WRITE, SourceFile
+from synapses.model.hashing import blake2b
 from synapses.model.wiring import FileWiring, Scan, text_key, users_key
 from synapses.store.graph_reader import GraphReader, id_range
 from synapses.store.graph_writer import GraphWriter

@@ -55,7 +55,12 @@ def main() -> None:
 def answer(action: str, payload: Any) -> object:
     if action == jobs.EXTRACT:
         return _extract_all(payload)
-    return _resolve(*payload) if action == jobs.RESOLVE else _scan(*payload)
+    from synapses.store.database import transaction
+
+    _, reader, _ = _linking(payload[0])
+    # Otherwise each of thousands of small queries takes the file's locks.
+    with transaction(reader.connection, write=False):
+        return _resolve(*payload) if action == jobs.RESOLVE else _scan(*payload)
 
 
 class _Watchdog:
@@ -72,18 +77,18 @@ class _Watchdog:
 
 
 def _extract_all(batch: list[tuple[Any, ...]]) -> list[tuple[object, ...] | None]:
-    watchdog = _Watchdog()
+    watchdog, linked_folders = _Watchdog(), dict[str, bool]()
     try:
-        return [_extract(ExtractJob(*job), watchdog) for job in batch]
+        return [_extract(ExtractJob(*job), watchdog, linked_folders) for job in batch]
     finally:
         faulthandler.cancel_dump_traceback_later()
 
 
-def _extract(job: ExtractJob, watchdog: _Watchdog) -> tuple[object, ...] | None:
+def _extract(job: ExtractJob, watchdog: _Watchdog, linked_folders: dict[str, bool]) -> tuple[object, ...] | None:
     digest = b""
     try:
         location = os.path.realpath(os.path.join(FOLDER, job.path[1:])) if job.path.startswith("\0") else job.location
-        text = read_text(location) if job.text is None else job.text
+        text = read_text(location, linked_folders) if job.text is None else job.text
         digest = digest_of(job.language, text)
         if digest == job.known_digest:
             return None
