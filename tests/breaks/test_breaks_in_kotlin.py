@@ -44,6 +44,7 @@ FILES = {
         (("shop/Cart.kt", "count: Int = 1", "count: Int"), "shop/Main.kt:4 Cart.put needs count"),
         (("shop/Cart.kt", "Cart.discount(", "Cart.rebate("), "shop/Main.kt:5 Cart.discount was renamed to rebate"),
         (("shop/Cart.kt", "percent: Int", "percent: Int, code: Int"), "shop/Main.kt:5 Cart.discount needs code"),
+        (("shop/Cart.kt", "percent: Int", "code: Int, percent: Int"), "shop/Main.kt:5 Cart.discount needs code"),
         (("shop/Cart.kt", "tax: Int = 0", "tax: Int"), "shop/Main.kt:6 Cart.price needs tax"),
         (("shop/Cart.kt", "val owner", "val buyer"), "shop/Till.java:3 Cart.owner was "),
         (("shop/Cart.kt", "Int\n}", "Int\n    fun weight(): Int\n}"), "shop/Cart.kt:6 Cart does not implement"),

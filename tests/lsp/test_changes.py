@@ -73,6 +73,20 @@ async def test_a_request_in_another_language_breaks_with_its_route(project, star
     assert "/items/" in problem.message
 
 
+async def test_namesakes_are_told_apart_by_their_folders(project, start_editor):
+    tool = "from prices import price_of\n\n\ndef main():\n    price_of('a')\n"
+    project.write({"prices.py": APP["api/prices.py"], "tools/pull/main.py": tool, "tools/push/main.py": tool}).commit()
+    editor = await start_editor(project.root)
+    assert "[main (pull/main.py)]" in await editor.hover("prices.py", 0, 5)
+    drawing = await editor.request("drawing", target="price_of")
+    assert {node["label"] for node in drawing["nodes"]} == {"price_of", "main\npull/main.py", "main\npush/main.py"}
+    editor.open("prices.py")
+    editor.type("prices.py", "currency, ", (0, 13))
+    assert (await changes(editor))["Broken"] == ["pull/main.py:5", "push/main.py:5"]
+    [problem] = await editor.until(lambda: editor.problems("tools/pull/main.py"))
+    assert problem.message == "price_of needs currency"
+
+
 async def test_a_syntax_error_is_left_to_the_languages_own_server(project, start_editor):
     project.write(APP).commit()
     editor = await start_editor(project.root, options={"statusNotifications": True})
@@ -96,7 +110,9 @@ async def test_routes_are_listed_and_lead_to_their_other_end(project, start_edit
     [route] = await editor.request("view", view="routes")
     assert (route["label"], route["description"]) == ("GET /items/{name}", "read_item")
     assert await editor.lens_titles("api/main.py") == {8: ["GET /items/{name}", "1 request", "no test found"]}
-    assert "**Serves** [GET /items/{name}]" in await editor.hover("api/main.py", 9, 6)
+    card = await editor.hover("api/main.py", 9, 6)
+    assert "**Serves** [GET /items/{name}]" in card
+    assert f"**Requested by** [loadItem]({editor.uri('web/items.ts')}#L2)" in card
 
     async def definitions(path, line, character):
         at = types.DefinitionParams(editor.document(path), types.Position(line, character))

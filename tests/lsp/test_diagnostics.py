@@ -29,6 +29,18 @@ async def test_a_violation_follows_typing_and_can_be_suppressed(editor, shop):
     await editor.until(lambda: not editor.problems("web/views.py"))
 
 
+async def test_a_suppression_of_an_import_over_several_lines_stands_above_it(editor):
+    editor.open("web/views.py", "import os\nfrom db import (\n    orders,\n)\n")
+    [problem] = await editor.until(lambda: editor.problems("web/views.py"))
+    suppress, _ = await editor.client.text_document_code_action_async(
+        types.CodeActionParams(editor.document("web/views.py"), problem.range, types.CodeActionContext([problem]))
+    )
+    [edit] = suppress.edit.changes[editor.uri("web/views.py")]
+    assert edit.range.start.line == 1
+    editor.type("web/views.py", edit.new_text, (1, 0))
+    await editor.until(lambda: not editor.problems("web/views.py"))
+
+
 @pytest.mark.parametrize(
     ("line", "left"),
     [

@@ -124,6 +124,19 @@ async def test_lenses_and_cards_count_tests_apart_and_never_say_zero(project, st
     assert "@click.command" in (await editor.hover("app.py", 12, 5)).replace("\\", "")
 
 
+async def test_a_card_names_near_tests_and_its_own_first(project, start_editor):
+    tests = (
+        "from app import pay, round_up\n\n\ndef test_a_payment():\n    pay()\n\n\ndef test_cents():\n    round_up()\n"
+    )
+    tests += (
+        "\n\ndef test_round_up():\n    def check():\n        round_up()\n    round_up()\n\n\ndef test_other(): ...\n"
+    )
+    project.write({"app.py": "def round_up(): ...\ndef pay():\n    round_up()\n", "tests/test_app.py": tests})
+    editor = await start_editor(project.root)
+    card = (await editor.hover("app.py", 0, 5)).replace("\\", "")
+    assert re.findall(r"\[(test_\w+)\]", card) == ["test_round_up", "test_cents", "test_a_payment"]
+
+
 async def test_the_rest_of_a_group_is_a_link(project, start_editor):
     callers = "".join(f"def caller_{number}():\n    hub()\n" for number in range(19))
     project.write({"a.py": f"def hub(): ...\n{callers}"})

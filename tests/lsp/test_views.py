@@ -127,6 +127,40 @@ async def test_a_map_folds_tests_and_can_enter_a_folders_own_files(shop, start_e
     assert {node["label"] for node in inside["nodes"]} == {"base.py", "orders.py", "Tests"}
 
 
+async def test_a_map_runs_from_entry_points_and_a_front_end_down_into_its_back_end(project, start_editor):
+    routes = "from fastapi import FastAPI\nfrom server.store import rows\napp = FastAPI()\n"
+    routes += "@app.get('/items')\ndef items():\n" + "    rows.load()\n" * 9
+    files = {"server/api/items.py": routes, "server/store/rows.py": "def load(): ...\n", "notes/plan.md": "# Plan\n"}
+    files |= {f"server/store/table{number}.py": "" for number in range(6)}
+    files |= {"web/client/items.ts": "export function load() { return fetch('/items'); }\n"}
+    page = "import { load } from '../client/items';\nload();\n"
+    files |= {f"web/part{number}/page.ts": page for number in range(11)}
+    files |= {"tool/run.py": "from server.store import rows\ndef main():\n    rows.load()\n"}
+    editor = await start_editor(project.write(files).root)
+    drawing = await editor.request("drawing")
+    order = [node["label"] for node in drawing["nodes"]]
+    assert (order[0], drawing["nodes"][0]["role"]) == ("tool/", "entry")
+    assert order[-2:] == ["server/api/", "server/store/"]
+    assert "without 1 that nothing joins" in drawing["note"]
+
+
+async def test_errors_come_first_and_every_surface_counts_the_same(shop, start_editor):
+    warning = {
+        "id": "a-warning",
+        "severity": "warning",
+        "forbidden_edge": {"from_file_pattern": "db/**", "to_external": "os"},
+    }
+    settings = json.loads((shop.root / "synapses.json").read_text())
+    settings["rules"].insert(0, warning)
+    shop.write({"synapses.json": json.dumps(settings), "db/a.py": "import os\n", "web/z.py": "import db.orders\n"})
+    editor = await start_editor(shop.root)
+    rules = await editor.request("view", view="violations")
+    assert [(rule["label"], len(rule["children"])) for rule in rules] == [("no-db-in-web", 1), ("a-warning", 1)]
+    assert rules[0]["children"][0]["description"].startswith("Go through a service.")
+    await editor.until(lambda: sum(map(len, editor.diagnostics.values())) == 2)
+    assert len(json.loads(shop.run("check", "--format", "json").stdout)) == 2
+
+
 async def test_a_drawing_follows_a_rename(editor):
     before = await editor.request("drawing", target="db/orders.py::save")
     editor.open("db/orders.py")

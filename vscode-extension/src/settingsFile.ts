@@ -35,8 +35,8 @@ async function suggestRules(server: Server): Promise<void> {
   const chosen = await vscode.window.showQuickPick(
     suggestions.map(({ id, description, violations, evidence }) => ({
       label: plain(description || id),
-      description: violations ? `${counted(violations, "violation")} today` : "kept today",
-      detail: plain(evidence),
+      // Beside the label, a long one would push it out of sight.
+      detail: `${violations ? counted(violations, "violation") : "Kept"} today. ${plain(evidence)}`,
       picked: !violations,
       id,
     })),

@@ -99,6 +99,7 @@ function towards(from: Point, to: Point, distance: number): Point {
 
 /** A long name breaks after the dot or slash that is nearest its middle, which keeps the drawing narrow. */
 function linesOf(label: string): string[] {
+  if (label.includes("\n")) return label.split("\n").flatMap(linesOf);
   const breaks = [...label.matchAll(/[./](?=.{4})/g)].map(({ index }) => index + 1);
   const [at] = breaks.sort((a, b) => Math.abs(a - label.length / 2) - Math.abs(b - label.length / 2));
   return label.length > 14 && at ? [label.slice(0, at), label.slice(at)] : [label];

@@ -95,7 +95,14 @@ def misfit(difference: Difference, use: Use) -> Breakage | None:
         return None
     name = invocation.constructed.name if invocation.constructed else function.name
     definition = after.name_of(function.parent if function.id == _NO_ID and function.parent else function)
-    return Breakage("arguments", name, _reason(after, invocation), function.file.path, definition)
+    reason = _reason(after, invocation, _earlier_invocation(difference, use))
+    return Breakage("arguments", name, reason, function.file.path, definition)
+
+
+def _earlier_invocation(difference: Difference, use: Use) -> Invocation | None:
+    """What the same call meant before the change."""
+    before = difference.before
+    return difference.in_earlier_scope(use.scope, lambda scope: invocation_at(before, use._replace(scope=scope)))
 
 
 def is_counted(state: CodeState, use: Use, invocation: Invocation) -> bool:
@@ -120,7 +127,7 @@ def is_counted(state: CodeState, use: Use, invocation: Invocation) -> bool:
 def _fitted_its_own_function(difference: Difference, use: Use, invocation: Invocation) -> bool:
     """Whether the same call fitted before the change, and no library can have a function for it to fall back on."""
     before = difference.before
-    earlier = difference.in_earlier_scope(use.scope, lambda scope: invocation_at(before, use._replace(scope=scope)))
+    earlier = _earlier_invocation(difference, use)
     fitting = [one for one in earlier.functions if slots_for(before, earlier, one) is not None] if earlier else []
     if not fitting or not _may_mean_another(difference.after, invocation):
         return bool(fitting)
@@ -202,7 +209,7 @@ def has_spread(state: CodeState, use: Use, call: Call) -> bool:
     return True
 
 
-def _reason(state: CodeState, invocation: Invocation) -> str:
+def _reason(state: CodeState, invocation: Invocation, earlier: Invocation | None) -> str:
     functions, count = invocation.functions, len(invocation.call[ARGUMENTS])
     function = functions[-1]
     name = state.name_of(invocation.constructed or function)
@@ -228,6 +235,11 @@ def _reason(state: CodeState, invocation: Invocation) -> str:
         for position, (own, _, flags) in enumerate(parameters)
         if not flags & (OPTIONAL | VARIADIC) and own not in keywords and (position >= by_position or flags)
     ]
+    # A new parameter in front pushes the last one out of the call, but it is the new one that the call lacks.
+    known = {own for own, _, _ in earlier.functions[-1].parameters} if earlier else set(positional)
+    inserted = [own for own in positional[:by_position] if own not in known]
+    if inserted and len(inserted) == len(pushed_out := known.intersection(lacking)):
+        lacking = [*inserted, *(own for own in lacking if own not in pushed_out)]
     if lacking and all(lacking):
         return f"{name} needs {', '.join(lacking)}"
     signature = state.signature(function).partition(function.name)[2][:_LONGEST_SIGNATURE]

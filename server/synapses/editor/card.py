@@ -5,9 +5,9 @@ from os.path import commonprefix
 
 from synapses.editor.card_markdown import Card, Entry, Group
 from synapses.editor.near_tests import near_tests
-from synapses.editor.symbols import Spot, spot_of, with_constructors
+from synapses.editor.symbols import Spot, site_of, spot_of, with_constructors
 from synapses.editor.usage import why_it_runs
-from synapses.editor.wiring import served_by
+from synapses.editor.wiring import senders_to, served_by
 from synapses.graph.graph import Graph
 from synapses.model.graph import CALLABLE_KINDS, IN_IMPORT, TYPE_KINDS, Edge, EdgeKind, Node
 from synapses.query.intents import profile_for
@@ -43,7 +43,7 @@ def card_for(workspace: Workspace, graph: Graph, node: Node, *, in_turn: bool = 
     summary = workspace.brain.summaries(graph, [node]).get(node.id)
     served = served_by(graph, node)
     groups = [Group("Serves", _at_definitions(served))] if served else []
-    groups += _neighbours(graph, node)
+    groups += [*_senders(graph, served), *_neighbours(graph, node)]
     if not node.is_test and (tests := near_tests(graph, node)):
         groups.append(Group(_TESTS, _at_definitions(tests), counted=False))
     is_used = any(group.title in ("Serves", "Callers", "Used by") for group in groups)
@@ -69,6 +69,15 @@ def spots_of_group(workspace: Workspace, graph: Graph, node: Node, title: str) -
 
 def _at_definitions(nodes: list[Node]) -> list[Entry]:
     return [Entry(node, *spot_of(node)[1:]) for node in nodes]
+
+
+def _senders(graph: Graph, served: list[Node]) -> list[Group]:
+    """Of a handler: the code at the other end of its routes or events, apart from tests."""
+    sites = {edge.source: edge for each in served for edge in reversed(senders_to(graph, each))}
+    senders = [sender for sender in graph.nodes(sites).values() if not sender.is_test]
+    entries = [Entry(sender, *site_of(graph, sites[sender.id])[1:]) for sender in senders]
+    entries.sort(key=lambda entry: (entry.node.file, entry.line))
+    return [Group("Requested by" if served[0].kind == "route" else "Sent by", entries)] if entries else []
 
 
 def _neighbours(graph: Graph, node: Node) -> list[Group]:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from posixpath import basename
 from typing import NamedTuple
 
+from synapses.editor.file_labels import file_labels
 from synapses.knowledge.store.model import Claim, Located
 from synapses.model.graph import WIRED_KINDS, Node
 from synapses.render.text import code, escape, one_line, shorten
@@ -97,8 +98,9 @@ def _group_text(group: Group, uri_of: Callable[[str], str], address_of_all: str)
     width = len(group.title)
     first = group.entries[:_LINKS_PER_GROUP]
     names = [label_of(entry.node) for entry in first]
+    files = file_labels(entry.node.file for entry in first)
     for entry, name in zip(first, names, strict=True):
-        place = f" ({basename(entry.node.file)})" if names.count(name) > 1 else ""
+        place = f" ({files[entry.node.file]})" if names.count(name) > 1 else ""
         label = shorten(name, _LINE_WIDTH // 2) + place
         if len(links) > 2 and width + len(label) > _LINE_WIDTH:
             break

@@ -1,8 +1,10 @@
 """What the graph view draws, and the drawing of a symbol's carved neighbourhood."""
 
+from collections import Counter
 from typing import NamedTuple, cast
 
 from synapses.editor.card_markdown import label_of
+from synapses.editor.file_labels import file_labels
 from synapses.editor.symbols import TEST_WALK_LIMIT, Spot, site_of, spot_of
 from synapses.graph.graph import Graph
 from synapses.model.graph import TYPE_KINDS, WIRED_KINDS, Edge, EdgeKind, Node
@@ -86,7 +88,18 @@ def neighbourhood(workspace: Workspace, graph: Graph, target: str, intent: str, 
         nodes[TESTS] = _drawn_tests(tests)
         edges[TESTS, focus.key] = DrawnEdge(TESTS, focus.key, f"Tests reach {label_of(focus)}")
     note = note if edges else "No code in the project is proven to be joined to it."
-    return Drawing(label_of(focus), note, list(nodes.values()), list(edges.values()), "", focus.key, _trace_of(focus))
+    drawn = _told_apart(list(nodes.values()))
+    return Drawing(label_of(focus), note, drawn, list(edges.values()), "", focus.key, _trace_of(focus))
+
+
+def _told_apart(nodes: list[DrawnNode]) -> list[DrawnNode]:
+    """Namesakes get their file as a further line."""
+    counts = Counter(node.label for node in nodes)
+    files = file_labels(node.spot.file for node in nodes if counts[node.label] > 1)
+    return [
+        node._replace(label=f"{node.label}\n{files[node.spot.file]}") if counts[node.label] > 1 else node
+        for node in nodes
+    ]
 
 
 def _followed(graph: Graph, target: str, trace: str) -> Node:

@@ -5,6 +5,7 @@ from posixpath import basename
 from typing import Literal, NamedTuple
 
 from synapses.editor.card_markdown import label_of
+from synapses.editor.file_labels import file_labels
 from synapses.editor.symbols import Spot, spot_of
 from synapses.model.graph import Node
 from synapses.render.text import one_line, shorten
@@ -53,7 +54,23 @@ def node_item(node: Node, spot: Spot | None = None) -> Item:
 def group(title: str, items: list[Item], is_counted: bool = True) -> Item:
     rest = [Item("", f"and {len(items) - MAX_CHILDREN:,} more")] if len(items) > MAX_CHILDREN else []
     count = f"{len(items):,}" if is_counted else "nearest"
-    return Item(as_label(title), count, expanded=len(items) <= _OPEN_UP_TO, children=items[:MAX_CHILDREN] + rest)
+    children = _told_apart(items[:MAX_CHILDREN]) + rest
+    return Item(as_label(title), count, expanded=len(items) <= _OPEN_UP_TO, children=children)
+
+
+def _told_apart(items: list[Item]) -> list[Item]:
+    """Nine rows that all read `main.go:30` get their folders."""
+    labels = file_labels(item.spot.file for item in items if item.spot)
+
+    def with_folders(text: str, spot: Spot | None) -> str:
+        if not spot or not text.endswith(short_place(spot)):
+            return text
+        return f"{text.removesuffix(short_place(spot))}{labels[spot.file]}:{spot.line}"
+
+    return [
+        item._replace(label=with_folders(item.label, item.spot), description=with_folders(item.description, item.spot))
+        for item in items
+    ]
 
 
 def short_place(spot: Spot) -> str:

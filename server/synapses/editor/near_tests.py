@@ -7,10 +7,11 @@ from synapses.query.reach.suite import is_test_case, suite_size
 
 _DEPTH = 3
 _MOST_FOLLOWED = 40
+_LEADING_ON = {*CALLABLE_KINDS, "route", "event"}
 
 
 def near_tests(graph: Graph, node: Node) -> list[Node]:
-    """Those with a short chain of proven uses that leads to it, the nearest first."""
+    """Those with a short chain of proven uses that leads to it, the nearest first, and then those named after it."""
     ring = with_members(graph, node) if graph.derived(suite_size) else []
     seen, room = {each.id for each in ring}, _MOST_FOLLOWED
     tests: list[Node] = []
@@ -19,13 +20,16 @@ def near_tests(graph: Graph, node: Node) -> list[Node]:
         room -= len(followed)
         users = graph.nodes(user for each in followed for user in _users_of(graph, each) if user not in seen)
         seen.update(users)
-        ring = []
-        for user in users.values():
-            (tests if is_test_case(graph, user) else ring).append(user)
+        cases = {user.id: user for user in users.values() if is_test_case(graph, user)}
+        tests += sorted(cases.values(), key=lambda test: _squeezed(node.name) not in _squeezed(test.name))
         # Whoever imports a file or names a type does not thereby run the code in it.
-        ring = [user for user in ring if user.kind in CALLABLE_KINDS or user.kind in ("route", "event")]
+        ring = [user for user in users.values() if user.kind in _LEADING_ON and user.id not in cases]
         ring.sort(key=lambda user: not user.is_test)
     return tests
+
+
+def _squeezed(name: str) -> str:
+    return name.lower().replace("_", "")
 
 
 def _users_of(graph: Graph, node: Node) -> list[int]:

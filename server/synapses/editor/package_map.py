@@ -12,11 +12,13 @@ from synapses.model.graph import CALLABLE_KINDS, EdgeKind
 from synapses.query.folders import ROOT, files_of_tests, files_under
 from synapses.query.overview import file_ranks, packages_of
 from synapses.render.text import counted, shorten
+from synapses.rules.cycles import cyclic_components
 from synapses.rules.violation import Violation
 from synapses.workspace.workspace import Workspace
 
 MAX_PACKAGES = 20
 _PACKAGES_WANTED = 12
+_PARTS_OF_A_BACK_END = 6
 # A real project's packages nearly all touch each other. Past this many arrows, each keeps its heaviest in and out.
 _MAIN_ARROWS = 16
 
@@ -26,7 +28,7 @@ Ends = tuple[str, str]
 def package_map(workspace: Workspace, graph: Graph, folder: str) -> Drawing:
     """`folder/*` stands for only the folder's own files."""
     packages = _packages(graph, folder)
-    owner = {path: name for name, files in packages.items() for path in files}
+    owner = _owners(packages)
     weights = _weights(graph, owner)
     edges: dict[Ends, DrawnEdge] = {}
     for found in workspace.rules.report(graph).violations:
@@ -46,9 +48,14 @@ def package_map(workspace: Workspace, graph: Graph, folder: str) -> Drawing:
 
     top = commonpath([dirname(name.rstrip("/")) for name in shown - {TESTS}] or [folder])
     nodes = [_drawn_package(name, packages[name], top, name in entries) for name in order]
-    some = f"{len(shown)} of " * (len(shown) < len(packages))
-    note = f"{some}{counted(len(packages), 'part')}. Click to open, double-click to go inside."
+    note = f"{_what_is_shown(len(shown), packages.keys() - shown, joined)} Click to open, double-click to go inside."
     return Drawing(top or workspace.name, note, nodes, list(edges.values()), dirname(folder))
+
+
+def _what_is_shown(shown: int, left_out: set[str], joined: set[str]) -> str:
+    if left_out & joined:
+        return f"The {shown} most central of {shown + len(left_out)} parts."
+    return f"{counted(shown, 'part')}{f', without {len(left_out)} that nothing joins' * bool(left_out)}."
 
 
 def _packages(graph: Graph, folder: str) -> dict[str, list[str]]:
@@ -58,10 +65,31 @@ def _packages(graph: Graph, folder: str) -> dict[str, list[str]]:
         ranks = graph.derived(file_ranks)
         packages = {path: [path] for path in sorted(own, key=lambda path: -ranks[path])}
     else:
-        packages = {package.name: package.files for package in packages_of(graph, folder or ROOT, _PACKAGES_WANTED)}
+        packages = _with_back_ends_opened(graph, _files_by_package(graph, folder or ROOT, _PACKAGES_WANTED))
     tests = files_of_tests(graph, (path for files in packages.values() for path in files))
     rest = {name: own for name, files in packages.items() if (own := [path for path in files if path not in tests])}
     return rest | {TESTS: sorted(tests)} if rest and tests else packages
+
+
+def _files_by_package(graph: Graph, folder: str, wanted: int) -> dict[str, list[str]]:
+    return {package.name: package.files for package in packages_of(graph, folder, wanted)}
+
+
+def _with_back_ends_opened(graph: Graph, packages: dict[str, list[str]]) -> dict[str, list[str]]:
+    """Nothing imports a back end, so it would be one box under the many of a front end that sends it requests."""
+    owner = _owners(packages)
+    requests = [edge for edge in graph.edges_of_kind(EdgeKind.SENDS) if not graph.node(edge.source).is_test]
+    ends = {(owner.get(graph.path_of(edge.source)), owner.get(graph.path_of(edge.target))) for edge in requests}
+    back_ends = [target for source, target in ends if source and target and source != target and target.endswith("/")]
+    opened: dict[str, list[str]] = {}
+    for name, files in packages.items():
+        opened |= _files_by_package(graph, name[:-1], _PARTS_OF_A_BACK_END) if name in back_ends else {name: files}
+    drawn = {name for pair in _weights(graph, _owners(opened)) for name in pair} if back_ends else set()
+    return opened if len(drawn) <= MAX_PACKAGES else packages
+
+
+def _owners(packages: Mapping[str, list[str]]) -> dict[str, str]:
+    return {path: name for name, files in packages.items() for path in files}
 
 
 def _weights(graph: Graph, owner: Mapping[str, str]) -> Counter[Ends]:
@@ -83,13 +111,20 @@ def _files_with_entry_points(graph: Graph) -> set[str]:
 
 
 def _top_down(names: Iterable[str], entries: set[str], weights: Mapping[Ends, int]) -> list[str]:
-    """Again and again, the one that the rest use least for what it uses of them. Few arrows then point up."""
+    """Again and again, the one that the rest use least for what it uses of them. An arrow points up only in a cycle."""
     rest, order = set(names), []
+    cycles = cyclic_components({name: [used for user, used in weights if user == name] for name in rest})
 
-    def standing(name: str) -> tuple[float, bool, str]:
+    def cycle_of(name: str) -> str:
+        return cycles.get(name, name)
+
+    between_cycles = [(user, cycle_of(used)) for user, used in weights if cycle_of(user) != cycle_of(used)]
+
+    def standing(name: str) -> tuple[bool, float, bool, str]:
+        must_wait = any(user in rest and used == cycle_of(name) for user, used in between_cycles)
         used = sum(weights.get((other, name), 0) for other in rest)
         uses = sum(weights.get((name, other), 0) for other in rest)
-        return used / (uses + 1), name not in entries, name
+        return must_wait, used / (uses + 1), name not in entries, name
 
     while rest:
         order.append(min(rest, key=standing))
@@ -99,10 +134,11 @@ def _top_down(names: Iterable[str], entries: set[str], weights: Mapping[Ends, in
 
 def _arrows(weights: Counter[Ends], drawn: int) -> dict[Ends, DrawnEdge]:
     arrows, left, reached = {}, set(), set()
+    joined_by_code = {name for ends in weights if TESTS not in ends for name in ends}
     for (source, target), weight in weights.most_common():
         if source == TESTS:
             # Tests use everything, which says nothing of the design.
-            minor = TESTS in left
+            minor = TESTS in left and target in joined_by_code
         else:
             is_first = source not in left or target not in reached
             minor = drawn >= _MAIN_ARROWS and (not is_first or weights[target, source] > weight)

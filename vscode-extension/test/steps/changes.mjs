@@ -1,5 +1,6 @@
 // Routes, and what a change breaks.
 
+import assert from "node:assert/strict";
 import { until } from "../editor.mjs";
 import { editor, git, pick, press, problemsIn, row, step } from "../session.mjs";
 
@@ -27,6 +28,7 @@ step("routes can be searched", async () => {
 
 step("the Changes view follows typing, and the status bar counts what is broken", async (page) => {
   await editor.goTo("shop/prices.py", "m):");
+  assert.match(await (await lens(/1\scaller.*2\stests/)).innerText(), /tests$/, "no lens repeats the docstring");
   await page.keyboard.type(", currency");
   await (await editor.see('[id$="synapses.broken"]', "2 broken")).click();
   for (const text of [/price_of.*new signature/, /views.py:\d+.*currency/, "/items/{", "test_price"]) await row(text);

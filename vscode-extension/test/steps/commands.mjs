@@ -110,6 +110,7 @@ step("one click switches the local model on, and a message gives the command tha
   await (await editor.see(".notification-toast .monaco-button", "Copy Command")).dispatchEvent("click");
   await until(async () => (await editor.api((vscode) => vscode.env.clipboard.readText())).startsWith("ollama pull "));
   const isUnwell = () => editor.see('[id$="synapses.status"]:has(.codicon-warning)');
+  assert.doesNotMatch(await (await isUnwell()).innerHTML(), /brain/i);
   await openMenu(isUnwell, /Switch Off Local Summaries.*Ollama/, { choose: true });
   await until(() => JSON.parse(readFileSync(settings, "utf8")).brain.enabled === false);
 });

@@ -51,7 +51,7 @@ step("the graph of a symbol leads to the code, and follows a rename", async (pag
   await graphPage(/get_form$/);
 });
 
-step("the map can be entered and left, and survives a reload", async () => {
+step("the map can be entered and left, says when it is indexing, and survives a reload", async () => {
   await editor.command("synapses.showPackageMap");
   const frame = await graphPage("django");
   await frame.locator("#legend", { hasText: "breaks a rule" }).waitFor();
@@ -65,8 +65,14 @@ step("the map can be entered and left, and survives a reload", async () => {
   await frame.locator("#back").click();
   await box(frame, "utils/ files").waitFor();
 
+  const drawnAt = Date.now();
+  await editor.command("synapses.reindex");
+  await frame.locator("#notice", { hasText: "Indexing" }).waitFor();
+  await isReady();
+  await graphPage("django/utils");
+
   // In a browser, VS Code stores a panel's state only every five seconds, so any of these maps may come back.
-  await editor.page.waitForTimeout(6000);
+  await editor.page.waitForTimeout(Math.max(0, drawnAt + 6000 - Date.now()));
   await editor.reload();
   await graphPage(/^django/);
   await isReady();

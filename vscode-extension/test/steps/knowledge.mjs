@@ -83,6 +83,14 @@ step("an edit does not overwrite an agent's newer one", async () => {
   await row("Rejected: Forms are built");
 });
 
+step("a record's title can be edited", async (page) => {
+  await (await row("Rejected: Forms are built")).click({ button: "right" });
+  await (await editor.see(".monaco-menu .action-item", "Edit Title")).hover();
+  await page.keyboard.press("Enter");
+  await answer("Edit title", "No form cache");
+  await row("No form cache");
+});
+
 step("a note whose code is gone can be attached again", async () => {
   writeFileSync(join(project, "shop/draft.py"), "def sketch():\n    return 1\n");
   await actAsAgent("cline", [["annotate", { target: "shop/draft.py::sketch", note: "Rounds down." }]]);
@@ -90,7 +98,8 @@ step("a note whose code is gone can be attached again", async () => {
   // VS Code reports nothing of a file that comes and goes so quickly. A tool looks at the disk.
   await actAsAgent("cline", [["search", { query: "sketch" }]]);
   await editor.goTo("shop/prices.py", "price_of");
-  await press(/Rounds down.*its code is gone/, "Attach to the Symbol at the Cursor");
+  const lost = await press(/Rounds down.*its code is gone/, "Attach to the Symbol at the Cursor");
+  assert.equal(await lost.getByLabel("Confirm That").count(), 0);
   await agree("Attach");
   await row(/Rounds down.*price_of/);
 });
