@@ -15,7 +15,7 @@ from synapses.query.line_sorts import LineSort
 from synapses.query.members import with_members
 from synapses.query.mentions import account_for
 from synapses.query.reach.selection import select_tests
-from synapses.query.tests import test_file_ids
+from synapses.query.reach.suite import may_have_tests
 from synapses.render.text import counted, shorten
 
 _ROUTE_LENGTH = 70
@@ -55,7 +55,7 @@ def kinds_of_lens(graph: Graph, node: Node) -> list[str]:
     kinds = ["route", "requests"] if served else []
     if not served or (node.kind != "route" and _users(graph, node)):
         kinds.append("callers")
-    return [*kinds, "tests"] if (uses or served) and graph.derived(test_file_ids) else kinds
+    return [*kinds, "tests"] if (uses or served) and graph.derived(may_have_tests) else kinds
 
 
 def _served(graph: Graph, node: Node) -> list[Node]:

@@ -13,10 +13,10 @@ _DISTANT_TESTS = 6
 _LIMIT_FOR_A_FEW = 400
 
 
-def tests_reaching(graph: Graph, node: Node, *, depth: int | None = None, limit: int | None = None) -> list[Node]:
+def tests_reaching(graph: Graph, node: Node, *, limit: int | None = None) -> list[Node]:
     """The likeliest first. Whoever needs only a few can stop the walk after `limit` nodes."""
     selection = select_tests(graph, with_members(graph, node), limit=limit)
-    return [test.node for test in selection.tests if depth is None or test.distance <= depth]
+    return [test.node for test in selection.tests]
 
 
 def with_tests(graph: Graph, carving: Carving, *, far: bool) -> Carving:

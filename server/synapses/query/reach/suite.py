@@ -1,6 +1,7 @@
 """Which definitions are tests, as a runner sees it. Helpers, fakes and set-up code are not."""
 
 import re
+from itertools import chain
 
 from synapses.graph.graph import Graph
 from synapses.languages.catalog import language_named
@@ -81,11 +82,13 @@ def share_of_test_functions(graph: Graph) -> float:
 
 def may_have_tests(graph: Graph) -> bool:
     """A folder named `test` may hold only helpers. Get it with `graph.derived`."""
-    if graph.overlay.files or graph.overlay.removed:
-        return True
     ids = ids_of_test_code(graph.reader.connection, _MOST_HELPERS)
-    nodes = map(graph.node, ids)
-    return len(ids) == _MOST_HELPERS or any(is_test_case(graph, node) or runs_as_a_whole(graph, node) for node in nodes)
+    if len(ids) == _MOST_HELPERS:
+        return True
+    # One by one, since the first is mostly enough. Unsaved text may have added some, or taken some away.
+    saved = (node for node_id in ids for node in graph.nodes([node_id]).values())
+    nodes = chain(saved, graph.nodes(row[0] for row in graph.overlay.nodes).values())
+    return any(node.is_test and (is_test_case(graph, node) or runs_as_a_whole(graph, node)) for node in nodes)
 
 
 def tests_in(graph: Graph, path: str) -> list[Node]:
