@@ -72,6 +72,56 @@ def test_what_may_run_unseen_is_not_listed(project):
     assert unused(project) == (["dead"], [])
 
 
+def test_a_known_library_calls_only_its_hooks_and_an_unknown_one_any_public_method(project):
+    code = """
+        import typing, unknown
+        from django import forms
+        class Cleaning:
+            def clean_name(self): ...
+            def mixed_in_spare(self): ...
+        class Signup(Cleaning, forms.Form):
+            def clean_email(self): ...
+            def spare(self): ...
+        class Sized(typing.Protocol):
+            def size(self): ...
+        class Item:
+            label = ""
+        class Other(Item, unknown.Form):
+            def size(self): ...
+            def anything(self): ...
+        class Labelled(Item):
+            @property
+            def label(self): ...
+        def main(item: Item, sized: Sized):
+            Signup(), Other(), Labelled(), item.label, sized.size()
+        """
+    assert unused(project.write({"a.py": code}))[0] == ["Cleaning.mixed_in_spare", "Signup.spare"]
+
+
+def test_a_class_in_the_project_s_own_table_is_not_handed_to_a_library(project):
+    code = """
+        import library
+        class Channel:
+            def send(self): ...
+        class Mail(Channel):
+            def send(self): ...
+            def spare(self): ...
+        class Given(Channel):
+            def called_by_the_library(self): ...
+        class Configured(Channel):
+            def called_by_the_framework(self): ...
+        class Alone:
+            def called_by_someone(self): ...
+        CHANNELS = {"mail": Mail, "alone": Alone}
+        library.register(
+            Given,
+        )
+        def main(channel: Channel):
+            channel.send()
+        """
+    assert unused(project.write({"a.py": code, "settings.py": 'BACKEND = "a.Configured"\n'}))[0] == ["Mail.spare"]
+
+
 def test_exports_are_public_only_from_a_package_s_entry(project):
     project.write(
         {

@@ -10,7 +10,7 @@ from synapses.graph.graph import Graph
 from synapses.graph.possible import is_private
 from synapses.languages.catalog import language_named
 from synapses.model.edge_kinds import EdgeFamily
-from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, STATIC, TYPE_KINDS, EdgeKind, Node
+from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, IMPLIED, STATIC, TYPE_KINDS, Edge, EdgeKind, Node
 from synapses.query.decorators import decorators_of
 from synapses.query.dependants import overridden_by
 from synapses.query.line_sorts import LineSort
@@ -76,8 +76,10 @@ _SPECIAL_METHODS = {
 _PUBLIC_BY_DEFAULT = frozenset({"python", "ruby", "bash", "lua", "perl", "r"})
 _DUCK_TYPED = frozenset({"python", "ruby", "typescript", "php"})
 _MOST_SUBTYPES = 6
-_AFTER_A_VALUE = re.compile(rb"\s*(?:[,)\]]|::class|$)")
-_BEFORE_A_TYPE = re.compile(rb"\b(?:import|isinstance|instanceof)\b|(?:\w:|->|\|)\s*(?:\w+\[)*$")
+_AFTER_A_VALUE = re.compile(rb"\s*(?:[,)\]}]|::class|$)")
+_BEFORE_A_TYPE = re.compile(
+    rb"\b(?:import|isinstance|issubclass|instanceof|except)\b|(?:\w:|->|\|)\s*(?:[\w.]+\[)*(?:\w+\.)*$"
+)
 _SAYS_OVERRIDE = re.compile(r"\boverride\b", re.IGNORECASE)
 _TRAIT_IMPLEMENTATION = re.compile(r"\s*(?:unsafe )?impl\b(?:<.*?>(?= ))?\s*(?:([\w:]+).* for )?")
 _BRACKETED = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\w+\s*=\s*[\w.]+|(?<=\w)\([^()]*\)|\bwhere\b.*|\bpermits\b.*")
@@ -98,6 +100,8 @@ def library_bases(graph: Graph, type_node: Node) -> list[str]:
     found = []
     for each in graph.nodes(with_bases(graph, [type_node])).values():
         edges = [edge for edge in graph.outgoing(each.id) if edge.kind.family == EdgeFamily.INHERITANCE]
+        # A protocol that it merely fits is not among the bases that are written.
+        edges = [edge for edge in edges if not edge.flags & IMPLIED]
         known = {base.name for base in graph.nodes(edge.target for edge in edges).values()} | _INERT_BASES
         written = graph.derived(_written_bases_once)(each)
         if len(written) > len(edges):
@@ -120,16 +124,15 @@ def overrides_a_library(graph: Graph, method: Node) -> bool:
     return bool(is_of_a_trait) or _overrides_something_outside(graph, method)
 
 
-def where_passed_as_a_value(graph: Graph, type_node: Node) -> str:
-    """The first `file:line` that does so, in a language where whoever gets it can call any of its methods."""
+def sites_passing_as_a_value(graph: Graph, type_node: Node) -> Iterator[Edge]:
+    """In a language where whoever gets it can call any of its methods."""
     for edge in graph.incoming(type_node.id) if _family(type_node) in _DUCK_TYPED else ():
         if edge.kind == EdgeKind.REFERENCES and not (edge.is_import or edge.manual):
-            line = graph.lines(path := graph.path_of(edge.source))[edge.line - 1].encode()
+            line = graph.lines(graph.path_of(edge.source))[edge.line - 1].encode()
             before, after = line[: edge.column], line[edge.column + edge.length :]
             is_in_a_dotted_path = before.endswith(b".") and after.startswith((b'"', b"'"))
             if (is_in_a_dotted_path or _AFTER_A_VALUE.match(after)) and not _BEFORE_A_TYPE.search(before):
-                return f"{path}:{edge.line}"
-    return ""
+                yield edge
 
 
 def is_special(node: Node) -> bool:
@@ -231,8 +234,8 @@ def _where_handed_over(graph: Graph, owner: Node) -> str:
         for edge in graph.incoming(each.id):
             if edge.kind.family == EdgeFamily.INHERITANCE and len(types) < _MOST_SUBTYPES:
                 types.append(graph.node(edge.source))
-        if place := where_passed_as_a_value(graph, each):
-            return place
+        for site in sites_passing_as_a_value(graph, each):
+            return f"{graph.path_of(site.source)}:{site.line}"
     mentions = (mention for each in types for mention in account_for(graph, [each]).mentions)
     named = (each for each in mentions if each.sort in (LineSort.STRING, LineSort.CONFIGURATION))
     return next((f"{each.path}:{each.line}" for each in named), "")

@@ -2,23 +2,19 @@
 
 import re
 from collections import defaultdict
+from functools import cache
 
 from synapses.graph.graph import Graph
 from synapses.graph.possible import is_private
 from synapses.languages.catalog import language_named
-from synapses.model.graph import CONSTRUCTOR, TYPE_KINDS, Node
+from synapses.model.graph import CONSTRUCTOR, TYPE_KINDS, Edge, EdgeKind, Node
 from synapses.query import unseen_callers
 from synapses.query.members import with_bases
+from synapses.query.unused.library_hooks import LibraryHooks
 from synapses.query.unused.public_exports import is_public
 from synapses.query.unused.uses import ProjectUses
-from synapses.query.unused.written_names import NamePattern, WrittenNames
+from synapses.query.unused.written_names import NamePattern, WrittenNames, holds_settings
 
-# Bases whose library calls only these of a subtype's methods, apart from the special ones.
-_FEW_HOOKS = re.compile(r"(?:\w+\.)*(?:\w*(?:Exception|Error|Warning)|NamedTuple|TypedDict|\w*Enum|models\.Model)")
-_THEIR_HOOKS = re.compile(
-    r"(save|delete|clean|full_clean|validate|refresh_from|from_db|check|natural_key|get_absolute_url|get_\w+_display"
-    r"|get(Message|Cause|LocalizedMessage)|message|_missing_|_generate_next_value_)(_\w+)?"
-)
 # Serializers and templates read these by their property's name.
 _ACCESSOR = re.compile(r"(get|set|is|has)[A-Z]|scope[A-Z]")
 # Frameworks find the types in these by their paths.
@@ -51,8 +47,9 @@ class Hooks:
         self._uses = uses
         self._written = written
         self._public = public
-        self._is_open: dict[int, bool] = {}
-        self._bases: dict[int, list[str]] = {}
+        self._library = LibraryHooks(graph)
+        self._with_subtypes = cache(self._find_subtypes)
+        self._is_open_itself = cache(self._find_if_open)
         self._patterns: dict[str, set[NamePattern]] = defaultdict(set)
         for pattern in written.patterns:
             self._patterns["" if pattern.is_looked_up else pattern.path].add(pattern)
@@ -76,6 +73,8 @@ class Hooks:
             return True
         if family == "csharp" and _CALLED_BY_DOTNET.fullmatch(member.name):
             return True
+        if self._replaces_a_field(member, owner):
+            return True
         if is_private(member):
             return False
         if family == "go":
@@ -86,8 +85,7 @@ class Hooks:
         if family == "python" and member.name.startswith("_") and not member.name.endswith("_"):
             # A library's private method is overridden seldom, and hardly ever replaced outright.
             return f"super().{member.name}(" in "".join(self._graph.lines(member.file)[member.line : member.end_line])
-        bases = self._library_bases(owner)
-        if bases and (not all(map(_FEW_HOOKS.fullmatch, bases)) or _THEIR_HOOKS.fullmatch(member.name)):
+        if any(self._library.bases_of(each).may_call(member.name) for each in self._with_subtypes(owner)):
             return True
         if (family == "python" and member.name in _DUCK_TYPED) or unseen_callers.overrides_a_library(
             self._graph, member
@@ -95,37 +93,74 @@ class Hooks:
             return True
         return self._is_open_type(owner)
 
+    def _replaces_a_field(self, member: Node, owner: Node) -> bool:
+        """As a property can. What reads the base's field runs it."""
+        holders = {each.parent for each in self._graph.nodes_named(member.name) if each.kind == "field"}
+        return bool(holders) and not holders.isdisjoint(with_bases(self._graph, [owner])[1:])
+
     def _is_open_type(self, owner: Node) -> bool:
         """Whether code that is not seen has the type or a subtype, and may call any of its public methods."""
-        if owner.id not in self._is_open:
-            self._is_open[owner.id] = False
-            subtypes = [self._uses.nodes[each] for each in self._uses.subtypes.get(owner.id, ())]
-            is_model = bool(bases := self._library_bases(owner)) and all(map(_FEW_HOOKS.fullmatch, bases))
-            self._is_open[owner.id] = bool(
-                owner.id in self._public
-                or (owner.parent in self._public and is_public(owner))
-                or any(
-                    self._is_open_type(each) or (not bases and self._library_bases(each))
-                    for each in subtypes
-                    if not each.is_test
-                )
-                or (not is_model and self._is_handed_over(owner))
-            )
-        return self._is_open[owner.id]
+        return any(map(self._is_open_itself, self._with_subtypes(owner)))
 
-    def _is_handed_over(self, owner: Node) -> bool:
+    def _find_subtypes(self, owner: Node) -> list[Node]:
+        """With the owner, and without those of tests."""
+        found = [owner]
+        for each in found:
+            subtypes = (self._uses.nodes[subtype] for subtype in self._uses.subtypes.get(each.id, ()))
+            found += [subtype for subtype in subtypes if not subtype.is_test and subtype not in found]
+        return found
+
+    def _find_if_open(self, owner: Node) -> bool:
+        if owner.id in self._public or (owner.parent in self._public and is_public(owner)):
+            return True
+        if self._library.bases_of(owner).are_known:
+            return False
         return bool(
-            owner.name in self._written.in_text
-            or _FOUND_BY_PATH.search(owner.file)
+            _FOUND_BY_PATH.search(owner.file)
             # A proxy stands in for some library's object.
             or any(member.name == "__getattr__" for member in self._graph.children(owner))
             or (owner.language == "python" and unseen_callers.active_decorators(self._graph, owner))
-            or unseen_callers.where_passed_as_a_value(self._graph, owner)
+            or self._is_handed_over(owner)
         )
+
+    def _is_handed_over(self, owner: Node) -> bool:
+        """A class in a table or a string is for the project's own use, if the project calls its methods."""
+        graph, sites = self._graph, list(unseen_callers.sites_passing_as_a_value(self._graph, owner))
+        if not sites and owner.name not in self._written.in_text:
+            return False
+        return (
+            owner.name in self._written.in_settings
+            or bool(unseen_callers.active_decorators(graph, owner))
+            or any(holds_settings(graph.path_of(site.source)) or self._is_given_to_a_library(site) for site in sites)
+            or not self._is_called_by_the_project(owner)
+        )
+
+    def _is_given_to_a_library(self, site: Edge) -> bool:
+        """In a statement that calls one, or in the body of a subtype of one of its types."""
+        user = self._graph.node(site.source)
+        if user.is_test:
+            return False
+        if user.kind == "field" and self._library.bases_of(self._graph.node(user.parent)).names:
+            return True
+        lines, first = self._graph.lines(user.file), site.line
+        while first > user.line and lines[first - 2].rstrip().endswith((",", "(", "[", "{")):
+            first -= 1
+        calls = (end for end in self._graph.loose_ends(user.id) if end.kind == EdgeKind.CALLS)
+        return any((first, 0) <= (call.line, call.column) < (site.line, site.column) for call in calls)
+
+    def _is_called_by_the_project(self, owner: Node) -> bool:
+        """Whether product code outside the type and its relatives calls a method that it has or inherits."""
+        graph, bases = self._graph, with_bases(self._graph, [owner])
+        relatives = {each.id for base in bases for each in self._with_subtypes(graph.node(base))}
+        members = (member for base in bases for member in graph.children(graph.node(base)))
+        methods = (member for member in members if member.kind == "method" and not member.flags & CONSTRUCTOR)
+        calls = (edge for method in methods for edge in graph.incoming(method.id) if edge.kind == EdgeKind.CALLS)
+        callers = (graph.node(call.source) for call in calls)
+        return any(not caller.is_test and caller.parent not in relatives for caller in callers)
 
     def _registers_itself(self, type_node: Node) -> bool:
         """A library can find the subtypes of its types, and so can a base with a metaclass or a hook for them."""
-        if not all(_FEW_HOOKS.fullmatch(base) and "Model" not in base for base in self._library_bases(type_node)):
+        if self._library.bases_of(type_node).may_find_subtypes:
             return True
         bases = self._graph.nodes(with_bases(self._graph, [type_node])[1:]).values()
         return any(
@@ -133,11 +168,6 @@ class Hooks:
             or any(child.name in ("__init_subclass__", "inherited") for child in self._graph.children(base))
             for base in bases
         )
-
-    def _library_bases(self, type_node: Node) -> list[str]:
-        if type_node.id not in self._bases:
-            self._bases[type_node.id] = unseen_callers.library_bases(self._graph, type_node)
-        return self._bases[type_node.id]
 
     def _has_a_computed_name(self, node: Node, owner: Node) -> bool:
         paths = {"", node.file, *map(self._graph.path_of, with_bases(self._graph, [owner]))}

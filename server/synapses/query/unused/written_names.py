@@ -16,6 +16,7 @@ from synapses.query.unused.uses import ProjectUses, word_of
 _ONLY_WORDS = bytes(byte if byte < 128 and (chr(byte).isalnum() or byte in b"_\n") else 32 for byte in range(256))
 # They tell what there was, or repeat the code's own text.
 _SAYS_NOTHING = re.compile(r"(?i)(^|/)(changes|changelog|history|news)(\.(md|rst|txt))?$|\.(pot?|map|lock)$")
+_HOLDS_SETTINGS = re.compile(r"(?i)(^|[/_.])(settings|config|conf)[/.]")
 _IS_A_COMMENT = re.compile(r"\s*(?:# |// |\* )")
 _HOLE = r"(?:%s|[$#]?\{[^{}\"'`]*\})"
 _NAME_WITH_A_HOLE = re.compile(rf"""["'`](?:(\w*){_HOLE}(\w*)["'`]|(\w+)["'`] ?[+.] |(_\w+)["'`][,)\]])""")
@@ -37,14 +38,22 @@ class WrittenNames(NamedTuple):
     """The words that each definition writes. Holder 0 stands for the files that are not code."""
     in_text: set[str]
     """Those in strings or configuration."""
+    in_settings: set[str]
+    """Those in configuration, or in code that holds settings."""
     patterns: list[NamePattern]
+
+
+def holds_settings(path: str) -> bool:
+    """Of a file of code. What it names is there for a library to find."""
+    return bool(_HOLDS_SETTINGS.search(path))
 
 
 def written_names(
     graph: Graph, uses: ProjectUses, texts: Mapping[str, str], words: Collection[str], in_use: Collection[int]
 ) -> WrittenNames:
     """Once code that is `in_use` writes a word, it no longer matters what else does."""
-    wanted, found = {word.encode() for word in words}, WrittenNames(defaultdict(set), set(), [])
+    wanted, found = {word.encode() for word in words}, WrittenNames(defaultdict(set), set(), set(), [])
+    all_words = frozenset(wanted)
     in_file: dict[int, list[Node]] = defaultdict(list)
     for node in uses.nodes.values():
         in_file[file_id_of(node.id)].append(node)
@@ -59,12 +68,16 @@ def written_names(
                 (line, uses.nodes[to].name) for line, to in uses.explained.get(file_id, ()) if to in uses.nodes
             }
             explained.update((node.line, node.name) for node in nodes)
+            if holds_settings(path):
+                found.in_settings.update(word.decode() for word in all_words.intersection(plain.split()))
             _add_from_code(found, text, plain, wanted, nodes, explained, in_use)
             found.patterns.extend(_patterns(path, text))
         else:
             present = {word.decode() for word in wanted.intersection(plain.split())}
             found.by_holder[graph.file_node(path).id if path in graph.files else 0] |= present
-            found.in_text.update(present if sort == LineSort.CONFIGURATION else ())
+            if sort == LineSort.CONFIGURATION:
+                found.in_text.update(present)
+                found.in_settings.update(present)
     return found
 
 
