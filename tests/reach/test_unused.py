@@ -122,6 +122,24 @@ def test_a_class_in_the_project_s_own_table_is_not_handed_to_a_library(project):
     assert unused(project.write({"a.py": code, "settings.py": 'BACKEND = "a.Configured"\n'}))[0] == ["Mail.spare"]
 
 
+def test_go_s_marker_methods_and_counted_constants_are_needed(project):
+    code = """
+        package main
+        const (
+            none = iota
+            skipped
+            last
+        )
+        const spare = 1
+        type expr interface{ isExpr() }
+        type call struct{}
+        func (*call) isExpr() {}
+        func (*call) idle() {}
+        func main() { var e expr = &call{}; println(e, last) }
+        """
+    assert unused(project.write({"go.mod": "module m\n", "main.go": code}))[0] == ["spare", "call.idle"]
+
+
 def test_exports_are_public_only_from_a_package_s_entry(project):
     project.write(
         {

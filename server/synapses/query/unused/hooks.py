@@ -79,7 +79,7 @@ class Hooks:
             return False
         if family == "go":
             # A library calls such a method through its own interface, which no type names.
-            return is_public(member)
+            return is_public(member) or self._only_marks_its_type(member)
         if family != "python" and (member.kind == "property" or _ACCESSOR.match(member.name)):
             return family != "typescript" or self._is_open_type(owner)
         if family == "python" and member.name.startswith("_") and not member.name.endswith("_"):
@@ -92,6 +92,11 @@ class Hooks:
         ):
             return True
         return self._is_open_type(owner)
+
+    def _only_marks_its_type(self, method: Node) -> bool:
+        """Nothing calls `func (*Call) isExpr() {}`, but without it a `Call` would not be an `Expr`."""
+        is_empty = self._graph.lines(method.file)[method.line - 1].partition("//")[0].replace(" ", "").endswith("(){}")
+        return is_empty and method.id in self._uses.overrides
 
     def _replaces_a_field(self, member: Node, owner: Node) -> bool:
         """As a property can. What reads the base's field runs it."""

@@ -1,5 +1,6 @@
 """Finds what nothing can reach, by walking forwards from all that may run, so dead chains and cycles are found."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
@@ -23,6 +24,7 @@ _LINKED_BY_NAME = ("c", "cpp", "ruby")
 _MEMBER_KINDS = ("method", "property")
 # In these a variable of a file is as likely to be a setting that a library reads.
 _WITH_SETTINGS_IN_CODE = ("python", "ruby", "php")
+_IS_COUNTED = re.compile(r"^\w+$|\biota\b")
 
 
 class Unused(NamedTuple):
@@ -150,6 +152,9 @@ def _is_judged(node: Node, uses: ProjectUses) -> bool:
         return False
     if node.kind in ("variable", "constant"):
         is_setting = node.language in _WITH_SETTINGS_IN_CODE and (is_public(node) or node.name.startswith("__"))
+        # Without one of Go's counted constants, those after it would have other values.
+        if node.language == "go" and node.kind == "constant" and _IS_COUNTED.search(node.signature):
+            return False
         # What a call sets may be there for the call's sake.
         if (
             is_setting
