@@ -13,7 +13,7 @@ import apsw
 from synapses.brain.store.cache import BrainCache
 from synapses.brain.store.vectors import VectorTables
 from synapses.index.cache import database_path
-from synapses.store.database import remove_database
+from synapses.store.database import discard_database
 
 T = TypeVar("T")
 
@@ -86,5 +86,5 @@ def open_for_writing(root: Path) -> OpenCache:
 
 
 def discard(root: Path) -> None:
-    with suppress(OSError):
-        remove_database(cache_path(root))
+    with suppress(OSError, apsw.Error):
+        discard_database(cache_path(root))

@@ -30,7 +30,7 @@ from synapses.model.facts import EXISTS, Interface, Resolution, lookup_key
 from synapses.model.faults import Fault
 from synapses.model.graph import SourceFile
 from synapses.model.wiring import Scan
-from synapses.store.database import connect, remove_database, transaction
+from synapses.store.database import connect, discard_database, random_header_number, transaction
 from synapses.store.graph_reader import GraphReader
 from synapses.store.graph_writer import GraphWriter
 from synapses.store.wiring_tables import WiringTables
@@ -71,7 +71,7 @@ class StoredGraph:
         """Files that were skipped for a reason that may pass, such as another program's lock."""
         self._retry_after = 0.0
         self._reader: GraphReader | None = None
-        self._identity: tuple[int, int] | None = None
+        self._identity: tuple[int, int, int] | None = None
 
     @property
     def reader(self) -> GraphReader:
@@ -84,13 +84,15 @@ class StoredGraph:
         if (linked := [folder for _, folder, _ in discovery.scope.links]) != self._linked:
             self.close()
             self._linked, self.path = linked, database_path(self._root, linked)
-        if self._reader is None or self._identity != _identity(self.path):
-            self._open()
-            check_disk = True
         report = UpdateReport()
         while True:
+            if self._reader is None or self._is_replaced():
+                self._open()
+                check_disk = True
             stamps = discovery.scan() if check_disk else None
             with transaction(self.reader.connection, write=False):
+                if self._is_replaced():
+                    continue
                 self._catch_up()
                 is_whole = not self.reader.pending_files() and not WiringTables(self.reader.connection).is_out_of_date()
                 if is_whole and (stamps is None or not self._differs(stamps, discovery)):
@@ -98,6 +100,8 @@ class StoredGraph:
                     return
             try:
                 with update_lock(self.path), self._stopping_used_workers():
+                    if self._is_replaced():
+                        continue
                     report = self._update(discovery, stamps)
             except (apsw.FullError, apsw.IOError, apsw.ReadOnlyError) as error:
                 raise UserError(f"Cannot write the graph to {self.path.parent}: {error}. Is the disk full?") from error
@@ -107,8 +111,8 @@ class StoredGraph:
         self.close()
         with update_lock(self.path):
             try:
-                remove_database(self.path)
-            except OSError as error:
+                discard_database(self.path)
+            except (OSError, apsw.Error) as error:
                 raise UserError(
                     f"Cannot replace {self.path}: {error}. Close the other programs that run Synapses."
                 ) from error
@@ -125,11 +129,16 @@ class StoredGraph:
                 remove_unused_databases()
             if not self.path.exists() and (other := database_to_start_from(self._root)):
                 self._copy_from(other)
-            self._reader, self._identity = GraphReader(connect(self.path)), _identity(self.path)
+            self._reader = GraphReader(connect(self.path))
             writer = GraphWriter(self._reader.connection)
             if not writer.has_schema():
                 with transaction(self._reader.connection):
                     writer.create_schema()
+                    self._reader.connection.pragma("user_version", random_header_number())
+            self._identity = _identity(self.path, self._reader.connection)
+
+    def _is_replaced(self) -> bool:
+        return self._identity != _identity(self.path, self.reader.connection)
 
     def _copy_from(self, other: Path) -> None:
         with suppress(apsw.Error), connect(self.path).backup("main", connect(other), "main") as backup:
@@ -320,10 +329,10 @@ def _may_pass(file: SourceFile) -> bool:
     )
 
 
-def _identity(path: Path) -> tuple[int, int] | None:
-    """Tells when the cache was deleted, or rebuilt by another process."""
+def _identity(path: Path, connection: apsw.Connection) -> tuple[int, int, int] | None:
+    """Tells when the cache was deleted, or rebuilt by another process, which on Windows keeps the file."""
     try:
         status = os.stat(path)
     except OSError:
         return None
-    return status.st_dev, status.st_ino
+    return status.st_dev, status.st_ino, connection.pragma("user_version")

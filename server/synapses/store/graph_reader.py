@@ -31,7 +31,10 @@ class GraphReader:
         self.connection = connection
 
     def generation(self) -> int:
-        return int(self.connection.execute("SELECT generation FROM state").get)
+        # SQLite reads the lost end of a page as zeros, with no error.
+        if not isinstance(generation := self.connection.execute("SELECT generation FROM state").get, int):
+            raise apsw.CorruptError("the graph has no generation")
+        return generation
 
     def files(self, changed_since: int = -1) -> list[SourceFile]:
         query = "SELECT id, path, language, digest, problem FROM files WHERE generation > ?"

@@ -10,6 +10,7 @@ from typing import TypeVar
 import apsw
 
 from synapses.knowledge.store.files import (
+    copy_aside,
     copy_database,
     exclusive_draft,
     is_on_a_share,
@@ -20,7 +21,7 @@ from synapses.knowledge.store.files import (
 from synapses.knowledge.store.lazy_connection import DatabaseFile, LazyConnection, file_at
 from synapses.knowledge.store.schema import APPLICATION_ID, MIGRATIONS
 from synapses.model.errors import UserError
-from synapses.store.database import BUSY_MILLISECONDS, transaction
+from synapses.store.database import BUSY_MILLISECONDS, emptied_in_place, transaction
 
 T = TypeVar("T")
 
@@ -39,7 +40,7 @@ class KnowledgeDatabase:
         self._reader = LazyConnection(self._open_reader)
         self._writer = LazyConnection(self._open_writer)
         self._writing_thread: int | None = None
-        self._damaged_file: DatabaseFile | None = None
+        self._damaged_contents: tuple[DatabaseFile | None, int] | None = None
 
     def settle(self, *, thoroughly: bool = False) -> None:
         """Called before each transaction. A subclass may change `path`, or put a database there."""
@@ -74,15 +75,18 @@ class KnowledgeDatabase:
 
     def try_read(self, read: Callable[[apsw.Connection], T], otherwise: T | None = None) -> T:
         """For answers that knowledge only adds to: a failure is left in `problem`, and an empty database is read."""
+        contents = None
         try:
             with self.reading() as connection:
+                # A restore changes one or the other.
+                contents = self._file(), connection.pragma("schema_version")
                 # Damage to one table must not be hidden by a later read of another.
-                self.problem = self.problem if self._damaged_file and self._damaged_file == self._file() else ""
+                self.problem = self.problem if self._damaged_contents == contents else ""
                 return read(connection)
         except UserError as error:
             self.problem = str(error)
             if isinstance(error.__cause__, apsw.CorruptError):
-                self._damaged_file = self._file()
+                self._damaged_contents = contents
             if otherwise is not None:
                 return otherwise
             with closing(self._open_reader(None)) as empty:
@@ -159,15 +163,12 @@ class KnowledgeDatabase:
             if not is_sound:
                 _build(draft, source)
                 self._close_connections()
-                aside = _move_damaged_aside(self.path)
-                os.replace(draft, self.path)
-                return aside
+                return _replace_damaged(self.path, draft)
             # Written in place, because Windows cannot rename a file that another process has open.
             connection = self._writer.to(self._file())
             _build(draft, source, connection.pragma("page_size"))
             copy_database(self.path, kept := name_aside(self.path))
-            with closing(apsw.Connection(str(draft))) as fresh, connection.backup("main", fresh, "main") as backup:
-                backup.step()
+            _overwrite(connection, draft)
             return kept
 
     def rescue(self, keep: Callable[[apsw.Connection], None]) -> bool:
@@ -296,14 +297,29 @@ def _build(draft: Path, source: Path | None, page_size: int | None = None) -> No
             connection.pragma("journal_mode", "wal")
 
 
-def _move_damaged_aside(path: Path) -> Path | None:
+def _overwrite(connection: apsw.Connection, draft: Path) -> None:
+    with closing(apsw.Connection(str(draft))) as fresh, connection.backup("main", fresh, "main") as backup:
+        backup.step()
+
+
+def _replace_damaged(path: Path, draft: Path) -> Path | None:
+    """Returns where the damaged file now is."""
     try:
-        return move_aside(path)
-    except PermissionError as error:
-        raise UserError(
-            f"Cannot move {path} aside: {error.strerror}. If an editor or an agent has this project open, close it "
-            "and try again."
-        ) from error
+        aside = move_aside(path)
+    except PermissionError:
+        # Windows cannot rename a file that another process has open.
+        aside = copy_aside(path)
+        try:
+            with closing(emptied_in_place(path)) as connection:
+                _overwrite(connection, draft)
+        except apsw.Error as error:
+            raise UserError(
+                f"Cannot replace {path}: {error}. If an editor or an agent has this project open, close it and try "
+                f"again. A copy of it is in {aside}."
+            ) from error
+    else:
+        os.replace(draft, path)
+    return aside
 
 
 def _version(path: Path, *, thorough: bool = False) -> int:

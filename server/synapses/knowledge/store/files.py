@@ -74,6 +74,17 @@ def move_aside(path: Path) -> Path | None:
     return aside if "" in present else None
 
 
+def copy_aside(path: Path) -> Path:
+    """Byte for byte and with its log, since SQLite may be unable to read it."""
+    from shutil import copyfile
+
+    aside = name_aside(path)
+    for suffix in ("", "-journal", "-wal"):
+        with suppress(FileNotFoundError):
+            copyfile(f"{path}{suffix}", f"{aside}{suffix}")
+    return aside
+
+
 @contextmanager
 def exclusive_draft(path: Path) -> Iterator[Path]:
     """A free name beside `path`, for one process at a time. What a killed holder left there is cleared away."""
