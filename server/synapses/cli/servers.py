@@ -33,9 +33,10 @@ def mcp(folder: Path | None, any_worktree: bool) -> None:
     open editors, in that order.
     """
     from synapses.mcp.relay.stdio import run_relay
+    from synapses.model.files import true_path
     from synapses.project.roots import in_this_worktree, is_too_wide
 
-    root = folder.resolve() if folder and not is_too_wide(folder.resolve()) else None
+    root = true_path(folder) if folder and not is_too_wide(true_path(folder)) else None
     run_relay(in_this_worktree(root) if root and any_worktree else root)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from synapses.index.listing import Listing
+from synapses.index.spelling import composed
 from synapses.index.stamps import Stamps
 from synapses.languages.catalog import (
     language_for_name,
@@ -78,7 +79,8 @@ class Discovery:
     def locate(self, path: str) -> str:
         """Where on disk a file of the graph is, or would be."""
         prefix, listing, _ = next(part for part in self._parts if path.startswith(part[0]))
-        return os.path.join(listing.root, *path[len(prefix) :].split("/"))
+        name = path[len(prefix) :]
+        return os.path.join(listing.root, *listing.names_on_disk.get(name, name).split("/"))
 
     def path_for(self, location: Path) -> str | None:
         """The graph's name for a place on disk; None if it is in neither the project nor a linked one."""
@@ -87,7 +89,7 @@ class Discovery:
         if not inside:
             return None
         prefix, root = max(inside, key=lambda part: len(part[1].parts))
-        return prefix + "/".join(location.relative_to(root).parts)
+        return prefix + composed(root, "/".join(location.relative_to(root).parts))
 
     def language_if_created(self, path: str) -> str | None:
         """The language of a file that is not on disk; None if it would not be indexed."""
@@ -101,6 +103,10 @@ class Discovery:
     def untracked_files(self, top: str) -> list[str] | None:
         """Those of the repository at `top`, as of the last scan. None if git did not list it."""
         return self._parts[-1][1].untracked.get(top)
+
+    def names_for_git(self) -> dict[str, str]:
+        """By git's spelling, the graph's name of each of the project's files that has another."""
+        return self._parts[-1][1].names_for_git
 
     def _classify(self) -> None:
         self.languages, self._locations, self._scripts = {}, {}, set()

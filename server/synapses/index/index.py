@@ -112,6 +112,10 @@ class Index:
         """See `Discovery.untracked_files`. Call it while reading."""
         return self._discovery.untracked_files(top)
 
+    def names_for_git(self) -> dict[str, str]:
+        """See `Discovery.names_for_git`. Call it while reading."""
+        return self._discovery.names_for_git()
+
     def shapes_the_graph(self, path: str) -> bool:
         """Whether it is a manifest that was read, or a file that is gone and would be read. Call it while reading."""
         if stored := self._stored.files.get(self._stored.ids.get(path, 0)):

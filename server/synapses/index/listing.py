@@ -20,7 +20,9 @@ class Listing:
         self.files: list[str] | None = None
         self.listed_by_git: dict[str, bool] = {}
         self.untracked: dict[str, list[str]] = {}
-        """See `Inventory` for both."""
+        self.names_for_git: dict[str, str] = {}
+        self.names_on_disk: dict[str, str] = {}
+        """See `Inventory` for these four."""
         self._prefix = os.path.join(root, "")
         self._include = tuple(include)
         self._events = FolderEvents(root) if watch else None
@@ -40,6 +42,7 @@ class Listing:
             return False
         inventory = Inventory(self.root, self._include, self._may_hold_included)
         self.files, self.untracked = sorted(set(inventory.files)), inventory.untracked
+        self.names_for_git, self.names_on_disk = inventory.names_for_git, inventory.names_on_disk
         if inventory.listed_by_git != self.listed_by_git:
             # Other ignore rules apply now.
             self.listed_by_git, self._git_rule_files, self._settled = inventory.listed_by_git, None, set()

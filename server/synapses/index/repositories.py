@@ -1,12 +1,16 @@
 """Lists a project's files repository by repository: its own, its submodules and the others nested in it."""
 
 import os
+import re
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from synapses.index.git import git_path, repository_top, run_git, split_paths
+from synapses.index.spelling import composed, respellings
 
 _SUBMODULE_MODE = "160000"
+_IGNORES_CASE = re.compile(rb"ignorecase\s*=\s*true", re.IGNORECASE)
 
 
 class Inventory:
@@ -20,10 +24,18 @@ class Inventory:
         """Those that were walked, and the tops of other worktrees, which are left out."""
         self.untracked: dict[str, list[str]] = {}
         """By the top of each repository that git could list, its untracked files, counted from that top."""
+        self.names_for_git: dict[str, str] = {}
+        """By git's spelling, the name of each tracked file that has another in `files`."""
         self._root = root
         self._include = include
         self._may_hold_included = may_hold_included
         self._add("")
+        others = {path: name for path in self.files if not path.isascii() and (name := composed(root, path)) != path}
+        self.names_on_disk = {name: path for path, name in others.items()}
+        """The disk's spelling of each of `files` that has another there."""
+        if others:
+            self.files = [others.get(path, path) for path in self.files]
+            self.names_for_git = others | {path: others.get(name, name) for path, name in self.names_for_git.items()}
 
     def repository_of(self, path: str) -> str:
         """The innermost of `listed_by_git` that holds it."""
@@ -34,6 +46,8 @@ class Inventory:
         has_git = os.path.exists(folder / ".git")
         # A submodule that has lost its `.git` is still passed over by the repository around it.
         entries = _entries_in_git(folder) if has_git or not top else None
+        if entries and _may_misspell(folder):
+            entries = self._spelt_as_on_disk(top, entries)
         if entries is not None:
             self.untracked[top] = [path for path, tracked in entries.items() if not tracked and path[-1] != "/"]
         # A folder that its repository ignores lists nothing, and is then walked as if there were no git.
@@ -54,6 +68,14 @@ class Inventory:
                 self.other_folders.append(path)
             else:
                 self._add(path)
+
+    def _spelt_as_on_disk(self, top: str, entries: dict[str, bool]) -> dict[str, bool]:
+        respelt = respellings(self._root / top, entries)
+        # Where git tracks two spellings of one name, the disk holds only one of the files.
+        moved = {path: name for path, name in respelt.items() if not entries.get(name)}
+        self.names_for_git |= {top + path: top + name for path, name in moved.items() if entries[path]}
+        kept = {path: tracked for path, tracked in entries.items() if path not in respelt}
+        return kept | {name: entries[path] for path, name in moved.items()}
 
     def _included(self, top: str) -> list[str]:
         if not top:
@@ -100,6 +122,17 @@ def _entries_in_git(folder: Path) -> dict[str, bool] | None:
         else (entry.partition("\t")[2] + "/" * entry.startswith(_SUBMODULE_MODE, 2), True)
         for entry in split_paths(output)
     )
+
+
+def _may_misspell(folder: Path) -> bool:
+    """Whether git may have missed a change of spelling. On Linux it notes that in a repository that it makes."""
+    if sys.platform != "linux":
+        return True
+    try:
+        top = repository_top(folder)
+        return bool(top and _IGNORES_CASE.search((_common_git_folder(top) / "config").read_bytes()))
+    except OSError:
+        return False
 
 
 def _common_git_folder(top: Path) -> Path:

@@ -16,6 +16,7 @@ from pygls.protocol import JsonRPCNotification, JsonRPCRequestMessage
 
 from synapses import __version__
 from synapses.editor.symbols import Spot
+from synapses.index.spelling import composed
 from synapses.lsp.folder import Folder
 from synapses.lsp.parameters import ClientOptions
 from synapses.lsp.positions import Document, Positions
@@ -101,7 +102,7 @@ class Server(LanguageServer):
             return None
         around = [folder for folder in self.folders.values() if location.is_relative_to(folder.root)]
         folder = max(around, key=lambda folder: len(folder.root.parts), default=None)
-        return (folder, location.relative_to(folder.root).as_posix()) if folder else None
+        return (folder, composed(folder.root, location.relative_to(folder.root).as_posix())) if folder else None
 
     def cursor(self, uri: str, position: types.Position) -> tuple[Folder, Spot] | None:
         located = self.locate(uri)

@@ -10,6 +10,7 @@ from starlette.routing import Route
 
 from synapses.languages.catalog import languages
 from synapses.model.errors import UserError
+from synapses.model.files import true_path
 from synapses.project.roots import path_from_text
 from synapses.settings.project import project_settings_file
 from synapses.workspace.projects import Projects
@@ -21,7 +22,7 @@ def project_routes(projects: Projects) -> list[Route]:
             if request.method == "POST":
                 projects.add(_folder_in(request))
             elif request.method == "DELETE":
-                if (root := _folder_in(request).resolve()) not in projects.roots:
+                if (root := true_path(_folder_in(request))) not in projects.roots:
                     raise UserError(f"The daemon does not serve {root}.")
                 await asyncio.to_thread(projects.remove, root)
         except UserError as error:

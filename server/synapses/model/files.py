@@ -20,6 +20,7 @@ def true_path(path: Path) -> Path:
                 return Path(os.fsdecode(fcntl.fcntl(descriptor, fcntl.F_GETPATH, bytes(1024)).rstrip(b"\0")))
             finally:
                 os.close(descriptor)
+        return path if path == path.parent else true_path(path.parent) / path.name
     return path
 
 

@@ -1,5 +1,6 @@
 """Paths inside the graph: relative to the project's root, with `/`."""
 
+import unicodedata
 from os.path import commonprefix
 
 
@@ -11,3 +12,8 @@ def shared_folders(path: str, other: str) -> int:
 def project_of(path: str) -> str:
     """`@name` for a path in a linked project; empty for one of the project's own."""
     return path.partition("/")[0] if path.startswith("@") else ""
+
+
+def folded(path: str) -> str:
+    """The same for all spellings that Windows or macOS takes for one name."""
+    return unicodedata.normalize("NFC", path).lower()

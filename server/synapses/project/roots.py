@@ -6,6 +6,7 @@ from pathlib import Path
 
 from synapses.model.errors import UserError
 from synapses.model.files import true_path
+from synapses.model.paths import folded
 
 _TOP_MARKERS = (".git", "synapses.json", ".hg")
 _MANIFESTS = ("pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.toml", "pom.xml", "build.gradle")
@@ -25,17 +26,17 @@ def checked_root(folder: Path) -> Path:
 
 
 def is_too_wide(folder: Path) -> bool:
-    return folder.parent == folder or Path(os.path.realpath(os.path.expanduser("~"))).is_relative_to(folder)
+    return folder.parent == folder or true_path(Path(os.path.expanduser("~"))).is_relative_to(folder)
 
 
 def root_around(folder: Path) -> Path:
     """The project that holds the folder; with no sign of one, the folder itself."""
-    return marked_root_around(folder) or folder.resolve()
+    return marked_root_around(folder) or true_path(folder)
 
 
 def marked_root_around(path: Path) -> Path | None:
     """The nearest folder with a repository or a synapses.json; failing that, the nearest with a manifest."""
-    path = path.resolve()
+    path = true_path(path)
     folders = [folder for folder in (path, *path.parents) if not is_too_wide(folder)]
     top = next((folder for folder in folders if _holds_any(folder, _TOP_MARKERS)), None)
     if top and (top == path or not _is_ignored(top, path)):
@@ -87,7 +88,7 @@ def roots_meant_by(roots: Sequence[Path], project: str) -> list[Path]:
 def root_holding(roots: Iterable[Path], path: Path) -> Path | None:
     """The innermost root around the path. A worktree or a repository inside a repository is another project."""
     path = Path(os.path.realpath(path))
-    root = max((root for root in roots if path.is_relative_to(root)), key=lambda root: len(root.parts), default=None)
+    root = max((root for root in roots if _holds(root, path)), key=lambda root: len(root.parts), default=None)
     if root is None:
         return None
     between = [path, *path.parents][: len(path.parts) - len(root.parts)]
@@ -110,6 +111,17 @@ def path_from_text(text: str) -> Path:
     if "\0" in text:
         raise UserError("A path cannot hold a NUL character.")
     return Path(os.path.expanduser(text))
+
+
+def _holds(root: Path, path: Path) -> bool:
+    """The path may spell the root in another case or Unicode form, unless that is another folder."""
+    start = Path(*path.parts[: len(root.parts)])
+    if start == root or folded(str(start)) != folded(str(root)):
+        return start == root
+    try:
+        return start.samefile(root)
+    except OSError:
+        return not os.path.exists(start)
 
 
 def _holds_any(folder: Path, names: Iterable[str]) -> bool:

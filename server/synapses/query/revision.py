@@ -37,18 +37,23 @@ def texts_at(graph: Graph, index: Index, revision: str) -> EarlierTexts:
     """Raises UserError if git cannot compare. A nested repository is compared too: see `_commits`."""
     commits = _commits(index, revision.strip())
     unsaved = {file.file.path for file in graph.overlay.files.values() if (index.root / file.file.path).exists()}
+    names = index.names_for_git()
+    spelt_by_git = {name: path for path, name in names.items()}
     changed: dict[str, dict[str, bool]] = {}
     not_compared, unread = {}, unread_sources(graph)
     for top, commit in commits.items():
         existed = dict(_changed_files(index.root / top, commit, index.untracked_files(top)))
-        existed = {path[len(top) :]: False for path in unsaved if path.startswith(top)} | existed
+        existed = {
+            spelt_by_git.get(path, path)[len(top) :]: False for path in unsaved if path.startswith(top)
+        } | existed
         changed[top] = {}
         for path in sorted(existed):
             if max((other for other in commits if (top + path).startswith(other)), key=len) != top:
                 continue
-            if reason := unread.get(top + path):
-                not_compared[top + path] = reason
-            elif top + path in graph.files or index.shapes_the_graph(top + path):
+            name = names.get(top + path, top + path)
+            if reason := unread.get(name):
+                not_compared[name] = reason
+            elif name in graph.files or index.shapes_the_graph(name):
                 changed[top][path] = existed[path]
     if (count := sum(map(len, changed.values()))) > MAX_CHANGED_FILES:
         raise UserError(
@@ -58,13 +63,14 @@ def texts_at(graph: Graph, index: Index, revision: str) -> EarlierTexts:
     texts: dict[str, str | None] = {}
     for top, files in changed.items():
         for path, content in _contents(index.root / top, commits[top], files):
+            name = names.get(top + path, top + path)
             try:
                 if len(content or b"") > MAX_FILE_BYTES:
                     raise UnicodeError("it was too large")
-                texts[top + path] = None if content is None else decode(content)
+                texts[name] = None if content is None else decode(content)
             except UnicodeError as error:
-                if top + path in graph.files:
-                    texts[top + path], not_compared[top + path] = None, f"at that revision {error}"
+                if name in graph.files:
+                    texts[name], not_compared[name] = None, f"at that revision {error}"
     return EarlierTexts(texts, not_compared)
 
 

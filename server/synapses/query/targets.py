@@ -23,6 +23,7 @@ from synapses.model.graph import (
     EdgeKind,
     Node,
 )
+from synapses.model.paths import folded
 from synapses.query.dependants import overridden_by
 from synapses.query.folders import ROOT, all_folders, files_under, package_node
 from synapses.query.members import with_bases
@@ -225,15 +226,15 @@ def _candidates(graph: Graph, text: str) -> list[Node]:
 
 
 def _files(graph: Graph, text: str) -> list[str]:
-    """The file at that path; else those whose path ends with it; else those that differ only in case."""
+    """The file at that path; else those whose path ends with it; else those that differ only in spelling."""
     path = project_path(graph, text)
     if path in graph.files:
         return [path]
     if _ABSOLUTE.match(text.replace("\\", "/")) or text.startswith(("./", "file://")):
-        return [file for file in graph.files if file.lower() == path.lower()]
+        return [file for file in graph.files if folded(file) == folded(path)]
     ending = f"/{path}"
     return [file for file in graph.files if file.endswith(ending)] or [
-        file for file in graph.files if "." in path and file.lower() == path.lower()
+        file for file in graph.files if "." in path and folded(file) == folded(path)
     ]
 
 

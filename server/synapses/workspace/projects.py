@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from synapses.model.errors import UserError
+from synapses.model.files import true_path
 from synapses.project.roots import checked_root, choose_root
 from synapses.workspace.workspace import Workspace
 
@@ -45,7 +46,7 @@ class Projects:
         return root
 
     def remove(self, folder: Path) -> None:
-        root = folder.resolve()
+        root = true_path(folder)
         with self._lock:
             self._set_roots(tuple(other for other in self.roots if other != root))
         self._unload(root)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from synapses.model.errors import UserError
+from synapses.model.files import true_path
 from synapses.project.roots import (
     choose_root,
     is_too_wide,
@@ -93,7 +94,7 @@ class ProjectFinder:
 def _linked_to(root: Path) -> list[Path]:
     from synapses.settings.user import user_settings_file
 
-    groups = [[Path(folder).resolve() for folder in group] for group in user_settings_file().load().value.federation]
+    groups = [[true_path(Path(folder)) for folder in group] for group in user_settings_file().load().value.federation]
     return list(dict.fromkeys(folder for group in groups if root in group for folder in group if folder != root))
 
 

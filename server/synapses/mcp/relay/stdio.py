@@ -21,7 +21,7 @@ from synapses.mcp.relay.router import Router
 from synapses.model import oversized
 from synapses.model.cancellation import Cancellation, Cancelled
 from synapses.model.errors import UserError
-from synapses.model.files import take_standard_streams
+from synapses.model.files import take_standard_streams, true_path
 from synapses.model.json_values import object_at
 from synapses.model.limits import MAX_REQUEST_BYTES
 from synapses.project.roots import path_from_text
@@ -213,7 +213,7 @@ def _paths_in(roots_result: Message) -> list[Path]:
     roots = roots_result.get("roots")
     uris = [root.get("uri") for root in roots if isinstance(root, dict)] if isinstance(roots, list) else []
     paths = [path_from_text(uri) for uri in uris if isinstance(uri, str)]
-    return [path.resolve() for path in paths if path.is_absolute()]
+    return [true_path(path) for path in paths if path.is_absolute()]
 
 
 def _whole_line(piece: bytes, requests: BinaryIO) -> Iterator[bytes]:
