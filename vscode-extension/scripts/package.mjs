@@ -7,6 +7,8 @@ import { createVSIX } from "@vscode/vsce";
 import { assembleRuntime, TARGETS } from "./runtime.mjs";
 import { EXTENSION, HOST, REPOSITORY } from "./tools.mjs";
 
+const MOST_MEGABYTES = 70;
+
 const named = process.argv.slice(2);
 const targets = named.includes("all") ? Object.keys(TARGETS) : named.length ? named : [HOST];
 const unknown = targets.find((target) => !(target in TARGETS));
@@ -37,7 +39,10 @@ for (const target of targets) {
       allowPackageAllSecrets: true,
       allowPackageEnvFile: true,
     });
-    console.log(`${packagePath}: ${Math.round(statSync(packagePath).size / 1e6)} MB`);
+    const megabytes = statSync(packagePath).size / 1e6;
+    console.log(`${packagePath}: ${megabytes.toFixed(1)} MB`);
+    if (target === "linux-x64" && megabytes >= MOST_MEGABYTES)
+      throw new Error(`It must stay under ${MOST_MEGABYTES} MB.`);
   } finally {
     rmSync(stage, { recursive: true, force: true });
   }

@@ -12,6 +12,7 @@ import {
   PYTHON_PACKAGE,
   PYTHON_VERSION,
   REPOSITORY,
+  stripDebugSymbols,
 } from "./tools.mjs";
 
 export const TARGETS = {
@@ -24,6 +25,7 @@ export const TARGETS = {
 
 const UNUSED =
   /\/(__pycache__|site-packages|test|idlelib|tkinter|turtledemo|ensurepip|pydoc_data|config-[^/]+)\/|\/(_tkinter|_test|_ctypes_test|_curses|readline|xx)[^/]*\.(so|pyd)$|\.pdb$/;
+const UNUSED_IN_WHEELS = /^bin$|[/\\]tests$|^lxml.objectify\.|^apsw.sqlite_extra_binaries$|\.(c|h|pxd|pxi|pyx)$/;
 const SHARED_LIBRARY = /^(lib\/|Library\/bin\/)?[^/]+\.(so(\.\d+)*|dylib|dll)$/;
 
 // The OpenSSL in the package looks for certificates where it was built.
@@ -47,7 +49,7 @@ export function assembleRuntime(target, destination) {
     installWheels(packages, ...platform, "--only-binary=:all:", "--no-deps", "-r", requirements);
     writeFileSync(join(packages, "sitecustomize.py"), SITE_CUSTOMIZE);
     for (const path of readdirSync(packages, { recursive: true })) {
-      if (path === "bin" || basename(path) === "tests") rmSync(join(packages, path), { recursive: true, force: true });
+      if (UNUSED_IN_WHEELS.test(path)) rmSync(join(packages, path), { recursive: true, force: true });
     }
     compile(folder, folder);
   });
@@ -101,6 +103,8 @@ function copyInterpreter(target, library, windows, destination) {
       }
     }
   }
+  // On Linux three quarters of these bytes are for debuggers.
+  if (target.startsWith("linux")) stripDebugSymbols(binaries);
   for (const [path, source] of files) {
     if (path.startsWith("licences/")) cpSync(source, join(destination, path), { recursive: true });
   }

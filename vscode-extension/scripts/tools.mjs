@@ -54,6 +54,13 @@ export function installWheels(folder, ...parameters) {
   run(packagingTool("bin/uv", "Library/bin/uv.exe"), ["pip", "install", ...interpreter, ...options, ...parameters]);
 }
 
+/** LLVM's `strip` reads the binaries of every processor. */
+export function stripDebugSymbols(binaries) {
+  const folder = condaEnvironment("llvm", ["llvm-tools"]);
+  const program = process.platform === "win32" ? "Library/bin/llvm-strip.exe" : "bin/llvm-strip";
+  run(join(folder, program), ["--strip-debug", ...binaries]);
+}
+
 /** This machine's build of the bundled Python, because bytecode must come from the same version, and uv. */
 function packagingTool(path, pathOnWindows) {
   const folder = condaEnvironment("packaging", [PYTHON_PACKAGE, "uv"]);
