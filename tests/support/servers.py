@@ -97,8 +97,8 @@ class Agent(Server):
 class Editor(Server):
     """`synapses lsp` with folders open."""
 
-    def __init__(self, *roots):
-        super().__init__([SYNAPSES, "lsp"])
+    def __init__(self, *roots, command=(SYNAPSES, "lsp")):
+        super().__init__(command)
         self._responses = queue.SimpleQueue()
         self._ids = count(1)
         threading.Thread(target=self._read, daemon=True).start()
