@@ -47,12 +47,18 @@ def main() -> None:
                 print(f"| {label} | {ours:.1f} | {theirs:.1f} | {theirs / ours:.1f} |", flush=True)
 
 
-@contextmanager
-def codegraph_on(root: Path, command: str) -> Iterator[Agent]:
+def index_with_codegraph(root: Path, command: str) -> tuple[list[str], Json]:
+    """Gives the command that runs it there without a network, and the options for that."""
     offline = ["unshare", "-n" if os.geteuid() == 0 else "-rn", command]
     # Without its daemon it has one hop less to make, and leaves no process behind.
     options: Json = {"cwd": root, "env": os.environ | NO_REPORTING | {"CODEGRAPH_NO_DAEMON": "1"}}
     subprocess.run([*offline, "init", "."], stdin=subprocess.DEVNULL, capture_output=True, check=True, **options)
+    return offline, options
+
+
+@contextmanager
+def codegraph_on(root: Path, command: str) -> Iterator[Agent]:
+    offline, options = index_with_codegraph(root, command)
     with running(Agent(command=[*offline, "serve", "--mcp"], stderr=subprocess.DEVNULL, **options)) as peer:
         try:
             if "def get_form" not in (answer := peer.call("codegraph_explore", query="ModelAdmin.get_form")):
