@@ -105,7 +105,7 @@ def test_a_route_has_its_handler_guards_senders_and_tests(shop, target):
 
 
 def test_a_url_that_nothing_serves_gets_the_nearest_routes(shop):
-    with pytest.raises(UserError, match=r"(?s)No route serves.*POST /api/orders/\{id\}/pay"):
+    with pytest.raises(UserError, match=r"(?s)No route was found for.*POST /api/orders/\{id\}/pay"):
         context(shop, "GET /api/orders/7/pay")
 
 

@@ -139,3 +139,23 @@ def test_a_route_that_a_library_serves_names_the_classes_to_read(empty):
     answer = empty.write({"api.py": views}).answer("get_context", target="POST /orders", mode="flow")
     assert "inherits. Its fields name `api.py` `OrderSerializer`:4." in answer.markdown
     assert [each["name"] for each in answer.data["functions"]] == ["get_queryset"]
+
+
+def test_a_branch_that_only_logs_and_a_constant_of_several_lines_are_shown(empty):
+    code = """
+        ORDER = [
+            "cash",
+            "card",
+        ]
+        API_KEY = (
+            "hunter2"
+        )
+        def pay(failed):
+            if failed:
+                logger.error("no")
+            return ORDER, API_KEY
+        """
+    answer = empty.write({"a.py": code}).ask("get_context", target="pay", mode="flow")
+    assert code_of(answer)[1:] == ["9  if failed:", "10   logger.error(…)", "11  return ORDER, API_KEY"]
+    assert '`ORDER = [ "cash", "card", ]`:1' in answer
+    assert "hunter2" not in answer

@@ -36,7 +36,7 @@ class Statement(NamedTuple):
 
 def condensed(graph: Graph, function: Node) -> list[Statement]:
     """Leaves out comments, logging, closing brackets, and Go's blocks that only return an error."""
-    kept = [each for each in _statements(graph, function) if not _LOGS.match(each.text)]
+    kept = list(_without_logging(list(_statements(graph, function))))
     if function.language == "go":
         kept = list(_without_error_returns(kept))
     depths = {width: depth for depth, width in enumerate(sorted({each.depth for each in kept}))}
@@ -106,6 +106,16 @@ def _before_comment(line: str, marker: str) -> str:
 def _quote_left_open(line: str, marker: str) -> str:
     quotes = _LONG_QUOTES.findall(line if '"""' in line else _STRING.sub("", _before_comment(line, marker)))
     return str(quotes[-1]) if len(quotes) % 2 else ""
+
+
+def _without_logging(statements: list[Statement]) -> Iterator[Statement]:
+    """A branch that only logs keeps a sign of it, or it would seem to hold what follows."""
+    above = None
+    for statement, below in zip(statements, [*statements[1:], None], strict=True):
+        if not (logs := _LOGS.match(statement.text)):
+            yield (above := statement)
+        elif above and above.depth < statement.depth and (not below or below.depth < statement.depth):
+            yield (above := statement._replace(text=f"{logs[0]}…)"))
 
 
 def _without_error_returns(statements: list[Statement]) -> Iterator[Statement]:

@@ -13,6 +13,7 @@ from synapses.query.targets import is_product_code
 _MOST_IMPLEMENTATIONS = 2
 _MOST_USES_OF_A_HELPER = 3
 _LONGEST_HELPER = 30
+_LONGEST_CONSTANT = 8
 
 
 def functions_in(graph: Graph, target: Node) -> list[Node]:
@@ -51,7 +52,7 @@ def helpers_among(graph: Graph, callees: Sequence[Node], caller: Node) -> list[N
 
 
 def constants_read_by(graph: Graph, function: Node) -> list[Node]:
-    """Those whose whole value is in their signature."""
+    """Those that are short enough to quote."""
     edges = (edge for node in with_members(graph, function) for edge in graph.outgoing(node.id))
     read = graph.nodes(edge.target for edge in edges if edge.kind == EdgeKind.REFERENCES).values()
     return [
@@ -59,7 +60,7 @@ def constants_read_by(graph: Graph, function: Node) -> list[Node]:
         for node in read
         if node.kind in DATA_KINDS
         and (node.kind == "constant" or node.name.isupper())
-        and node.line == node.end_line
+        and node.end_line - node.line < _LONGEST_CONSTANT
         and "=" in node.signature
     ]
 

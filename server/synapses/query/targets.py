@@ -154,7 +154,7 @@ def _read(graph: Graph, text: str) -> tuple[str, list[Node]]:
         return text, wired
     if (routes := similar_routes(graph, text)) is not None and not os.path.lexists(text):
         advice = f"Did you mean:\n{_listed(routes)}" if routes else "`synapses routes` lists those that were found."
-        raise TargetNotFound(f"No route serves `{text}`. {advice}")
+        raise TargetNotFound(f"No route was found for `{text}`. {advice}")
     text = _from_another_machine(graph, text) or text
     candidates = _one_per_key(_without_prototypes(graph, _candidates(graph, text) or _inherited(graph, text)))
     if sum(node.kind not in OUTLINE_KINDS for node in candidates) != 1:

@@ -57,11 +57,16 @@ def constants_lines(graph: Graph, functions: Sequence[Node]) -> list[str]:
     """The values that the code names, which a reader would otherwise ask for next."""
     constants = list(dict.fromkeys(node for function in functions for node in constants_read_by(graph, function)))
     files = {function.file for function in functions}
-    written = [
-        described(node) if len(files) == 1 and node.file in files else f"{code(node.file)} {described(node)}"
-        for node in constants
-    ]
+    written = [f"{code(node.file)} " * (files != {node.file}) + _with_value(graph, node) for node in constants]
     return [f"- Constants: {listed(written, _CONSTANTS_SHOWN)}"] * bool(written)
+
+
+def _with_value(graph: Graph, constant: Node) -> str:
+    if constant.line == constant.end_line:
+        return described(constant)
+    text = on_one_line(" ".join(map(str.strip, graph.lines(constant.file)[constant.line - 1 : constant.end_line])))
+    text = without_secrets(text[text.find(constant.name) :], constant.name)
+    return f"{code(shorten(text, 2 * _CODE_LENGTH))}:{constant.line}"
 
 
 def code_at(graph: Graph, path: str, line: int) -> str:

@@ -15,8 +15,8 @@ from synapses.render.entities import constants_lines, located, name_and_line
 from synapses.render.places import by_file_on_one_line, nodes_by_file
 from synapses.render.text import Page, code, fence, listed, shorten, size_of
 
-_LEGEND = "Condensed: no comments, logging, closing brackets or `if err != nil { return }`. To edit, get the source."
-_STATEMENT_LENGTH = 240
+_LEGEND = "Condensed, so not for editing: no comments, logging or closing brackets"
+_STATEMENT_LENGTH = 1200
 _FOR_HELPERS = 800
 _FOR_CALLEES = 500
 _MOST_CALLEES_NAMED = 20
@@ -33,7 +33,8 @@ def render_flow(
     page, shown, left_out = Page(allowance.characters), list[Node](), list[Node]()
     for note in notes:
         page.add(shorten(note, page.room // 8))
-    page.add(_LEGEND)
+    has_go = any(function.language == "go" for function in functions)
+    page.add(f"{_LEGEND}{', and no `if err != nil { return }`' * has_go}.")
     for function in functions:
         room = page.room - _FOR_WHAT_IS_LEFT_OUT * (len(functions) > 1)
         lines = _function_lines(graph, function, shown[-1] if shown else None, None if shown else room)

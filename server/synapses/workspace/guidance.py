@@ -8,7 +8,7 @@ in all text files: templates, configuration and docs too. It has run the grep, s
 - To read code, call `get_context`: the whole source, callers and callees. `target` takes several targets at once, \
 or a pasted stack trace. Mode `outline` shows a file or folder, and `map` the packages.
 - To follow what happens, use its mode `flow`: the code of functions or routes, with their helpers and line numbers, \
-at about half the size. With `to` it has every function on the way; mode `path` gives only the hops.
+condensed. With `to` it has every function on the way; mode `path` gives only the hops.
 - To find code, `search` by name or by words. Mode `exact` is grep for literal text, or for `a|b`.
 - After editing, call `get_impact` with `diff: "HEAD"` for what was left behind and the tests to run, then `validate`.
 Any `file:line` in code is a target. "Possible" means matched by name only. Calls through names that are built at \
