@@ -7,8 +7,10 @@ import time
 
 import pytest
 
+from support.mutations import fresh_snapshot
 from support.project import SYNAPSES, Project
 from support.snapshot import callers, snapshot
+from synapses.index import workers
 from synapses.model.limits import MAX_FILE_BYTES
 
 MENU = '"""Le menu du café."""\n\ndef crème():\n    """Une crème brûlée."""\n\ndef servir():\n    s = "é"; crème()\n'
@@ -168,6 +170,19 @@ def test_indexing_that_is_killed_at_any_point_is_completed_later(project, tmp_pa
         process.send_signal(signal.SIGKILL)
         process.wait()
         assert project.run("export", "--format", "jsonl", env=environment).stdout == expected
+
+
+@pytest.mark.parametrize(
+    "fault", ["pass", "w._resolve = lambda *job: real(*job) if 150 not in job[1] else os._exit(1)"]
+)
+def test_workers_that_share_the_files_or_die_give_the_graph_of_one_process(tmp_path, monkeypatch, fault):
+    with monkeypatch.context() as alone:
+        alone.setattr(workers, "MAX_WORKERS", 1)
+        expected = fresh_snapshot(many_files(200), tmp_path / "alone")
+    monkeypatch.setattr(os, "sched_getaffinity", lambda process: {0, 1, 2}, raising=False)
+    faulty = f"; import os, synapses.index.worker as w; real = w._resolve; {fault}; from"
+    monkeypatch.setattr(workers, "_START", workers._START.replace("; from", faulty))
+    assert fresh_snapshot(many_files(200), tmp_path / "shared") == expected
 
 
 def test_valid_utf8_is_never_guessed_at_and_other_encodings_cost_only_their_letters(project):

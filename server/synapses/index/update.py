@@ -146,12 +146,24 @@ class StoredGraph:
 
     def _catch_up(self) -> None:
         if (generation := self.reader.generation()) != self.generation:
-            if generation != self._generation_with_same_interfaces:
-                self._linking.forget()
-            self.files = {file.id: file for file in self.reader.files()}
-            self.ids = {file.path: file.id for file in self.files.values()}
-            self._failed = {file.path for file in self.files.values() if _may_pass(file)}
-            self._stamps, self.generation = self.reader.stamps(), generation
+            files, stamps = self.reader.files(), self.reader.stamps()
+            self.files, self.ids, self._failed, self._stamps = {}, {}, set(), stamps
+            self._take_in(generation, files, [])
+
+    def _take_in(self, generation: int, changed: list[SourceFile], removed: list[str]) -> None:
+        if generation == self.generation:
+            return
+        if generation != self._generation_with_same_interfaces:
+            self._linking.forget()
+        # Earlier graphs hold the old dictionaries.
+        files, ids = self.files.copy(), self.ids.copy()
+        for path in removed:
+            del files[ids.pop(path)]
+        for file in changed:
+            files[file.id], ids[file.path] = file, file.id
+        self._failed.difference_update(removed, (file.path for file in changed))
+        self._failed.update(file.path for file in changed if _may_pass(file))
+        self.files, self.ids, self.generation = files, ids, generation
 
     def _differs(self, stamps: dict[str, int], discovery: Discovery) -> bool:
         if self._failed and time.monotonic() > self._retry_after:
@@ -178,16 +190,17 @@ class StoredGraph:
                     # Another process worked while this one waited, and may have seen a later state of the disk.
                     stamps = discovery.scan()
                 parsed, removed = self._store_facts(writer, discovery, stamps)
-        self._stamps = self._stamps if stamps is None else stamps
+                stored_generation, stored = self.reader.generation(), self.reader.files(changed_since=self.generation)
+        if stamps is not None:
+            self._stamps = stamps
+            self._take_in(stored_generation, stored, removed)
         with transaction(connection):
             self._catch_up()
             self._generation_with_same_interfaces = -1
             resolved, wiring = self.reader.pending_files(), StoredWiring(self.reader)
             if resolved:
                 generation = writer.raise_generation()
-                for file_id, resolution in zip(
-                    resolved, self._tracked("Resolving", self._resolve(resolved), len(resolved)), strict=True
-                ):
+                for file_id, resolution in self._tracked("Resolving", self._resolve(resolved), len(resolved)):
                     writer.remove_resolution(file_id)
                     writer.add_resolution(file_id, generation, resolution)
                     wiring.resolved(self.files[file_id], resolution)
@@ -275,19 +288,19 @@ class StoredGraph:
         writer.remove_file(file_id, interface.published)
         return interface
 
-    def _resolve(self, file_ids: list[int]) -> Iterator[Resolution]:
-        done = 0
+    def _resolve(self, file_ids: list[int]) -> Iterator[tuple[int, Resolution]]:
+        left = dict.fromkeys(file_ids)
         if self._workers.worth_it_for(len(file_ids) // 2):
             # Whatever killed a worker will either not happen here, or happen with an error that names it.
             with suppress(WorkerDied):
                 self._workers_hold_state = True
-                for resolution in self._workers.resolve(str(self.path), file_ids):
-                    done += 1
-                    yield resolution
-        for file_id in file_ids[done:]:
+                for file_id, resolution in self._workers.resolve(str(self.path), file_ids):
+                    del left[file_id]
+                    yield file_id, resolution
+        for file_id in left:
             if self._workers.closed:
                 raise UserError("Synapses is shutting down.")
-            yield self._linking.link(file_id, self.reader, self.files)
+            yield file_id, self._linking.link(file_id, self.reader, self.files)
 
     def _logged_scans(self, setting: ScanSetting, work: list[ScanJob]) -> Iterator[Scan]:
         for (path, _), scan in zip(work, self._scan(setting, work), strict=True):
@@ -296,15 +309,11 @@ class StoredGraph:
             yield scan
 
     def _scan(self, setting: ScanSetting, work: list[ScanJob]) -> Iterator[Scan]:
-        done = 0
         if self._workers_hold_state or self._workers.worth_it_for(len(work) // 4):
             with suppress(WorkerDied):
                 self._workers_hold_state = True
-                for scan in self._workers.scan(str(self.path), setting, work):
-                    done += 1
-                    yield scan
-        if work[done:]:
-            yield from Scanning(setting, self._linking, self.reader, self.files).scan(work[done:])
+                return self._workers.scan(str(self.path), setting, work)
+        return Scanning(setting, self._linking, self.reader, self.files).scan(work)
 
     @contextmanager
     def _stopping_used_workers(self) -> Iterator[None]:

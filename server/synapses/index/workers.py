@@ -7,6 +7,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from synapses.index import jobs
@@ -42,20 +43,19 @@ class WorkerPool:
 
     def extract(self, work: Sequence[ExtractJob]) -> Iterator[Extracted | None]:
         """The results in order; None for a file whose digest is unchanged."""
-        for result in self._map(self._extract, work, _BATCH):
+        for result in self._in_order(self._extract, work):
             yield result and Extracted(*result)
 
-    def resolve(self, database: str, file_ids: Sequence[int]) -> Iterator[Resolution]:
-        """The results in order. Raises WorkerDied."""
-        for result in self._map(lambda worker, batch: worker.ask(jobs.RESOLVE, (database, batch)), file_ids, _BATCH):
-            yield Resolution(*result)
+    def resolve(self, database: str, file_ids: Sequence[int]) -> Iterator[tuple[int, Resolution]]:
+        """The results in any order, each with its file. Raises WorkerDied."""
+        rows = self._by_stretch(lambda worker, batch: worker.ask(jobs.RESOLVE, (database, batch)), file_ids)
+        return ((file_id, Resolution(*row)) for file_id, row in rows)
 
     def scan(self, database: str, setting: ScanSetting, work: Sequence[ScanJob]) -> Iterator[Scan]:
         """The results in order. Raises WorkerDied."""
-        for result in self._map(
-            lambda worker, batch: worker.ask(jobs.SCAN, (database, tuple(setting), batch)), work, _BATCH
-        ):
-            yield Scan(*result)
+        fields = tuple(setting)
+        rows = dict(self._by_stretch(lambda worker, batch: worker.ask(jobs.SCAN, (database, fields, batch)), work))
+        return (Scan(*rows[job]) for job in work)
 
     def worth_it_for(self, files: int) -> bool:
         return _pool_size(files) > 1
@@ -80,16 +80,19 @@ class WorkerPool:
             self._extract(worker, [])
             return [tuple(jobs.skipped(jobs.PARSER_FAILED))]
 
-    def _map(self, run: Callable[["_Worker", Sequence[Job]], Rows], work: Sequence[Job], size: int) -> Iterator[Row]:
+    def _workers_for(self, files: int) -> list["_Worker"]:
         if self.closed:
             raise UserError("Synapses is shutting down.")
-        count = _pool_size(len(work)) if work else 0
+        count = _pool_size(files) if files else 0
         self._workers += [_Worker() for _ in range(count - len(self._workers))]
-        if count == 1:
-            for start in range(0, len(work), size):
-                yield from run(self._workers[0], work[start : start + size])
+        return self._workers[:count]
+
+    def _in_order(self, run: Callable[["_Worker", Sequence[Job]], Rows], work: Sequence[Job]) -> Iterator[Row]:
+        workers = self._workers_for(len(work))
+        if len(workers) == 1:
+            for batch in _batches(work, _BATCH):
+                yield from run(workers[0], batch)
             return
-        size = min(size, len(work) // 32 + 1)
         todo: queue.SimpleQueue[tuple[Sequence[Job], _Reply] | None] = queue.SimpleQueue()
 
         def serve(worker: _Worker) -> None:
@@ -99,23 +102,64 @@ class WorkerPool:
                 except Exception as error:
                     reply.put(error)
 
-        threads = [threading.Thread(target=serve, args=(worker,), daemon=True) for worker in self._workers[:count]]
+        threads = [threading.Thread(target=serve, args=(worker,), daemon=True) for worker in workers]
         for thread in threads:
             thread.start()
         # Only a few batches are out at a time, so that results do not pile up in memory behind a slow one.
         waiting: deque[_Reply] = deque()
         try:
-            for start in range(0, len(work), size):
+            for batch in _batches(work, _shared_batch_size(work)):
                 waiting.append(queue.SimpleQueue())
-                todo.put((work[start : start + size], waiting[-1]))
-                if len(waiting) > _BATCHES_AHEAD_PER_WORKER * count:
-                    yield from _result(waiting.popleft())
+                todo.put((batch, waiting[-1]))
+                if len(waiting) > _BATCHES_AHEAD_PER_WORKER * len(workers):
+                    yield from _checked(waiting.popleft().get())
             while waiting:
-                yield from _result(waiting.popleft())
+                yield from _checked(waiting.popleft().get())
         finally:
             for _ in threads:
                 todo.put(None)
             if waiting:
+                self.shrink(0)
+
+    def _by_stretch(
+        self, run: Callable[["_Worker", Sequence[Job]], Rows], work: Sequence[Job]
+    ) -> Iterator[tuple[Job, Row]]:
+        """Neighbouring files use the same definitions, so each worker gets one stretch of them, and loads fewer."""
+        workers, batches = self._workers_for(len(work)), _batches(work, _shared_batch_size(work))
+        ends = [len(batches) * number // len(workers) for number in range(len(workers) + 1)]
+        stretches = [deque(batches[start:end]) for start, end in pairwise(ends)]
+        replies: queue.SimpleQueue[tuple[Sequence[Job], Rows | Exception]] = queue.SimpleQueue()
+        # Only a few batches are out at a time, so that results do not pile up in memory.
+        room, taking = threading.Semaphore(_BATCHES_AHEAD_PER_WORKER * len(workers)), threading.Lock()
+
+        def next_batch(own: deque[Sequence[Job]]) -> Sequence[Job]:
+            room.acquire()
+            with taking:
+                longest = max(stretches, key=len)
+                return own.popleft() if own else longest.pop() if longest else ()
+
+        def serve(worker: _Worker, own: deque[Sequence[Job]]) -> None:
+            while batch := next_batch(own):
+                try:
+                    replies.put((batch, run(worker, batch)))
+                except Exception as error:
+                    replies.put((batch, error))
+
+        for worker, own in zip(workers, stretches, strict=True):
+            threading.Thread(target=serve, args=(worker, own), daemon=True).start()
+        missing = len(batches)
+        try:
+            while missing:
+                batch, rows = replies.get()
+                room.release()
+                yield from zip(batch, _checked(rows), strict=True)
+                missing -= 1
+        finally:
+            with taking:
+                for stretch in stretches:
+                    stretch.clear()
+            room.release(len(workers))
+            if missing:
                 self.shrink(0)
 
 
@@ -158,8 +202,15 @@ def _pool_size(files: int) -> int:
     return min(cores, MAX_WORKERS, files // _FILES_PER_WORKER + 1)
 
 
-def _result(reply: _Reply) -> Rows:
-    result = reply.get()
+def _shared_batch_size(work: Sequence[object]) -> int:
+    return min(_BATCH, len(work) // 32 + 1)
+
+
+def _batches(work: Sequence[Job], size: int) -> list[Sequence[Job]]:
+    return [work[start : start + size] for start in range(0, len(work), size)]
+
+
+def _checked(result: Rows | Exception) -> Rows:
     if isinstance(result, Exception):
         raise result
     return result
