@@ -18,6 +18,7 @@ from synapses.extract.damaged_text import (
     without_conflict_markers,
 )
 from synapses.extract.grammars import grammar
+from synapses.extract.reparsing import Reparser
 from synapses.extract.search_terms import documents
 from synapses.extract.statements import STRING
 from synapses.extract.titled_tests import add_titled_tests
@@ -107,29 +108,35 @@ def extract(file_id: int, path: str, language_name: str, text: str, saved: Calla
 
 def parse(path: str, language_name: str, text: str) -> Node:
     """The tree that the file's facts were made from. Only for a text that a worker has already parsed."""
-    return _parse(0, path, language_of_text(language_named(language_name), path, text), text)[1]
+    return _parse(path, language_named(language_name), text)
 
 
 def quoted_places(path: str, language: Language, text: str, places: Iterable[tuple[int, int]]) -> set[tuple[int, int]]:
     """Those of the lines and columns that are inside a string. Only for a text that a worker has already parsed."""
-    _, root = _parse(0, path, language_of_text(language, path, text), text)
+    root = _parse(path, language, text)
     return {place for place in places if _is_inside(root, *place, _STRING_TYPE)}
 
 
-def _parse(file_id: int, path: str, language: Language, text: str) -> tuple[FactBuilder, Node]:
+def _parse(path: str, language: Language, text: str) -> Node:
+    language = language_of_text(language, path, text)
+    return _parser(language.grammar).parse(_lowering_for(0, path, language, text).text_to_parse()).root_node
+
+
+def _lowering_for(file_id: int, path: str, language: Language, text: str) -> FactBuilder:
     generated = _GENERATED_PATH.search(path) or _GENERATED_HEADER.search(text, 0, 300)
     product = _PRODUCT_PATH.search(path)
     flags = (TEST if _TEST_PATH.search(path[: product.start() + 1] if product else path) else 0) | (
         GENERATED if generated else 0
     )
-    lowering = _lowering_of_text(language, text)(
-        FileInfo(file_id, path, language, text.encode(errors="replace"), flags)
-    )
-    return lowering, _parser(language.grammar).parse(lowering.text_to_parse()).root_node
+    return _lowering_of_text(language, text)(FileInfo(file_id, path, language, text.encode(errors="replace"), flags))
 
 
 def _lower(file_id: int, path: str, language: Language, text: str) -> tuple[FactBuilder, Node]:
-    lowering, root = _parse(file_id, path, language, text)
+    lowering = _lowering_for(file_id, path, language, text)
+    source = lowering.text_to_parse()
+    # Only the grammars of tier 0 are tested to give the same tree either way.
+    tree = _parser(language.grammar).parse(source) if language.tier else _reparser(language.grammar).parse(path, source)
+    root = tree.root_node
     try:
         lowering.lower(root)
     except RecursionError:
@@ -189,6 +196,11 @@ def _lowering(language: Language) -> type[FactBuilder]:
 @cache
 def _parser(name: str) -> Parser:
     return Parser(grammar(name))
+
+
+@cache
+def _reparser(name: str) -> Reparser:
+    return Reparser(_parser(name))
 
 
 def _is_minified(path: str, text: str) -> bool:
