@@ -175,7 +175,10 @@ def operands(node: Node | None) -> list[Node]:
 
 
 def child_of_type(node: Node, *types: str) -> Node | None:
-    return next((child for child in node.children if child.type in types), None)
+    for child in node.children:
+        if child.type in types:
+            return child
+    return None
 
 
 @cache

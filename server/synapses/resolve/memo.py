@@ -37,6 +37,8 @@ class Memo:
         self.reads: set[int] = set()
         """The look-up keys of the answer that is being worked out."""
         self.depth = 0
+        self.within_file: dict[Hashable, Any] = {}
+        """For answers at depth 0, whose keys the file already has. It is emptied when the file is done."""
         self._sources: list[_Entry] = []
         self._entries: dict[Hashable, _Entry] = {}
         self._cut_at = _SETTLED
@@ -61,6 +63,7 @@ class Memo:
         """Every key that was looked up since the last call."""
         self._used_lately.append(self._take_in_keys())
         keys = self.reads
+        self.within_file.clear()
         for question in (*self._for_this_file, *self._unsettled):
             self._entries.pop(question, None)
         self.reads, self._sources, self._cut_at, self._unsettled, self._for_this_file = set(), [], _SETTLED, [], []

@@ -198,6 +198,19 @@ def identity(value: MaybeValue) -> object:
     return value
 
 
+def exact_identity(value: MaybeValue) -> object:
+    """Equal only for two values that nothing can tell apart."""
+    if type(value) is Instance:
+        return (value.symbol, *map(exact_identity, value.arguments)) if value.arguments else value.symbol
+    if type(value) is External:
+        return (value.name, *map(exact_identity, value.arguments))
+    if type(value) is Type:
+        return (Type, exact_identity(value.of), value.parameters)
+    if type(value) is Foreign:
+        return (Foreign, value.name, *value.others)
+    return (type(value), *map(exact_identity, value.parts)) if isinstance(value, Compound) else value
+
+
 def substitute(value: MaybeValue, bindings: Bindings) -> MaybeValue:
     """Replaces type parameters. One with no binding becomes its bound."""
     if value is None or not value.generic:

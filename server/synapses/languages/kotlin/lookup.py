@@ -1,15 +1,16 @@
 """Finds what a name means in Kotlin. The places to look form levels, and a call means the first that it fits."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from copy import copy
 from typing import TYPE_CHECKING
 
+from synapses.extract.expressions import last_name
 from synapses.languages._nominal.dialect import concrete, is_foreign
 from synapses.languages._nominal.selection import Match
 from synapses.languages.kotlin import forms
 from synapses.languages.kotlin.overloads import ExtensionSignature
 from synapses.model.facts import ALIAS, PRIVATE, PROPERTY, RECEIVER_FIRST
-from synapses.model.forms import ARGUMENTS, MEMBER, NAME, OPERAND, TAG, Call, Expr, Exprs
+from synapses.model.forms import ARGUMENTS, KEYWORDS, MEMBER, NAME, OPERAND, RECEIVER, TAG, Call, Expr, Exprs
 from synapses.model.graph import CALLABLE_KINDS, STATIC
 from synapses.resolve.dialect import MISFIT, UNDECIDED
 from synapses.resolve.names import nearest_first
@@ -26,6 +27,7 @@ from synapses.resolve.values import (
     Signature,
     Type,
     Value,
+    exact_identity,
     is_own,
     substitute,
 )
@@ -46,6 +48,30 @@ class Lookup:
     # Calls
 
     def callee(self, called: Expr, call: Call, scope: Symbol) -> MaybeValue:
+        """A file makes the same few calls again and again, and trying the levels is slow."""
+        if self._memo.depth:
+            return self._callee(called, call, scope)
+        known: dict[Hashable, MaybeValue] = self._memo.within_file
+        if (key := self._all_that_decides(called, call, scope)) not in known:
+            known[key] = self._callee(called, call, scope)
+        return known[key]
+
+    def _all_that_decides(self, called: Expr, call: Call, scope: Symbol) -> Hashable:
+        name, receiver = last_name(called), called[RECEIVER] if called and called[TAG] == MEMBER else None
+        exprs: Exprs = ()
+        if implicit := forms.IMPLICIT.operands(receiver):
+            exprs = (implicit[1], *implicit[0])
+        elif called and called[TAG] == MEMBER:
+            _, receivers = forms.WITHIN.operands(receiver) or (None, ())
+            exprs = (receiver, *receivers)
+        evaluate, arguments = self._resolver.evaluate, call[ARGUMENTS]
+        values = [exact_identity(evaluate(expr, scope)) for expr in (*exprs, *arguments)]
+        spreads = tuple(map(forms.SPREAD.matches, arguments))
+        while scope.parent and scope.kind not in CLASS_LIKE_KINDS and scope.members.keys().isdisjoint((name, "invoke")):
+            scope = scope.parent
+        return scope, name, bool(implicit), call[KEYWORDS], spreads, *values
+
+    def _callee(self, called: Expr, call: Call, scope: Symbol) -> MaybeValue:
         """Where no level surely fits, the nearest miss: types may be inferred wrongly, and code may be half edited."""
         unsure: MaybeValue = None
         misfit: MaybeValue = None
