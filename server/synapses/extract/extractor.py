@@ -7,7 +7,7 @@ from importlib import import_module
 from os.path import commonprefix
 from typing import NamedTuple
 
-from tree_sitter import Node, Parser
+from tree_sitter import Node
 
 from synapses.extract.builder import IMPORTS, FactBuilder, FileInfo, Unextractable
 from synapses.extract.damaged_text import (
@@ -17,8 +17,8 @@ from synapses.extract.damaged_text import (
     only_statements,
     without_conflict_markers,
 )
-from synapses.extract.grammars import grammar
-from synapses.extract.reparsing import Reparser
+from synapses.extract.grammars import parser_for
+from synapses.extract.reparsing import reparse
 from synapses.extract.search_terms import documents
 from synapses.extract.statements import STRING
 from synapses.extract.titled_tests import add_titled_tests
@@ -119,7 +119,7 @@ def quoted_places(path: str, language: Language, text: str, places: Iterable[tup
 
 def _parse(path: str, language: Language, text: str) -> Node:
     language = language_of_text(language, path, text)
-    return _parser(language.grammar).parse(_lowering_for(0, path, language, text).text_to_parse()).root_node
+    return parser_for(language.grammar).parse(_lowering_for(0, path, language, text).text_to_parse()).root_node
 
 
 def _lowering_for(file_id: int, path: str, language: Language, text: str) -> FactBuilder:
@@ -135,7 +135,7 @@ def _lower(file_id: int, path: str, language: Language, text: str) -> tuple[Fact
     lowering = _lowering_for(file_id, path, language, text)
     source = lowering.text_to_parse()
     # Only the grammars of tier 0 are tested to give the same tree either way.
-    tree = _parser(language.grammar).parse(source) if language.tier else _reparser(language.grammar).parse(path, source)
+    tree = parser_for(language.grammar).parse(source) if language.tier else reparse(language.grammar, path, source)
     root = tree.root_node
     try:
         lowering.lower(root)
@@ -191,16 +191,6 @@ def _lowering(language: Language) -> type[FactBuilder]:
     from synapses.extract.query_lowering import QueryLowering
 
     return QueryLowering
-
-
-@cache
-def _parser(name: str) -> Parser:
-    return Parser(grammar(name))
-
-
-@cache
-def _reparser(name: str) -> Reparser:
-    return Reparser(_parser(name))
 
 
 def _is_minified(path: str, text: str) -> bool:

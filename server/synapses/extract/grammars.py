@@ -6,7 +6,7 @@ from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
 from types import ModuleType
 
-from tree_sitter import Language
+from tree_sitter import Language, Parser
 
 from synapses.extract.builder import Unextractable
 
@@ -30,6 +30,12 @@ def grammar(name: str) -> Language:
         return Language(_compiled_module(*path).language())
     except (AttributeError, ImportError, OSError, ValueError) as error:
         raise GrammarUnavailable(f"the {name} grammar cannot be loaded: {error}") from error
+
+
+@cache
+def parser_for(name: str) -> Parser:
+    """It is shared, so leave its settings as they are."""
+    return Parser(grammar(name))
 
 
 def _compiled_module(package: str, *inside: str) -> ModuleType:

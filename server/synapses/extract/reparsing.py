@@ -1,28 +1,40 @@
 """Parses a text that differs little from the last one by reusing that one's tree, as editors do."""
 
 from bisect import bisect_left
+from typing import NamedTuple
 
-from tree_sitter import Parser, Tree
+from tree_sitter import Tree
+
+from synapses.extract.grammars import parser_for
 
 
-class Reparser:
-    """Remembers one file: the one that is being worked on. Not for use from several threads."""
+class _Parsed(NamedTuple):
+    grammar: str
+    path: str
+    source: bytes
+    tree: Tree
 
-    def __init__(self, parser: Parser) -> None:
-        self._parser = parser
-        self._path, self._source = "", b""
-        self._tree: Tree | None = None
 
-    def parse(self, path: str, source: bytes) -> Tree:
+class _Reparser:
+    """Remembers one file, which is the one that is being worked on."""
+
+    def __init__(self) -> None:
+        self._last: _Parsed | None = None
+
+    def parse(self, grammar_name: str, path: str, source: bytes) -> Tree:
         """How the parser recovers from an error depends on the old tree, so a text with one is parsed afresh."""
-        if path != self._path:
-            self._tree = None
-        tree = self._tree and self._parser.parse(source, _edited(self._tree, self._source, source))
+        parser, last = parser_for(grammar_name), self._last
+        if last and (last.grammar, last.path) != (grammar_name, path):
+            last = self._last = None
+        tree = last and parser.parse(source, _edited(last.tree, last.source, source))
         if tree is None or tree.root_node.has_error:
-            tree = self._parser.parse(source)
+            tree = parser.parse(source)
         if not tree.root_node.has_error:
-            self._path, self._source, self._tree = path, source, tree
+            self._last = _Parsed(grammar_name, path, source, tree)
         return tree
+
+
+reparse = _Reparser().parse
 
 
 def _edited(tree: Tree, old: bytes, new: bytes) -> Tree:

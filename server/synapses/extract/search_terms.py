@@ -58,6 +58,11 @@ def whole_terms(text: str) -> dict[str, str]:
     return found
 
 
+def forget_identifiers() -> None:
+    """Frees what was remembered of them."""
+    _EXPANSIONS.clear()
+
+
 class _Expansions(dict[bytes, str]):
     def __missing__(self, identifier: bytes) -> str:
         if len(self) > _MAX_REMEMBERED:

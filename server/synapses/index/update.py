@@ -240,6 +240,8 @@ class StoredGraph:
         jobs = self._jobs(writer, discovery, stamps)
         removed = sorted(self.ids.keys() - stamps.keys())
         generation, keys, parsed = self.generation + 1, set(), []
+        if not self.files:
+            writer.expect_files(len(jobs))
         for path in removed:
             keys |= changed_keys(path, self._remove(writer, self.ids[path]), None)
         for job, extracted in zip(jobs, self._tracked("Parsing", self._workers.extract(jobs), len(jobs)), strict=True):

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from synapses.extract.extractor import Unextractable, extract
 from synapses.extract.grammars import GrammarUnavailable
+from synapses.extract.search_terms import forget_identifiers
 from synapses.frameworks.catalog import cue_keys
 from synapses.index import jobs
 from synapses.index.jobs import Extracted, ExtractJob
@@ -151,6 +152,7 @@ def _linking(database: str) -> "tuple[Linking, GraphReader, dict[int, SourceFile
     from synapses.store.database import connect
     from synapses.store.graph_reader import GraphReader
 
+    forget_identifiers()
     reader = GraphReader(connect(database))
     return Linking(), reader, {file.id: file for file in reader.files()}
 

@@ -56,6 +56,9 @@ class GraphWriter:
         """Called after rows are in, because sorting them once is faster than keeping them sorted."""
         self._connection.execute(_INDEXES)
 
+    def expect_files(self, count: int) -> None:
+        search_table.expect_files(self._connection, count)
+
     def raise_generation(self) -> int:
         return int(self._connection.execute("UPDATE state SET generation = generation + 1 RETURNING generation").get)
 

@@ -12,10 +12,16 @@ from synapses.model.graph import LOCAL_ID_BITS
 # Contentless, so the database holds terms but no source text. A row's id is its node's.
 SCHEMA = """
 CREATE VIRTUAL TABLE search USING fts5(name, path, text, content='', contentless_delete=1, tokenize='porter ascii');
-INSERT INTO search(search, rank) VALUES ('hashsize', 8000000);
 """
+_BUFFER_BYTES_PER_FILE, _SMALLEST_BUFFER, _LARGEST_BUFFER = 1_500, 2_000_000, 16_000_000
 COLUMN_WEIGHTS = (3, 2, 1)
 _SCORE = f"-bm25(search, {', '.join(map(str, COLUMN_WEIGHTS))})"
+
+
+def expect_files(connection: apsw.Connection, count: int) -> None:
+    """Sizes the buffer of new terms. Each time that it is full makes a segment, which has to be merged later."""
+    size = min(max(count * _BUFFER_BYTES_PER_FILE, _SMALLEST_BUFFER), _LARGEST_BUFFER)
+    connection.execute("INSERT INTO search(search, rank) VALUES ('hashsize', ?)", (size,))
 
 
 def add_documents(connection: apsw.Connection, documents: Sequence[SearchDocument]) -> None:

@@ -36,7 +36,7 @@ _BODIES = ("class_body", "enum_class_body")
 
 class Lowering(ControlFlowLowering):
     def text_to_parse(self) -> bytes:
-        return readable(self.source)
+        return readable(self.file.path, self.source)
 
     def lower(self, root: Node) -> None:
         is_library = self.file.path.startswith("\0")

@@ -2,9 +2,7 @@
 
 import re
 
-from tree_sitter import Parser
-
-from synapses.extract.grammars import grammar
+from synapses.extract.reparsing import reparse
 
 _BEFORE_AN_ARROW = rb"(?=(?:[^\n{};\"/]|\"[^\"\n]*\")*?->)"
 _GUARD = re.compile(rb"if\b(?<=[\w>?)\"'] if)" + _BEFORE_AN_ARROW)
@@ -40,7 +38,7 @@ _TYPE_KEYWORD = re.compile(rb"\s(?:class|interface|object) ")
 _NOT_A_LINE_BREAK = re.compile(rb"[^\n]")
 
 
-def readable(source: bytes) -> bytes:
+def readable(path: str, source: bytes) -> bytes:
     # A guard becomes one more condition of its branch.
     text = _GUARD.sub(b", ", source).replace(b"else , ", b"       ")
     for pattern in _BLANKED:
@@ -50,16 +48,16 @@ def readable(source: bytes) -> bytes:
     text = _LATE_CONSTRUCTOR.sub(lambda match: match[1] + _blank(match[2]), text)
     text = _DELEGATE_BEFORE_BODY.sub(_delegate_as_argument, text)
     text = _BODY_ON_ONE_LINE.sub(lambda match: _END_OF_A_MEMBER.sub(b";}", match[0]), text)
-    return _without_misread_annotations(text) if b"\n@" in text and _OUTER_ANNOTATION.search(text) else text
+    return _without_misread_annotations(path, text) if b"\n@" in text and _OUTER_ANNOTATION.search(text) else text
 
 
-def _without_misread_annotations(text: bytes) -> bytes:
+def _without_misread_annotations(path: str, text: bytes) -> bytes:
     """Annotations at the top level can be read as those of an expression, which may swallow the class after them.
 
     A modifier in the place of one rules that out. Those with arguments go last, as they may hold a route.
     """
     for annotations in (_BARE_ANNOTATION, _OUTER_ANNOTATION):
-        nodes = Parser(grammar("kotlin")).parse(text).root_node.children
+        nodes = reparse("kotlin", path, text).root_node.children
         misread = [node for node in nodes if node.type.endswith("_expression") and text[node.start_byte] == ord("@")]
         if not misread:
             break
