@@ -8,13 +8,13 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple, Self
 
-from tree_sitter import Node, Parser
+from tree_sitter import Node
 
 from synapses.extract.builder import Draft, FactBuilder
-from synapses.extract.grammars import grammar
+from synapses.extract.grammars import parser_for
 from synapses.model.forms import Expr
 from synapses.model.graph import pack_place
 
@@ -144,8 +144,3 @@ class FragmentLowering(FactBuilder):
 
 def _starts_of_lines(text: bytes) -> list[int]:
     return [0, *(match.end() for match in re.finditer(rb"\n", text))]
-
-
-@cache
-def parser_for(name: str) -> Parser:
-    return Parser(grammar(name))

@@ -3,7 +3,7 @@
 import re
 
 from synapses.extract.builder import IMPORTS, FactBuilder
-from synapses.extract.fragments import parser_for
+from synapses.extract.grammars import parser_for
 from synapses.languages._templates.forms import LINKED_FILE
 from synapses.languages.catalog import language_named
 from synapses.model.facts import PRIVATE
