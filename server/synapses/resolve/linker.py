@@ -1,7 +1,7 @@
 """Turns one file's sites into edges."""
 
+import struct
 import sys
-from array import array
 from collections.abc import Iterator, Sequence
 
 from synapses.extract.expressions import last_name
@@ -92,7 +92,8 @@ class Linker:
         linking = _FileLinker(self._resolver, self.program.load(file_id))
         linking.link(sites)
         self._resolver.finish_file()
-        lookups = array("I", self.program.memo.finish_file()).tobytes()
+        keys = self.program.memo.finish_file()
+        lookups = struct.pack(f"{len(keys)}I", *keys)
         return Resolution(sorted(linking.edges), linking.loose_ends, lookups, linking.resolved_calls, linking.faults)
 
 
