@@ -144,6 +144,7 @@ class WorkerPool:
                     replies.put((batch, run(worker, batch)))
                 except Exception as error:
                     replies.put((batch, error))
+                    return
 
         for worker, own in zip(workers, stretches, strict=True):
             threading.Thread(target=serve, args=(worker, own), daemon=True).start()
