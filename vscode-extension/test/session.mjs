@@ -112,6 +112,8 @@ export function callTool(name, input) {
 export async function actAsAgent(name, calls) {
   const relay = spawn(join(editor.home, "synapses/data/bin/synapses"), ["mcp"], {
     cwd: project,
+    // With a SYNAPSES_HOME of the tester's own, it would not find the editor.
+    env: {},
     stdio: ["pipe", "pipe", "inherit"],
     timeout: START_PATIENCE_MS,
   });
