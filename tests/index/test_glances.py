@@ -57,6 +57,15 @@ def test_a_glance_says_when_it_lacks_an_edit_and_refuses_the_edited_file(index):
         glance_at_callers(index, "cart.py")
 
 
+def test_a_glance_never_gives_newer_text_for_older_positions(project, index):
+    project.write({"cart.py": "moved = 1\n"})
+    with index.glancing("prices.py") as (graph, _):
+        assert graph.lines("cart.py")[2] == ""
+    project.write(FILES)
+    with index.glancing("prices.py") as (graph, _):
+        assert graph.lines("cart.py")[2] == "    price()"
+
+
 def test_a_glance_never_mixes_in_what_another_process_stored(project, index):
     project.write({"cart.py": RENAMED}).run("index", check=True)
     with pytest.raises(IndexBusy):

@@ -68,14 +68,12 @@ class Glances:
                     stack.enter_context(transaction(reader.connection, write=False))
                 if reader.generation() != state.graph.generation:
                     raise IndexBusy("Another process has updated the graph.")
-                if path in state.graph.files:
-                    _text_as_indexed(state, path, unsaved_text)
-                self._graph = self._graph or state.graph.through(
-                    reader, lambda path: _text_as_indexed(state, path), TextFiles(state.discovery)
-                )
-                self._graph.forget_manual_edges()
-                self._graph.unsaved_texts = state.graph.unsaved_texts
-                yield self._graph, state
+                if path in state.graph.files and _text_as_indexed(state, path, unsaved_text) is None:
+                    raise IndexBusy(f"{path} has changed since the latest whole graph.")
+                graph = self._graph = self._graph or self._twin_of(state, reader)
+                graph.forget_manual_edges()
+                graph.unsaved_texts = state.graph.unsaved_texts
+                yield graph, state
             except apsw.Error as error:
                 raise IndexBusy(
                     "The graph cache is damaged or being rebuilt. A reader in turn deals with that."
@@ -85,6 +83,17 @@ class Glances:
         with self._lock:
             self._close()
 
+    def _twin_of(self, state: WholeState, reader: GraphReader) -> Graph:
+        def read(path: str) -> str:
+            if (text := _text_as_indexed(state, path)) is not None:
+                return text
+            # Its text of then is gone. Blank lines cost a card only details, and this graph is not used again.
+            self._graph = None
+            return "\n" * twin.file_node(path).end_line
+
+        twin = state.graph.through(reader, read, TextFiles(state.discovery))
+        return twin
+
     def _close(self) -> None:
         self._snapshot.close()
         if self._reader:
@@ -92,13 +101,11 @@ class Glances:
         self._reader = self._state = self._graph = None
 
 
-def _text_as_indexed(state: WholeState, path: str, unsaved_text: str | None = None) -> str:
-    """The graph's lines and columns would be wrong in any other."""
+def _text_as_indexed(state: WholeState, path: str, unsaved_text: str | None = None) -> str | None:
+    """None if the file reads otherwise now, so that the graph's lines and columns would be wrong in it."""
     file = state.graph.files[path]
     try:
         text = read_text(state.discovery.locate(path)) if unsaved_text is None else unsaved_text
-    except UnreadableFile as error:
-        raise IndexBusy(f"{path} has changed since the latest whole graph.") from error
-    if digest_of(file.language, text) != file.digest:
-        raise IndexBusy(f"{path} has changed since the latest whole graph.")
-    return text
+    except UnreadableFile:
+        return None
+    return text if digest_of(file.language, text) == file.digest else None
