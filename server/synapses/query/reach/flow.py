@@ -19,6 +19,11 @@ from synapses.query.reach.ways import Way, Ways
 _MOST_DOUBT = 6
 # In the order of the walk, a step counts as this much doubt.
 _PER_STEP = 0.5
+# Every point holds bits for all the tests that flow together, which for a whole large suite would take gigabytes.
+_TESTS_AT_ONCE = 4096
+
+_WaysOut = dict[int, list[tuple[int, Way]]]
+"""From each point: the points that it leads to, and by which way."""
 
 
 class ReachingTest(NamedTuple):
@@ -62,11 +67,9 @@ def reach_of(graph: Graph, code: Sequence[Node], bounds: Bounds) -> Reach:
     arrivals, stopped_early = _walk_back(ways, starts, bounds)
     nodes = graph.nodes(point for point in arrivals if point > 0).values()
     tests = [node for node in nodes if node.is_test and (is_test_case(graph, node) or runs_as_a_whole(graph, node))]
-    reaching, bits = _tests_by_point(ways, arrivals, tests), 0
-    for start in starts:
-        bits |= reaching[start.point]
-    rows = f"{bits:b}"[::-1]
-    doubts = ((test, rows[position :: len(tests)].find("1")) for position, test in enumerate(tests))
+    leading_on = _leading_on(ways, arrivals)
+    batches = (tests[at : at + _TESTS_AT_ONCE] for at in range(0, len(tests), _TESTS_AT_ONCE))
+    doubts = (each for batch in batches for each in zip(batch, _doubts(leading_on, starts, batch), strict=True))
     return Reach(
         [
             ReachingTest(test, arrivals[test.id].distance, doubt, arrivals[test.id].is_guess)
@@ -112,14 +115,28 @@ def _walk_back(ways: Ways, starts: Sequence[_Arrival], bounds: Bounds) -> tuple[
     return arrivals, not passed_over <= arrivals.keys()
 
 
-def _tests_by_point(ways: Ways, points: Iterable[int], tests: Sequence[Node]) -> dict[int, int]:
-    """A test that is in one row is in all the later ones. The last row takes any doubt."""
-    leading_on: dict[int, list[tuple[int, Way]]] = defaultdict(list)
+def _leading_on(ways: Ways, points: Iterable[int]) -> _WaysOut:
+    leading_on: _WaysOut = defaultdict(list)
     for point in points:
         for way in ways.into(point):
             leading_on[way.source].append((point, way))
             if way.condition:
                 leading_on[way.condition].append((point, way))
+    return leading_on
+
+
+def _doubts(leading_on: _WaysOut, starts: Sequence[_Arrival], tests: Sequence[Node]) -> list[int]:
+    """The least with which each test reaches the code; -1 if it does not."""
+    reaching, bits = _tests_by_point(leading_on, tests), 0
+    for start in starts:
+        bits |= reaching[start.point]
+    rows = f"{bits:b}"[::-1]
+    return [rows[position :: len(tests)].find("1") for position in range(len(tests))]
+
+
+def _tests_by_point(leading_on: _WaysOut, tests: Sequence[Node]) -> dict[int, int]:
+    """A test that is in one row is in all the later ones. The last row takes any doubt."""
+    stop_if_cancelled()
     width = len(tests)
     in_every_row = sum(1 << width * row for row in range(_MOST_DOUBT + 1))
     all_rows = (1 << width * (_MOST_DOUBT + 1)) - 1

@@ -55,9 +55,7 @@ def sites_making(graph: Graph, type_node: Node) -> list[Edge]:
 
 
 def is_made_unseen(graph: Graph, type_node: Node, sites: list[Edge]) -> bool:
-    """By a container, by its name, or as a module loads. Then any test may meet one."""
-    if type_node.is_test:
-        return False
+    """By a container, by its name, or as a module loads. Then any test may meet an object of this product type."""
     if not sites:
         return not subtypes_of(graph, type_node)
     makers = graph.nodes(site.source for site in sites)

@@ -69,7 +69,7 @@ def judged_tests(graph: Graph, code: Node, reach: Reach) -> list[JudgedTest]:
     affinities = [_affinity(test, each) for test, each in zip(tests, signs, strict=True)]
     ascending, doubts = sorted(affinities), sorted(test.doubt for test in tests)
     # What has many users is run by more of the tests that reach it; what lies deep in a large tangle, by fewer.
-    of_the_code = -0.63 + 0.47 * log1p(reach.ways_from_product) - 0.16 * log1p(len(reach.nearest))
+    of_the_code = -0.65 + 0.47 * log1p(reach.ways_from_product) - 0.16 * log1p(len(reach.nearest))
     found = []
     for test, each, affinity in zip(tests, signs, affinities, strict=True):
         share_as_close = 1 - bisect_left(ascending, affinity) / len(tests)

@@ -14,8 +14,8 @@ from synapses.query.reach.likelihood import judged_tests
 from synapses.query.reach.suite import may_have_tests, share_of_test_functions
 from synapses.query.unseen_callers import library_bases
 
-# Applications with thousands of tests take a third of this. Where tests are rare, a long search seldom meets one.
-_MOST_WAYS = 20_000
+# Applications with thousands of tests take half of this. Where tests are rare, a long search seldom meets one.
+_MOST_WAYS = 12_000
 _SHARE_OF_A_FULL_SUITE = 0.2
 _WAYS_WITH_RARE_TESTS = 300
 # With no more tests than this, there is little to save by choosing among them.

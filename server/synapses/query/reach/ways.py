@@ -241,21 +241,19 @@ class Ways:
         if member.flags & (STATIC | CONSTRUCTOR):
             return False
         types = instances.inheritors_of(self._graph, member, owner)
-        for each in types:
+        for each in (each for each in types if not each.is_test):
             if each.id not in self._made_unseen:
                 self._made_unseen[each.id] = self._is_made_unseen(each)
-        return not any(self._made_unseen[each.id] for each in types)
+            if self._made_unseen[each.id]:
+                return False
+        return True
 
     def _is_made_unseen(self, type_node: Node) -> bool:
         sites = self._making(type_node)
         if instances.is_made_unseen(self._graph, type_node, sites):
             return True
         # A base that nothing makes is only there to be inherited, unless product code has its name in a string.
-        naming = (
-            ()
-            if sites or type_node.is_test
-            else self._naming(type_node.name, r"(?<!: )(?<!-> )(?<!\[)[\"']", type_node)
-        )
+        naming = () if sites else self._naming(type_node.name, r"(?<!: )(?<!-> )(?<!\[)[\"']", type_node)
         return any(not self._graph.node(user).is_test for user in naming)
 
     def _naming(self, name: str, lead: str, meant: Node | None) -> list[int]:
