@@ -50,3 +50,11 @@ def test_a_name_in_a_cell_that_is_not_python_is_a_mention(project):
     cells = [{"cell_type": "code", "source": ["%%bash\n", "python -m prep load_rows"]}]
     project.write({"prep.py": "def load_rows(): ...\n", "study.ipynb": json.dumps({"cells": cells}, indent=1)})
     assert "python -m prep load_rows" in project.run("impact", "load_rows").stdout
+
+
+def test_numbers_that_json_lacks_are_read_and_a_comment_is_refused(project):
+    outputs = [{"data": {"application/json": [float("nan"), float("-inf")]}}]
+    text = json.dumps({"cells": [{"cell_type": "code", "outputs": outputs, "source": ["def is_NaN(): ..."]}]})
+    with project.write({"a.ipynb": text, "b.ipynb": f"// exported\n{text}"}).workspace.reading() as graph:
+        assert [node.name for node in graph.nodes_in("a.ipynb")[1:]] == ["is_NaN"]
+        assert graph.skipped == {"b.ipynb": "it is not valid JSON"}

@@ -12,6 +12,8 @@ from synapses.extract.grammars import grammar
 from synapses.languages.python import lowering
 
 _ESCAPE = re.compile(rb"(?:\\u[0-9a-fA-F]{4})+|\\[\"\\/bfnrt]")
+# Python writes these into outputs, and Jupyter reads them, although JSON has no such numbers.
+_NOT_FINITE = re.compile(rb"NaN|Infinity")
 _OTHER_LANGUAGE = re.compile(rb"\s*%%(?!time|capture|prun)")
 _TIMED = re.compile(rb"^([ \t]*)%time(?:it)? (?!-)", re.MULTILINE)
 _MAGIC = re.compile(rb"^([ \t]*(?:\w+ *= *)?)((?:%%?[A-Za-z]|![^=]|\?).*|[\w.]+\?+)$", re.MULTILINE)
@@ -20,13 +22,13 @@ _MAGIC = re.compile(rb"^([ \t]*(?:\w+ *= *)?)((?:%%?[A-Za-z]|![^=]|\?).*|[\w.]+\
 class Lowering(FragmentLowering, lowering.Lowering):
     def lower(self, root: Node) -> None:
         self.is_data_dump = True
-        document = Parser(grammar("json")).parse(self.source).root_node
+        document = Parser(grammar("json")).parse(_NOT_FINITE.sub(_zero, self.source)).root_node
         notebook = next(iter(document.named_children), None)
         metadata = _entry(notebook, "metadata")
         stated = _entry(_entry(metadata, "language_info"), "name") or _entry(_entry(metadata, "kernelspec"), "language")
         if stated and not self.text(stated).lower().startswith('"python'):
             return
-        if document.has_error:
+        if document.has_error or (notebook and notebook.type != "object"):
             raise Unextractable("it is not valid JSON")
         if _entry(notebook, "worksheets"):
             raise Unextractable("it is in a notebook format before version 4")
@@ -53,6 +55,11 @@ def _entry(mapping: Node | None, key: str) -> Node | None:
     pairs = mapping.named_children if mapping and mapping.type == "object" else ()
     found = (pair for pair in pairs if pair.type == "pair" and pair.children[0].text == f'"{key}"'.encode())
     return next((pair.child_by_field_name("value") for pair in found), None)
+
+
+def _zero(number: re.Match[bytes]) -> bytes:
+    """No position moves, and code is read from the text as it was."""
+    return b"0".ljust(len(number[0]))
 
 
 def _unescaped(escape: re.Match[bytes]) -> bytes:
