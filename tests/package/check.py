@@ -82,6 +82,11 @@ class Commands(unittest.TestCase):
         report = json.loads(run("index", "--json"))
         self.assertEqual((report["languages"]["typescript"], report["skipped"], report["faults"]), (70, {}, []))
 
+    def test_output_may_be_cut_short(self):
+        export = subprocess.Popen([*SYNAPSES, "export", shop.root], stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        export.stdout.close()
+        self.assertEqual((export.stderr.read(), export.wait()), (b"", 0))
+
     def test_every_language_loads(self):
         self.assertRegex(run("doctor"), r"ok +grammars +(\d+) of \1 languages load")
 

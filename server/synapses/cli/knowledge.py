@@ -18,7 +18,7 @@ from synapses.knowledge.render.recovery import merged_line
 from synapses.knowledge.store.model import RECORD_KINDS
 from synapses.knowledge.transfer import export_lines
 from synapses.model.errors import UserError
-from synapses.model.files import write_atomically
+from synapses.model.files import is_broken_pipe, write_atomically
 from synapses.render.text import counted
 from synapses.workspace.conversion import unstructure
 
@@ -85,9 +85,9 @@ def export(root: Path | None, output: Path | None, shareable: bool, decisions: P
             if output or not decisions:
                 text = "".join(f"{line}\n" for line in export_lines(database, shareable=shareable))
                 _write_whole(output, text) if output else click.echo(text, nl=False)
-        except BrokenPipeError:
-            raise
         except OSError as error:
+            if is_broken_pipe(error):
+                raise
             raise UserError(f"Cannot write the export: {error}") from error
 
 

@@ -66,7 +66,11 @@ class _LazyGroup(click.Group):
         except UserError as error:
             click.echo(f"Error: {error}", err=True)
             ctx.exit(2)
-        except BrokenPipeError:
+        except OSError as error:
+            from synapses.model.files import is_broken_pipe
+
+            if not is_broken_pipe(error):
+                raise
             # The reader, such as `head`, has all that it wants. A verdict that was cut short must not read as a pass.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(2 if ctx.invoked_subcommand in ("check", "validate", "doctor") else 0)

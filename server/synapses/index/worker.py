@@ -20,7 +20,7 @@ from synapses.index.jobs import Extracted, ExtractJob
 from synapses.index.source_files import UnreadableFile, digest_of, read_text, refuse_if_large
 from synapses.languages.catalog import FOLDER, language_named
 from synapses.model.faults import fault_row
-from synapses.model.files import take_standard_streams
+from synapses.model.files import is_broken_pipe, take_standard_streams
 from synapses.model.limits import MAX_NESTING, PARSE_SECONDS
 
 if TYPE_CHECKING:
@@ -49,8 +49,10 @@ def main() -> None:
             if action != jobs.RESOLVE:
                 # A lowering that does make a cycle would otherwise keep its whole tree for ever.
                 gc.collect(0)
-    except (EOFError, BrokenPipeError):
-        os._exit(0)
+    except (EOFError, OSError) as error:
+        if isinstance(error, EOFError) or is_broken_pipe(error):
+            os._exit(0)
+        raise
 
 
 def answer(action: str, payload: Any) -> object:

@@ -1,5 +1,6 @@
 """File operations that several layers need to get right in the same way."""
 
+import errno
 import os
 import sys
 from contextlib import suppress
@@ -30,6 +31,13 @@ def take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     return requests, responses
+
+
+def is_broken_pipe(error: BaseException) -> bool:
+    """On Windows, a write to a pipe that nobody reads fails as an invalid argument."""
+    if sys.platform == "win32" and isinstance(error, OSError) and not (error.winerror or error.filename):
+        return error.errno in (errno.EINVAL, errno.EPIPE)
+    return isinstance(error, BrokenPipeError)
 
 
 def write_atomically(file: Path, data: bytes, *, mode: int | None = None) -> None:
