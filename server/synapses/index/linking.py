@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from synapses.resolve.symbols import File
 
 _FILES_BETWEEN_RESETS = 1500
-_ANSWERS_KEPT_AT_LEAST = 10_000
-_ANSWERS_KEPT_PER_FILE = 8
+_NEW_ANSWERS_AT_LEAST = 10_000
+_NEW_ANSWERS_PER_FILE = 8
 
 
 class Linking:
@@ -39,7 +39,7 @@ class Linking:
             self._linker, self._reusable_files = None, {}
             gc.collect()
         linker = self._started(reader, files, overlay)
-        linker.program.memo.shrink_if_over(max(_ANSWERS_KEPT_AT_LEAST, _ANSWERS_KEPT_PER_FILE * len(files)))
+        linker.program.memo.shrink_if_grown_by(max(_NEW_ANSWERS_AT_LEAST, _NEW_ANSWERS_PER_FILE * len(files)))
         overlaid = overlay.files.get(file_id) if overlay else None
         resolution = linker.link(file_id, overlaid.sites if overlaid else reader.sites(file_id))
         file = linker.program.load(file_id)

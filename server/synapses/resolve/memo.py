@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 _MAX_DEPTH = 60
 _FEW_SOURCES = 6
-_RECENT_FILES = 12
+_RECENT_FILES = 6
 # Values of `cut_at` beyond any real depth.
 _SETTLED = 1_000_000  # it rests on no cut, and is kept
 _FOR_THIS_FILE = 999_999  # it rests on a cut in a cycle that is now finished
@@ -45,6 +45,7 @@ class Memo:
         self._unsettled: list[Hashable] = []
         self._for_this_file: list[Hashable] = []
         self._used_lately: deque[set[_Entry]] = deque(maxlen=_RECENT_FILES)
+        self._last_kept = 0
 
     def get(self, *question: *tuple[Callable[..., T], *tuple[Any, ...]]) -> T:
         """Calls the first argument with the others. Expect None too, which is what a circular question gets."""
@@ -69,11 +70,12 @@ class Memo:
         self.reads, self._sources, self._cut_at, self._unsettled, self._for_this_file = set(), [], _SETTLED, [], []
         return keys
 
-    def shrink_if_over(self, count: int) -> None:
+    def shrink_if_grown_by(self, count: int) -> None:
         """Most answers serve one file only. Those that many need were also needed lately, and stay."""
-        if len(self._entries) > count:
+        if len(self._entries) > self._last_kept + count:
             recent = set().union(*self._used_lately)
             self._entries = {question: entry for question, entry in self._entries.items() if entry in recent}
+            self._last_kept = len(self._entries)
 
     def clear(self) -> None:
         """Frees the answers now. The resolver is full of cycles, so they would otherwise wait for a full collection."""
