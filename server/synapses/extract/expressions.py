@@ -67,21 +67,27 @@ def last_name(expr: Expr) -> str:
 
 def bounded(expr: Expr) -> Expr:
     """A copy without the distant parts. It keeps interfaces small, and equal across most edits of a body."""
-    trimmed = expr and _trimmed(expr, _DEPTH)
+    if not expr or expr[TAG] in _SMALL:
+        return expr or None
+    trimmed = _trimmed(expr, _DEPTH)
     return trimmed if is_form(trimmed) else None
 
 
 def _trimmed(parts: tuple[object, ...], depth: int) -> tuple[object, ...] | None:
     """`parts` is a form, or one of its operands that is a tuple."""
+    # Most are empty or small, and this runs too often to ask `is_form` first.
+    if not parts or (type(parts[0]) is int and parts[0] in _SMALL):
+        return parts
     if is_form(parts):
-        if parts[TAG] in _SMALL:
-            return parts
         if depth <= 0:
             return None
         if parts[TAG] in (CALL, NEW):
             tag, callee, arguments, keywords, type_arguments = parts
             return tag, callee and _trimmed(callee, depth - 1), _trimmed(arguments, depth - 3), keywords, type_arguments
-    return tuple([_trimmed(part, depth - 1) if type(part) is tuple else part for part in parts])
+    trimmed = []
+    for part in parts:
+        trimmed.append(_trimmed(part, depth - 1) if type(part) is tuple else part)
+    return tuple(trimmed)
 
 
 def combined(tag: CombiningTag, types: Exprs) -> Expr:

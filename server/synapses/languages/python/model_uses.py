@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
 from tree_sitter import Node
 
@@ -19,13 +18,18 @@ from synapses.model.graph import WRITE
 _CUES = (b"models", b"django", b"sqlalchemy", b"sqlmodel", b".objects", b".filter")
 _RELATIONS = {"ForeignKey": "one", "OneToOneField": "one", "ManyToManyField": "many", "relationship": "either"}
 _MANAGER = re.compile(r"(?:[\w.]+\.)?(\w*Manager)\(|(\w+)\.as_manager\(")
-_FILTERS = re.compile(r"a?(get|get_or_create|update_or_create|create|update)|filter|exclude|filter_by")
-_TAKES_NAMES = re.compile(
-    r"order_by|values|values_list|only|defer|distinct|(select|prefetch)_related|a?(latest|earliest|aggregate|save)"
-    r"|annotate|alias|dates|datetimes|a?bulk_update|a?refresh_from_db"
-)
+_FILTERS_TEXT = """
+    get aget get_or_create aget_or_create update_or_create aupdate_or_create create acreate update aupdate
+    filter exclude filter_by
+"""
+_TAKES_NAMES_TEXT = """
+    order_by values values_list only defer distinct select_related prefetch_related annotate alias dates datetimes
+    latest alatest earliest aearliest aggregate aaggregate save asave bulk_update abulk_update
+    refresh_from_db arefresh_from_db
+"""
+_FILTERS, _TAKES_NAMES = frozenset(_FILTERS_TEXT.split()), frozenset(_TAKES_NAMES_TEXT.split())
 _WRITES = re.compile(r"a?(create|update|save|bulk_update)|[A-Z]\w*")
-_SHORTCUTS = re.compile(r"a?get_(object|list)_or_404")
+_SHORTCUTS = frozenset(["get_object_or_404", "aget_object_or_404", "get_list_or_404", "aget_list_or_404"])
 _EXPRESSIONS = frozenset(["F", "Count", "Sum", "Avg", "Min", "Max", "Lower", "Upper", "Length", "Prefetch"])
 _LISTS_OF_FIELDS = re.compile(
     r"(\w+_)?fields|exclude|ordering|unique_together|lookup_field|date_hierarchy|list_(display|filter|select_related)"
@@ -36,10 +40,13 @@ _SESSION_METHODS = {
     **dict.fromkeys(("query", "execute", "exec", "scalars"), True),
     **dict.fromkeys(("get", "get_one", "scalar", "get_or_404"), False),
 }
+_OF_AN_ORM = _SHORTCUTS.union(_FILTERS, _TAKES_NAMES, _SESSION_METHODS)
 _SESSION = re.compile(r"(session|\bdb|\bsess)(\(\))?$", re.IGNORECASE)
 
 
 class ModelUses(NamedInStrings):
+    watched_names = NamedInStrings.watched_names | _OF_AN_ORM
+
     def __init__(self, file: FileInfo) -> None:
         super().__init__(file)
         self._may_use_models = any(cue in file.source for cue in _CUES)
@@ -65,7 +72,7 @@ class ModelUses(NamedInStrings):
         return value
 
     def after_call(self, node: Node, call: Call, name: str) -> Expr:
-        may_name_fields = bool(call[KEYWORDS]) if name[:1].isupper() else _is_of_an_orm(name)
+        may_name_fields = bool(call[KEYWORDS]) if name[:1].isupper() else name in _OF_AN_ORM
         if not (self._may_use_models and may_name_fields):
             return super().after_call(node, call, name)
         callee = call[CALLED]
@@ -73,15 +80,15 @@ class ModelUses(NamedInStrings):
         arguments, flags = operands(node.named_children[-1]), WRITE if _WRITES.fullmatch(name) else 0
         if name in _SESSION_METHODS and _SESSION.search(self.text(node.named_children[0]).rpartition(".")[0]):
             return first(forms.ROWS.if_known(call[ARGUMENTS][0], _SESSION_METHODS[name]), call)
-        if _SHORTCUTS.fullmatch(name):
+        if name in _SHORTCUTS:
             self._lookups_in(call[ARGUMENTS][0], arguments[1:], 0)
             return first(forms.ROWS.if_known(call[ARGUMENTS][0], "list" in name), call)
         if name[:1].isupper():
             for keyword in (one.named_children[0] for one in arguments if one.type == "keyword_argument"):
                 self._lookup(callee, keyword, 0, keyword.end_byte - keyword.start_byte, flags)
-        elif receiver and _FILTERS.fullmatch(name):
+        elif receiver and name in _FILTERS:
             self._lookups_in(receiver, arguments, flags)
-        elif receiver and _TAKES_NAMES.fullmatch(name):
+        elif receiver and name in _TAKES_NAMES:
             for argument in arguments:
                 self._names_in(receiver, argument, flags)
         return super().after_call(node, call, name)
@@ -168,11 +175,6 @@ class ModelUses(NamedInStrings):
         for count, step in enumerate(steps, 1):
             self.site_in_string(forms.FIELD(rows, tuple(steps[:count])), node, offset, len(step), flags)
             offset += len(step) + 2
-
-
-@cache
-def _is_of_an_orm(method: str) -> bool:
-    return method in _SESSION_METHODS or any(one.fullmatch(method) for one in (_SHORTCUTS, _FILTERS, _TAKES_NAMES))
 
 
 def _ancestors(node: Node) -> Iterator[Node]:

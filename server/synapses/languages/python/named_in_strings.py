@@ -23,6 +23,8 @@ _TAKE_A_MEMBER = frozenset(["object", "setattr", "delattr", "spy"])
 
 
 class NamedInStrings(TemplateOffers):
+    watched_names = TemplateOffers.watched_names | _TAKE_A_PATH | _TAKE_A_MEMBER
+
     def __init__(self, file: FileInfo) -> None:
         super().__init__(file)
         self.looks_at_calls |= b"patch" in file.source or b"import_string" in file.source

@@ -38,6 +38,8 @@ _HOLDS_A_CONTEXT = frozenset({"assignment", "argument_list", "keyword_argument",
 
 
 class TemplateOffers(DefinitionLowering):
+    watched_names = frozenset(_REGISTRARS)
+
     def __init__(self, file: FileInfo) -> None:
         super().__init__(file)
         source = file.source
@@ -81,14 +83,15 @@ class TemplateOffers(DefinitionLowering):
         if call is None and node.named_children[0].type == "attribute":
             # A call on a value of unknown type has no value, but it has a site.
             call = next((expr for kind, expr, _, _ in reversed(self.sites) if kind == CALLS), None)
-        return (
-            self.after_call(node, call, last_name(call[CALLED])) or value
-            if call and call[TAG] == CALL and call[ARGUMENTS]
-            else value
-        )
+        if not (call and call[TAG] == CALL and call[ARGUMENTS]):
+            return value
+        name = last_name(call[CALLED])
+        if not call[KEYWORDS] and name not in self.watched_names:
+            return value
+        return self.after_call(node, call, name) or value
 
     def after_call(self, node: Node, call: Call, name: str) -> Expr:
-        """For a call with arguments. Gives its value, where more is known of that than its callee tells."""
+        """For a call with keywords, or of a watched name. Gives its value, where that is more than its callee tells."""
         if not (self._renders and call[KEYWORDS]) and name not in _REGISTRARS:
             return None
         named = dict(zip(call[KEYWORDS] or (), call[ARGUMENTS], strict=False))
