@@ -122,7 +122,10 @@ def test_a_link_to_a_page_does_not_pass_its_impact_on(shop):
 
 
 def test_a_hook_of_a_librarys_view_may_affect_its_routes(shop):
-    assert "Routes possibly, through a library (1): `GET /api/stock`" in impact(shop, "on_the_shelf").markdown
+    assert (
+        "Routes possibly, through a library or a callback (1): `GET /api/stock`"
+        in impact(shop, "on_the_shelf").markdown
+    )
 
 
 def test_settings_and_events_are_targets(shop):
@@ -202,3 +205,48 @@ def test_a_banned_call_in_a_handler_written_in_place_is_reported_once(project):
     project.write({"synapses.json": json.dumps({"rules": [{"id": "keep", "forbidden_edge": ban}]})})
     project.write({"a.js": "function drop() {}\nrequire('express')().get('/a', () => drop())\n"})
     assert project.run("check").stdout.count("a.js:2") == 1
+
+
+def test_handlers_written_side_by_side_keep_their_own_calls(project):
+    files = {
+        "server.js": """
+            const { Server } = require("socket.io");
+            function stop() {}
+            function forget() {}
+            new Server().on("connection", (socket) => {
+                socket.on("pause", () => stop());
+                socket.on("logout", () => forget());
+            });
+        """,
+        "page.js": 'export const leave = (socket) => socket.emit("pause") && socket.emit("logout");',
+    }
+    project.write(files)
+    assert [one["name"] for one in impact(project, "stop").data["entry_points"]] == ["pause"]
+    assert "Handled in place" in context(project, "event:pause").markdown
+
+
+def test_a_callback_only_possibly_affects_all_who_call_its_interface(project):
+    files = {
+        "Places.java": """
+            import jakarta.ws.rs.GET;
+            import jakarta.ws.rs.Path;
+
+            interface Callback { void done(); }
+
+            @Path("places")
+            class Places {
+                void look(Callback callback) { if (callback != null) callback.done(); }
+                void alert() {}
+
+                @GET @Path("plain")
+                public void plain() { look(null); }
+
+                @GET @Path("loud")
+                public void loud() { look(new Callback() { public void done() { alert(); } }); }
+            }
+        """
+    }
+    project.write(files)
+    answer = impact(project, "alert").markdown
+    assert "Routes that it can affect (1): `GET /places/loud`" in answer
+    assert "or a callback (1): `GET /places/plain`" in answer

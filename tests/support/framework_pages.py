@@ -51,7 +51,7 @@ def _found(graph):
             found[node.file, node.line, "guards"].update(guards_of(node))
     for path in graph.files:
         for edge in graph.edges_in(path):
-            if edge.flags & WIRED and not is_wired(edge.source):
+            if edge.flags & WIRED and (edge.kind == EdgeKind.SENDS or not is_wired(edge.source)):
                 target = graph.node(edge.target)
                 if edge.kind == EdgeKind.SENDS:
                     word = "may-send" if edge.possible else "sends"

@@ -83,12 +83,14 @@ class EventEnd(NamedTuple):
     """The emitter, queue or sender, where that is known. Ends on different channels do not meet."""
     name: str
     handler: int
-    """0 where it is written in place. The definition around it then stands for it."""
+    """0 where it is written in place. Unless the event stands here, the definition around it stands for it."""
     source: int
     place: int
     end_line: int
     is_guess: bool = False
     """Whether it only makes the message. It counts unless the same code is known to send it."""
+    inner_edges: tuple[tuple[int, int, int], ...] | None = None
+    """As for a route. None unless the handler is written in place."""
 
 
 class SettingEnd(NamedTuple):

@@ -46,6 +46,15 @@ def handlers_of(graph: Graph, node: Node) -> list[Node]:
     return [graph.node(target) for target in targets]
 
 
+def code_that_serves(graph: Graph, node: Node) -> list[Node]:
+    """The handlers of a route or an event, and the node itself if a handler is written in its place."""
+    handlers = handlers_of(graph, node)
+    if node.kind == "route":
+        return handlers or [node]
+    has_own_code = any(edge.kind != EdgeKind.HANDLED_BY for edge in graph.outgoing(node.id))
+    return [node] * (has_own_code or (not handlers and node.end_line > node.line)) + handlers
+
+
 def other_lines_with_path(graph: Graph, route: Node) -> OtherLines:
     """The lines that hold the end of a route's path, and neither declare a route nor send to one."""
     literal = [run for run in _PARAMETER.split(route.name.partition(" ")[2]) if run.strip("/.")]

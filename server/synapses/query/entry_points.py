@@ -16,7 +16,7 @@ class EntryPoint(NamedTuple):
     """A route, an event, or a template that is rendered."""
     distance: int
     is_by_convention: bool
-    """Somewhere on the way, a library is taken to use a member that nothing in the project uses."""
+    """Somewhere on the way, a library is taken to use an otherwise unused member, or a callback to be the one given."""
 
 
 class EntryPoints(NamedTuple):
@@ -38,8 +38,13 @@ def entry_points(graph: Graph, changed: Sequence[Node]) -> EntryPoints:
             following: dict[int, int] = {}
             for node, distance in frontier:
                 edges = [edge for edge in uses_of(graph, node, bases_followed) if _leads_on(node, edge)]
+                is_closure = node.kind in CALLABLE_KINDS and graph.node(node.parent).kind in CALLABLE_KINDS
+                if is_closure and not is_by_convention:
+                    # Most who call a callback's interface were given some other callback.
+                    by_convention += [(edge.source, distance + 1) for edge in edges if edge.target != node.id]
+                    edges = [edge for edge in edges if edge.target == node.id]
                 following.update((edge.source, distance + 1) for edge in edges if edge.source not in seen)
-                if node.kind in CALLABLE_KINDS and graph.node(node.parent).kind in CALLABLE_KINDS:
+                if is_closure:
                     following.setdefault(node.parent, distance + 1)
                 elif node.parent and all(user.is_test for user in graph.nodes(e.source for e in edges).values()):
                     users = [(user, distance + 1) for user in _users_by_convention(graph, node)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from synapses.graph.graph import Graph
 from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS, WIRED_KINDS, EdgeKind, Node
 from synapses.query.dependants import overriders_of
-from synapses.query.endpoints import handlers_of
+from synapses.query.endpoints import code_that_serves
 from synapses.query.links import use_counts
 from synapses.query.members import outermost_function, with_members
 from synapses.query.targets import is_product_code
@@ -18,14 +18,14 @@ _LONGEST_CONSTANT = 8
 
 def functions_in(graph: Graph, target: Node) -> list[Node]:
     """The target itself, or the handlers of a route, or the functions of a class or a file."""
-    holders = handlers_of(graph, target) if target.kind in WIRED_KINDS else [target]
+    holders = code_that_serves(graph, target) if target.kind in WIRED_KINDS else [target]
     members = (member for holder in holders for member in with_members(graph, holder))
     functions = [node for node in members if node.kind in CALLABLE_KINDS or node.kind == "property"]
     outermost = [node for node in functions if node == target or outermost_function(graph, node) == node]
     if target.kind in WIRED_KINDS:
         # Of a class that serves a route, some methods serve other routes.
         outermost = [node for node in outermost if node in holders or not _is_a_handler(graph, node)]
-    return outermost or [target] * (target.kind == "route" and not holders)
+    return [target] * (target.kind in WIRED_KINDS and target in holders) + outermost
 
 
 def classes_named_by_fields(graph: Graph, owner: Node) -> list[Node]:

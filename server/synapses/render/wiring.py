@@ -7,7 +7,7 @@ from synapses.languages.catalog import language_named
 from synapses.model.graph import TYPE_KINDS, WRITE, Edge, EdgeKind, Node
 from synapses.model.wiring import guards_of
 from synapses.query.carve import Carving
-from synapses.query.endpoints import handlers_of, other_lines_with_path
+from synapses.query.endpoints import code_that_serves, other_lines_with_path
 from synapses.query.entry_points import NODE_LIMIT, EntryPoints
 from synapses.query.usage import Usage
 from synapses.render.allowance import Allowance
@@ -37,7 +37,7 @@ def render_wired_context(
     target, page = usage.inside[0], Page(allowance.characters)
     page.add_shortened(f"# {heading(target)}")
     page.add(*_guard_lines(graph, target))
-    handlers = handlers_of(graph, target) or [target] * (target.kind == "route")
+    handlers = code_that_serves(graph, target)
     written = source if allowance.asked_for else source_to_read
     for position, handler in enumerate(handlers):
         title = f"## Handled by {heading(handler)}" if handler is not target else "## Handled in place"
@@ -77,7 +77,7 @@ def entry_point_lines(reached: EntryPoints, room: int) -> list[str]:
     for one in sorted(
         reached.found, key=lambda one: (one.is_by_convention, list(_ENTRY_LABELS).index(_sort_of(one.node)))
     ):
-        how = "possibly, through a library" if one.is_by_convention else "that it can affect"
+        how = "possibly, through a library or a callback" if one.is_by_convention else "that it can affect"
         names = groups.setdefault(f"{_ENTRY_LABELS[_sort_of(one.node)]} {how}", [])
         name = code(one.node.name if one.node.parent else one.node.file)
         names += [name] * (name not in names)

@@ -1,16 +1,20 @@
 """A layer wraps only what was added before it. So each layer is a router that holds the one which it is called on."""
 
+import re
 from collections.abc import Iterator
 
 from synapses.frameworks.ends import ANY_METHOD, End, Guard
 from synapses.frameworks.engine.chains import argument_at, calls_before, starts_of
-from synapses.frameworks.engine.handlers import guards_of, handler_of
-from synapses.frameworks.engine.route_actions import HTTP_METHODS, mounts, paths_in, routes
+from synapses.frameworks.engine.handlers import Handler, definition_named, guards_of, handler_of
+from synapses.frameworks.engine.route_actions import HTTP_METHODS, http_method, mounts, paths_in, routes
 from synapses.frameworks.engine.syntax import Form
 from synapses.frameworks.engine.uses import Use
 from synapses.frameworks.engine.values import Expression
+from synapses.frameworks.route_paths import route_path
+from synapses.model.graph import CALLABLE_KINDS
 
 _LAYERS = ("layer", "route_layer")
+_DESCRIPTION = re.compile(r'path\(\s*(?P<methods>method\([^)]*\)|\w+),.*?\bpath\s*=\s*"(?P<path>[^"]*)"', re.DOTALL)
 
 
 def route(use: Use) -> Iterator[End]:
@@ -25,6 +29,18 @@ def route(use: Use) -> Iterator[End]:
             guards = tuple(guard for one in layers for guard in middleware_guards(use, argument_at(one, 0)))
             routers, handler = _routers(use, use.expression.receiver()), handler_of(use, served or call)
             yield from routes(use, routers, [verb], paths_in(use, "path"), handler, guards)
+
+
+def documented_routes(use: Use) -> Iterator[End]:
+    """utoipa's `routes!` takes the methods and the path from an attribute of each handler."""
+    macro, routers = argument_at(use.expression, 0), _routers(use, use.expression.receiver())
+    for token in macro.arguments()[0] if macro else ():
+        node = definition_named(use, token)
+        source = use.code.source(node.file) if node and node.kind in CALLABLE_KINDS else None
+        above = b"\n".join(source.lines[node.start_line - 1 : node.line]).decode() if node and source else ""
+        if described := _DESCRIPTION.search(above):
+            methods = [*filter(None, map(http_method, re.findall(r"\w+", described["methods"])))]
+            yield from routes(use, routers, methods, [route_path(described["path"])], Handler(node))
 
 
 def nest(use: Use) -> Iterator[End]:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from synapses.frameworks.engine.callers import callers_of
 from synapses.frameworks.engine.syntax import Form, text_of
 from synapses.frameworks.engine.texts import concatenations, formatted, joined_paths
-from synapses.frameworks.engine.uses import Use, callers_of
+from synapses.frameworks.engine.uses import Use
 from synapses.frameworks.engine.values import (
     NOTHING,
     Definition,
@@ -50,7 +51,8 @@ class Calls:
         evaluator, rulebook = self._evaluator, self._evaluator.rulebook
         if by_spelling := rulebook.rules_by_spelling(expression.last_name, marked):
             rules = [rule for rule in by_spelling if expression.form is Form.CALL or rule.fields.get("as") == "word"]
-            return [Use(evaluator, rule, expression, Library(rule.name)) for rule in rules]
+            spelt = [Use(evaluator, rule, expression, Library(rule.name)) for rule in rules]
+            return spelt + (self.uses(expression) if self._is_of_a_library(expression) else [])
         callees = self.callees(expression) if expression.form is Form.CALL else evaluator.values(expression)
         if not callees and expression.form is Form.CALL and self._may_be_for_a_framework(expression):
             callees = self._callees_by_caller(expression, _MAX_PASSES)
@@ -94,6 +96,15 @@ class Calls:
     def passed_to_callback(self, call: Expression) -> list[Value]:
         uses = [use for use in self.uses(call) if "passes" in use.rule.fields]
         return [Library(use.rule.fields["passes"], call, use.callee.receiver) for use in uses]
+
+    def _is_of_a_library(self, call: Expression) -> bool:
+        """Whether the resolver leads a method's call to a name that has rules, which a spelling must not hide."""
+        evaluator, source = self._evaluator, call.source
+        if call.form is not Form.CALL or not evaluator.rulebook.may_apply_to_call(call.last_name):
+            return False
+        name = source.syntax.last_name(call.node) if call.receiver() else None
+        meant = evaluator.code.meaning_at(source, name) if name else None
+        return any(evaluator.rulebook.rules_on(one.name) for one in evaluator.libraries(meant or ()))
 
     def _may_be_for_a_framework(self, call: Expression) -> bool:
         """Asking callers is slow, and most calls of `get` on a parameter only read a dictionary."""
@@ -139,6 +150,8 @@ class Calls:
             return [Entries({name: held for one in merged for name, held in one.entries.items()}, tuple(arguments))]
         if operation == "list":
             return [Items(tuple(arguments))]
+        if operation == "join":
+            return self._joined(arguments[-1], arguments[0])
         texts = [evaluator.texts(argument) for argument in arguments]
         if operation == "format":
             return [text for template in texts[0] for text in formatted(template, texts[1:], {})]
@@ -173,8 +186,12 @@ class Calls:
                 return [Text(text.text.replace(old.text, new.text), text.parameters) for text in texts]
             return [*texts]
         if operation == "join" and arguments:
-            listed, separator = (arguments[0], receiver) if texts else (receiver, arguments[0])
-            between = evaluator.texts(separator)
-            if (items := evaluator.items([listed], 1)) != [listed]:
-                return [*concatenations([part for item in items for part in (between, evaluator.texts(item))][1:])]
+            return self._joined(arguments[0], receiver) if texts else self._joined(receiver, arguments[0])
         return []
+
+    def _joined(self, listed: Operand, separator: Operand) -> list[Value]:
+        evaluator = self._evaluator
+        between, items = evaluator.texts(separator), evaluator.items([listed], 1)
+        if items == [listed]:
+            return []
+        return [*concatenations([part for item in items for part in (between, evaluator.texts(item))][1:])]

@@ -78,6 +78,12 @@ def argument_at(call: Expression, position: int) -> Expression | None:
     return next(iter(call.arguments()[0][position : position + 1 or None]), None)
 
 
+def last_value_of(name: Expression) -> Expression | None:
+    """What was last assigned to a variable, as it is written."""
+    binding = _last_binding(name)
+    return name.at(binding.node).part("value") if binding and binding.form is not Form.PARAMETER else None
+
+
 def _last_binding(name: Expression) -> Binding | None:
     source = name.source
     for scope in (*source.syntax.around(name.node, Form.FUNCTION), source.root) if name.form is Form.NAME else ():

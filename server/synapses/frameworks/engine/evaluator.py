@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
+from synapses.frameworks.ends import HOLE_START
 from synapses.frameworks.engine.calls import Calls
 from synapses.frameworks.engine.code import Code
 from synapses.frameworks.engine.rulebook import UNTYPED, Rulebook, own_function
@@ -126,6 +127,8 @@ class Evaluator:
         if form is Form.NOT:
             inner = self.truth(parts[-1]) if text_of(condition.node.children[0]) in ("!", "not") else None
             return None if inner is None else not inner
+        if form is Form.CALL and condition.source.syntax.methods.get(condition.last_name) == "starts":
+            return self._starts(condition)
         if not condition.frames:
             # Without a chosen caller, a condition is about the outside world.
             return None
@@ -155,7 +158,9 @@ class Evaluator:
         found = distinct(member for value in receivers for member in self.member(value, word))
         if known and not any(isinstance(one, Library) and one.name == known[0].name for one in found):
             return [Library(known[0].name, None, next(iter(receivers), None))]
-        found = found or self.followed(meant)
+        if all(isinstance(one, Library) and not self.rulebook.knows(one.name) for one in found):
+            # A function that returns what a library made can declare that to be of the project's type.
+            found = self.followed([one for one in meant if not found or isinstance(one, Definition)]) or found
         if not found:
             typed = self.code.receiver_at(source, name.node)
             typed = [held for one in typed for held in self.followed([one]) or self._typed(one)]
@@ -180,7 +185,9 @@ class Evaluator:
             return [Library(self.rulebook.usual_name(f"{value.name}.{name}"), None, value)]
         if isinstance(value, Entries):
             if name in value.entries:
-                return self.values(value.entries[name])
+                held = self.values(value.entries[name])
+                is_open = name in value.defaults and any(isinstance(one, Text) for one in held)
+                return [*held, Text(hole(name))] if is_open else held
             return [] if value.rest else [NOTHING]
         if isinstance(value, Items) and name.isdecimal():
             return self.each(value.items[int(name) : int(name) + 1])
@@ -226,6 +233,17 @@ class Evaluator:
     def _typed(self, value: Value) -> list[Value]:
         return self.code.type_of(value.node) if isinstance(value, Definition) else []
 
+    def _starts(self, call: Expression) -> bool | None:
+        """A wrapper asks this of a URL, to tell whether it needs the base."""
+        starts = self.texts(next(iter(call.arguments()[0]), None)) if call.frames else []
+        if len(starts) != 1 or not starts[0].is_whole:
+            return None
+        start = starts[0].text
+        known = [text.text.partition(HOLE_START)[0] for text in self.texts(call.receiver())]
+        if all(text.startswith(start) for text in known):
+            return True
+        return None if any(text.startswith(start) or start.startswith(text) for text in known) else False
+
     def _certain(self, expression: Expression) -> Value | None:
         values = self.values(expression)
         if len(values) != 1 or isinstance(values[0], Parameter | Library):
@@ -239,6 +257,8 @@ class Evaluator:
         if "." in (word := text_of(node)):
             return [Library(word)]  # a keyword such as `import.meta`
         meant = self.code.meaning_at(source, node)
+        if meant and self.variables.is_set_again(expression, meant[0]) and (held := self.variables.local(expression)):
+            return held
         if meant and (found := self.followed(meant)):
             return found
         if (local := self.variables.local(expression)) is not None:
@@ -317,6 +337,7 @@ class Evaluator:
     def _mapping(self, expression: Expression) -> list[Value]:
         entries: dict[str, Operand] = {}
         rest: list[Operand] = []
+        defaults = frozenset[str]()
         for part in expression.operands():
             if part.form is Form.PAIR and (key := part.part("key")) and (value := part.part("value")):
                 entries[text_of(key.node) if self._is_bare_key(key) else self.texts(key)[0].text] = value
@@ -326,11 +347,13 @@ class Evaluator:
                 entries[text_of(name.node)] = part
             else:
                 spread = self.values(part)
+                if not spread or any(isinstance(one, Library) for one in spread):
+                    defaults = frozenset(entries)
                 for one in spread:
                     entries.update(one.entries if isinstance(one, Entries) else {})
                     rest += one.rest if isinstance(one, Entries) else () if isinstance(one, Nothing) else [one]
                 rest += () if spread else [part]
-        return [Entries(entries, tuple(rest))]
+        return [Entries(entries, tuple(rest), defaults)]
 
     def _is_bare_key(self, key: Expression) -> bool:
         return key.form is Form.NAME and key.source.syntax.has_bare_keys

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from synapses.frameworks.ends import End, EventEnd, Link, SettingEnd
-from synapses.frameworks.engine.handlers import Handler, definition_named, handler_of
+from synapses.frameworks.engine.handlers import Handler, definition_named, handler_of, inner_edges
 from synapses.frameworks.engine.route_actions import identity_of
 from synapses.frameworks.engine.syntax import Form
 from synapses.frameworks.engine.uses import Use
@@ -62,9 +62,11 @@ def event_ends(use: Use, role: str, events: list[Event], handler: Handler) -> It
     channels = [_channel(use, operand) for operand in use.operands("channel")] or [""]
     node = handler.node.id if handler.node else 0
     end_line = use.site.node.end_point[0] + 1
+    is_in_place = handler.inline is not None and use.site.holds(handler.inline)
+    inner = inner_edges(use, handler) if is_in_place else None
     for key, name in events:
         for channel in dict.fromkeys(channels):
-            yield EventEnd(role, key, channel, name, node, use.owner.id, use.place, end_line)
+            yield EventEnd(role, key, channel, name, node, use.owner.id, use.place, end_line, False, inner)
 
 
 def events_in(use: Use) -> list[Event]:

@@ -6,7 +6,16 @@ from typing import NamedTuple
 from synapses.frameworks.ends import Guard
 from synapses.frameworks.engine.syntax import Form, text_of
 from synapses.frameworks.engine.uses import Use
-from synapses.frameworks.engine.values import Definition, Expression, Instance, Lambda, Library, Operand, Text
+from synapses.frameworks.engine.values import (
+    Definition,
+    Expression,
+    Instance,
+    Lambda,
+    Library,
+    Operand,
+    Parameter,
+    Text,
+)
 from synapses.model.edge_kinds import EdgeKind
 from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS, TYPE_KINDS, Node, pack_place
 
@@ -116,8 +125,15 @@ def _wrapped(use: Use, call: Expression, depth: int) -> Handler:
             return Handler(subject)
     if called is None or called.kind not in TYPE_KINDS:
         for argument in reversed(call.arguments()[0]):
-            inner = handler_of(use, argument, depth - 1)
+            inner = Handler() if _is_a_dependency(use, argument) else handler_of(use, argument, depth - 1)
             is_code = inner.inline or (inner.node and inner.node.kind in CALLABLE_KINDS)
             if is_code or (inner.node and inner.node.kind in TYPE_KINDS and argument.form is Form.CALL):
                 return inner._replace(wrappers=(call, *inner.wrappers))
     return Handler(called)
+
+
+def _is_a_dependency(use: Use, argument: Expression) -> bool:
+    """A parameter whose type is a class of the project, as `store` is in `newHandler(store)`."""
+    values = use.evaluator.values(argument) if argument.form is Form.NAME else []
+    types = [definition_named(use, one.type) for one in values if isinstance(one, Parameter) and one.type]
+    return any(node and node.kind in ("class", "struct") for node in types)

@@ -11,6 +11,8 @@ from synapses.frameworks.engine.values import Entries, Parameter, Text, hole
 
 _HOLDS_SEGMENTS = re.compile(r"path|url|uri|endpoint|resource|route|action|suffix|entity|collection", re.IGNORECASE)
 _NOT_A_PATH = re.compile(r"query|param|search|filter|^qs$", re.IGNORECASE)
+_NAMES_A_SERVER = re.compile(r"origin|host|server|domain|^port$|^base(_?ur[il])?$", re.IGNORECASE)
+_ROOT = re.compile(r"(\w+://[^/]*)?/?")
 _QUERY = re.compile(r"[?#].*", re.DOTALL)
 
 
@@ -22,7 +24,9 @@ def request(use: Use) -> Iterator[End]:
     if any(_lacks_a_field(url) for url in urls):
         # A base class leaves the name of the resource to its subclasses.
         inherited = [end for one in use.for_subtypes() for end in request(one) if isinstance(end, Request)]
-        if any(end.url.count(HOLE_START) < min(url.text.count(HOLE_START) for url in urls) for end in inherited):
+        # A guess starts with a hole of its own.
+        holes = min(url.text.count(HOLE_START) for url in urls) + use.callee.is_guess
+        if any(end.url.count(HOLE_START) < holes for end in inherited):
             yield from inherited
             return
     if bases := use.operands("base"):
@@ -38,7 +42,9 @@ def request(use: Use) -> Iterator[End]:
         use.wanted += deciding
         path = _QUERY.sub("", url.text)
         if HOLE.sub("", path).strip("/") or path == "/":
-            yield Request(methods, path, is_test_client, use.owner.id, use.place)
+            use.bases += [parameter for parameter in deciding if _NAMES_A_SERVER.search(parameter.name)]
+            if not (use.has("root_is_a_placeholder") and _ROOT.fullmatch(path)):
+                yield Request(methods, path, is_test_client, use.owner.id, use.place)
     if use.wanted:
         use.wanted += open_methods
 

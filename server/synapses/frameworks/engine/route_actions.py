@@ -3,10 +3,22 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from synapses.frameworks.ends import ANY_METHOD, End, Guard, Middleware, Mount, Route
+from synapses.frameworks.engine.constructors import call_of_library_constructor
 from synapses.frameworks.engine.handlers import Handler, decorators_of, guards_of, handler_of, inner_edges
-from synapses.frameworks.engine.syntax import Form
+from synapses.frameworks.engine.syntax import Form, text_of
 from synapses.frameworks.engine.uses import Use
-from synapses.frameworks.engine.values import Definition, Expression, Instance, Library, Operand, Parameter, Text, Value
+from synapses.frameworks.engine.values import (
+    Definition,
+    Entries,
+    Expression,
+    Instance,
+    Library,
+    Operand,
+    Parameter,
+    Text,
+    Value,
+    hole,
+)
 from synapses.frameworks.route_paths import route_path, route_path_of_regex
 from synapses.model.graph import TYPE_KINDS
 
@@ -24,6 +36,7 @@ def route(use: Use) -> Iterator[End]:
     paths = paths_in(use, "path")
     guards = guards_of(use, [*use.operands("guards"), *operands[:-1]])
     yield from routes(use, routers_in(use, "router"), methods_in(use), paths, handler, guards)
+    yield from _routers_of_subclasses(use, use.operands("router"))
 
 
 def router(use: Use) -> Iterator[End]:
@@ -48,6 +61,7 @@ def mount(use: Use) -> Iterator[End]:
         others += [] if found else [operand]
     parents = routers_in(use, "router")
     yield from mounts(use, parents, children, paths, guards_of(use, others) if children else ())
+    yield from _routers_of_subclasses(use, use.operands("router"))
     if not children and use.has("others") and (guards := guards_of(use, others)):
         yield from (Middleware(one, path, guards, True, use.owner.id, use.place) for one in parents for path in paths)
 
@@ -141,7 +155,7 @@ def http_method(word: str) -> str:
 
 
 def paths_in(use: Use, field: str) -> list[str]:
-    texts = use.texts(field)
+    texts = use.texts(field) or ([Text(hole(field))] if field == "prefix" and _may_be_spread_in(use, field) else [])
     use.wanted += [parameter for text in texts for parameter in text.parameters]
     convert = route_path_of_regex if use.rule.fields.get("syntax") == "regex" else route_path
     return list(dict.fromkeys(convert(text.text) for text in texts)) or [""]
@@ -187,6 +201,28 @@ def is_router(use: Use, value: Value) -> bool:
     names = [value.name] if isinstance(value, Library) else use.code.lineage(value.of)
     rulebook = use.evaluator.rulebook
     return any(rulebook.is_router(rulebook.usual_name(name)) for name in names if isinstance(name, str))
+
+
+def _routers_of_subclasses(use: Use, operands: Iterable[Operand]) -> Iterator[Mount]:
+    """No rule applies where a subclass of a router is called, so its base's rule gets the arguments that reach it."""
+    rulebook = use.evaluator.rulebook
+    for value in use.evaluator.each(operands):
+        if not isinstance(value, Instance) or not value.maker:
+            continue
+        bases = [rulebook.usual_name(name) for name in use.code.lineage(value.of) if isinstance(name, str)]
+        for rule in [rule for base in bases for rule in rulebook.rules_on(base) if rule.action == "router"][:1]:
+            call = call_of_library_constructor(use.code, value.of, value.maker)
+            made = Use(use.evaluator, rule, call or value.maker, Library(rule.name))
+            made.site = value.maker
+            prefixes = paths_in(made, "prefix") if call else [route_path(hole("prefix"))]
+            yield from mounts(made, [""], [value.maker.identity], prefixes)
+
+
+def _may_be_spread_in(use: Use, field: str) -> bool:
+    """Whether the call has keyword arguments that are not known, as in `**options`."""
+    positional = use.expression.arguments()[0] if use.has(field) and use.expression.form is Form.CALL else ()
+    spread = [use.evaluator.values(one) for one in positional if text_of(one.node).startswith("**")]
+    return any(not values or not all(isinstance(one, Entries) and not one.rest for one in values) for values in spread)
 
 
 def _group_around(use: Use) -> str:

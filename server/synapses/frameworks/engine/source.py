@@ -84,7 +84,8 @@ class Source:
         key = owner.id, name, True
         if key not in self._bindings:
             syntax, found = self.syntax, []
-            for node in self.occurrences(name, owner):
+            declared = self.occurrences(syntax.field_sigil + name, owner) if syntax.field_sigil else ()
+            for node in (*declared, *self.occurrences(name, owner)):
                 member = node.parent
                 if member and syntax.form(member) is Form.MEMBER and self.is_self(syntax.part(member, "receiver")):
                     found.append(self._binding(member))

@@ -88,6 +88,8 @@ class Syntax:
         self.self_names = frozenset[str](table.get("self_names", ()))
         self.receiver_modifier: str = table.get("receiver_modifier", "")
         """The word before the first parameter of an extension method."""
+        self.field_sigil: str = table.get("field_sigil", "")
+        """What a field's name starts with where it is declared, but not where it is used."""
         self.constructor: str = table.get("constructor", "")
         self.exports = frozenset[str](table.get("exports", ()))
         """Targets of an assignment that is the module's own value."""

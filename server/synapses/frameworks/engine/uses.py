@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from synapses.frameworks.catalog import Rule
 from synapses.frameworks.ends import End, named_url_text
+from synapses.frameworks.engine.callers import callers_of
 from synapses.frameworks.engine.rulebook import own_function
 from synapses.frameworks.engine.source import place_of
 from synapses.frameworks.engine.syntax import Form, text_of
@@ -48,6 +49,8 @@ class Use:
         self.callee = callee
         self.wanted: list[Parameter] = []
         """An action adds the parameters that it cannot do without. It is then run again for each caller."""
+        self.bases: list[Parameter] = []
+        """Those of the wanted that only say where the server is. Their callers give a value, and get no edge."""
 
     @cached_property
     def expression(self) -> Expression:
@@ -143,7 +146,7 @@ class Use:
         """This use again, for each call of the function that has the parameter."""
         for call, frames in callers_of(self.evaluator, parameter, self.expression):
             use = Use(self.evaluator, self.rule, self.expression.with_frames(frames), self.callee)
-            use.site = call
+            use.site = self.site if parameter in self.bases else call
             yield use
 
     def for_subtypes(self) -> Iterator["Use"]:
@@ -232,37 +235,6 @@ class Use:
         parts = target.operands() if target and target.form is Form.MAPPING else []
         keys = [part.part("key") or part.part("target") or part for part in parts if part.form is not Form.SPREAD]
         return [Text(text_of(key.node)) for key in keys]
-
-
-def callers_of(
-    evaluator: "Evaluator", parameter: Parameter, inner: Expression
-) -> Iterator[tuple[Expression, dict[tuple[str, int], Frame]]]:
-    """Each call of the parameter's function, with the frames in which `inner` is evaluated for that call."""
-    function = evaluator.code.definition_of(parameter.function)
-    if function is None or _is_bound(parameter, inner):
-        return
-    owner = evaluator.code.graph.node(function.parent)
-    is_constructor = function.name == parameter.function.source.syntax.constructor
-    calls = evaluator.code.callers(function) + (evaluator.code.callers(owner) if is_constructor else [])
-    for call in calls:
-        yield call, _with_frame(inner, parameter.function.key, Frame(call, call.receiver()))
-
-
-def _is_bound(parameter: Parameter, inner: Expression) -> bool:
-    frame = inner.frames.get(parameter.function.key)
-    return (frame is not None and frame.call is not None) or any(
-        _is_bound(parameter, one.call) for one in inner.frames.values() if one.call
-    )
-
-
-def _with_frame(inner: Expression, key: tuple[str, int], frame: Frame) -> dict[tuple[str, int], Frame]:
-    """The calls in the frames were made inside the function that now gets a caller too, so they get its frame."""
-    frames = {key: frame}
-    for other, (call, receiver) in inner.frames.items():
-        if other != key:
-            call = call and call.with_frames(_with_frame(call, key, frame))
-            frames[other] = Frame(call, call.receiver() if call and isinstance(receiver, Expression) else receiver)
-    return frames
 
 
 def _at_positions(operands: list[Operand], selector: str) -> list[Operand]:

@@ -166,6 +166,8 @@ class Entries(NamedTuple):
     entries: Mapping[str, "Operand"]
     rest: tuple["Operand", ...] = ()
     """What was spread into it and is not known. It may hold any key that is missing."""
+    defaults: frozenset[str] = frozenset()
+    """The keys that are written before that, and whose values it may replace."""
     tag: Literal["entries"] = "entries"
 
 

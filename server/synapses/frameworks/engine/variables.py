@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node as SyntaxNode
 
+from synapses.frameworks.engine.callers import callers_of
 from synapses.frameworks.engine.rulebook import FUNCTION
 from synapses.frameworks.engine.source import Binding
 from synapses.frameworks.engine.syntax import Form, contains, syntax_of, text_of
-from synapses.frameworks.engine.uses import callers_of
 from synapses.frameworks.engine.values import (
     NOTHING,
     Definition,
@@ -49,6 +49,17 @@ class Variables:
                 if text_of(source.syntax.part(parameter, "target")) == word:
                     return self._argument(name.at(parameter), name.at(owner), word)
         return None
+
+    def is_set_again(self, name: Expression, meant: Value) -> bool:
+        """Whether its module reads the variable here, on the way to giving it another value."""
+        source = name.source
+        if not isinstance(meant, Definition) or meant.node.kind not in DATA_KINDS or meant.node.file != source.path:
+            return False
+        if any(source.syntax.around(name.node, Form.FUNCTION, Form.CLASS)):
+            return False
+        bindings = source.variable(meant.node.name, source.root)
+        later = [one for one in bindings if one.node.end_byte >= name.node.end_byte]
+        return any(one.form in (Form.DECLARATION, Form.ASSIGNMENT) and not one.function for one in later)
 
     def is_given(self, name: Expression) -> bool:
         """Whether it is an optional parameter for which the chosen caller passes something that is not plainly null."""

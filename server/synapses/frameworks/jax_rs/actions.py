@@ -1,5 +1,6 @@
 """A resource is a router. A method with a path and no verb mounts the resource that it returns."""
 
+import re
 from collections.abc import Iterator
 
 from synapses.frameworks.configuration.paths import context_path, module_of, path_property
@@ -15,9 +16,12 @@ from synapses.frameworks.engine.annotated import (
     types_in_file,
     with_ancestors,
 )
+from synapses.frameworks.engine.chains import makers
 from synapses.frameworks.engine.message_actions import types_of
 from synapses.frameworks.engine.route_actions import HTTP_METHODS, paths_in
+from synapses.frameworks.engine.syntax import text_of
 from synapses.frameworks.engine.uses import Use
+from synapses.frameworks.engine.values import Expression
 from synapses.frameworks.jvm_http.actions import declared_request
 from synapses.frameworks.route_paths import route_path
 
@@ -27,6 +31,7 @@ _APPLICATION_PATHS = (
     "quarkus.rest.path",
     "spring.jersey.application-path",
 )
+_SERVLETS = re.compile(r"\b(ServletContainer|HttpServlet(30)?Dispatcher)\b")
 _GUARDS = ("RolesAllowed", "PermitAll", "DenyAll", "Authenticated")
 
 
@@ -46,7 +51,18 @@ def resources(use: Use) -> Iterator[End]:
 
 def application(use: Use) -> Iterator[End]:
     for prefix in paths_in(use, "prefix"):
-        yield Mount("", _application(use), prefix, (), "", False, use.owner.id, use.place)
+        yield Mount("", _application(use), prefix.removesuffix("{rest:*}"), (), "", False, use.owner.id, use.place)
+
+
+def servlet(use: Use) -> Iterator[End]:
+    """A server that is put together in code gives the application the pattern of its servlet."""
+    written = [one for one in use.operands("servlet") if isinstance(one, Expression)]
+    for one in written:
+        if _SERVLETS.search(text_of(one.node)):
+            yield from application(use)
+            return
+        for call in makers(use, one):
+            written += [part for part in (call, *call.arguments()[0]) if part not in written]
 
 
 def _resource(use: Use, owner: Annotated) -> Iterator[End]:

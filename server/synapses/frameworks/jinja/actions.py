@@ -14,8 +14,9 @@ from synapses.model.graph import OUTLINE_KINDS, POSSIBLE, Node
 _ATTRIBUTE = re.compile(rb"""^[^#\n]*?\b\w*template(?:_name)? ?= ?["']([\w./-]+)["']""", re.MULTILINE)
 _URL_TAG = re.compile(rb"""\s*["']([\w.:-]+)["']""")
 _URL_CALL = re.compile(rb"""\burl(?:_for)?\(\s*["']([\w.:-]+)["']""")
-_FORM = re.compile(rb"<form\b[^<>]*\Z", re.IGNORECASE)
-_POSTS = re.compile(rb"""<form\b[^<>]*?method=["']?post""", re.IGNORECASE)
+_FORM = re.compile(rb"<form\b(?:[^<>]|[-=]>)*\Z", re.IGNORECASE)
+_POSTS = re.compile(rb"""<form\b(?:[^<>]|[-=]>)*?method=["']?post""", re.IGNORECASE)
+_HIDDEN_METHOD = re.compile(rb"""</form|(?:@method\(|method_field\(|name="_method" +value=)["'](\w+)""")
 _LONGEST_FORM_TAG = 400
 
 
@@ -46,14 +47,26 @@ def named_urls(use: Use) -> Iterator[End]:
 
 
 def request_by_name(use: Use, name: re.Match[bytes]) -> Request:
-    """For a route's name in the first group. In the tag of a form, it goes by the form's method."""
-    text, (line, place) = name.string, line_and_place_of(name, 1)
-    form = _FORM.search(text, max(name.start() - _LONGEST_FORM_TAG, 0), name.start())
-    methods = ("POST",) if form and _POSTS.match(text, form.start()) else ()
+    """For a route's name in the first group."""
+    return request_in_markup(use, name, 1, named_url_text(name[1].decode()))
+
+
+def request_in_markup(use: Use, match: re.Match[bytes], group: int, url: str, usual: tuple[str, ...] = ()) -> Request:
+    """In the tag of a form it goes by the form's method, and elsewhere by the `usual` ones."""
+    line, place = line_and_place_of(match, group)
     owner = use.code.graph.node_at(use.source.path, line)
     while owner.kind in OUTLINE_KINDS:
         owner = use.code.graph.node(owner.parent)
-    return Request(methods, named_url_text(name[1].decode()), True, owner.id, place)
+    return Request(_methods_of_form(match.string, match.start()) or usual, url, True, owner.id, place)
+
+
+def _methods_of_form(text: bytes, at: int) -> tuple[str, ...]:
+    """A browser can only post, so a hidden field says if another method is meant."""
+    form = _FORM.search(text, max(at - _LONGEST_FORM_TAG, 0), at)
+    if not form or not _POSTS.match(text, form.start()):
+        return ()
+    hidden = _HIDDEN_METHOD.search(text, at)
+    return (hidden[1].decode().upper(),) if hidden and hidden[1] else ("POST",)
 
 
 def links_to_template(use: Use, family: str, name: str, owner: Node, place: int) -> list[Link]:

@@ -15,7 +15,7 @@ from synapses.model.paths import shared_folders
 
 _ORIGIN = re.compile(rf"(?:(?:\w+|{HOLE.pattern}):?)?//(?P<host>[^/]*)|(?:{HOLE.pattern})+")
 _OWN_HOST = re.compile(r"(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|test|testserver)(:.*)?")
-_PRIVATE_HOST = re.compile(r"[^.]*|.*\.(local|localhost|internal|svc|test)(:.*)?|(10|192\.168|172)\.[\d.]+(:.*)?")
+_PRIVATE_HOST = re.compile(r"[^.]*|.*\.(local|localhost|internal|svc|test)(:.*)?|(10|127|0|192\.168|172)\.[\d.]+(:.*)?")
 _PROXY_PREFIX = re.compile(r"api|backend|proxy|v\d+")
 _MAX_GUESSES = 4
 _ROUTES_OF_AN_OWN_HOST = 3
@@ -137,8 +137,10 @@ def _split(request: Request) -> _Url:
         return _Url("", request.url)
     host = origin["host"] if origin["host"] is not None else origin[0]
     # A test client sends to the application whatever the host is called, but a hole may hold part of the path.
-    is_own = _OWN_HOST.fullmatch(host) or (request.is_test_client and origin["host"] is not None)
-    return _Url("" if is_own else host, request.url[origin.end() :] or "/")
+    path = request.url[origin.end() :] or "/"
+    # Any local server has a root, so that path proves nothing.
+    is_own = (_OWN_HOST.fullmatch(host) and path != "/") or (request.is_test_client and origin["host"] is not None)
+    return _Url("" if is_own else host, path)
 
 
 def _is_public(host: str) -> bool:

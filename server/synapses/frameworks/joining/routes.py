@@ -1,5 +1,6 @@
 """Gives each route its whole path and all its guards, by following its router up through the mounts."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -15,6 +16,7 @@ from synapses.model.wiring import GUARDS_LABEL
 
 _MAX_PATHS_PER_ROUTE = 32
 _MAX_MOUNTS = 24
+_ONLY_A_HOLE = re.compile(r"/*\{\w*:\?\}/*")
 
 
 class Endpoint(NamedTuple):
@@ -43,8 +45,11 @@ class RouteTable:
         self._rows = rows
         self._mounts: dict[str, list[Mount]] = defaultdict(list)
         self._middleware: dict[str, list[Middleware]] = defaultdict(list)
+        bare = {(mount.parent, mount.child) for mount in mounts if not mount.prefix.strip("/")}
         for mount in mounts:
-            self._mounts[mount.child].append(mount)
+            # A base path that only a deployment can set would double every route.
+            if not ((mount.parent, mount.child) in bare and _ONLY_A_HOLE.fullmatch(mount.prefix)):
+                self._mounts[mount.child].append(mount)
         for one in middleware:
             self._middleware[one.router].append(one)
 

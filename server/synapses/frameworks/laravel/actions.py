@@ -50,10 +50,26 @@ def named_route(use: Use) -> Iterator[End]:
         yield from request_actions.named_url(use)
 
 
+def redirect(use: Use) -> Iterator[End]:
+    if use.expression.receiver() is None and not definition_named(use, use.expression):
+        yield from request_actions.request(use)
+
+
+def _is_the_test(use: Use, receiver: Expression) -> bool:
+    """The project's own methods, such as `asAdmin()`, give the test back too."""
+    if receiver.last_name in _OF_A_TEST:
+        return True
+    inner = receiver.receiver() if receiver.form is Form.CALL else None
+    method = definition_named(use, receiver) if inner and _is_the_test(use, inner) else None
+    function = use.code.syntax_of(method) if method else None
+    results = map(function.at, function.source.results(function.node)) if function else ()
+    return any(result.last_name in _OF_A_TEST for result in results)
+
+
 def test_request(use: Use) -> Iterator[End]:
     """On the test itself, or as one of Pest's functions."""
     receiver, url = use.expression.receiver(), next(iter(use.operands("url")), None)
-    if (receiver and receiver.last_name not in _OF_A_TEST) or not isinstance(url, Expression):
+    if (receiver and not _is_the_test(use, receiver)) or not isinstance(url, Expression):
         return
     if url.form is Form.CALL and url.last_name == "route":
         for name in words(use, *url.arguments()[0][:1]):

@@ -50,7 +50,7 @@ def route(use: Use) -> Iterator[End]:
 def listed_routes(use: Use) -> Iterator[End]:
     """Those that a YAML file declares."""
     source = use.source
-    for name, line, settings in entries_in(source.text):
+    for name, line, settings, numbers in entries_in(source.text):
         if settings.get("path", "").startswith("/") and "resource" not in settings:
             class_name, _, method = settings.get("controller", settings.get("_controller", "")).partition("::")
             namespace, _, last = class_name.replace("\\", ".").rpartition(".")
@@ -60,7 +60,10 @@ def listed_routes(use: Use) -> Iterator[End]:
             methods = tuple(re.findall(r"[A-Z]+", settings.get("methods", "").upper())) or (ANY_METHOD,)
             handler, place = handlers[0].id if handlers else 0, pack_place(line, 0, len(name))
             file = use.code.graph.file_node(source.path)
-            yield Route("symfony", methods, _path(settings["path"]), handler, (), name, file.id, place, line)
+            path = _path(settings["path"])
+            for number in numbers:
+                path = path.replace(f"{{{number}}}", f"{{{number}:int}}")
+            yield Route("symfony", methods, path, handler, (), name, file.id, place, line)
 
 
 def _import_of(use: Use) -> dict[str, str]:
@@ -69,7 +72,7 @@ def _import_of(use: Use) -> dict[str, str]:
     for name in _ROUTE_FILES:
         file = use.code.nearest(path, name)
         source = file and use.code.source(file.file)
-        for _, _, settings in entries_in(source.text) if source else ():
+        for _, _, settings, _ in entries_in(source.text) if source else ():
             assert source
             resource = settings.get("resource", "") or settings.get("path", "")
             folder = "" if resource == "routing.controllers" else normpath(f"{dirname(source.path)}/{resource}")
