@@ -34,10 +34,25 @@ def test_the_export_has_the_call_of_an_inherited_constructor(project):
     assert calls == {("a.py::Child", "resolved"), ("a.py::Base.__init__", "possible")}
 
 
-def test_the_export_leads_from_a_file_to_what_sets_its_variables(project):
-    with project.write({"a.py": "def load(): ...\ntable = load()\n"}).workspace.reading() as graph:
-        calls = {(row["from"], row["certainty"]) for row in exported_rows(graph) if row["kind"] == "CALLS"}
-    assert calls == {("a.py::table", "resolved"), ("a.py", "possible")}
+def test_a_loop_and_a_with_block_are_possible_callers_of_the_methods_that_they_run(project):
+    code = """
+        class Rows:
+            def __iter__(self): ...
+            def __enter__(self): ...
+            def __exit__(self, *error): ...
+        def read(rows: Rows, unknown):
+            for row in rows: ...
+            with rows, unknown: ...
+            with Rows() as opened: ...
+            return [row for row in Rows()], [one for one in unknown]
+        """
+    with project.write({"a.py": code}).workspace.reading() as graph:
+        rows = [row for row in exported_rows(graph) if row.get("certainty") == "possible"]
+    assert {(row["to"].rpartition(".")[2], row["line"]) for row in rows} == {
+        *(("__iter__", line) for line in (6, 9)),
+        *((name, line) for name in ("__enter__", "__exit__") for line in (7, 8)),
+    }
+    assert "## Possible callers (implied by the syntax): 2 sites" in project.run("impact", "Rows.__iter__").stdout
 
 
 def test_the_export_says_when_it_met_a_bound(project):

@@ -33,6 +33,7 @@ LAST_PARAMETER = "{}"
 """The keyword of an argument that goes to the last parameter whatever its name, as a lambda after the list does."""
 
 # Flags of a site, above those that it passes on to its edge.
+UNWRITTEN = 32  # the name is not at the site, so its edge is IMPLIED
 AS_TYPE = 64  # the expression is a type
 AS_TYPE_OR_VALUE = 128  # it may be either, as in an import
 

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 from synapses.function_values.calls import all_value_calls
 from synapses.graph.graph import Graph
 from synapses.graph.namesakes import Namesakes
-from synapses.model.graph import CONSTRUCTOR, DATA_KINDS, POSSIBLE, Edge, EdgeKind, Outcome
+from synapses.model.graph import CONSTRUCTOR, POSSIBLE, Edge, EdgeKind, Outcome
 from synapses.render.graphml import write_rows
 
 Row = dict[str, Any]
@@ -85,22 +85,12 @@ def _public_ids(graph: Graph) -> dict[int, str]:
 
 def _edges_in(graph: Graph, path: str, namesakes: Namesakes) -> Iterator[Edge]:
     edges = graph.edges_in(path)
-    edges += _calls_of_inherited_constructors(graph, edges)
     yield from edges
-    yield from _calls_of_the_top_level(graph, path, edges)
+    yield from _calls_of_inherited_constructors(graph, edges)
     yield from (edge for edge in graph.manual_edges if graph.path_of(edge.source) == path)
     for call in graph.loose_ends_in(path):
         if call.outcome >= Outcome.UNTYPED:
             yield from namesakes.possible_targets(call)
-
-
-def _calls_of_the_top_level(graph: Graph, path: str, edges: list[Edge]) -> Iterator[Edge]:
-    """Nothing calls a variable, so a chain of calls would start nowhere. Its value may be lazy, so it is not sure."""
-    file = graph.file_node(path)
-    variables = {node.id for node in graph.children(file) if node.kind in DATA_KINDS}
-    for edge in edges:
-        if edge.kind is EdgeKind.CALLS and edge.source in variables:
-            yield edge._replace(source=file.id, flags=edge.flags | POSSIBLE)
 
 
 def _calls_of_inherited_constructors(graph: Graph, edges: list[Edge]) -> Iterator[Edge]:

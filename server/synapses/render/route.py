@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from synapses.graph.graph import Graph
-from synapses.model.graph import CALLABLE_KINDS, Edge, EdgeKind, Node
+from synapses.model.graph import CALLABLE_KINDS, IMPLIED, Edge, EdgeKind, Node
 from synapses.query.routes import MAX_NODES_VISITED, Hop, Routes
 from synapses.render.allowance import Allowance
 from synapses.render.entities import located, name_and_line, site
@@ -93,4 +93,6 @@ def _step(graph: Graph, hop: Hop) -> str:
 
 
 def _verb(edge: Edge) -> str:
-    return "possibly calls (matched by name only)" if edge.possible else f"{edge.kind.verb}s"
+    if not edge.possible:
+        return f"{edge.kind.verb}s"
+    return f"possibly calls ({'implied by the syntax' if edge.flags & IMPLIED else 'matched by name only'})"

@@ -7,7 +7,7 @@ from functools import partial
 from synapses.function_values.calls import ValueCall
 from synapses.graph.graph import Graph
 from synapses.model.edge_kinds import EdgeFamily
-from synapses.model.graph import Edge, Node, file_id_of
+from synapses.model.graph import IMPLIED, Edge, EdgeKind, Node, file_id_of
 from synapses.query.usage import Usage
 from synapses.render.mentions import account_data, verdict_on_no_user
 from synapses.render.places import PlaceList, by_file_on_one_line, places_of_edges
@@ -55,9 +55,14 @@ def use_lists(
     return [
         *proven,
         section_of_values(uses.through_values),
+        section("Possible callers (implied by the syntax)", list(filter(_is_implied_call, uses.possible))),
         section(f"Possible {_noun(uses.possible)} (matched by name only)", uses.possible),
         section("Users of its members", uses.of_members),
     ]
+
+
+def _is_implied_call(edge: Edge) -> bool:
+    return edge.kind == EdgeKind.CALLS and bool(edge.flags & IMPLIED)
 
 
 def _with_passing(shown: Callable[[], str], call: ValueCall) -> str:

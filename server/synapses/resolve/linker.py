@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from synapses.extract.expressions import last_name
 from synapses.model import facts
-from synapses.model.facts import AS_TYPE, AS_TYPE_OR_VALUE, OVERLOAD, PRIVATE, UNLISTED, Resolution
+from synapses.model.facts import AS_TYPE, AS_TYPE_OR_VALUE, OVERLOAD, PRIVATE, UNLISTED, UNWRITTEN, Resolution
 from synapses.model.faults import FaultRow, fault_row
 from synapses.model.forms import (
     APPLY,
@@ -77,6 +77,7 @@ EXTERNAL = int(Outcome.EXTERNAL)
 UNKNOWN = int(Outcome.UNKNOWN)
 UNTYPED = int(Outcome.UNTYPED)
 FROM_LIBRARY = int(Outcome.FROM_LIBRARY)
+_FLAGS_OF_SITES = UNWRITTEN | AS_TYPE | AS_TYPE_OR_VALUE
 _CARRY_RESULTS = frozenset({CALL, NEW, UNION, FIRST, ITEM, SPECIAL})
 
 
@@ -140,6 +141,7 @@ class _FileLinker:
         role = TYPE if place & AS_TYPE else ANY_ROLE if place & AS_TYPE_OR_VALUE else VALUE
         # At a file's top level, only an import or an export reads a name without saying whether it is a type.
         flags = IN_IMPORT if role == ANY_ROLE and scope is self._file.root and not place & WRITE else 0
+        flags |= IMPLIED if place & UNWRITTEN else 0
         is_base = kind != REFERENCES and kind != CALLS and scope.kind in OWNER_KINDS
         if kind == IMPLEMENTS and scope.kind == facts.EXTENSION and self._source(scope.parent or scope) == source:
             kind = REFERENCES  # the type is not in this file, and has the edge in its own
@@ -152,7 +154,7 @@ class _FileLinker:
                     symbol = value.symbol if isinstance(value, Instance) else symbol
                 if target := self._node(symbol):
                     edge_kind = int(self._file.dialect.base_edge(scope, symbol)) if kind == EXTENDS else kind
-                    self.edges.add((source, edge_kind, target, place & ~(AS_TYPE | AS_TYPE_OR_VALUE) | flags, 0))
+                    self.edges.add((source, edge_kind, target, place & ~_FLAGS_OF_SITES | flags, 0))
 
     def _referent(self, named: Named, place: int) -> Symbol:
         wants_type = bool(place & AS_TYPE)

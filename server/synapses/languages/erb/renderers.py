@@ -14,8 +14,9 @@ from synapses.languages._templates.lowering import hand_over, value_without_site
 from synapses.languages.erb.keys import CONTROLLER, helper_key, view_name
 from synapses.languages.ruby import lowering
 from synapses.languages.ruby.expressions import CallSyntax
+from synapses.model.facts import UNWRITTEN
 from synapses.model.forms import Expr
-from synapses.model.graph import EXPORTED, IMPLIED, STATIC, TEST
+from synapses.model.graph import EXPORTED, STATIC, TEST
 
 _RENDERER = re.compile(r"(?:.*/)?(?:controllers/(.*)_controller|mailers/(.*))\.rb")
 
@@ -40,7 +41,7 @@ class Lowering(lowering.Lowering):
         value = super().on_method(node)
         action = self.methods.get((self.owner.id, self.text(name))) if name and self._folder else None
         if name and action and action.flags & EXPORTED and not self._is_view:
-            self.site(RENDERS, TEMPLATE(view := f"{self._folder}/{action.name}"), name, IMPLIED, action)
+            self.site(RENDERS, TEMPLATE(view := f"{self._folder}/{action.name}"), name, UNWRITTEN, action)
             hand_over(self, action, [view], {CONTROLLER: self.instance_self})
         return value
 

@@ -7,7 +7,7 @@ from synapses.extract.expressions import method_result
 from synapses.extract.walker import Locals, child_of_type, operands
 from synapses.languages._nominal.walker import BOOLEAN, INT, STRING, NominalWalker, holding, standard_type
 from synapses.languages.kotlin import forms
-from synapses.model.facts import LAST_PARAMETER
+from synapses.model.facts import LAST_PARAMETER, UNWRITTEN
 from synapses.model.forms import (
     APPLY,
     CALL,
@@ -25,7 +25,7 @@ from synapses.model.forms import (
     Expr,
     Exprs,
 )
-from synapses.model.graph import IMPLIED, WRITE
+from synapses.model.graph import WRITE
 
 TYPE_NODES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "not_nullable_type")
 _BINARY_OPERATORS = {
@@ -236,7 +236,7 @@ class ExpressionLowering(NominalWalker):
 
     def _operator_site(self, call: Expr, at: Node) -> Expr:
         if call and call[TAG] == CALL:
-            self.site(CALLS, forms.OPERATOR(call), at, IMPLIED)
+            self.site(CALLS, forms.OPERATOR(call), at, UNWRITTEN)
         return call
 
     def on_additive_expression(self, node: Node) -> Expr:

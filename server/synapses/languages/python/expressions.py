@@ -4,12 +4,13 @@ import re
 
 from tree_sitter import Node
 
-from synapses.extract.builder import IMPORTS, REFERENCES, RETURNS, FileInfo
+from synapses.extract.builder import CALLS, IMPORTS, REFERENCES, RETURNS, FileInfo
 from synapses.extract.expressions import first, instance, last_name, union
 from synapses.extract.special_forms import EACH
 from synapses.extract.walker import Locals, Walker, operands
 from synapses.languages.python import forms
 from synapses.languages.python.quoted_types import QuotedTypeReader, applied
+from synapses.model.facts import UNWRITTEN
 from synapses.model.forms import (
     ARGUMENTS,
     CALL,
@@ -29,7 +30,7 @@ from synapses.model.forms import (
     UNION,
     Expr,
 )
-from synapses.model.graph import DEFERRED
+from synapses.model.graph import DEFERRED, POSSIBLE
 
 _STR, _INT, _FLOAT, _BOOL = ((LIBRARY, name) for name in ("str", "int", "float", "bool"))
 _OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "%": "mod", "|": "or", "&": "and", "@": "matmul"}
@@ -226,7 +227,7 @@ class ExpressionLowering(Walker):
         for clause in clauses:
             parts = operands(clause)
             if clause.type == "for_in_clause" and len(parts) > 1:
-                self.bind(parts[0], EACH.if_known(self.visit(parts[1])))
+                self.bind(parts[0], self.items_of(parts[1]))
             elif parts:
                 self.visit(parts[0])
                 self.locals.update(self.narrowing(parts[0], True))
@@ -237,6 +238,17 @@ class ExpressionLowering(Walker):
         return _container({"list_comprehension": "list", "set_comprehension": "set"}.get(node.type, "Iterator"), item)
 
     on_set_comprehension = on_dictionary_comprehension = on_generator_expression = on_list_comprehension
+
+    def items_of(self, iterable: Node | None) -> Expr:
+        value = self.visit(iterable)
+        self.imply_calls(value, iterable, "__iter__", "__next__")
+        return EACH.if_known(value)
+
+    def imply_calls(self, receiver: Expr, at: Node | None, *methods: str) -> None:
+        """They are only possible, since `async` and a subclass's other methods can stand in for them."""
+        if receiver and at and receiver[TAG] != TUPLE:
+            for method in methods:
+                self.site(CALLS, (MEMBER, receiver, method), at, POSSIBLE | UNWRITTEN)
 
     def on_lambda(self, node: Node) -> Expr:
         expected = self.take_expected()

@@ -93,7 +93,7 @@ class Lowering(ModelUses):
         return None
 
     def on_for_statement(self, node: Node) -> Expr:
-        items = EACH.if_known(self.visit(node.child_by_field_name("right")))
+        items = self.items_of(node.child_by_field_name("right"))
         before = self.locals.copy()
         if target := node.child_by_field_name("left"):
             self.bind(target, items)
@@ -134,12 +134,20 @@ class Lowering(ModelUses):
         self.visit_flagged(node, ERROR_PATH)
         return None
 
+    def on_with_item(self, node: Node) -> Expr:
+        manager = node.child_by_field_name("value")
+        value = self.visit(manager)
+        if manager and manager.type != "as_pattern":
+            self.imply_calls(value, manager, "__enter__", "__exit__")
+        return None
+
     def on_as_pattern(self, node: Node) -> Expr:
         parts = operands(node)
         value = self.visit(parts[0])
         if node.parent and node.parent.type.startswith("except"):
             value = instance((UNION, value[OPERAND]) if value and value[TAG] == TUPLE else value)
         elif node.parent and node.parent.type != "case_pattern":
+            self.imply_calls(value, parts[0], "__enter__", "__exit__")
             value = first(method_result(value, "__enter__"), method_result(value, "__aenter__"))
         self.bind(parts[-1], value)
         return value
