@@ -14,6 +14,8 @@ HOLE = re.compile(f"{HOLE_START}([^{HOLE_END}]*){HOLE_END}")
 """Stands in a text for a part that is not known, and holds the name that the code has for it."""
 NAMED_URL = "\x03"
 """Stands before and after a route's name, in a URL that is made from one."""
+UNKNOWN_ROUTER = "?"
+"""The child of a mount whose router was not found, as in a loop over the modules of a package."""
 
 
 class Route(NamedTuple):
@@ -46,6 +48,8 @@ class Mount(NamedTuple):
     place: int
     excluded: tuple[str, ...] = ()
     """Paths that do not get the prefix."""
+    needs_parent: bool = False
+    """Whether the child is no application, and so serves nothing until it is mounted."""
 
 
 class Middleware(NamedTuple):
@@ -70,6 +74,8 @@ class Request(NamedTuple):
     """Whether it goes straight to the project's own application."""
     source: int
     place: int
+    is_one_of_several: bool = False
+    """Whether the function that made the URL can give others, of which this call may only ever get one."""
 
 
 class EventEnd(NamedTuple):

@@ -44,7 +44,8 @@ def _proven_calls(evaluator: "Evaluator", function: Expression) -> list[Expressi
     if node is None:
         return []
     is_constructor = node.name == function.source.syntax.constructor
-    return code.callers(node) + (code.callers(code.graph.node(node.parent)) if is_constructor else [])
+    others = [code.graph.node(node.parent)] if is_constructor else code.overridden(node)
+    return [call for called in (node, *others) for call in code.callers(called)]
 
 
 def _calls_through_a_result(evaluator: "Evaluator", function: Expression) -> list[Expression]:

@@ -154,6 +154,12 @@ class Code:
                 found += [call] if call.form is Form.CALL and call not in found else []
         return found
 
+    def overridden(self, method: Node) -> list[Node]:
+        """The methods that it directly overrides or implements."""
+        self._program.memo.reads.add(text_key(method.file))
+        edges = self.graph.outgoing(method.id) if method.kind == "method" else ()
+        return [self.graph.node(edge.target) for edge in edges if edge.kind == EdgeKind.OVERRIDES]
+
     def assigned_to(self, field: Node) -> list[Expression]:
         """What assignments and literals outside tests put in it."""
         found: list[Expression] = []

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from synapses.frameworks.ends import HOLE, HOLE_START, End, Request, named_url_text
+from synapses.frameworks.ends import HOLE, End, Request, named_url_text
 from synapses.frameworks.engine.route_actions import http_method, words_of
+from synapses.frameworks.engine.syntax import Form
 from synapses.frameworks.engine.texts import best_known, joined_paths
 from synapses.frameworks.engine.uses import Use
-from synapses.frameworks.engine.values import Entries, Parameter, Text, hole
+from synapses.frameworks.engine.values import Entries, Expression, Parameter, Text, hole
 
 _HOLDS_SEGMENTS = re.compile(r"path|url|uri|endpoint|resource|route|action|suffix|entity|collection", re.IGNORECASE)
 _NOT_A_PATH = re.compile(r"query|param|search|filter|^qs$", re.IGNORECASE)
@@ -21,12 +22,11 @@ def request(use: Use) -> Iterator[End]:
     evaluator = use.evaluator
     operands = [one for one in use.operands("url") if not any(isinstance(v, Entries) for v in evaluator.values(one))]
     urls = [text for operand in operands[:1] for text in evaluator.texts(operand)]
+    is_one_of_several = len(urls) > 1 and isinstance(operands[0], Expression) and operands[0].form is Form.CALL
     if any(_lacks_a_field(url) for url in urls):
         # A base class leaves the name of the resource to its subclasses.
         inherited = [end for one in use.for_subtypes() for end in request(one) if isinstance(end, Request)]
-        # A guess starts with a hole of its own.
-        holes = min(url.text.count(HOLE_START) for url in urls) + use.callee.is_guess
-        if any(end.url.count(HOLE_START) < holes for end in inherited):
+        if any(_length_known(end.url) > max(_length_known(url.text) for url in urls) for end in inherited):
             yield from inherited
             return
     if bases := use.operands("base"):
@@ -44,7 +44,7 @@ def request(use: Use) -> Iterator[End]:
         if HOLE.sub("", path).strip("/") or path == "/":
             use.bases += [parameter for parameter in deciding if _NAMES_A_SERVER.search(parameter.name)]
             if not (use.has("root_is_a_placeholder") and _ROOT.fullmatch(path)):
-                yield Request(methods, path, is_test_client, use.owner.id, use.place)
+                yield Request(methods, path, is_test_client, use.owner.id, use.place, is_one_of_several)
     if use.wanted:
         use.wanted += open_methods
 
@@ -53,6 +53,10 @@ def named_url(use: Use) -> Iterator[End]:
     for name in use.words("name"):
         yield Request((), named_url_text(name), True, use.owner.id, use.place)
     use.wanted += [parameter for text in use.texts("name") for parameter in text.parameters]
+
+
+def _length_known(url: str) -> int:
+    return len(HOLE.sub("", _QUERY.sub("", url)).strip("/"))
 
 
 def _lacks_a_field(url: Text) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from synapses.frameworks.ends import ANY_METHOD, End, Guard, Middleware, Mount, Route
+from synapses.frameworks.ends import ANY_METHOD, UNKNOWN_ROUTER, End, Guard, Middleware, Mount, Route
 from synapses.frameworks.engine.constructors import call_of_library_constructor
 from synapses.frameworks.engine.handlers import Handler, decorators_of, guards_of, handler_of, inner_edges
 from synapses.frameworks.engine.syntax import Form, text_of
@@ -43,7 +43,8 @@ def router(use: Use) -> Iterator[End]:
     """The call, or the class that it decorates, is a router. With a `parent`, it is a group inside that."""
     own = routers_in(use, "router") if use.has("router") else [use.expression.identity]
     parents = routers_in(use, "parent") if use.has("parent") else [""]
-    yield from mounts(use, parents, own, paths_in(use, "prefix"))
+    needs_parent = use.expression.last_name == use.rule.fields.get("needs_parent")
+    yield from (one._replace(needs_parent=needs_parent) for one in mounts(use, parents, own, paths_in(use, "prefix")))
     for child in routers_among(use, use.items("routers")):
         yield from (Mount(one, child, "", (), "", False, use.owner.id, use.place) for one in own)
 
@@ -60,6 +61,8 @@ def mount(use: Use) -> Iterator[End]:
         children += found
         others += [] if found else [operand]
     parents = routers_in(use, "router")
+    if use.has("only_routers") and not children:
+        yield from mounts(use, parents, [UNKNOWN_ROUTER], paths)
     yield from mounts(use, parents, children, paths, guards_of(use, others) if children else ())
     yield from _routers_of_subclasses(use, use.operands("router"))
     if not children and use.has("others") and (guards := guards_of(use, others)):

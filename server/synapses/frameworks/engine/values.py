@@ -89,7 +89,9 @@ class Expression:
             name = argument.part("name") or argument.part("key")
             value = argument.part("value") if name or argument.form is Form.KEYWORD else argument
             if name and value:
-                keywords[text_of(name.node).strip(":\"'")] = value
+                # The tree may be of a text in which a keyword was respelt, for the grammar's sake.
+                written = self.source.bytes[name.node.start_byte : name.node.end_byte].decode(errors="replace")
+                keywords[written.strip(":\"'")] = value
             elif value:
                 positional.append(value)
         return [*positional, block] if block else positional, keywords

@@ -51,6 +51,7 @@ class RequestTable:
         rows = self._rows
         own_hosts = self._own_public_hosts(requests)
         with_method = {(one.source, _name_in(one.url)) for one in requests if one.methods}
+        undecided: dict[tuple[int, int], set[int]] = defaultdict(set)
         for request in requests:
             if name := _name_in(request.url):
                 # A name that the same function also sends a request to is only a step on the way.
@@ -66,7 +67,13 @@ class RequestTable:
             )
             for endpoint in endpoints if name or len(endpoints) <= _MAX_GUESSES else ():
                 is_proven = found.is_certain and is_one
-                rows.edge(request.source, EdgeKind.SENDS, endpoint.node, request.place, possible=not is_proven)
+                if request.is_one_of_several and is_proven:
+                    undecided[request.source, request.place].add(endpoint.node)
+                else:
+                    rows.edge(request.source, EdgeKind.SENDS, endpoint.node, request.place, possible=not is_proven)
+        for (source, place), nodes in undecided.items():
+            for node in nodes:
+                rows.edge(source, EdgeKind.SENDS, node, place, possible=len(nodes) > 1)
 
     def _find_from(self, request: Request, url: _Url) -> _Found:
         """A route that a test declares serves only the requests of its own file."""

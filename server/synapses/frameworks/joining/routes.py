@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from synapses.frameworks.ends import ANY_METHOD, Guard, Middleware, Mount, Route
+from synapses.frameworks.ends import ANY_METHOD, UNKNOWN_ROUTER, Guard, Middleware, Mount, Route
 from synapses.frameworks.joining.rows import Rows
 from synapses.frameworks.route_paths import joined, shown
 from synapses.model.edge_kinds import EdgeKind
@@ -16,6 +16,7 @@ from synapses.model.wiring import GUARDS_LABEL
 
 _MAX_PATHS_PER_ROUTE = 32
 _MAX_MOUNTS = 24
+_UNKNOWN_PREFIX = "/{prefix:?}/"
 _ONLY_A_HOLE = re.compile(r"/*\{\w*:\?\}/*")
 
 
@@ -87,12 +88,18 @@ class RouteTable:
         outer = [mount for mount in mounts if mount.parent and mount.parent not in passed and len(passed) < _MAX_MOUNTS]
         inside = [_mounted(way, mount) for mount in own] or [way]
         if not outer:
-            yield from inside
+            is_lost = any(mount.needs_parent for mount in own) and UNKNOWN_ROUTER not in passed
+            start = _UNKNOWN_PREFIX if is_lost and self._may_have_a_prefix(route) else ""
+            yield from (one._replace(path=start + one.path) for one in inside)
         for mount in outer:
             for one in inside:
                 one = one._replace(path=way.path) if mount.replaces_own_prefix else one
                 one = one._replace(name=way.name) if mount.namespace else one
                 yield from self._ways(route, mount.parent, mount, _mounted(one, mount), (*passed, router))
+
+    def _may_have_a_prefix(self, route: Route) -> bool:
+        """Whether a mount of routers that were not found would give one."""
+        return any(way.path.strip("/") for way in self._ways(route, UNKNOWN_ROUTER, route, _Way("", (), ""), ()))
 
     def _own_mounts(self, mounts: list[Mount], route: Route) -> list[Mount]:
         """A prefix for a whole framework is that of the nearest application. Several decorators can make one router."""
@@ -100,7 +107,12 @@ class RouteTable:
         nearness = [shared_folders(file, self._rows.path_of(mount.source)) for mount in mounts]
         nearest = [mount for mount, near in zip(mounts, nearness, strict=True) if near == max(nearness)]
         guards = tuple(guard for mount in nearest for guard in mount.guards)
-        return [mount._replace(guards=guards) for mount in [one for one in nearest if one.prefix] or nearest[:1]]
+        prefixes = [one for one in nearest if one.prefix] or nearest[:1]
+        # An application in a folder to the side of the route is another one.
+        depths = [self._rows.path_of(mount.source).count("/") for mount in prefixes]
+        return [
+            one._replace(guards=guards) for one, depth in zip(prefixes, depths, strict=True) if depth == min(depths)
+        ]
 
     def _counts(self, end: Mount | Middleware, route: Route) -> bool:
         """An application that a test puts together does not give the project more routes."""

@@ -211,7 +211,8 @@ class RoutesFile:
         # Inside `member` or `collection`, the symbol of a standard action has the resource's own path.
         is_symbol = any(one.node.type == "simple_symbol" for one in call.arguments()[0])
         is_standard = on and is_symbol and path in _ACTIONS and path != "edit" and "path" not in options
-        written = "" if is_standard else self._option(options, "path", path)
+        is_renamed = "path" in options and options["path"].form is not Form.NOTHING
+        written = "" if is_standard else self._option(options, "path", path) if is_renamed else path
         name = self._name(options, scope, plain.replace("/", "_")) if not is_standard else scope.place.name
         self._add(call, scope, methods, f"{scope.place.path}/{written}", to, name)
 
