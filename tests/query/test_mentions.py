@@ -318,3 +318,18 @@ def test_a_name_that_is_added_to_a_file_whose_words_are_known_is_found(empty):
         for _ in range(3):
             others = empty.answer("get_impact", target="refund").data["mentions"]["others"]
             assert [each["file"] for each in others] == ["help.liquid"] * ("refund" in text)
+
+
+def test_a_call_on_the_librarys_base_type_may_be_of_the_override(empty):
+    code = """
+        import argparse, optparse
+        class Parser(argparse.ArgumentParser):
+            def parse_args(self):
+                return super().parse_args()
+        def main(parser: argparse.ArgumentParser, old: optparse.OptionParser):
+            parser.parse_args()
+            old.parse_args()
+        """
+    data = empty.write({"a.py": code}).answer("get_impact", target="Parser.parse_args").data
+    assert [(each["name"], each["sites"]) for each in data["possible"]] == [("main", [6])]
+    assert data["mentions"]["library"] == 2

@@ -92,6 +92,6 @@ def _users_by_convention(graph: Graph, member: Node) -> Iterator[int]:
 
 
 def _has_library_base(graph: Graph, owner: Node) -> bool:
-    from synapses.query.unseen_callers import library_bases
+    from synapses.query.library_bases import library_bases
 
     return bool(library_bases(graph, owner))

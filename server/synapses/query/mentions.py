@@ -26,6 +26,7 @@ from synapses.model.graph import (
     file_id_of,
 )
 from synapses.query.dependants import uses_of
+from synapses.query.library_bases import calls_through_library_bases
 from synapses.query.line_sorts import LineSort, shown_line, sort_of_file, sort_of_match
 from synapses.query.possible_reads import possible_read
 from synapses.query.text_lines import FileMatches, Match, lines_with_word
@@ -75,7 +76,7 @@ class NameAccount(NamedTuple):
     mentions: list[Mention]
     """Those that read as code first, and code and templates before comments and documents."""
     further_guesses: list[Edge]
-    """Those of the possible uses that are found only here: reads, keywords, and calls that may be of this overload."""
+    """Those of the possible uses that are found only here: reads, keywords, and calls of an overload or a base."""
     unsearched: dict[str, str]
     """Why each file that was not looked at was not. While there are any, "nothing mentions it" cannot be said."""
     is_mentioned_in_its_language: bool = True
@@ -117,8 +118,10 @@ def _account(graph: Graph, name: str, meant: Sequence[Node]) -> NameAccount:
     edges = [edge for node in meant for edge in uses_of(graph, node) if not edge.manual]
     used = {(file_id_of(edge.source), edge.line) for edge in edges if not edge.possible}
     edges += possible_callers(graph, meant[0]) if meant else []
-    of_overloads = _calls_of_other_overloads(graph, meant[0], others.values()) if meant else []
-    edges += of_overloads
+    further = _calls_of_other_overloads(graph, meant[0], others.values()) if meant else []
+    file_ids = [graph.files[path].id for path in files if path in graph.files]
+    further += calls_through_library_bases(graph, meant[0], file_ids) if meant else []
+    edges += further
     guessed = {(file_id_of(edge.source), edge.line) for edge in edges if edge.possible}
     of_namesakes = targets_by_line(graph, others.keys())
     of_namesakes.update(((file_id_of(node.id), node.line), node.id) for node in others.values())
@@ -161,7 +164,7 @@ def _account(graph: Graph, name: str, meant: Sequence[Node]) -> NameAccount:
         [(others[node_id], count) for node_id, count in namesakes.most_common()],
         sum(len(found.matches) for found in unexplained.values()) - len(not_of_libraries),
         mentions,
-        reads + of_overloads,
+        reads + further,
         unsearched,
         not meant or any(_is_code_beside(graph, mention, meant[0]) for mention in mentions),
     )

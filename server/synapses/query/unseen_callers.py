@@ -10,9 +10,10 @@ from synapses.graph.graph import Graph
 from synapses.graph.possible import is_private
 from synapses.languages.catalog import language_named
 from synapses.model.edge_kinds import EdgeFamily
-from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, IMPLIED, STATIC, TYPE_KINDS, Edge, EdgeKind, Node
+from synapses.model.graph import CALLABLE_KINDS, CONSTRUCTOR, STATIC, TYPE_KINDS, Edge, EdgeKind, Node
 from synapses.query.decorators import decorators_of
 from synapses.query.dependants import overridden_by
+from synapses.query.library_bases import library_bases
 from synapses.query.line_sorts import LineSort
 from synapses.query.members import with_bases
 from synapses.query.mentions import account_for
@@ -46,7 +47,6 @@ _INERT_DECORATOR = re.compile(
     r"|final|override|Override|cache|lru_cache|wraps|contextmanager|asynccontextmanager|dataclass|Deprecated|Obsolete"
     r"|SuppressWarnings|SafeVarargs|Nullable|NotNull|NonNull|inline|allow|must_use|cfg|cfg_attr|doc|deprecated|cold)\b"
 )
-_INERT_BASES = frozenset({"object", "Object", "ABC", "ABCMeta", "Generic", "Protocol", "Sized", "Send", "Sync"})
 _ENTRY_POINTS = frozenset({"main", "Main", "TestMain", "WinMain", "wmain", "DllMain", "lambda_handler"})
 _SPECIAL_NAME = re.compile(r"__\w+__$|operator\b|~|\[Symbol\.")
 _SPECIAL_METHODS = {
@@ -82,10 +82,6 @@ _BEFORE_A_TYPE = re.compile(
 )
 _SAYS_OVERRIDE = re.compile(r"\boverride\b", re.IGNORECASE)
 _TRAIT_IMPLEMENTATION = re.compile(r"\s*(?:unsafe )?impl\b(?:<.*?>(?= ))?\s*(?:([\w:]+).* for )?")
-_BRACKETED = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\w+\s*=\s*[\w.]+|(?<=\w)\([^()]*\)|\bwhere\b.*|\bpermits\b.*")
-_OPENS_BASES = re.compile(r"\s*(?:\([^()]*\)\s*(?=:|extends|implements))?(?:\(|:|<|extends\b|implements\b)(.*)")
-_BASE_NAME = re.compile(r"[A-Za-z_][\w.\\]*(?:::\w+)*")
-_NOT_BASES = frozenset({"extends", "implements", "with", "public", "private", "protected", "virtual", "by"})
 _STARTS_A_COMPUTED_NAME = re.compile(r"""["'`](_*[a-z]+_?)(?=["'`]\s*[+.]|%s|[$#]?\{)""")
 _NAME_PREFIX = re.compile(r"_*[a-z]+(?:_|(?=[A-Z]))")
 
@@ -93,20 +89,6 @@ _NAME_PREFIX = re.compile(r"_*[a-z]+(?:_|(?=[A-Z]))")
 def reasons_to_run(graph: Graph, node: Node) -> list[Reason]:
     """The likeliest first. With none, no user and no mention (query/mentions.py), the definition is unused."""
     return list(_reasons(graph, node)) if node.parent else []
-
-
-def library_bases(graph: Graph, type_node: Node) -> list[str]:
-    """The bases, at any remove, that are not in the project, as their subtypes spell them."""
-    found = []
-    for each in graph.nodes(with_bases(graph, [type_node])).values():
-        edges = [edge for edge in graph.outgoing(each.id) if edge.kind.family == EdgeFamily.INHERITANCE]
-        # A protocol that it merely fits is not among the bases that are written.
-        edges = [edge for edge in edges if not edge.flags & IMPLIED]
-        known = {base.name for base in graph.nodes(edge.target for edge in edges).values()} | _INERT_BASES
-        written = graph.derived(_written_bases_once)(each)
-        if len(written) > len(edges):
-            found += [base for base in written if re.split(r"\W", base)[-1] not in known]
-    return list(dict.fromkeys(found))
 
 
 def active_decorators(graph: Graph, node: Node) -> list[str]:
@@ -185,25 +167,6 @@ def _reasons(graph: Graph, node: Node) -> Iterator[Reason]:
 
 def _family(node: Node) -> str:
     return language_named(node.language).family
-
-
-def _written_bases_once(graph: Graph) -> Callable[[Node], list[str]]:
-    return cache(_written_bases)
-
-
-def _written_bases(type_node: Node) -> list[str]:
-    if type_node.kind not in TYPE_KINDS or type_node.kind == "type":
-        return []
-    after_name = re.split(
-        rf"\b{re.escape(type_node.name)}\b(?!\()|\b{re.escape(type_node.name)}(?=\()", type_node.signature, maxsplit=1
-    )[-1]
-    while (plainer := _BRACKETED.sub("", after_name)) != after_name:
-        after_name = plainer
-    opened = _OPENS_BASES.match(after_name)
-    # Only in Python do parentheses hold bases; elsewhere they hold a primary constructor's parameters.
-    if not opened or (_family(type_node) != "python" and opened[0].lstrip().startswith("(") and ")" in opened[1]):
-        return []
-    return [name for name in _BASE_NAME.findall(opened[1]) if name not in _NOT_BASES]
 
 
 def _overrides_something_outside(graph: Graph, method: Node) -> bool:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from synapses.graph.graph import Graph
 from synapses.model.graph import ABSTRACT, CALLABLE_KINDS, TYPE_KINDS, Node
 from synapses.query.dependants import uses_of
+from synapses.query.library_bases import library_bases
 from synapses.query.members import with_members
 from synapses.query.reach.flow import Bounds, ReachingTest, reach_of
 from synapses.query.reach.instances import inheritors_of
 from synapses.query.reach.likelihood import judged_tests
 from synapses.query.reach.suite import may_have_tests, share_of_test_functions
-from synapses.query.unseen_callers import library_bases
 
 # Applications with thousands of tests take half of this. Where tests are rare, a long search seldom meets one.
 _MOST_WAYS = 12_000

@@ -24,12 +24,13 @@ from synapses.model.graph import (
 )
 from synapses.model.paths import shared_folders
 from synapses.query.dependants import uses_of
+from synapses.query.library_bases import library_bases
 from synapses.query.members import with_bases, with_members
 from synapses.query.reach import instances
 from synapses.query.reach.site_text import branches_around, is_required
 from synapses.query.reach.suite import is_set_up, is_test_case, tests_in
 from synapses.query.reach.written_names import WrittenNames
-from synapses.query.unseen_callers import active_decorators, is_called_by_convention, is_special, library_bases
+from synapses.query.unseen_callers import active_decorators, is_called_by_convention, is_special
 
 # The doubt that each kind of step adds. A plain call has none.
 _READ = 1

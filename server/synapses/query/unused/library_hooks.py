@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from synapses.graph.graph import Graph
 from synapses.model.graph import EdgeKind, Node
+from synapses.query.library_bases import library_bases
 from synapses.query.members import with_bases
-from synapses.query.unseen_callers import library_bases
 
 # These are known by their names alone, in any language.
 _WITH_FEW_HOOKS = re.compile(r"(?:\w+\.)*(?:\w*(?:Exception|Error|Warning)|NamedTuple|TypedDict|\w*Enum|models\.Model)")
