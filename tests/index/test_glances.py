@@ -1,5 +1,8 @@
+from pathlib import Path
+
 import pytest
 
+from synapses.index.cache import database_path
 from synapses.index.index import Index
 from synapses.model.errors import IndexBusy
 
@@ -81,3 +84,13 @@ def test_glances_go_on_after_a_rebuild(project, index):
     project.write({"cart.py": RENAMED})
     take_a_turn(index)
     assert glance_at_callers(index) == (["subtotal"], True)
+
+
+def test_the_log_of_the_database_does_not_grow_with_each_update(project, index):
+    log, sizes = Path(f"{database_path(project.root)}-wal"), []
+    for number in range(12):
+        project.write({"cart.py": FILES["cart.py"].replace("total", f"total{number}")})
+        index.notice_disk_change()
+        take_a_turn(index)
+        sizes.append(log.stat().st_size)
+    assert sizes[-1] == sizes[5]

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,9 +42,16 @@ class Glances:
                 self._reader.connection.pragma("user_version")
 
     def release(self) -> None:
-        """A snapshot that is held keeps the database's log from being emptied."""
+        """A snapshot that is held keeps the database's log from being emptied, so that is made up for here.
+
+        Otherwise the next `hold` would pin the log again, and it would grow with every update.
+        """
         with self._lock:
             self._snapshot.close()
+            if self._reader:
+                # The log is only longer for it, and whoever writes next reports a full disk or damage.
+                with suppress(apsw.Error):
+                    self._reader.connection.pragma("wal_checkpoint", "passive")
 
     def publish(self, state: WholeState, database: Path) -> None:
         with self._lock:

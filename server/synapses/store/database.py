@@ -8,6 +8,8 @@ from pathlib import Path
 import apsw
 
 BUSY_MILLISECONDS = 30_000
+_LOG_BYTES_KEPT = 8_000_000
+"""Without a limit the log keeps the size of the largest update, for as long as any process has the database open."""
 _FORMAT_VERSIONS = slice(18, 20)
 """Of the file's header. Both are 2 in WAL mode."""
 
@@ -19,6 +21,7 @@ def connect(path: Path | str, *, durable: bool = False) -> apsw.Connection:
     connection.pragma("journal_mode", "wal")
     connection.pragma("synchronous", "full" if durable else "off")
     connection.pragma("temp_store", "memory")
+    connection.pragma("journal_size_limit", _LOG_BYTES_KEPT)
     return connection
 
 
