@@ -1,5 +1,7 @@
 """The mode `flow`: condensed code."""
 
+import json
+
 import pytest
 
 from synapses.model.errors import UserError
@@ -159,3 +161,43 @@ def test_a_branch_that_only_logs_and_a_constant_of_several_lines_are_shown(empty
     assert code_of(answer)[1:] == ["9  if failed:", "10   logger.error(…)", "11  return ORDER, API_KEY"]
     assert '`ORDER = [ "cash", "card", ]`:1' in answer
     assert "hunter2" not in answer
+
+
+TRAPS = {
+    "a.py": (
+        "def f(x):\n    y = 1.\n    s = 'a ( b, )'\n    t = '''a\n    # b\n    '''\n    log.info(x); go(x)\n"
+        "    one = (\n        x,\n    )\n    password = (\n        'hunter2'\n    )\n",
+        ["y = 1.", "s = 'a ( b, )'", "t = '''a # b '''", "log.info(x); go(x)", "one = (x,)", "password = ('…')"],
+    ),
+    "a.rs": (
+        'fn f(n: usize) -> usize {\n    let end = n; /* it\'s (odd */\n    go("é\n// b");\n    end\n}\n',
+        ["let end = n;", 'go("é // b");', "end"],
+    ),
+    "a.rb": (
+        "def f(a)\n  q = <<~SQL\n    #{a} = #{a}\n  SQL\n  r = /\\( #{a}/\n=begin\n  old\n=end\n  go\nend\n",
+        ["q = <<~SQL #{a} = #{a} SQL", "r = /\\( #{a}/", "go"],
+    ),
+    "a.php": ("<?php\nfunction f() {\n    # it's (\n    go(); # (\n    stop();\n}\n", ["go();", "stop();"]),
+    "a.vue": ("<script>\nfunction f() {\n  r = /[(]`/\n  // no\n  go()\n}\n</script>\n", ["r = /[(]`/", "go()"]),
+    "a.kt": ('fun f() {\n  go(\n    """\n    // a\n    """,\n  )\n}\n', ['go(""" // a """)']),
+    "a.c": (
+        'int f(int *p) {\n#ifdef A\n  *p = 1; /* set (\n  more */\n#endif\n  go("/*");\n}\n',
+        ["#ifdef A", "*p = 1;", "#endif", 'go("/*");'],
+    ),
+    "a.go": (
+        "package a\nfunc f() error {\n\tif err != nil {\n\t\treturn retry(err)\n\t}\n\treturn nil\n}\n",
+        ["if err != nil {", "return retry(err)", "return nil"],
+    ),
+    "a.razor": ("@code {\n  void f() {\n    Go(); // (\n    Stop();\n  }\n}\n", ["Go(); // (", "Stop();", "}"]),
+    "a.ipynb": (
+        json.dumps({"cells": [{"cell_type": "code", "source": ["def f():\n", '    go("x")']}]}, indent=1),
+        ['go("x")'],
+    ),
+}
+
+
+def test_no_code_is_taken_for_a_comment_and_no_string_for_code(empty):
+    empty.write({path: code for path, (code, _) in TRAPS.items()})
+    for path, (_, body) in TRAPS.items():
+        rows = code_of(empty.ask("get_context", target=path, mode="flow"))
+        assert [row.partition(" ")[2].strip() for row in rows[1:]] == body, path

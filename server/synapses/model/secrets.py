@@ -9,7 +9,9 @@ _SECRET_WORD = (
 # The word ends the name: `TOKEN_URL` and `password_field` hold no secret.
 _SECRET_NAME = re.compile(rf"{_SECRET_WORD}s?(?:_?(?:base|value|hex|b64|v?\d+))?_*$", re.IGNORECASE)
 _LITERAL = r"""(?P<quote>["'`]+)(?P<text>(?:\\.|(?!(?P=quote)).)+)"""
-_NAMED_LITERAL = re.compile(rf"""\b(?P<name>\w+)["']?\s*(?::[\w &'.|\[\]]*=|:=|=>?|:)\s*[a-zA-Z@]{{0,2}}{_LITERAL}""")
+_NAMED_LITERAL = re.compile(
+    rf"""\b(?P<name>\w+)["']?\s*(?::[\w &'.|\[\]]*=|:=|=>?|:)\s*\(?[a-zA-Z@]{{0,2}}{_LITERAL}"""
+)
 _PASSWORD_IN_URL = re.compile(r"(?<=://)([^\s/:@]*:)[^\s/@]+(?=@)")
 _MAY_HOLD_ONE = re.compile(rf"{_SECRET_WORD}|://", re.IGNORECASE)
 

@@ -1,42 +1,49 @@
 """A function's statements, each on one line, without what a reader of its logic skips.
 
-It goes by the look of the lines, so it is the same for every language. Indentation stands for the brackets.
+The parser says what is a comment or a string. The rest goes by the look of the lines, so it is the same for every
+language. Indentation stands for the brackets.
 """
 
+import json
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from contextlib import suppress
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
-from synapses.languages.catalog import language_named
 from synapses.model.graph import Node
-from synapses.query.sites import on_one_line
 
 _MOST_LINES_JOINED = 40
-_STRING = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
-_QUOTED = re.compile(rf"{_STRING.pattern}|`[^`]*`?")
-_LONG_QUOTES = re.compile(r'"""|`')
-_ONLY_CLOSES = re.compile(r"[\])};,\s]*|end")
+_ONLY_CLOSES = re.compile(r"[\])};,\s]*")
+_CLOSED_BY_END = ("ruby", "lua", "elixir", "julia")
 _OPENS_A_BLOCK = re.compile(r"(?:\)|=>|\||\belse|\btry)\s*\{$|\bdo(?: \|.*\|)?$")
 _CHAINS = re.compile(r"\??\.(?!\.)")
+_ENDS_IN_A_NUMBER = re.compile(r"(?<![\w.])\d+\.$")
+_INNERMOST_BRACKETS = re.compile(r"\([^()]*\)")
+_OPEN_TUPLE_OF_ONE = re.compile(r"(?<![\w\]>!])\([^(,]*,$")
 _LOGS = re.compile(
     r"(?:(?:self|this)\.|[_$])?(?:s?log|logger|logging|console|tracing)(?:\.|::|->)"
     r"(?:log)?(?:debug|trace|info|information|warn|warning|error|exception|log|print)(?:f|ln)?!?\(",
     re.IGNORECASE,
 )
+_ONLY_A_CHAIN = re.compile(r"[\w$.:>!-]+;?")
 _IF_GO_ERROR = re.compile(r"if (\w*[eE]rr\w*) != nil \{")
+_CALL_THAT_MAKES_NO_ERROR = re.compile(r"(?<![\w.])(?![\w.]*(?:[eE]rr|Wrap))[\w.]+\(")
 
 
 class Statement(NamedTuple):
     line: int
     depth: int
     text: str
+    mask: str
+    """The text with its literals blanked, so that nothing in them is taken for code."""
 
 
 def condensed(graph: Graph, function: Node) -> list[Statement]:
     """Leaves out comments, logging, closing brackets, and Go's blocks that only return an error."""
-    kept = list(_without_logging(list(_statements(graph, function))))
+    statements = _lines_of_cell(graph, function) if function.language == "notebook" else _statements(graph, function)
+    kept = list(_without_logging(list(statements)))
     if function.language == "go":
         kept = list(_without_error_returns(kept))
     depths = {width: depth for depth, width in enumerate(sorted({each.depth for each in kept}))}
@@ -45,85 +52,89 @@ def condensed(graph: Graph, function: Node) -> list[Statement]:
 
 def _statements(graph: Graph, function: Node) -> Iterator[Statement]:
     """Their depth is the width of their indentation."""
-    lines, statement, unclosed, joined = _code_lines(graph, function), None, 0, 0
-    for line in lines:
-        is_inside = unclosed > 0 and joined < _MOST_LINES_JOINED
-        if statement and (is_inside or _goes_on(statement.text, line.text)):
-            space = "" if _CHAINS.match(line.text) or statement.text.endswith(".") else " "
-            statement, joined = statement._replace(text=f"{statement.text}{space}{line.text}"), joined + 1
+    # The parser is slow to import, and most commands never need it.
+    from synapses.extract.masked_lines import masked_lines
+
+    language, text = graph.files[function.file].language, graph.lines(function.file)
+    statement, unclosed, joined = None, 0, 0
+    for line in masked_lines(function.file, language, text, function.start_line, function.end_line):
+        own = Statement(line.number, line.indentation, line.text, line.mask)
+        is_inside = line.starts_in_a_literal or (unclosed > 0 and joined < _MOST_LINES_JOINED)
+        if statement and line.is_parsed and (is_inside or _goes_on(statement.mask, line.mask)):
+            statement, joined = _joined(statement, own), joined + (not line.starts_in_a_literal)
         else:
             if statement:
-                yield statement._replace(text=on_one_line(statement.text))
-            statement, unclosed, joined = None if _ONLY_CLOSES.fullmatch(line.text) else line, 0, 0
-        code = _STRING.sub("", line.text)
-        unclosed = max(unclosed + sum(map(code.count, "([")) - sum(map(code.count, ")]")), 0)
+                yield statement
+            statement, unclosed, joined = own, 0, 0
+            if not line.is_parsed:
+                yield own._replace(mask="")
+            if not line.is_parsed or _only_closes(line.mask, language):
+                statement = None
+        unclosed = max(unclosed + sum(map(line.mask.count, "([")) - sum(map(line.mask.count, ")]")), 0)
         # The body of a callback is statements of its own.
-        unclosed *= not _OPENS_A_BLOCK.search(line.text)
+        unclosed *= not _OPENS_A_BLOCK.search(line.mask)
     if statement:
-        yield statement._replace(text=on_one_line(statement.text))
+        yield statement
+
+
+def _lines_of_cell(graph: Graph, function: Node) -> Iterator[Statement]:
+    """A notebook has each line of code as a string of JSON."""
+    lines = graph.lines(function.file)[function.start_line - 1 : function.end_line]
+    for number, line in enumerate(lines, function.start_line):
+        with suppress(ValueError):
+            line = str(json.loads(line.rstrip(", ")))
+        if line.strip():
+            yield Statement(number, len(line) - len(line.lstrip()), line.strip(), "")
+
+
+def _only_closes(mask: str, language: str) -> bool:
+    return bool(_ONLY_CLOSES.fullmatch(mask)) or (mask == "end" and language in _CLOSED_BY_END)
 
 
 def _goes_on(statement: str, line: str) -> bool:
     if statement.endswith(("{", "...")):
         return False
-    return bool(_CHAINS.match(line)) or line.startswith(("&&", "||", "??")) or statement.endswith((".", "&&", "||"))
+    if _CHAINS.match(line) or line.startswith(("&&", "||", "??")):
+        return True
+    return statement.endswith((".", "&&", "||")) and not _ENDS_IN_A_NUMBER.search(statement)
 
 
-def _code_lines(graph: Graph, function: Node) -> Iterator[Statement]:
-    """A string of several lines is one line, and a docstring none."""
-    marker = language_named(function.language).comment.partition("{}")[0].strip()
-    text, number = graph.lines(function.file), function.start_line - 1
-    last = min(function.end_line, len(text))
-
-    def until(closing: str) -> list[str]:
-        end = next((later for later in range(number, last) if closing in text[later]), number - 1)
-        return [each.strip() for each in text[number : end + 1]]
-
-    while number < last:
-        written, number = text[number], number + 1
-        line, first = written.strip(), number
-        if line.startswith("/*") and marker != "#":
-            rest = [] if "*/" in line else until("*/")
-            line, number = " ".join([line, *rest]).partition("*/")[2].strip(), number + len(rest)
-        elif marker and line.startswith(marker):
-            continue
-        elif quote := _quote_left_open(line, marker):
-            rest = until(quote)
-            line, number = " ".join([line, *rest]), number + len(rest)
-        else:
-            line = _before_comment(line, marker)
-        if line and not (function.language == "python" and line.startswith(('"""', 'r"""')) and line.endswith('"""')):
-            yield Statement(first, len(written.expandtabs(4)) - len(written.expandtabs(4).lstrip()), line)
+def _joined(statement: Statement, line: Statement) -> Statement:
+    text, mask = statement.text, statement.mask
+    closes = line.mask.startswith(("}", ")"))
+    if closes and mask.endswith(",") and not _OPEN_TUPLE_OF_ONE.search(_without_closed_brackets(mask)):
+        text, mask = text[:-1], mask[:-1]
+    is_tight = _CHAINS.match(line.mask) or line.mask.startswith(")") or mask.endswith((".", "("))
+    space = "" if is_tight else " "
+    return statement._replace(text=f"{text}{space}{line.text}", mask=f"{mask}{space}{line.mask}")
 
 
-def _before_comment(line: str, marker: str) -> str:
-    """Lines are joined, and what follows a comment would seem to be in it."""
-    masked = _QUOTED.sub(lambda found: "_" * len(found[0]), line)
-    start = masked.find(f" {marker}") if marker else -1
-    return line[:start].rstrip() if start > 0 else line
-
-
-def _quote_left_open(line: str, marker: str) -> str:
-    quotes = _LONG_QUOTES.findall(line if '"""' in line else _STRING.sub("", _before_comment(line, marker)))
-    return str(quotes[-1]) if len(quotes) % 2 else ""
+def _without_closed_brackets(mask: str) -> str:
+    count = 1
+    while count:
+        mask, count = _INNERMOST_BRACKETS.subn("_", mask)
+    return mask
 
 
 def _without_logging(statements: list[Statement]) -> Iterator[Statement]:
     """A branch that only logs keeps a sign of it, or it would seem to hold what follows."""
     above = None
-    for statement, below in zip(statements, [*statements[1:], None], strict=True):
-        if not (logs := _LOGS.match(statement.text)):
+    for statement, below in zip_longest(statements, statements[1:]):
+        logs = _LOGS.match(statement.mask)
+        if not logs or not _ONLY_A_CHAIN.fullmatch(_without_closed_brackets(statement.mask)):
             yield (above := statement)
         elif above and above.depth < statement.depth and (not below or below.depth < statement.depth):
             yield (above := statement._replace(text=f"{logs[0]}…)"))
 
 
 def _without_error_returns(statements: list[Statement]) -> Iterator[Statement]:
+    """A return that does more than wrap the error, such as a retry or a rollback, stays."""
     dropped: set[int] = set()
     for position, (test, body) in enumerate(pairwise(statements)):
         after = statements[position + 2 : position + 3]
-        is_alone = not after or (after[0].depth < body.depth and not after[0].text.startswith("}"))
-        error = _IF_GO_ERROR.fullmatch(test.text)
-        if error and is_alone and body.text.startswith("return") and error[1] in body.text:
+        is_alone = not after or (after[0].depth < body.depth and not after[0].mask.startswith("}"))
+        error = _IF_GO_ERROR.fullmatch(test.mask)
+        passes_it_on = error and body.mask.startswith("return") and error[1] in body.mask
+        if is_alone and passes_it_on and not _CALL_THAT_MAKES_NO_ERROR.search(body.mask):
             dropped.update((position, position + 1))
     return (each for position, each in enumerate(statements) if position not in dropped)
