@@ -190,3 +190,19 @@ def test_the_rule_and_the_entry_points_of_the_settings(project):
     project.write({"other.py": "from app.a import dead\ndead()\n"})
     with project.workspace.reading() as graph:
         assert not project.workspace.rules.report(graph).violations
+
+
+def test_what_adds_to_the_types_of_a_package_or_the_host_is_in_use(project):
+    code = """
+        import "router"
+        declare module "router" {
+          interface Register { router: number }
+        }
+        declare global {
+          interface Window { shop: number }
+        }
+        namespace Own {
+          interface Dead {}
+        }
+        """
+    assert unused(project.write({"main.ts": code}))[0] == ["Own.Dead"]

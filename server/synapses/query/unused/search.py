@@ -24,6 +24,7 @@ _LINKED_BY_NAME = ("c", "cpp", "ruby")
 _MEMBER_KINDS = ("method", "property")
 # In these a variable of a file is as likely to be a setting that a library reads.
 _WITH_SETTINGS_IN_CODE = ("python", "ruby", "php")
+_DESCRIBES_A_PACKAGE = re.compile(r"(?:declare )?module [\"']")
 _IS_COUNTED = re.compile(r"^\w+$|\biota\b")
 
 
@@ -149,6 +150,9 @@ def _twins(uses: ProjectUses) -> Iterator[list[int]]:
 def _is_judged(node: Node, uses: ProjectUses) -> bool:
     """Outside tier 0, too little is known of what a language's libraries call."""
     if node.flags & (TEST | GENERATED) or not node.parent:
+        return False
+    # It describes a package, or adds to its types, and so is used outside the project.
+    if uses.nodes[node.parent].kind == "module" and _DESCRIBES_A_PACKAGE.match(uses.nodes[node.parent].signature):
         return False
     if node.kind in ("variable", "constant"):
         is_setting = node.language in _WITH_SETTINGS_IN_CODE and (is_public(node) or node.name.startswith("__"))
