@@ -51,7 +51,7 @@ def test_every_grammar_survives_empty_truncated_and_garbled_input(project):
 
 
 @pytest.mark.parametrize("fault", ["os.abort()", "re.match('(a+)+b', 'a' * 99)"])
-def test_a_parser_that_crashes_or_hangs_costs_only_its_file(project, monkeypatch, fault):
+def test_a_parser_that_crashes_or_hangs_costs_only_its_file(project, monkeypatch, capfd, fault):
     faulty = (
         f"import os, re, {worker.__name__} as w; w.PARSE_SECONDS = 2; real = w.extract; "
         f"w.extract = lambda i, path, *rest: {fault} if path == 'bad.py' else real(i, path, *rest); w.main()"
@@ -60,6 +60,7 @@ def test_a_parser_that_crashes_or_hangs_costs_only_its_file(project, monkeypatch
     with project.write(dict.fromkeys(["a.py", "bad.py", "c.py"], "def f(): ...\n")).workspace.reading() as graph:
         assert list(graph.files) == ["a.py", "c.py"]
         assert graph.skipped == {"bad.py": "its parser crashed or ran out of time"}
+    assert "Fatal Python error" not in capfd.readouterr().err
 
 
 def test_a_grammar_that_cannot_load_is_named_and_others_work(project, monkeypatch):

@@ -22,6 +22,7 @@ from synapses.languages.catalog import FOLDER, language_named
 from synapses.model.faults import fault_row
 from synapses.model.files import is_broken_pipe, take_standard_streams
 from synapses.model.limits import MAX_NESTING, PARSE_SECONDS
+from synapses.model.log import LEVEL_VARIABLE
 
 if TYPE_CHECKING:
     from synapses.index.linking import Linking
@@ -37,8 +38,9 @@ _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 def main() -> None:
     requests, replies = take_standard_streams()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # A crash in a grammar leaves its traceback in the log, which is the standard error that the parent shares.
-    faulthandler.enable()
+    # A crash in a grammar is reported as a skipped file. Its traceback goes to the parent's standard error.
+    if os.environ.get(LEVEL_VARIABLE, "").lower() == "debug":
+        faulthandler.enable()
     sys.setrecursionlimit(4 * MAX_NESTING)
     # Facts hold no cycles, and looking for them would take a fifth of the time.
     gc.disable()
