@@ -9,6 +9,9 @@ import pytest
 from lsprotocol import types
 
 from support.project import SYNAPSES, Project
+from synapses.project.caller import Caller
+from synapses.workspace.catalog import tool_named
+from synapses.workspace.conversion import structure
 
 STATUS = {"statusNotifications": True}
 
@@ -108,3 +111,18 @@ def is_alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+@pytest.mark.parametrize("has_git", [True, False])
+async def test_knowledge_that_another_process_writes_reaches_the_side_bar(tmp_path, start_editor, has_git):
+    project = Project(tmp_path / "shop", git=has_git).write({"a.py": "def pay(): ...\n"})
+    editor = await start_editor(project.root, options=STATUS)
+    [registered] = await editor.until(lambda: editor.received[types.CLIENT_REGISTER_CAPABILITY])
+    await editor.until(lambda: any(each["state"] == "ready" for each in latest_status(editor)["projects"]))
+    tool, plan = tool_named("tasks"), {"action": "create_plan", "title": "Refunds", "tasks": [{"title": "Add refund"}]}
+    tool.run(project.workspace, Caller("test"), structure(tool, plan))
+    log = f"{project.workspace.knowledge.database.path}-wal"
+    assert has_git or log.rpartition(os.sep)[2] in str(registered)
+    editor.notify_changed(log)
+    await editor.until(lambda: latest_status(editor)["projects"][0]["tasks"] == 1)
+    project.close()

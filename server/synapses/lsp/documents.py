@@ -45,6 +45,13 @@ def register(server: Server) -> None:
     @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
     def did_change_files(params: types.DidChangeWatchedFilesParams) -> None:
         uris = [change.uri for change in params.changes]
+        databases = {uri: location_of(uri) for uri in uris if ".sqlite" in uri}
+        for folder in server.folders.values():
+            if own := {uri for uri, location in databases.items() if location in folder.knowledge_files}:
+                uris = [uri for uri in uris if uri not in own]
+                # A damaged database is opened anew for each read, and that would be news again.
+                if not folder.workspace.knowledge.database.problem:
+                    folder.refresh_within()
         meaningful = [uri for uri in uris if "/.git/" not in uri or uri.rpartition("/")[2] in _MEANINGFUL_IN_GIT]
         if meaningful:
             for folder in server.folders.values():

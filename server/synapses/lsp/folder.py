@@ -149,6 +149,12 @@ class Folder:
             self.workspace.index.notice_disk_change()
 
     @property
+    def knowledge_files(self) -> tuple[Path, Path]:
+        """One of them changes when any process, such as the command line, writes knowledge."""
+        database = self.workspace.knowledge.database.path
+        return database, Path(f"{database}-wal")
+
+    @property
     def _is_reindexing(self) -> bool:
         return self.is_indexed and self.in_long_update
 

@@ -121,7 +121,16 @@ def _follow_services(folder: Folder) -> None:
 
 
 async def _watch_files(server: Server) -> None:
-    options = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher("**/*")])
+    watchers = [types.FileSystemWatcher("**/*")]
+    if server.can("workspace.did_change_watched_files.relative_pattern_support"):
+        # The knowledge of a linked worktree, a subfolder or a folder without git is kept outside it.
+        watchers += [
+            types.FileSystemWatcher(types.RelativePattern(file.parent.as_uri(), file.name))
+            for folder in server.folders.values()
+            for file in folder.knowledge_files
+            if not file.is_relative_to(folder.root)
+        ]
+    options = types.DidChangeWatchedFilesRegistrationOptions(watchers)
     watching = types.Registration("synapses-files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
     await server.client_register_capability_async(types.RegistrationParams([watching]))
     for folder in server.folders.values():
