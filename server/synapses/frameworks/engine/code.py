@@ -270,7 +270,9 @@ class Code:
     def _load_sites(self, file_id: int) -> dict[int, Site]:
         overlaid = self.graph.overlay.files.get(file_id)
         sites = overlaid.sites if overlaid else self.graph.reader.sites(file_id)
-        return {site[3] >> COLUMN_SHIFT: site for site in sites if site[1] and site[0] != _RECEIVES}
+        # A loop's call of `__iter__` stands at a name, but does not say what that name means.
+        written = (site for site in sites if not site[3] & facts.UNWRITTEN)
+        return {site[3] >> COLUMN_SHIFT: site for site in written if site[1] and site[0] != _RECEIVES}
 
     def _load_definitions(self, path: str) -> dict[int, Node]:
         return {node.line << _COLUMN_BITS | node.column: node for node in self.graph.nodes_in(path)[1:]}
