@@ -47,6 +47,13 @@ async def test_a_card_fits_on_a_screen_and_keeps_text_as_text(project, start_edi
     assert {link.partition("#")[0] for link in re.findall(r'href="(.*?)"', html)} == {editor.uri("odd (name) [x].py")}
 
 
+async def test_what_a_loop_runs_over_is_not_taken_for_the_method_that_the_loop_calls(project, start_editor):
+    project.write({"a.py": "class Rows:\n    def __iter__(self): ...\ndef f(rows: Rows):\n    for row in rows: ...\n"})
+    editor = await start_editor(project.root)
+    assert "__iter__" in await editor.hover("a.py", 1, 10)
+    assert await editor.hover("a.py", 3, 16) is None
+
+
 async def test_a_guess_is_labelled(project, start_editor):
     project.write({"a.py": "class Cart:\n    def tally(self): ...\n\ndef show(thing):\n    thing.tally()\n"})
     editor = await start_editor(project.root)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from synapses.graph.graph import Graph
 from synapses.graph.possible import possible_targets
-from synapses.model.graph import CONSTRUCTOR, TYPE_KINDS, WIRED_KINDS, Edge, EdgeKind, Node
+from synapses.model.graph import CONSTRUCTOR, IMPLIED, MANUAL, TYPE_KINDS, WIRED_KINDS, Edge, EdgeKind, Node
 from synapses.query.dependants import uses_of
 
 # For what follows typing. The next edit waits behind it, and the whole search from a hub takes seconds.
@@ -39,7 +39,7 @@ def mention_at(graph: Graph, cursor: Spot) -> Mention | None:
     edges = [
         edge
         for edge in graph.edges_on_line(cursor.file, cursor.line)
-        if edge.kind.names_target and not edge.manual and _touches(site_of(graph, edge), cursor)
+        if edge.kind.names_target and not edge.flags & (MANUAL | IMPLIED) and _touches(site_of(graph, edge), cursor)
     ] or [
         edge
         for node in around
