@@ -23,7 +23,9 @@ import psutil
 
 CORPORA = ["rich", "gogit", "javafx-controls", "django", "effect", "homeassistant"]
 SYNAPSES = str(Path(sys.executable).with_name("synapses"))
-COMMENTS = {".py": "#"} | dict.fromkeys((".go", ".java", ".kt", ".ts", ".rs", ".cs", ".c", ".cpp"), "//")
+COMMENTS = {".py": "#", ".rb": "#"} | dict.fromkeys(
+    (".php", ".go", ".java", ".kt", ".ts", ".rs", ".cs", ".c", ".cpp"), "//"
+)
 NO_REPORTING = {"DO_NOT_TRACK": "1", "CODEGRAPH_TELEMETRY": "0", "CODEGRAPH_NO_UPDATE_CHECK": "1"}
 
 
