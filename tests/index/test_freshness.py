@@ -6,7 +6,7 @@ import pytest
 
 from support.project import Project
 from support.snapshot import callers, snapshot
-from synapses.index import cache, folder_events
+from synapses.index import cache, disk_events
 from synapses.workspace.workspace import Workspace
 
 SHOP = {
@@ -19,7 +19,7 @@ SHOP = {
 @pytest.fixture(params=["with folder events", "with stats alone"])
 def shop(project, request, monkeypatch):
     if request.param == "with stats alone":
-        monkeypatch.setattr(folder_events, "_LOCAL_FILE_SYSTEMS", frozenset())
+        monkeypatch.setattr(disk_events, "_LOCAL_FILE_SYSTEMS", frozenset())
     project.write(SHOP).commit()
     update(project)
     return project

@@ -50,6 +50,8 @@ class Discovery:
             (prefix, Listing(folder, part.include, watch), part)
             for prefix, folder, part in (*scope.links, ("", root, scope))
         ]
+        self.events = None if scope.links else self._parts[-1][1].events
+        """What vouches for all of the files. The folders of each linked project have a queue of their own."""
         self._locations: dict[str, str] = {}
         self._scripts: set[str] = set()
         """Files with no extension, whose first line says what they are."""
@@ -129,7 +131,7 @@ class Discovery:
             if not {"c", "cpp"}.isdisjoint(self.languages.values()):
                 for path in _not_excluded(_COMPILE_COMMANDS, scope):
                     self.languages[prefix + path], self._locations[prefix + path] = "", base + path
-        self._stamps = Stamps(self._locations)
+        self._stamps = Stamps(self._locations, self.events)
         if len(self.languages) > MAX_FILES:
             for _, listing, _ in self._parts:
                 listing.files = None

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from synapses.index.folder_events import FolderEvents
+from synapses.index.disk_events import DiskEvents
 from synapses.index.git import run_git, split_paths
 from synapses.index.repositories import Inventory, git_rule_files
 from synapses.index.source_files import entries_of
@@ -25,7 +25,7 @@ class Listing:
         """See `Inventory` for these four."""
         self._prefix = os.path.join(root, "")
         self._include = tuple(include)
-        self._events = FolderEvents(root) if watch else None
+        self.events = DiskEvents(root) if watch else None
         self._folders, self._rule_files = Stamps({}), Stamps({})
         self._contents: dict[str, int] = {}
         """A hash of the names in each folder."""
@@ -38,7 +38,7 @@ class Listing:
     def refresh(self) -> bool:
         """Lists the files again if they may have changed, and says whether it did."""
         started = time.time_ns()
-        if self.files is not None and self._events and not self._may_have_changed(self._events):
+        if self.files is not None and self.events and not self._may_have_changed(self.events):
             return False
         inventory = Inventory(self.root, self._include, self._may_hold_included)
         self.files, self.untracked = sorted(set(inventory.files)), inventory.untracked
@@ -46,9 +46,9 @@ class Listing:
         if inventory.listed_by_git != self.listed_by_git:
             # Other ignore rules apply now.
             self.listed_by_git, self._git_rule_files, self._settled = inventory.listed_by_git, None, set()
-        if self._events:
+        if self.events:
             folders = self._folders_to_watch(inventory)
-            self._events.watch(self._prefix + folder for folder in folders if folder not in self._settled)
+            self.events.watch_folders(self._prefix + folder for folder in folders if folder not in self._settled)
             self._remember(folders, started)
         return True
 
@@ -100,10 +100,10 @@ class Listing:
         self._raced = set(folders) if rules_raced else {f for f, names in recent.items() if before.get(f) != names}
         self._contents.update(recent)
 
-    def _may_have_changed(self, events: FolderEvents) -> bool:
+    def _may_have_changed(self, events: DiskEvents) -> bool:
         # Saving by renaming a temporary file changes a folder's stamp, but not what is in it.
-        touched = self._folders.refresh() if events.may_have_changed() else []
-        events.watch(self._prefix + folder for folder in touched)
+        touched = self._folders.refresh() if events.folders_may_have_changed() else []
+        events.watch_folders(self._prefix + folder for folder in touched)
         contents = {folder: self._names(folder) for folder in touched}
         changed = {folder for folder, names in contents.items() if self._contents.get(folder) != names}
         self._contents.update(contents)

@@ -110,7 +110,7 @@ class TextFiles:
         if indexed is not self._indexed or listed is not self._listed or len(self._binary) != self._binary_left_out:
             others = {path: place for path, place in listed.items() if path not in indexed and path not in self._binary}
             if others != self._others:
-                self._others, self._stamps = others, Stamps(others)
+                self._others, self._stamps = others, Stamps(others, self._discovery.events)
             self._indexed, self._listed, self._binary_left_out = indexed, listed, len(self._binary)
         for path in self._stamps.refresh():
             # One that has only just changed has no stamp to tell its versions apart.
