@@ -66,3 +66,18 @@ def test_a_change_after_a_quiet_spell_shows(project, tmp_path, seed, path):
             assert path in files_with(f"name_{number - 1:02}")
         way(project.root / path, f"name_{number:02} = 1\n", tmp_path / f"outside_{number}")
         assert files_with(f"name_{number:02}") == {path}, way.__name__
+        # Twice in a row, since a file that was written in place is then the only one that is looked at.
+        for word in (f"next_{number:02}", f"name_{number:02}"):
+            in_place(project.root / path, f"{word} = 1\n", None)
+            assert files_with(word) == {path}, way.__name__
+
+
+def test_a_write_shows_under_each_name_of_a_file(project):
+    project.write({"a.py": "old = 1\n"})
+    (project.root / "b.py").hardlink_to(project.root / "a.py")
+    time.sleep(1.5 * CLOCK_TICK_NANOSECONDS / 1e9)
+    for word in ["old"] * 5 + ["new"]:
+        if word == "new":
+            in_place(project.root / "a.py", "new = 1\n", None)
+        with project.workspace.reading() as graph:
+            assert {node.file for node in graph.nodes_named(word)} == {"a.py", "b.py"}
