@@ -1,12 +1,14 @@
 """The routes, jobs and pages through which a change can be seen from outside."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
 from synapses.model.edge_kinds import EdgeFamily, EdgeKind
 from synapses.model.graph import CALLABLE_KINDS, TYPE_KINDS, Edge, Node
 from synapses.query.dependants import uses_of
+from synapses.query.library_bases import library_bases
 
 NODE_LIMIT = 5000
 
@@ -31,6 +33,7 @@ def entry_points(graph: Graph, changed: Sequence[Node]) -> EntryPoints:
         return EntryPoints([])
     seen, found = {node.id for node in changed}, []
     bases_followed: set[int] = set()
+    users_by_convention = cache(partial(_users_by_convention, graph))
     # What only a convention leads to waits until all that is proven has been walked.
     frontier, by_convention = [(node, 0) for node in changed if node.kind != "route"], list[tuple[int, int]]()
     for is_by_convention in (False, True):
@@ -47,7 +50,7 @@ def entry_points(graph: Graph, changed: Sequence[Node]) -> EntryPoints:
                 if is_closure:
                     following.setdefault(node.parent, distance + 1)
                 elif node.parent and all(user.is_test for user in graph.nodes(e.source for e in edges).values()):
-                    users = [(user, distance + 1) for user in _users_by_convention(graph, node)]
+                    users = [(user, distance + 1) for user in users_by_convention(node.parent)]
                     following.update(users if is_by_convention else ())
                     by_convention += users
                 if distance and any(edge.kind == EdgeKind.RENDERS for edge in edges):
@@ -74,24 +77,16 @@ def _leads_on(node: Node, edge: Edge) -> bool:
     return not edge.possible and not edge.is_import and (bool(node.parent) or edge.kind.runs_target)
 
 
-def _users_by_convention(graph: Graph, member: Node) -> Iterator[int]:
+def _users_by_convention(graph: Graph, owner_id: int) -> list[int]:
     """A library calls `get_queryset` for every route of its class, and `validate` for every user of a form."""
-    owners = [graph.node(member.parent)]
-    if owners[0].kind not in TYPE_KINDS:
-        return
+    owners, met = [graph.node(owner_id)], {owner_id}
+    # An unused method of a plain class is just unused.
+    if owners[0].kind not in TYPE_KINDS or not library_bases(graph, owners[0]):
+        return []
     for owner in owners:
-        subtypes = (edge.source for edge in graph.incoming(owner.id) if edge.kind.family == EdgeFamily.INHERITANCE)
-        owners += [node for node in graph.nodes(subtypes).values() if node not in owners]
+        subtypes = [edge.source for edge in graph.incoming(owner.id) if edge.kind.family == EdgeFamily.INHERITANCE]
+        owners += graph.nodes(subtype for subtype in subtypes if subtype not in met).values()
+        met.update(subtypes)
     served = [node for owner in owners for node in (owner, *graph.children(owner))]
     routes = [edge.source for node in served for edge in graph.incoming(node.id) if edge.kind == EdgeKind.HANDLED_BY]
-    if routes:
-        # An unused method of a plain controller is just unused.
-        yield from routes if _has_library_base(graph, owners[0]) else ()
-    elif _has_library_base(graph, owners[0]):
-        yield owners[0].id
-
-
-def _has_library_base(graph: Graph, owner: Node) -> bool:
-    from synapses.query.library_bases import library_bases
-
-    return bool(library_bases(graph, owner))
+    return routes or [owner_id]

@@ -18,6 +18,9 @@ from synapses.query.reach.suite import may_have_tests, share_of_test_functions
 _MOST_WAYS = 12_000
 _SHARE_OF_A_FULL_SUITE = 0.2
 _WAYS_WITH_RARE_TESTS = 300
+# In a kernel, proven calls alone lead from one function to a hundred thousand.
+_MOST_DEFINITIONS = 100_000
+_DEFINITIONS_WITH_RARE_TESTS = 3000
 # With no more tests than this, there is little to save by choosing among them.
 _FEW_TESTS = 50
 _ALWAYS_LISTED = 20
@@ -44,13 +47,14 @@ def select_tests(
 ) -> Selection:
     """`code` has its members with it. `broken` still uses what is gone, so its tests come before all others.
 
-    The search ends after `limit` definitions. Unless it `is_thorough`, it also gives up doubtful ways after a while.
+    The search ends after `limit` definitions. Unless it `is_thorough`, it has bounds of its own too.
     """
     if not graph.derived(may_have_tests):
         return Selection([], [])
     how_well_tested = min(graph.derived(share_of_test_functions) / _SHARE_OF_A_FULL_SUITE, 1)
     ways = max(_MOST_WAYS * how_well_tested, _WAYS_WITH_RARE_TESTS)
-    bounds = Bounds(points=limit or inf, ways_in_doubt=inf if is_thorough else ways)
+    points = max(_MOST_DEFINITIONS * how_well_tested, _DEFINITIONS_WITH_RARE_TESTS)
+    bounds = Bounds(limit or inf, inf) if is_thorough else Bounds(limit or points, ways)
     own = {node.id for node in code}
     outermost = [node for node in code if node.parent not in own]
     functions = [node for node in outermost if node.kind in CALLABLE_KINDS and not node.is_test]
