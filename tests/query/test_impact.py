@@ -186,3 +186,31 @@ def test_tests_are_reached_through_their_fixtures(empty):
     tests = "import pytest\ndef test_rows(db): ...\n@pytest.mark.parametrize('db', [1])\ndef test_other(db): ...\n"
     empty.write({"a.py": "def connect(): ...\n", "tests/conftest.py": conftest, "tests/test_a.py": tests})
     assert [test["name"] for test in empty.answer("get_impact", target="connect").data["tests"]] == ["test_rows"]
+
+
+def test_a_site_that_was_left_behind_is_not_listed_again_as_a_caller(empty):
+    empty.write(
+        {"a.py": "def pay(sum, note=0): ...\n", "b.py": "from a import pay\ndef one():\n    pay(1)\n    pay(2, 3)\n"}
+    )
+    empty.commit().write({"a.py": "def pay(sum, note): ...\n"})
+    answer = empty.ask("get_impact", diff="HEAD")
+    left_behind, callers = answer.split("## Callers: 1 site besides those left behind")
+    assert "`pay(1)`" in left_behind and "`pay(1)`" not in callers
+    assert "`pay(2, 3)`" in callers and "`pay(2, 3)`" not in left_behind
+
+
+def test_no_budget_makes_a_line_count_its_files_twice(empty):
+    user = "from a import pay\ndef test_it():\n    pay()\n"
+    empty.write({"a.py": "def pay(): ...\n"} | {f"tests/of/some/depth/test_{n}.py": user for n in range(5)})
+    answers = [empty.ask("get_impact", target="pay", token_budget=budget) for budget in range(60, 300, 10)]
+    lines = {line for answer in answers for line in answer.splitlines()}
+    assert "- Imported by 5 files" in lines
+    assert not [line for line in lines if line.count("5 files") > 1]
+
+
+def test_imports_do_not_make_a_function_heavily_used(empty):
+    user = "from a import pay\ndef use():\n    pay()\n"
+    empty.write({"a.py": "def pay(): ...\n"} | {f"user{n}.py": user for n in range(3)})
+    assert "heavily used" not in empty.ask("get_context", target="pay", intent="modify")
+    empty.write({f"user{n}.py": user for n in range(3, 5)})
+    assert "heavily used" in empty.ask("get_context", target="pay", intent="modify")

@@ -169,3 +169,10 @@ def test_a_namesake_of_something_inside_a_function_is_not_its_caller(empty):
     storage = "export function makeStorage() { return { dropItem() {} } }\n"
     empty.write({"storage.ts": storage, "list.ts": "export function clear(list: any) { list.dropItem() }\n"})
     assert "Possible" not in empty.ask("get_impact", target="makeStorage")
+
+
+def test_an_inherited_member_wins_over_a_generated_copy(empty):
+    models = "class Base:\n    email: str\nclass NewUser(Base):\n    password: str\n"
+    empty.write({"models.py": models, "client.gen.ts": "// @generated\nexport type NewUser = { email: string }\n"})
+    answer = empty.answer("get_context", target="NewUser.email")
+    assert "`models.py` `Base.email`" in answer.markdown and "client.gen.ts" in answer.markdown

@@ -39,8 +39,9 @@ def complexity(graph: Graph, node: Node) -> float:
 
 
 def fan_of(graph: Graph, node: Node) -> Fan:
-    """The distinct nodes that are proven to use this one, and that it uses."""
+    """The distinct nodes that are proven to use this one, and that it uses. To import a definition is not to use it."""
     ignored = (EdgeKind.DATA_FLOWS, EdgeKind.RECEIVES)
-    users = {edge.source for edge in graph.incoming(node.id) if edge.kind not in ignored and not edge.possible}
+    incoming = (edge for edge in graph.incoming(node.id) if not (node.parent and edge.is_import))
+    users = {edge.source for edge in incoming if edge.kind not in ignored and not edge.possible}
     used = {edge.target for edge in graph.outgoing(node.id) if edge.kind not in ignored and not edge.possible}
     return Fan(frozenset(users - {node.id}), frozenset(used - {node.id}))

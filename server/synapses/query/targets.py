@@ -156,7 +156,10 @@ def _read(graph: Graph, text: str) -> tuple[str, list[Node]]:
         advice = f"Did you mean:\n{_listed(routes)}" if routes else "`synapses routes` lists those that were found."
         raise TargetNotFound(f"No route was found for `{text}`. {advice}")
     text = _from_another_machine(graph, text) or text
-    candidates = _one_per_key(_without_prototypes(graph, _candidates(graph, text) or _inherited(graph, text)))
+    candidates = _candidates(graph, text)
+    if not any(map(is_product_code, candidates)):
+        candidates += _inherited(graph, text)
+    candidates = _one_per_key(_without_prototypes(graph, candidates))
     if sum(node.kind not in OUTLINE_KINDS for node in candidates) != 1:
         # A setting's name is often that of several constants and keys, and it is what they have in common.
         is_code = any(node.kind not in DATA_KINDS | OUTLINE_KINDS for node in candidates)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from synapses.graph.graph import Graph
+from synapses.model.graph import file_id_of
 from synapses.query.changes import Change
 from synapses.query.old_names import OldName
 from synapses.render.allowance import Allowance
@@ -17,17 +18,22 @@ _LEAST_FOR_A_NAME = 400
 
 def add_changes(
     graph: Graph, page: Page, changes: Sequence[Change], old_names: Sequence[OldName], allowance: Allowance
-) -> None:
-    """What was left behind comes before all else, with its code if that fits and by line number if not."""
+) -> set[tuple[int, int]]:
+    """What was left behind comes before all else, with its code if that fits and by line number if not.
+
+    Gives the file's id and the line of each such site, if all were listed.
+    """
     keep = max(page.room // (3 if old_names else 5), _FOOTER)
     broken = [change for change in changes if change.left_behind]
     lines = [line for change in broken for line in _left_behind(graph, change, with_code=True)]
     if size_of(lines) > page.room - keep:
         lines = [line for change in broken for line in _left_behind(graph, change, with_code=False)]
-    page.add_section("Left behind", lines, keep=keep)
+    left_out = page.add_section("Left behind", lines, keep=keep)
     page.add(*old_name_lines(graph, old_names, allowance, page.room * 2 // 3))
     others = [f"- {_change(change)}" for change in changes if not change.left_behind]
     page.add_section("Changed", others, keep=max(page.room // 2, _FOOTER))
+    sites = () if left_out else (site for change in broken for site in change.left_behind)
+    return {(file_id_of(site.node.id), site.line) for site in sites}
 
 
 def old_name_lines(graph: Graph, old_names: Sequence[OldName], allowance: Allowance, room: int) -> list[str]:

@@ -1,7 +1,7 @@
 """The answer of get_impact: every direct site, a line for each thing further out, and the rest of the name's lines."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from synapses.graph.graph import Graph
 from synapses.query.impact import NODE_LIMIT, Impact
@@ -22,10 +22,18 @@ _FOR_OVERRIDES = 900
 _FOOTER = 60
 
 
-def add_impact(graph: Graph, page: Page, usage: Usage, impact: Impact, allowance: Allowance) -> None:
+def add_impact(
+    graph: Graph,
+    page: Page,
+    usage: Usage,
+    impact: Impact,
+    allowance: Allowance,
+    left_behind: Collection[tuple[int, int]],
+) -> None:
+    """`left_behind` has the file's id and the line of each site that the page already lists."""
     for line in verdict_lines(usage):
         page.add_shortened(line)
-    lists = use_lists(graph, usage)
+    lists = use_lists(graph, usage, where=" besides those left behind" * bool(left_behind), listed_above=left_behind)
     room = page.room - _FOOTER
     # The sites' numbers come first, but cannot take the room in which the rest is counted.
     for_closing = min(max((room - sum(each.size_of_numbers for each in lists)) * 3 // 4, room // 4), room * 3 // 5)

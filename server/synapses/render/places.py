@@ -164,7 +164,8 @@ def by_file_on_one_line(label: str, items: Mapping[str, Sequence[str]], room: in
         text, shown, last_path = text + piece, shown + 1, path
     if shown < total:
         more = counted(total - shown, f"more {unit}") if unit else f"{total - shown:,} more"
-        text += f"; and {more}" if shown else f" in {counted(len(items), 'file')}"
+        files = counted(len(items), "file")
+        text = f"{text}; and {more}" if shown else f"- {label}" if f" {files}" in label else f"{text} in {files}"
     return [text] if total and len(text) < room else []
 
 

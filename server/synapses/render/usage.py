@@ -1,7 +1,7 @@
 """The parts of an answer that say who uses its target. Impact and context share them."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 from synapses.function_values.calls import ValueCall
@@ -20,9 +20,10 @@ def use_lists(
     with_code: Callable[[Node], bool] | None = None,
     how_to_see_more: str = "Raise token_budget.",
     where: str = "",
+    listed_above: Collection[tuple[int, int]] = (),
 ) -> list[PlaceList]:
     """A line is listed once, in the first section that has it. `where` follows each count of sites."""
-    uses, seen = usage.uses, set[tuple[int, int]]()
+    uses, seen = usage.uses, set(listed_above)
 
     def section(title: str, edges: Sequence[Edge]) -> PlaceList:
         fresh = [edge for edge in edges if (file_id_of(edge.source), edge.line) not in seen]

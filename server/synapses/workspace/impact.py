@@ -1,6 +1,7 @@
 """The get_impact operation."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -80,8 +81,8 @@ def _of_diff(workspace: "Workspace", graph: Graph, revision: str, allowance: All
     usage = usage_of_changes(graph, affected_by(changes))
     impact, page = impact_of(graph, usage, tests=select_tests_of_changes(graph, changes, old_names)), Page(characters)
     page.add_shortened(f"# Impact of {counted(len(changes), 'change')} since {since}")
-    add_changes(graph, page, changes, old_names, allowance)
-    data = _add_impact(workspace, graph, page, usage, impact, allowance, ("--diff", revision.strip()))
+    left_behind = add_changes(graph, page, changes, old_names, allowance)
+    data = _add_impact(workspace, graph, page, usage, impact, allowance, ("--diff", revision.strip()), left_behind)
     data |= {"changes": list(map(_change_data, changes)), "not_compared": not_compared}
     return Answer(page.text() + gaps, data | {"old_names": old_names_data(old_names)})
 
@@ -94,6 +95,7 @@ def _add_impact(
     impact: Impact,
     allowance: Allowance,
     asked: tuple[str, ...],
+    left_behind: Collection[tuple[int, int]] = (),
 ) -> dict[str, Any]:
     """It ends with the command that runs the tests. Gives the answer's data."""
     tests = [test.node for test in impact.tests.tests]
@@ -103,7 +105,7 @@ def _add_impact(
     asking = Command("synapses", "", ("synapses", "tests", *asked))
     closing = command_lines(exact, of_files, asking, room, is_partial=impact.tests.stopped_early)
     page.room -= size_of(closing)
-    add_impact(graph, page, usage, impact, allowance)
+    add_impact(graph, page, usage, impact, allowance, left_behind)
     page.room += size_of(closing)
     page.add(*closing)
     return _impact_data(graph, usage, impact) | {"commands": commands_data(exact)}
