@@ -9,6 +9,7 @@ from tree_sitter import Node as Syntax
 
 from synapses.extract.extractor import parse
 from synapses.graph.graph import Graph
+from synapses.languages.catalog import language_named
 from synapses.model.facts import EXTENSION, Interface, Site
 from synapses.model.forms import Expr
 from synapses.model.graph import LINE_SHIFT, EdgeKind, Node, file_id_of, unpack_place
@@ -55,10 +56,9 @@ class CodeState:
 
     @cached_property
     def damaged(self) -> set[str]:
-        """The files in which the parser stumbled."""
+        """The files of code in which the parser stumbled."""
         graph = self.graph
-        unsaved = {overlaid.file.path: overlaid.syntax_error_line for overlaid in graph.overlay.files.values()}
-        return {path for path, line in (graph.reader.syntax_errors() | unsaved).items() if line and path in graph.files}
+        return {path for path in graph.syntax_errors if language_named(graph.files[path].language).tier < 2}
 
     def finish_file(self) -> None:
         if "resolver" in vars(self):

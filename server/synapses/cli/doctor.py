@@ -133,7 +133,7 @@ def _grammars() -> Iterator[_Finding]:
 def _project(workspace: Workspace) -> Iterator[_Finding]:
     with workspace.reading() as graph:
         files, nodes, skipped = len(graph.files), graph.node_count, graph.skipped
-        syntax_errors, faults = graph.reader.syntax_errors(), graph.reader.resolver_faults()
+        syntax_errors, faults = graph.syntax_errors, graph.reader.resolver_faults()
     yield _Finding("ok" if files else "note", f"{workspace.root}: {files:,} files, {nodes:,} nodes")
     if skipped:
         yield _Finding("note", "\n".join([f"Skipped {len(skipped):,}:", *skipped_lines(skipped)]))

@@ -40,7 +40,7 @@ def explain(place: str, root: Path | None, depth: int) -> None:
         for file, at, cause in graph.reader.resolver_faults():
             if (file, at) == (path, line) and cause not in traced:
                 click.echo(f"\nSynapses failed here, which is a bug: {cause}. `index --rebuild` logs the traceback.")
-        if error_line := graph.reader.syntax_errors().get(path):
+        if error_line := graph.syntax_errors.get(path):
             click.echo(f"\nThe parser met a syntax error at line {error_line}, and may have lost sites after it.")
 
 

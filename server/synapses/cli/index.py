@@ -39,7 +39,7 @@ def index(folder: Path | None, rebuild: bool, as_json: bool) -> None:
         with workspace.reading() as graph:
             languages = Counter(file.language for file in graph.files.values())
             nodes, edges, calls = graph.node_count, graph.reader.edge_count(), call_counts(graph)
-            skipped, syntax_errors, faults = graph.skipped, graph.reader.syntax_errors(), graph.reader.resolver_faults()
+            skipped, syntax_errors, faults = graph.skipped, graph.syntax_errors, graph.reader.resolver_faults()
         update = workspace.index.last_update
         links = {prefix: str(root) for prefix, root in workspace.links.projects.items()}
     seconds = time.monotonic() - started

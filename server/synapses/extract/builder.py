@@ -124,6 +124,10 @@ class FactBuilder:
         """A language can blank or rewrite what its grammar cannot read, as long as no position moves."""
         return self.source
 
+    def text_without_errors(self) -> bytes:
+        """What to parse instead if that text has a syntax error, with no position moved. Empty to keep the tree."""
+        return b""
+
     def lower(self, root: Node) -> None:
         raise NotImplementedError
 

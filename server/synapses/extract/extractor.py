@@ -58,7 +58,7 @@ class Facts(NamedTuple):
     nodes: list[NodeRow]
     documents: list[SearchDocument]
     syntax_error_line: int = 0
-    """Where the parser first stumbled in a file of code; 0 if it never did."""
+    """Where the parser first stumbled; 0 if it never did."""
 
 
 def extract(file_id: int, path: str, language_name: str, text: str, saved: Callable[[], str] | None = None) -> Facts:
@@ -100,7 +100,7 @@ def extract(file_id: int, path: str, language_name: str, text: str, saved: Calla
             builder.sites,
             nodes,
             documents(path, None if language.holds_secrets or builder.is_data_dump else text, nodes),
-            _first_error_line(root) if root.has_error and language.tier < 2 else 0,
+            _first_error_line(root, builder.source) if root.has_error else 0,
         )
     for reader in manifest_readers(path.rpartition("/")[2]):
         if manifest := reader.load("manifest").read_manifest(path, ours):
@@ -122,8 +122,13 @@ def quoted_places(path: str, language: Language, text: str, places: Iterable[tup
 
 
 def _parse(path: str, language: Language, text: str) -> Node:
-    language = language_of_text(language, path, text)
-    return parser_for(language.grammar).parse(_lowering_for(0, path, language, text).text_to_parse()).root_node
+    lowering = _lowering_for(0, path, language := language_of_text(language, path, text), text)
+    return _mended(lowering, parser_for(language.grammar).parse(lowering.text_to_parse()).root_node)
+
+
+def _mended(lowering: FactBuilder, root: Node) -> Node:
+    text = root.has_error and lowering.text_without_errors()
+    return parser_for(lowering.file.language.grammar).parse(text).root_node if text else root
 
 
 def _lowering_for(file_id: int, path: str, language: Language, text: str) -> FactBuilder:
@@ -142,13 +147,16 @@ def _lower(file_id: int, path: str, language: Language, text: str) -> tuple[Fact
     tree = parser_for(language.grammar).parse(source) if language.tier else reparse(language.grammar, path, source)
     root = tree.root_node
     try:
-        lowering.lower(root)
+        lowering.lower(_mended(lowering, root))
     except RecursionError:
         raise Unextractable(f"nested more than {MAX_NESTING:,} levels deep") from None
     return lowering, root
 
 
-def _first_error_line(node: Node) -> int:
+def _first_error_line(node: Node, source: bytes) -> int:
+    # A grammar that gives up leaves the rest of the text out of its tree.
+    if node.is_error and (rest := source[node.end_byte :].lstrip()):
+        return source.count(b"\n", 0, len(source) - len(rest)) + 1
     while inner := next((child for child in node.children if child.has_error), None):
         node = inner
     return node.start_point.row + 1

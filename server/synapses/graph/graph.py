@@ -112,6 +112,15 @@ class Graph:
         """Why each skipped file was skipped."""
         return {file.path: file.problem for file in self.skipped_files}
 
+    @cached_property
+    def syntax_errors(self) -> dict[str, int]:
+        """The line on which the parser first stumbled in each file. Code comes before configuration and documents."""
+        unsaved = {overlaid.file.path: overlaid.syntax_error_line for overlaid in self.overlay.files.values()}
+        lines = self.reader.syntax_errors() | unsaved
+        damaged = [path for path, line in lines.items() if line and path in self.files]
+        damaged.sort(key=lambda path: language_named(self.files[path].language).tier == 2)
+        return {path: lines[path] for path in damaged}
+
     def path_of(self, node_id: int) -> str:
         return self._files[node_id >> LOCAL_ID_BITS].path
 

@@ -107,6 +107,8 @@ def is_distinctive(name: str) -> bool:
 
 def _account(graph: Graph, name: str, meant: Sequence[Node]) -> NameAccount:
     files, unsearched, _ = lines_with_word(graph, name)
+    if meant and meant[0].kind == "setting":
+        unsearched = _files_that_may_hide_a_key(graph, name) | unsearched
     own = {node.id for node in meant}
     # A heading or a key is not another definition: it is as likely to be about this one.
     others = {
@@ -168,6 +170,16 @@ def _account(graph: Graph, name: str, meant: Sequence[Node]) -> NameAccount:
         unsearched,
         not meant or any(_is_code_beside(graph, mention, meant[0]) for mention in mentions),
     )
+
+
+def _files_that_may_hide_a_key(graph: Graph, name: str) -> dict[str, str]:
+    """No line spells the whole name of a nested key, so after a syntax error a search for the name is not enough."""
+    last = _NAME_PARTS.split(name)[-1]
+    damaged = [path for path in graph.syntax_errors if language_named(graph.files[path].language).holds_secrets]
+    if last == name or not damaged:
+        return {}
+    holding = graph.texts_holding(last, damaged, others=False).texts
+    return {path: f"a syntax error at line {graph.syntax_errors[path]}" for path in damaged if path in holding}
 
 
 def _is_code_beside(graph: Graph, mention: Mention, definition: Node) -> bool:
