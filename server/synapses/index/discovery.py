@@ -46,6 +46,8 @@ class Discovery:
         self.listed: dict[str, str] = {}
         """Where each file is, of any type, that git lists and the settings do not exclude."""
         self.excluded: list[str] = []
+        self.closed_folders: list[str] = []
+        """Each could not be read, and is reported like a file that could not."""
         self._parts = [
             (prefix, Listing(folder, part.include, watch), part)
             for prefix, folder, part in (*scope.links, ("", root, scope))
@@ -112,7 +114,7 @@ class Discovery:
 
     def _classify(self) -> None:
         self.languages, self._locations, self._scripts = {}, {}, set()
-        self.listed, self.excluded = {}, []
+        self.listed, self.excluded, self.closed_folders = {}, [], []
         for prefix, listing, scope in self._parts:
             base = os.path.join(listing.root, "")
             # A name with undecodable bytes can be neither stored nor sent. It is listed as skipped under another.
@@ -128,6 +130,10 @@ class Discovery:
                 self.languages[prefix + path], self._locations[prefix + path] = language, base + names[path]
                 if not language and "." not in (name := path.rpartition("/")[2]) and not manifest_readers(name):
                     self._scripts.add(prefix + path)
+            for folder in _not_excluded(listing.closed_folders, scope):
+                path = prefix + os.fsencode(folder).decode(errors="replace")
+                self.languages[path], self._locations[path] = "", base + folder
+                self.closed_folders.append(path)
             if not {"c", "cpp"}.isdisjoint(self.languages.values()):
                 for path in _not_excluded(_COMPILE_COMMANDS, scope):
                     self.languages[prefix + path], self._locations[prefix + path] = "", base + path

@@ -1,7 +1,9 @@
 """Runs git so that it cannot read the protocol's pipes, write to the repository or run the repository's commands."""
 
 import os
+import re
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 from synapses.model.errors import UserError
@@ -13,6 +15,7 @@ _SAFE_OPTIONS = (
 # Set inside git's hooks, where they would point every command at the hook's repository.
 _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 _COMMANDS_THAT_FILTER_FILES = frozenset({"diff", "status"})
+_CLOSED_FOLDER = re.compile(r"^warning: could not open directory '(.*)': (?!No such|Not a dir)[^'\n]*$", re.MULTILINE)
 _TIMEOUT_SECONDS = 120
 _LONGEST_REASON = 600
 
@@ -27,7 +30,22 @@ class GitFailed(UserError):
 
 def git_output(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
     """What git printed. Raises GitFailed."""
-    environment = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
+    return _finished(folder, arguments, stdin, {}).stdout
+
+
+def git_listing(folder: Path, *options: str) -> tuple[list[str], list[str]]:
+    """The entries of `git ls-files`, and the folders that it could not open. Git only warns of those, and succeeds."""
+    done = _finished(folder, ("ls-files", "-z", *options), b"", {"LC_ALL": "C"})
+    closed = _CLOSED_FOLDER.findall(os.fsdecode(done.stderr))
+    # Unlike the entries, they count from the repository's top.
+    prefix = os.fsdecode(git_output(folder, "rev-parse", "--show-prefix")).removesuffix("\n") if closed else ""
+    return split_paths(done.stdout), [path.removeprefix(prefix) for path in closed if path not in (prefix, ".")]
+
+
+def _finished(
+    folder: Path, arguments: Sequence[str], stdin: bytes, variables: dict[str, str]
+) -> subprocess.CompletedProcess[bytes]:
+    environment = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES} | variables
     # A partial clone would fetch what it lacks, with commands that its own configuration names.
     environment["GIT_NO_LAZY_FETCH"] = "1"
     command = next((argument for argument in arguments if not argument.startswith("-")), "")
@@ -51,7 +69,7 @@ def git_output(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
     if done.returncode:
         reason = " ".join(done.stderr.decode(errors="replace").split())[:_LONGEST_REASON]
         raise GitFailed(f"git says: {reason}" if reason else f"`git {command}` exited with {done.returncode}.")
-    return done.stdout
+    return done
 
 
 def run_git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:

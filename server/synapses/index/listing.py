@@ -10,7 +10,7 @@ from pathlib import Path
 from synapses.index.disk_events import DiskEvents
 from synapses.index.git import run_git, split_paths
 from synapses.index.repositories import Inventory, git_rule_files
-from synapses.index.source_files import entries_of
+from synapses.index.source_files import entries_of, is_closed
 from synapses.index.stamps import Stamps
 
 
@@ -19,10 +19,11 @@ class Listing:
         self.root = root
         self.files: list[str] | None = None
         self.listed_by_git: dict[str, bool] = {}
+        self.closed_folders: list[str] = []
         self.untracked: dict[str, list[str]] = {}
         self.names_for_git: dict[str, str] = {}
         self.names_on_disk: dict[str, str] = {}
-        """See `Inventory` for these four."""
+        """See `Inventory` for these five."""
         self._prefix = os.path.join(root, "")
         self._include = tuple(include)
         self.events = DiskEvents(root) if watch else None
@@ -42,6 +43,7 @@ class Listing:
             return False
         inventory = Inventory(self.root, self._include, self._may_hold_included)
         self.files, self.untracked = sorted(set(inventory.files)), inventory.untracked
+        self.closed_folders = sorted(set(inventory.closed_folders))
         self.names_for_git, self.names_on_disk = inventory.names_for_git, inventory.names_on_disk
         if inventory.listed_by_git != self.listed_by_git:
             # Other ignore rules apply now.
@@ -125,4 +127,4 @@ class Listing:
         )
         if (".gitignore", False) in names:
             self._with_ignore_file.add(folder)
-        return hash(names)
+        return hash(names or is_closed(self._prefix + folder))

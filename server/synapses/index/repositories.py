@@ -6,7 +6,8 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from synapses.index.git import git_path, repository_top, run_git, split_paths
+from synapses.index.git import GitFailed, git_listing, git_path, repository_top, run_git
+from synapses.index.source_files import is_closed
 from synapses.index.spelling import composed, respellings
 
 _SUBMODULE_MODE = "160000"
@@ -22,6 +23,8 @@ class Inventory:
         """The root and the top of each repository below it. Those that git cannot list were walked."""
         self.other_folders: list[str] = []
         """Those that were walked, and the tops of other worktrees, which are left out."""
+        self.closed_folders: list[str] = []
+        """Those that could not be read. They may hold files that are not listed."""
         self.untracked: dict[str, list[str]] = {}
         """By the top of each repository that git could list, its untracked files, counted from that top."""
         self.names_for_git: dict[str, str] = {}
@@ -45,7 +48,7 @@ class Inventory:
         folder = self._root / top
         has_git = os.path.exists(folder / ".git")
         # A submodule that has lost its `.git` is still passed over by the repository around it.
-        entries = _entries_in_git(folder) if has_git or not top else None
+        entries = self._entries_in_git(top) if has_git or not top else None
         if entries and _may_misspell(folder):
             entries = self._spelt_as_on_disk(top, entries)
         if entries is not None:
@@ -57,6 +60,7 @@ class Inventory:
 
             found, folders = walk(self._root, top, self._include, self._may_hold_included, entries is None)
             self.other_folders += folders
+            self.closed_folders += (path for path in folders if path and is_closed(self._root / path))
         else:
             found = [top + entry for entry in entries or ()] + (self._included(top) if self._include else [])
         for path in found:
@@ -69,6 +73,21 @@ class Inventory:
             else:
                 self._add(path)
 
+    def _entries_in_git(self, top: str) -> dict[str, bool] | None:
+        """Files and, with a slash at the end, repositories, each with whether it is tracked. None if git cannot say."""
+        try:
+            entries, closed = git_listing(self._root / top, "-t", "--stage", "-co", "--exclude-standard")
+        except GitFailed:
+            return None
+        self.closed_folders += (top + path for path in closed)
+        # An entry is "? path" or "H mode object stage<tab>path".
+        return dict(
+            (entry[2:], False)
+            if entry[0] == "?"
+            else (entry.partition("\t")[2] + "/" * entry.startswith(_SUBMODULE_MODE, 2), True)
+            for entry in entries
+        )
+
     def _spelt_as_on_disk(self, top: str, entries: dict[str, bool]) -> dict[str, bool]:
         respelt = respellings(self._root / top, entries)
         # Where git tracks two spellings of one name, the disk holds only one of the files.
@@ -79,12 +98,15 @@ class Inventory:
 
     def _included(self, top: str) -> list[str]:
         if not top:
-            return split_paths(run_git(self._root, "ls-files", "-zoi", *(f"--exclude={g}" for g in self._include)))
-        from pathspec import GitIgnoreSpec
+            found, closed = git_listing(self._root, "-oi", *(f"--exclude={pattern}" for pattern in self._include))
+        else:
+            from pathspec import GitIgnoreSpec
 
-        # The patterns count from the root, which a nested repository's git knows nothing of.
-        untracked = (top + path for path in split_paths(run_git(self._root / top, "ls-files", "-zo")))
-        return list(GitIgnoreSpec.from_lines(self._include).match_files(untracked))
+            # The patterns count from the root, which a nested repository's git knows nothing of.
+            untracked, closed = git_listing(self._root / top, "-o")
+            found = list(GitIgnoreSpec.from_lines(self._include).match_files(top + path for path in untracked))
+        self.closed_folders += filter(self._may_hold_included, (top + path for path in closed))
+        return found
 
 
 def is_other_worktree(folder: Path) -> bool:
@@ -108,20 +130,6 @@ def git_rule_files(folder: Path) -> list[str]:
     own = [git_path(folder, "--git-path", name) for name in ("index", "info/exclude")]
     above = [parent / ".gitignore" for parent in folder.parents if parent.is_relative_to(top)]
     return [configured or default, *map(str, own + above)]
-
-
-def _entries_in_git(folder: Path) -> dict[str, bool] | None:
-    """Files and, with a slash at the end, repositories, each with whether it is tracked. None if git cannot say."""
-    output = run_git(folder, "ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard")
-    if output is None:
-        return None
-    # An entry is "? path" or "H mode object stage<tab>path".
-    return dict(
-        (entry[2:], False)
-        if entry[0] == "?"
-        else (entry.partition("\t")[2] + "/" * entry.startswith(_SUBMODULE_MODE, 2), True)
-        for entry in split_paths(output)
-    )
 
 
 def _may_misspell(folder: Path) -> bool:

@@ -9,6 +9,7 @@ from synapses.model.text import decode
 
 LINK = "a symbolic link"
 NOT_REGULAR = "not a regular file"
+CLOSED_FOLDER = "a folder that cannot be read"
 
 
 class UnreadableFile(Exception):
@@ -17,6 +18,8 @@ class UnreadableFile(Exception):
 
 def read_text(location: str, linked_folders: dict[str, bool] | None = None) -> str:
     """Files that are read at one time can share `linked_folders`. See `leads_through_link`."""
+    if location.endswith(("/", os.sep)):
+        raise UnreadableFile(CLOSED_FOLDER)
     try:
         if leads_through_link(os.path.dirname(location), {} if linked_folders is None else linked_folders):
             raise UnreadableFile(LINK)
@@ -54,6 +57,15 @@ def refuse_if_large(size: int) -> None:
 def digest_of(language: str, text: str) -> bytes:
     """Identifies all that a file's facts depend on, apart from its path."""
     return blake2b(f"{language}\0{text}".encode(errors="replace"), digest_size=12).digest()
+
+
+def is_closed(folder: str | os.PathLike[str]) -> bool:
+    """Whether it is there, but what it holds cannot be listed."""
+    try:
+        os.scandir(folder).close()
+    except OSError as error:
+        return not isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
 
 
 def entries_of(folder: str) -> list[os.DirEntry[str]]:

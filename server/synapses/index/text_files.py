@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from synapses.graph.file_texts import FoundTexts
 from synapses.index.discovery import Discovery
-from synapses.index.source_files import leads_through_link
+from synapses.index.source_files import CLOSED_FOLDER, leads_through_link
 from synapses.index.stamps import Stamps
 from synapses.index.vocabulary import Vocabulary
 from synapses.model.graph import SourceFile
@@ -67,6 +67,7 @@ class TextFiles:
         needle = max(_ASCII_RUNS.findall(fragment), key=len, default="").encode()
         texts = {path: text for path, text in unsaved.items() if text and fragment in text}
         unsearched = dict.fromkeys(self._discovery.excluded, "excluded in the settings")
+        unsearched |= dict.fromkeys(self._discovery.closed_folders, CLOSED_FOLDER)
         linked_folders: dict[str, bool] = {}
         for path, version in versions.items():
             if path in unsaved:

@@ -10,6 +10,7 @@ from synapses.graph.graph import Graph
 from synapses.index.git import GitFailed, git_output, repository_top, run_git, split_paths
 from synapses.index.index import Index
 from synapses.index.skipped import unread_sources
+from synapses.index.source_files import CLOSED_FOLDER
 from synapses.model.errors import UserError
 from synapses.model.limits import MAX_FILE_BYTES
 from synapses.model.text import decode
@@ -40,7 +41,8 @@ def texts_at(graph: Graph, index: Index, revision: str) -> EarlierTexts:
     names = index.names_for_git()
     spelt_by_git = {name: path for path, name in names.items()}
     changed: dict[str, dict[str, bool]] = {}
-    not_compared, unread = {}, unread_sources(graph)
+    unread = unread_sources(graph)
+    not_compared = {path: reason for path, reason in unread.items() if reason == CLOSED_FOLDER}
     for top, commit in commits.items():
         existed = dict(_changed_files(index.root / top, commit, index.untracked_files(top)))
         existed = {
