@@ -206,3 +206,55 @@ def test_what_adds_to_the_types_of_a_package_or_the_host_is_in_use(project):
         }
         """
     assert unused(project.write({"main.ts": code}))[0] == ["Own.Dead"]
+
+
+def test_a_private_method_may_override_that_of_a_library_s_base(project):
+    code = """
+        import threading, textwrap
+        from django import forms
+        from django.db import models
+        from statsd.client.base import StatsClientBase
+        class Quiet:
+            def _send(self, data): ...
+        class Noop(Quiet, StatsClientBase): ...
+        class Wrapper(textwrap.TextWrapper):
+            def _handle_long_word(self): ...
+            def __mangled(self): ...
+        class Signup(forms.Form):
+            def _post_clean(self): ...
+            def _spare(self): ...
+        class Order(models.Model):
+            def _do_update(self): ...
+            def _spare(self): ...
+        class Worker(threading.Thread):
+            def _spare(self): ...
+        class Plain:
+            def _send(self): ...
+        Noop(), Wrapper(), Signup(), Order(), Worker(), Plain()
+        """
+    ruby = "class Job < Library::Base\n  private def perform_hook; end\nend\nJob.new\n"
+    listed = ["Wrapper.__mangled", "Signup._spare", "Order._spare", "Worker._spare", "Plain._send"]
+    assert unused(project.write({"a.py": code, "job.rb": ruby}))[0] == listed
+
+
+def test_a_library_s_exception_has_hooks_and_the_language_s_own_has_few(project):
+    python = """
+        import click
+        class Refused(click.ClickException):
+            def format_message(self): ...
+        class Wrong(ValueError):
+            def spare(self): ...
+        Refused(), Wrong()
+        """
+    script = """
+        import { HttpException } from "@nestjs/common";
+        class Gone extends HttpException { initMessage() {} }
+        class Odd extends TypeError { idle() {} }
+        new Gone(), new Odd();
+        """
+    assert unused(project.write({"a.py": python, "b.ts": script}))[0] == ["Wrong.spare", "Odd.idle"]
+
+
+def test_a_cast_does_not_hand_a_class_to_a_library(project):
+    code = "from typing import cast\nclass Hook:\n    def spare(self): ...\nprint(cast(Hook, print))\n"
+    assert unused(project.write({"a.py": code}))[0] == ["Hook.spare"]

@@ -78,7 +78,7 @@ _DUCK_TYPED = frozenset({"python", "ruby", "typescript", "php"})
 _MOST_SUBTYPES = 6
 _AFTER_A_VALUE = re.compile(rb"\s*(?:[,)\]}]|::class|$)")
 _BEFORE_A_TYPE = re.compile(
-    rb"\b(?:import|isinstance|issubclass|instanceof|except)\b|(?:\w:|->|\|)\s*(?:[\w.]+\[)*(?:\w+\.)*$"
+    rb"\b(?:import|isinstance|issubclass|instanceof|except)\b|(?:\w:|->|\||\bcast\()\s*(?:[\w.]+\[)*(?:\w+\.)*$"
 )
 _SAYS_OVERRIDE = re.compile(r"\boverride\b", re.IGNORECASE)
 _TRAIT_IMPLEMENTATION = re.compile(r"\s*(?:unsafe )?impl\b(?:<.*?>(?= ))?\s*(?:([\w:]+).* for )?")

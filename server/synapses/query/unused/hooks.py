@@ -76,22 +76,25 @@ class Hooks:
         if self._replaces_a_field(member, owner):
             return True
         if is_private(member):
-            return False
+            # In Ruby a base can call what its subclass keeps private.
+            return family == "ruby" and self._may_override_a_library(member, owner)
         if family == "go":
             # A library calls such a method through its own interface, which no type names.
             return is_public(member) or self._only_marks_its_type(member)
         if family != "python" and (member.kind == "property" or _ACCESSOR.match(member.name)):
             return family != "typescript" or self._is_open_type(owner)
-        if family == "python" and member.name.startswith("_") and not member.name.endswith("_"):
-            # A library's private method is overridden seldom, and hardly ever replaced outright.
-            return f"super().{member.name}(" in "".join(self._graph.lines(member.file)[member.line : member.end_line])
-        if any(self._library.bases_of(each).may_call(member.name) for each in self._with_subtypes(owner)):
+        if self._may_override_a_library(member, owner):
             return True
+        if family == "python" and member.name.startswith("_") and not member.name.endswith("_"):
+            return f"super().{member.name}(" in "".join(self._graph.lines(member.file)[member.line : member.end_line])
         if (family == "python" and member.name in _DUCK_TYPED) or unseen_callers.overrides_a_library(
             self._graph, member
         ):
             return True
         return self._is_open_type(owner)
+
+    def _may_override_a_library(self, member: Node, owner: Node) -> bool:
+        return any(self._library.bases_of(each).may_call(member.name) for each in self._with_subtypes(owner))
 
     def _only_marks_its_type(self, method: Node) -> bool:
         """Nothing calls `func (*Call) isExpr() {}`, but without it a `Call` would not be an `Expr`."""

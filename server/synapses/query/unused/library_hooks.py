@@ -7,16 +7,26 @@ from pathlib import Path
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
+from synapses.languages.catalog import language_named
 from synapses.model.graph import EdgeKind, Node
 from synapses.query.library_bases import library_bases
 from synapses.query.members import with_bases
 
 # These are known by their names alone, in any language.
 _WITH_FEW_HOOKS = re.compile(r"(?:\w+\.)*(?:\w*(?:Exception|Error|Warning)|NamedTuple|TypedDict|\w*Enum|models\.Model)")
+_EXCEPTION = re.compile(r".*(?:Exception|Error|Warning)")
+_JAVASCRIPT_ERROR = re.compile(r"(?:Aggregate|Eval|Range|Reference|Syntax|Type|URI)?Error")
 _FEW_HOOKS = re.compile(
-    r"(save|delete|clean|full_clean|validate|refresh_from|from_db|check|natural_key|get_absolute_url|get_\w+_display"
-    r"|get(Message|Cause|LocalizedMessage)|message|_missing_|_generate_next_value_)(_\w+)?"
+    r"(get(Message|Cause|LocalizedMessage)|(full_|detailed_)?message|with_traceback|add_note"
+    r"|_missing_|_generate_next_value_|_asdict|_replace|_make)(_\w+)?"
 )
+_HOOKS_OF_A_MODEL = re.compile(
+    r"(a?save|a?delete|clean|full_clean|validate|a?refresh_from|from_db|check|natural_key|pk|serializable_value"
+    r"|get_(absolute_url|\w+_display|constraints|deferred_fields)|(date|unique)_error_message|prepare_database_save"
+    r"|_(check|do|perform|prepare|save|validate)|_(get|is|set)_(pk|unique|next|FIELD|expr|field))(_\w+)?"
+)
+# Laravel calls these on any exception that has them.
+_HOOKS_OF_A_PHP_EXCEPTION = re.compile(r"render|report|context")
 _ANY_METHOD = re.compile(".*")
 
 
@@ -54,19 +64,28 @@ class LibraryHooks:
         return LibraryBases(names, [self._hooks(type_node, name) for name in names])
 
     def _hooks(self, type_node: Node, base: str) -> re.Pattern[str]:
-        if _WITH_FEW_HOOKS.fullmatch(base):
-            return _FEW_HOOKS
         if type_node.language != "python":
-            return _ANY_METHOD
+            return _hooks_outside_python(language_named(type_node.language).family, base)
         first, dot, rest = base.partition(".")
         imports = (self._imported_by(self._graph.path_of(each)) for each in with_bases(self._graph, [type_node]))
         dotted = next((each[first] for each in imports if first in each), first) + dot + rest
+        if dotted.endswith("models.Model"):
+            return _HOOKS_OF_A_MODEL
+        # A library's own exception has hooks as any of its classes does, such as `show` in Click.
+        if _WITH_FEW_HOOKS.fullmatch(dotted) and not ("." in dotted and _EXCEPTION.fullmatch(dotted)):
+            return _FEW_HOOKS
         return next((row.hooks for row in _rows() if row.bases.fullmatch(dotted)), _ANY_METHOD)
 
     def _imports(self, path: str) -> dict[str, str]:
         """The dotted name of all that a file imports from libraries, by its last part."""
         ends = self._graph.loose_ends(self._graph.file_node(path).id)
         return {end.name.rpartition(".")[2]: end.name for end in ends if end.kind == EdgeKind.IMPORTS}
+
+
+def _hooks_outside_python(family: str, base: str) -> re.Pattern[str]:
+    if not _WITH_FEW_HOOKS.fullmatch(base) or (family == "typescript" and not _JAVASCRIPT_ERROR.fullmatch(base)):
+        return _ANY_METHOD
+    return _HOOKS_OF_A_PHP_EXCEPTION if family == "php" else _FEW_HOOKS
 
 
 @cache
