@@ -97,6 +97,9 @@ async def test_an_annotation_follows_its_symbol_and_goes_stale(editor):
     [note] = await editor.until(lambda: editor.problems("db/orders.py"))
     assert (str(note.range), note.severity) == ("7:4-7:8", types.DiagnosticSeverity.Information)
     assert "**Note** Not thread-safe." in await editor.hover("services/checkout.py", 4, 12)
+    # There the editor shows the diagnostic in the same hover.
+    on_definition = await editor.hover("db/orders.py", 7, 5)
+    assert "**Callers**" in on_definition and "Not thread-safe" not in on_definition
 
     editor.open("db/orders.py")
     editor.type("db/orders.py", "    order.items.clear()\n", (9, 0))

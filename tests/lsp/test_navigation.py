@@ -36,7 +36,7 @@ async def test_a_card_fits_on_a_screen_and_keeps_text_as_text(project, start_edi
         await editor.request("annotate", target="hub", note=f"{MARKUP} {number}" * 20, agent_id="[x](y)")
     await editor.request("coordinate", action="claim", scope="hub", message=MARKUP)
 
-    card = await editor.hover("odd (name) [x].py", 0, 5)
+    card = await editor.hover("odd (name) [x].py", 3 + MARKUP.count("\n"), 5)
     assert " +296" in card
     assert "**Working here**" in card
     assert len(card.splitlines()) < 15

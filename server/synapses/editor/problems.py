@@ -21,6 +21,7 @@ class Problem(NamedTuple):
     code: str
     message: str
     violation: Violation | None = None
+    note_id: int = 0
 
 
 def problems_by_file(
@@ -75,4 +76,5 @@ def _annotations(workspace: Workspace, graph: Graph) -> Iterator[Problem]:
         for place in places:
             if place.node and place.node.kind != "package" and not place.node.file.startswith("@"):
                 stale = "; stale: the code has changed since" if place.stale else ""
-                yield Problem(spot_of(place.node), "info", "note", f"{record.text} ({record.author}{stale})")
+                message = f"{record.text} ({record.author}{stale})"
+                yield Problem(spot_of(place.node), "info", "note", message, note_id=record.id)

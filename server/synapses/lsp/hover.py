@@ -36,6 +36,9 @@ def register(server: Server) -> None:
             if not mention:
                 return None
             card = card_for(folder.workspace, graph, mention.node, in_turn=standing == Standing.IN_TURN)
+            # An editor shows the diagnostics of the place beside the card.
+            underlined = {problem.note_id for problem in folder.problems.get(path, ()) if problem.spot == mention.spot}
+            card = card._replace(records=[each for each in card.records if each.record.id not in underlined])
             has_news = card.groups or card.records or card.claims
             if not has_news and mention.node.kind not in CALLABLE_KINDS | TYPE_KINDS:
                 return None

@@ -24,7 +24,9 @@ step("an annotation is underlined, and stays text", async (page) => {
   await editor.startCommand("synapses.annotate");
   await answer("Annotate ModelAdmin.get_form", MARKUP);
   await page.locator(".squiggly-info").first().waitFor({ state: "attached" });
-  const card = await hover(`Note ${MARKUP}`);
+  const card = await hover(MARKUP);
+  await editor.see(".monaco-hover", "method ModelAdmin.get_form");
+  assert.equal((await card.innerText()).split(MARKUP).length, 2, "the note is shown once");
   assert.equal(
     await card
       .locator("img, b, a[data-href^=command]:not([data-href^='command:synapses.showGroup']), a[data-href^=http]")
