@@ -71,7 +71,7 @@ def test_statements_keep_their_lines_and_noise_goes(empty):
     answer = empty.ask("get_context", target="Pay", mode="flow")
     assert code_of(answer) == [
         "6 func Pay(order int) error {",
-        "7  total, err := price(order)",
+        "7  total, err := price(order) ?",
         "16  if err != nil {",
         "17   refund(order)",
         "18   return err",
@@ -102,10 +102,74 @@ def test_the_way_to_an_end_has_each_function_on_it(shop):
     assert "No path was found" in shop.ask("get_context", target="apologise", to="log", mode="flow")
 
 
-def test_what_has_no_function_is_said(shop):
-    assert "`TAX_RATE`:1 has no function" in shop.ask("get_context", target=["TAX_RATE", "with_tax"], mode="flow")
-    with pytest.raises(UserError, match="shows functions"):
-        shop.ask("get_context", target="settings.yaml", mode="flow")
+def test_what_has_no_code_is_said(shop):
+    answer = shop.ask("get_context", target=["settings.yaml", "with_tax"], mode="flow")
+    assert "`settings.yaml` has no code" in answer and "hunter2" not in answer
+    with pytest.raises(UserError, match="shows code"):
+        shop.ask("get_context", target="database.password", mode="flow")
+
+
+def test_a_class_or_a_file_has_its_own_statements_without_imports(empty):
+    views = """
+        from django.views import (
+            View,
+        )
+        import forms
+        class Base(View):
+            def get(self): ...
+        class Add(Base):
+            form_class = forms.Sleep
+            def post(self):
+                return 1
+            success_url = "/done"
+        """
+    script = "import {\n  a,\n} from 'a';\nconst wait =\n  60 * 60;\nfunction poll() {\n  a(wait);\n}\npoll();\n"
+    empty.write({"views.py": views, "poll.js": script})
+    answer = empty.ask("get_context", target="Add", mode="flow")
+    assert code_of(answer) == ["7 class Add(Base):", "8  form_class = forms.Sleep", '11  success_url = "/done"']
+    assert "## `Add.post`:9" in answer and "- They inherit from: `views.py` `Base`:5" in answer
+    assert code_of(empty.ask("get_context", target="views.py", mode="flow"))[0] == "5 class Base(View):"
+    answer = empty.ask("get_context", target="poll.js", mode="flow")
+    assert code_of(answer) == ["4 const wait =", "5  60 * 60;", "9 poll();"] and "Constants" not in answer
+    assert "- Constants: `wait = 60 * 60;`:4" in empty.ask("get_context", target="poll.js::poll", mode="flow")
+
+
+def test_a_way_through_an_interface_names_its_other_implementations(empty):
+    code = """
+        class Sender:
+            def send(self): ...
+        class Queued(Sender):
+            def send(self):
+                super().send()
+                keep = 1
+                keep += 1
+                return keep
+        class Mail(Sender):
+            def send(self):
+                keep = 1
+                keep += 1
+                keep += 2
+                return keep
+        def notify(sender: Sender):
+            sender.send()
+        """
+    answer = empty.write({"a.py": code}).ask("get_context", target="notify", to="Mail.send", mode="flow")
+    assert "A call of `Sender.send` may go to, or through, these too: `a.py` `Queued.send`:4" in answer
+    assert "Mail" not in empty.ask("get_context", target="Queued.send", mode="flow")
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("a.go", "package a; func f() {\n\trun(func(tx int) error {\n\t\tone()\n\t\ttwo()\n\t})\n}\n"),
+        ("A.java", "class A { void f() {\n  run(tx -> {\n    one();\n    two();\n  });\n} }\n"),
+        ("a.rs", "fn f() {\n  spawn(async move {\n    one();\n    two();\n  });\n}\n"),
+        ("a.php", "<?php function f() {\n  run(function (): int {\n    one();\n    two();\n  });\n}\n"),
+    ],
+)
+def test_the_statements_of_a_callback_keep_their_lines(empty, path, code):
+    rows = code_of(empty.write({path: code}).ask("get_context", target="f", mode="flow"))
+    assert [row.rstrip(";").split() for row in rows[2:]] == [["3", "one()"], ["4", "two()"]]
 
 
 @pytest.mark.parametrize("budget", [1, 20, 60, 90, 130, 200, 400])
@@ -140,7 +204,7 @@ def test_a_route_that_a_library_serves_names_the_classes_to_read(empty):
         """
     answer = empty.write({"api.py": views}).answer("get_context", target="POST /orders", mode="flow")
     assert "inherits. Its fields name `api.py` `OrderSerializer`:4." in answer.markdown
-    assert [each["name"] for each in answer.data["functions"]] == ["get_queryset"]
+    assert [each["name"] for each in answer.data["functions"]] == ["Orders", "get_queryset"]
 
 
 def test_a_branch_that_only_logs_and_a_constant_of_several_lines_are_shown(empty):
@@ -199,5 +263,5 @@ TRAPS = {
 def test_no_code_is_taken_for_a_comment_and_no_string_for_code(empty):
     empty.write({path: code for path, (code, _) in TRAPS.items()})
     for path, (_, body) in TRAPS.items():
-        rows = code_of(empty.ask("get_context", target=path, mode="flow"))
+        rows = code_of(empty.ask("get_context", target=f"{path}::f", mode="flow"))
         assert [row.partition(" ")[2].strip() for row in rows[1:]] == body, path

@@ -6,18 +6,25 @@ language. Indentation stands for the brackets.
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import pairwise, zip_longest
+from itertools import zip_longest
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
 from synapses.model.graph import Node
 
+RETURNS_ITS_ERROR = "?"
 _MOST_LINES_JOINED = 40
 _ONLY_CLOSES = re.compile(r"[\])};,\s]*")
 _CLOSED_BY_END = ("ruby", "lua", "elixir", "julia")
-_OPENS_A_BLOCK = re.compile(r"(?:\)|=>|\||\belse|\btry)\s*\{$|\bdo(?: \|.*\|)?$")
+_OPENS_A_BLOCK = re.compile(
+    r"(?:\)|[=-]>|\||\b(?:else|try|async|move))\s*\{$"
+    r"|(?:\bfunc(?:tion)?\b|\| ->)[^{]*\{$"  # a function literal with a result type
+    r"|\bdo(?: \|.*\|)?$|\{[\w, ]*->$"
+)
+_ALIGNED_KEY = re.compile(r"^(\w+:?) {2,}")
+_IMPORTS = re.compile(r"(?:import|use|using|package|require|#\s*include)\b(?!\s*[=.])|(?:\} )?from\s")
 _CHAINS = re.compile(r"\??\.(?!\.)")
 _ENDS_IN_A_NUMBER = re.compile(r"(?<![\w.])\d+\.$")
 _INNERMOST_BRACKETS = re.compile(r"\([^()]*\)")
@@ -40,25 +47,37 @@ class Statement(NamedTuple):
     """The text with its literals blanked, so that nothing in them is taken for code."""
 
 
-def condensed(graph: Graph, function: Node) -> list[Statement]:
-    """Leaves out comments, logging, closing brackets, and Go's blocks that only return an error."""
-    statements = _lines_of_cell(graph, function) if function.language == "notebook" else _statements(graph, function)
-    kept = list(_without_logging(list(statements)))
-    if function.language == "go":
-        kept = list(_without_error_returns(kept))
+def condensed(graph: Graph, node: Node, apart_from: Sequence[Node] = ()) -> list[Statement]:
+    """Leaves out comments, logging, closing brackets, a file's imports, and the definitions `apart_from`."""
+    if node.language == "notebook":
+        statements = list(_lines_of_cell(graph, node))
+    else:
+        statements = [each for lines in _stretches(node, apart_from) for each in _statements(graph, node.file, lines)]
+    kept = list(_without_logging(statements if node.parent else list(_without_imports(statements))))
+    if node.language == "go":
+        kept = _with_error_returns_marked(kept)
     depths = {width: depth for depth, width in enumerate(sorted({each.depth for each in kept}))}
     return [each._replace(depth=depths[each.depth]) for each in kept]
 
 
-def _statements(graph: Graph, function: Node) -> Iterator[Statement]:
+def _stretches(node: Node, apart_from: Sequence[Node]) -> Iterator[range]:
+    first = node.start_line
+    for other in sorted(apart_from, key=lambda other: other.start_line):
+        yield from filter(None, [range(first, other.start_line)])
+        first = max(first, other.end_line + 1)
+    yield from filter(None, [range(first, node.end_line + 1)])
+
+
+def _statements(graph: Graph, path: str, lines: range) -> Iterator[Statement]:
     """Their depth is the width of their indentation."""
     # The parser is slow to import, and most commands never need it.
     from synapses.extract.masked_lines import masked_lines
 
-    language, text = graph.files[function.file].language, graph.lines(function.file)
+    language, text = graph.files[path].language, graph.lines(path)
     statement, unclosed, joined = None, 0, 0
-    for line in masked_lines(function.file, language, text, function.start_line, function.end_line):
-        own = Statement(line.number, line.indentation, line.text, line.mask)
+    for line in masked_lines(path, language, text, lines[0], lines[-1]):
+        written = line.text if line.starts_in_a_literal else _ALIGNED_KEY.sub(r"\1 ", line.text)
+        own = Statement(line.number, line.indentation, written, line.mask)
         is_inside = line.starts_in_a_literal or (unclosed > 0 and joined < _MOST_LINES_JOINED)
         if statement and line.is_parsed and (is_inside or _goes_on(statement.mask, line.mask)):
             statement, joined = _joined(statement, own), joined + (not line.starts_in_a_literal)
@@ -127,14 +146,32 @@ def _without_logging(statements: list[Statement]) -> Iterator[Statement]:
             yield (above := statement._replace(text=f"{logs[0]}…)"))
 
 
-def _without_error_returns(statements: list[Statement]) -> Iterator[Statement]:
-    """A return that does more than wrap the error, such as a retry or a rollback, stays."""
-    dropped: set[int] = set()
-    for position, (test, body) in enumerate(pairwise(statements)):
-        after = statements[position + 2 : position + 3]
-        is_alone = not after or (after[0].depth < body.depth and not after[0].mask.startswith("}"))
-        error = _IF_GO_ERROR.fullmatch(test.mask)
-        passes_it_on = error and body.mask.startswith("return") and error[1] in body.mask
-        if is_alone and passes_it_on and not _CALL_THAT_MAKES_NO_ERROR.search(body.mask):
-            dropped.update((position, position + 1))
-    return (each for position, each in enumerate(statements) if position not in dropped)
+def _without_imports(statements: list[Statement]) -> Iterator[Statement]:
+    is_in_an_import = False
+    for statement in statements:
+        is_in_an_import = is_in_an_import if statement.depth else bool(_IMPORTS.match(statement.text))
+        if not is_in_an_import:
+            yield statement
+
+
+def _with_error_returns_marked(statements: list[Statement]) -> list[Statement]:
+    """A block that only returns the error becomes a mark on the statement before it. A retry or a rollback stays."""
+    kept: list[Statement] = []
+    position = 0
+    while position < len(statements):
+        test = statements[position]
+        if kept and kept[-1].depth == test.depth and _only_returns_the_error(*statements[position : position + 3]):
+            kept[-1] = kept[-1]._replace(text=f"{kept[-1].text} {RETURNS_ITS_ERROR}")
+            position += 2
+        else:
+            kept.append(test)
+            position += 1
+    return kept
+
+
+def _only_returns_the_error(test: Statement, body: Statement | None = None, after: Statement | None = None) -> bool:
+    if not body or not (error := _IF_GO_ERROR.fullmatch(test.mask)):
+        return False
+    is_alone = not after or (after.depth < body.depth and not after.mask.startswith("}"))
+    passes_it_on = body.mask.startswith("return") and error[1] in body.mask
+    return is_alone and passes_it_on and not _CALL_THAT_MAKES_NO_ERROR.search(body.mask)

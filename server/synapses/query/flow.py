@@ -1,10 +1,13 @@
 """The functions to read in order to follow what some code does."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from synapses.graph.graph import Graph
-from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS, WIRED_KINDS, EdgeKind, Node
-from synapses.query.dependants import overriders_of
+from synapses.languages.catalog import language_named
+from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS, OUTLINE_KINDS, WIRED_KINDS, EdgeKind, Node
+from synapses.query.condensed_code import Statement, condensed
+from synapses.query.dependants import overridden_by, overriders_of
 from synapses.query.endpoints import code_that_serves
 from synapses.query.links import use_counts
 from synapses.query.members import outermost_function, with_members
@@ -14,18 +17,41 @@ _MOST_IMPLEMENTATIONS = 2
 _MOST_USES_OF_A_HELPER = 3
 _LONGEST_HELPER = 30
 _LONGEST_CONSTANT = 8
+_NUMBER = re.compile(r"(?<![\w.\"'-])[1-9]")
 
 
 def functions_in(graph: Graph, target: Node) -> list[Node]:
     """The target itself, or the handlers of a route, or the functions of a class or a file."""
     holders = code_that_serves(graph, target) if target.kind in WIRED_KINDS else [target]
     members = (member for holder in holders for member in with_members(graph, holder))
-    functions = [node for node in members if node.kind in CALLABLE_KINDS or node.kind == "property"]
+    functions = [node for node in members if is_function(node)]
     outermost = [node for node in functions if node == target or outermost_function(graph, node) == node]
     if target.kind in WIRED_KINDS:
         # Of a class that serves a route, some methods serve other routes.
         outermost = [node for node in outermost if node in holders or not _is_a_handler(graph, node)]
     return [target] * (target.kind in WIRED_KINDS and target in holders) + outermost
+
+
+def code_in(graph: Graph, target: Node) -> list[Node]:
+    """Its functions, after the class, file or value itself where that has statements outside them."""
+    holders = code_that_serves(graph, target) if target.kind in WIRED_KINDS else [target]
+    with_statements = [node for node in holders if _is_code(node) and statements_of(graph, node)]
+    return list(dict.fromkeys(with_statements + functions_in(graph, target)))
+
+
+def statements_of(graph: Graph, node: Node) -> list[Statement]:
+    """Of a class or a file, those outside its functions."""
+    return condensed(graph, node, () if is_function(node) else _functions_within(graph, node))
+
+
+def is_function(node: Node) -> bool:
+    return node.kind in CALLABLE_KINDS or node.kind == "property"
+
+
+def other_implementations(graph: Graph, base: Node, taken: Node) -> list[Node]:
+    """A call of `base` may end in one of these instead, or pass through one that wraps `taken`."""
+    others = graph.nodes(overriders_of(graph, base)).values()
+    return [node for node in others if node != taken and is_product_code(node)]
 
 
 def classes_named_by_fields(graph: Graph, owner: Node) -> list[Node]:
@@ -40,8 +66,10 @@ def callees_of(graph: Graph, function: Node) -> list[Node]:
     inside = with_members(graph, function)
     edges = [edge for node in inside for edge in graph.outgoing(node.id) if edge.kind == EdgeKind.CALLS]
     called = graph.nodes(edge.target for edge in sorted(edges, key=lambda edge: (edge.line, edge.column))).values()
-    found = (each for node in called for each in _implementations(graph, node) if each.kind in CALLABLE_KINDS)
-    return [node for node in dict.fromkeys(found) if node not in inside]
+    # A method that calls what it overrides means just that one.
+    bases = overridden_by(graph, function)
+    found = (each for node in called for each in ([node] if node.id in bases else _implementations(graph, node)))
+    return [node for node in dict.fromkeys(found) if node.kind in CALLABLE_KINDS and node not in inside]
 
 
 def helpers_among(graph: Graph, callees: Sequence[Node], caller: Node) -> list[Node]:
@@ -59,10 +87,30 @@ def constants_read_by(graph: Graph, function: Node) -> list[Node]:
         node
         for node in read
         if node.kind in DATA_KINDS
-        and (node.kind == "constant" or node.name.isupper())
+        and (node.kind == "constant" or node.name.isupper() or _is_a_setting_of_its_file(graph, node, function))
         and node.end_line - node.line < _LONGEST_CONSTANT
-        and "=" in node.signature
+        and "=" in graph.lines(node.file)[node.line - 1]
     ]
+
+
+def _is_code(node: Node) -> bool:
+    if node.kind in WIRED_KINDS | OUTLINE_KINDS | {"package"} or node.language == "notebook" or is_function(node):
+        return False
+    language = language_named(node.language)
+    return language.tier < 2 and not language.holds_secrets
+
+
+def _functions_within(graph: Graph, holder: Node) -> list[Node]:
+    """Not the methods that name a type as their receiver, which stand outside it."""
+    lines = range(holder.start_line, holder.end_line + 1)
+    return [node for node in functions_in(graph, holder) if node.file == holder.file and node.line in lines]
+
+
+def _is_a_setting_of_its_file(graph: Graph, value: Node, function: Node) -> bool:
+    """Such as `const timeout = 30_000`, which no capitals mark as a constant."""
+    if value.file != function.file or graph.node(value.parent).parent:
+        return False
+    return any(map(_NUMBER.search, graph.lines(value.file)[value.line - 1 : value.end_line]))
 
 
 def _is_a_handler(graph: Graph, function: Node) -> bool:

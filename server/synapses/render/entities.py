@@ -53,12 +53,16 @@ def summary_text(summary: str) -> str:
     return escape(shorten(text, _SUMMARY_LENGTH) + mark)
 
 
-def constants_lines(graph: Graph, functions: Sequence[Node]) -> list[str]:
+def constants_lines(graph: Graph, shown: Sequence[Node], limit: int = _CONSTANTS_SHOWN) -> list[str]:
     """The values that the code names, which a reader would otherwise ask for next."""
-    constants = list(dict.fromkeys(node for function in functions for node in constants_read_by(graph, function)))
-    files = {function.file for function in functions}
-    written = [f"{code(node.file)} " * (files != {node.file}) + _with_value(graph, node) for node in constants]
-    return [f"- Constants: {listed(written, _CONSTANTS_SHOWN)}"] * bool(written)
+    read = dict.fromkeys(node for function in shown for node in constants_read_by(graph, function))
+    ids, files = {node.id for node in shown}, {node.file for node in shown}
+    constants = [node for node in read if ids.isdisjoint((node.id, node.parent))]
+    written = []
+    for above, node in zip([None, *constants], constants, strict=False):
+        is_placed = above.file == node.file if above else files == {node.file}
+        written.append(f"{code(node.file)} " * (not is_placed) + _with_value(graph, node))
+    return [f"- Constants: {listed(written, limit)}"] * bool(written)
 
 
 def _with_value(graph: Graph, constant: Node) -> str:
