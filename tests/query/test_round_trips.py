@@ -176,3 +176,47 @@ def test_an_inherited_member_wins_over_a_generated_copy(empty):
     empty.write({"models.py": models, "client.gen.ts": "// @generated\nexport type NewUser = { email: string }\n"})
     answer = empty.answer("get_context", target="NewUser.email")
     assert "`models.py` `Base.email`" in answer.markdown and "client.gen.ts" in answer.markdown
+
+
+@pytest.mark.parametrize(
+    "text", ["shop/cart.py Cart.total", "`shop/cart.py` `Cart.total`:13-16", "cart.py Cart.total:14"]
+)
+def test_a_definition_can_be_named_as_answers_print_it(shop, text):
+    assert shop.answer("get_impact", target=text).data["target"]["target"] == "shop/cart.py::Cart.total"
+
+
+def test_locals_of_the_same_name_neither_make_a_target_ambiguous_nor_crowd_its_answer(empty):
+    page = "export function Page() {\n  const [rows, setRows] = useState();\n  setRows([]);\n}\n"
+    form = "export function Form() {\n  const setRows = () => 1;\n  return setRows();\n}\n"
+    empty.write({"rows.js": "export function setRows() {}\n", "page.js": page, "form.js": form})
+    answer = empty.ask("get_impact", target="setRows")
+    assert answer.startswith("# Impact of `rows.js`") and "`Form.setRows`" in answer
+    assert "As a plain word (2): `page.js` 2, 3" in answer
+
+
+def test_guesses_about_a_members_callers_are_not_given_as_the_classs(shop):
+    assert "## Possible callers of its members (matched by name only)" in shop.ask("get_impact", target="EmptyCart")
+
+
+@pytest.mark.parametrize(
+    ("path", "files"),
+    [
+        ("**/*.{ts,tsx}", {"web/a.ts", "web/b.tsx", "web/old/c.ts"}),
+        ("web, api", {"web/a.ts", "web/b.tsx", "web/old/c.ts", "api/d.py"}),
+        ("{web,api},!old,!*.{tsx,jsx}", {"web/a.ts", "api/d.py"}),
+        ("a,b", {"a,b/e.py"}),
+    ],
+)
+def test_a_search_takes_several_paths(empty, path, files):
+    empty.write(dict.fromkeys(["web/a.ts", "web/b.tsx", "web/old/c.ts", "api/d.py", "a,b/e.py"], "needle()\n"))
+    assert {
+        each["file"] for each in empty.answer("search", query="needle", mode="exact", path=path).data["matches"]
+    } == files
+    with pytest.raises(UserError, match="matches the path 'wbe'"):
+        empty.ask("search", query="needle", mode="exact", path="api,wbe")
+
+
+def test_a_placeholder_or_a_routes_handler_is_not_hidden_as_a_secret(empty):
+    lines = ['post "/hook/:secret" => "hooks#run"', 'run = {"api_key": "#{user.key}"}', 'run = {"api_key": "hunter2"}']
+    answer = empty.write({"a.rb": "\n".join(lines)}).ask("search", query="run", mode="exact")
+    assert lines[0] in answer and lines[1] in answer and "hunter2" not in answer

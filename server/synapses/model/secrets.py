@@ -12,6 +12,7 @@ _LITERAL = r"""(?P<quote>["'`]+)(?P<text>(?:\\.|(?!(?P=quote)).)+)"""
 _NAMED_LITERAL = re.compile(
     rf"""\b(?P<name>\w+)["']?\s*(?::[\w &'.|\[\]]*=|:=|=>?|:)\s*\(?[a-zA-Z@]{{0,2}}{_LITERAL}"""
 )
+_ONLY_A_PLACEHOLDER = re.compile(r"(?:\{\{|[$#]\{|<%=)\s*[@$]?[A-Za-z_][\w.]*\s*(?:\}\}?|%>)")
 _PASSWORD_IN_URL = re.compile(r"(?<=://)([^\s/:@]*:)[^\s/@]+(?=@)")
 _MAY_HOLD_ONE = re.compile(rf"{_SECRET_WORD}|://", re.IGNORECASE)
 
@@ -32,4 +33,7 @@ def without_secrets(code: str, defined_name: str = "") -> str:
 
 
 def _hidden(match: re.Match[str]) -> str:
-    return f"{match[0][: match.start('text') - match.start()]}…" if is_named_like_a_secret(match["name"]) else match[0]
+    is_part_of_a_route = match.string.endswith("/:", 0, match.start())
+    if not is_named_like_a_secret(match["name"]) or is_part_of_a_route or _ONLY_A_PLACEHOLDER.fullmatch(match["text"]):
+        return match[0]
+    return f"{match[0][: match.start('text') - match.start()]}…"

@@ -40,6 +40,8 @@ _IN_A_TAG = re.compile(r"(?:\{\{|\{%|<%|<\?|[$#@]\{)[^}>]*$")
 _QUOTES = ('"', "'", "`")
 _OPENS_AN_IMPORT = re.compile(r"\s*(?:from|import|use|using|package)\s")
 _NAMES_A_MODULE = re.compile(r"[./\\'\"]|::| import\b")
+_DECLARES_A_VARIABLE = re.compile(r"\b(?:const|let|var|val) +(?:\[[\w, ]*)?$")
+_LOADS_A_MODULE = re.compile(r".*\b(?:require|import)\(")
 _GLOBAL_KINDS = CALLABLE_KINDS | TYPE_KINDS | {"variable", "constant"}
 _MEMBER_KINDS = ("method", "field", "property")
 _MOST_STRINGS_THAT_NAME_CODE = 8
@@ -225,6 +227,7 @@ def _not_of_libraries(graph: Graph, name: str, files: dict[str, FileMatches], me
         from_libraries = imported.get(file_id, ())
         is_code = meant and file_sort == LineSort.CODE and path in graph.files
         is_foreign = meant and is_code and _family(graph.files[path].language) != _family(meant.language)
+        has_a_variable_of_the_name = is_code and any(_declares_a_variable(text, match) for match in matches)
         for match in matches:
             if (file_id, match.line) in external_lines:
                 continue
@@ -232,18 +235,20 @@ def _not_of_libraries(graph: Graph, name: str, files: dict[str, FileMatches], me
             if sort >= LineSort.COMMENT:
                 yield Mention(path, match, sort, False, text)
                 continue
-            lead = text[max(match.offset - _LEAD, 0) : match.offset].rpartition("\n")[2]
+            lead = _lead(text, match)
             is_member = bool(_AS_MEMBER.search(lead[-3:] if lead.strip(" \t.") else lead))
             if sort == LineSort.CODE and from_libraries:
                 receiver = _RECEIVER.search(lead) if is_member else None
                 if (receiver[1] if receiver else "" if is_member else name) in from_libraries:
                     continue
             after = text[match.offset + len(name) : match.offset + len(name) + 8]
-            if _NAMES_A_MODULE.match(after) and _OPENS_AN_IMPORT.match(lead):
+            is_that_variable = has_a_variable_of_the_name and sort == LineSort.CODE and not is_member
+            if is_that_variable or (_NAMES_A_MODULE.match(after) and _OPENS_AN_IMPORT.match(lead)):
                 reads_as_code = False
             elif sort == LineSort.CODE and not is_member and not after.startswith(("(", ":", "=")):
                 # A member cannot be meant by a bare word that the resolver could not place: that is a local.
-                reads_as_code = is_no_word and not (meant and meant.kind in _MEMBER_KINDS)
+                is_a_local = meant and meant.kind in _MEMBER_KINDS and path not in graph.derived(_partly_parsed_files)
+                reads_as_code = is_no_word and not is_a_local
             elif is_no_word or (sort == LineSort.TEMPLATE and _IN_A_TAG.search(lead)):
                 reads_as_code = True
             else:
@@ -253,6 +258,18 @@ def _not_of_libraries(graph: Graph, name: str, files: dict[str, FileMatches], me
                 )
                 reads_as_code = is_quoted or is_a_value or (not is_foreign and (is_member or after.startswith("(")))
             yield Mention(path, match, sort, reads_as_code, text)
+
+
+def _lead(text: str, match: Match) -> str:
+    return text[max(match.offset - _LEAD, 0) : match.offset].rpartition("\n")[2]
+
+
+def _declares_a_variable(text: str, match: Match) -> bool:
+    return bool(_DECLARES_A_VARIABLE.search(_lead(text, match))) and not _LOADS_A_MODULE.match(text, match.offset)
+
+
+def _partly_parsed_files(graph: Graph) -> set[str]:
+    return set(graph.reader.syntax_errors())
 
 
 def _is_surely_outside(graph: Graph, call: LooseEnd, root: str) -> bool:

@@ -44,6 +44,8 @@ _NAMESPACE = re.compile(r"\s*(?:namespace|package)\s+([\w.\\]+)")
 _PARAMETERS = re.compile(r"(?<=[\w>])\([^()]*\)$")
 _PHP_GLOBAL_PREFIX = re.compile(r"^\\(?=[A-Z][\w\\:]*(?:\(|$))")
 _AFTER_PATH = re.compile(r"::.*|(?::|#L)\d{1,9}(?:[:-]L?\d+)?$")
+# As an answer prints a definition.
+_FILE_AND_NAME = re.compile(r"([^:]+\.\w+) +([^\s/]+?)(?:-\d+)?")
 _OWNER_AND_MEMBER = re.compile(r"(.*\w)(?:\.|::|#)([\w$]+[?!=]?)")
 _DOUBLES = re.compile(r"(?:^|/)(?:dist|mocks?|__mocks__|fakes?)/|(?:^|/)mock_\w+\.\w+$|[._]mock\.\w+$")
 _NUMBERED_ID = re.compile(r"(.+)#([1-9]\d{0,5})")
@@ -164,6 +166,8 @@ def _read(graph: Graph, text: str) -> tuple[str, list[Node]]:
         # A setting's name is often that of several constants and keys, and it is what they have in common.
         is_code = any(node.kind not in DATA_KINDS | OUTLINE_KINDS for node in candidates)
         candidates = candidates if is_code else wired_named(graph, text) or candidates
+    if not candidates and (printed := _FILE_AND_NAME.fullmatch(text)) and _files(graph, printed[1]):
+        return _read(graph, f"{printed[1]}::{printed[2]}")
     if not candidates and _PARAMETERS.search(text):
         return _read(graph, _PARAMETERS.sub("", text))
     if not candidates:
@@ -220,7 +224,7 @@ def _candidates(graph: Graph, text: str) -> list[Node]:
     if path in graph.files:
         return [graph.file_node(path)]
     folder = [package_node(path)] if path == ROOT or files_under(graph, path) else []
-    named = [] if "/" in text or (folder and "\\" in text) else _likeliest(definitions_named(graph, text))
+    named = [] if "/" in text or (folder and "\\" in text) else _likeliest(graph, definitions_named(graph, text))
     if folder:
         return folder + [node for node in named if node.kind not in OUTLINE_KINDS]
     if named and named[0].kind not in OUTLINE_KINDS:
@@ -257,7 +261,7 @@ def _defined_in(graph: Graph, path: str, name: str) -> list[Node]:
     if match := _WITH_LINE.fullmatch(name):
         line = int(match[2])
         return [node for node in _defined_in(graph, path, match[1]) if node.start_line <= line <= node.end_line]
-    return _likeliest([node for node in nodes if _parts(node.qualified_name)[-len(parts) :] == parts])
+    return _likeliest(graph, [node for node in nodes if _parts(node.qualified_name)[-len(parts) :] == parts])
 
 
 def _at_line(graph: Graph, place: str, line: int) -> list[Node]:
@@ -270,11 +274,14 @@ def _at_line(graph: Graph, place: str, line: int) -> list[Node]:
     return [graph.node_at(path, line) for path in long_enough]
 
 
-def _likeliest(nodes: list[Node]) -> list[Node]:
-    """Code wins over a heading or key, a top-level definition over a field, and a class over its constructor."""
+def _likeliest(graph: Graph, nodes: list[Node]) -> list[Node]:
+    """Code wins over a heading or key, a top-level definition over a field or local, a class over its constructor."""
     nodes = [node for node in nodes if node.kind not in OUTLINE_KINDS] or nodes
-    if any(node.qualified_name == node.name and node.kind not in DATA_KINDS for node in nodes):
+    top_level = [node for node in nodes if node.qualified_name == node.name and node.kind not in DATA_KINDS]
+    if top_level:
         nodes = [node for node in nodes if node.qualified_name == node.name or node.kind not in DATA_KINDS]
+    if any(map(is_product_code, top_level)):
+        nodes = [node for node in nodes if graph.node(node.parent or node.id).kind not in CALLABLE_KINDS]
     types = {node.id for node in nodes if node.kind in TYPE_KINDS}
     return [node for node in nodes if not node.flags & CONSTRUCTOR or node.parent not in types]
 

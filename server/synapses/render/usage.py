@@ -7,7 +7,7 @@ from functools import partial
 from synapses.function_values.calls import ValueCall
 from synapses.graph.graph import Graph
 from synapses.model.edge_kinds import EdgeFamily
-from synapses.model.graph import IMPLIED, Edge, EdgeKind, Node, file_id_of
+from synapses.model.graph import IMPLIED, TYPE_KINDS, Edge, EdgeKind, Node, file_id_of
 from synapses.query.usage import Usage
 from synapses.render.mentions import account_data, verdict_on_no_user
 from synapses.render.places import PlaceList, by_file_on_one_line, places_of_edges
@@ -53,11 +53,13 @@ def use_lists(
     # Product code often calls through the interface, while tests call the implementation.
     if not only_in_tests(uses.dispatched) and only_in_tests(uses.of_target):
         proven.reverse()
+    is_of_a_type = bool(usage.account and usage.inside and usage.inside[0].kind in TYPE_KINDS)
+    whose = " of its members" * (is_of_a_type and all(edge.target != usage.inside[0].id for edge in uses.possible))
     return [
         *proven,
         section_of_values(uses.through_values),
         section("Possible callers (implied by the syntax)", list(filter(_is_implied_call, uses.possible))),
-        section(f"Possible {_noun(uses.possible)} (matched by name only)", uses.possible),
+        section(f"Possible {_noun(uses.possible)}{whose} (matched by name only)", uses.possible),
         section("Users of its members", uses.of_members),
     ]
 

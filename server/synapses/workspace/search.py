@@ -37,7 +37,7 @@ class SearchArguments:
     query: str = argument()
     limit: int = argument(default=10)
     mode: Literal["hybrid", "exact", "fulltext", "semantic"] = argument("exact: literal text, like grep", "hybrid")
-    path: str = argument("Folder or glob", "")
+    path: str = argument("Folders or globs: src,!*.test.*", "")
     kind: str = argument("function, class…", "")
     language: str = argument(default="")
 
