@@ -96,6 +96,46 @@ def test_go(project, tmp_path):
     assert ran(project, tmp_path, "Total") == ["sub", "total"]
 
 
+GINKGO = {
+    "go.mod": "module shop\ngo 1.21\n",
+    "cart/cart.go": "package cart\nfunc Total() int { return 1 }\n",
+    "cart/cart_suite_test.go": """
+        package cart
+        import ("testing"; . "github.com/onsi/ginkgo/v2")
+        func TestCart(t *testing.T) { RunSpecs(t, "Cart") }
+        func TestOther(t *testing.T) {}
+        """,
+    "cart/cart_test.go": """\
+        package cart
+        import . "github.com/onsi/ginkgo/v2"
+        var _ = Describe("Cart", func() {
+            It("sums", func() { Total() })
+            It("is empty", func() {})
+            When("filled", func() {
+                BeforeEach(func() { Total() })
+                It("has items", func() {})
+            })
+            DescribeTable("counts", func(n int) { Total() },
+                Entry("one", 1),
+            )
+            Context("in steps", Ordered, func() {
+                It("opens", func() {})
+                It("closes", func() { Total() })
+            })
+        })
+        """,
+}
+
+
+def test_ginkgo(project, listed):
+    project.write(GINKGO)
+    assert listed("Total") == ["Cart.sums", "Cart.in steps.closes", "Cart.filled.has items", "Cart.counts.one"]
+    focus = r"'-ginkgo.focus-file=/cart_test\.go:4,8,11,13'"
+    assert project.run("tests", "Total").stdout == f"go test ./cart -run '^(TestCart)$' {focus}\n"
+    project.write({path: text.replace("/v2", "") for path, text in GINKGO.items()})
+    assert project.run("tests", "Total").stdout == "go test ./cart -run '^(TestCart)$'\n"
+
+
 JAVA = {
     "src/main/java/shop/Cart.java": "package shop;\npublic class Cart { public static void total() {} }\n",
     "src/test/java/shop/CartTest.java": """

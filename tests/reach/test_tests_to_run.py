@@ -252,3 +252,58 @@ def test_product_code_with_a_name_like_a_test(project):
     project.write(dict.fromkeys(paths, "class A {}\n"))
     with project.workspace.reading() as graph:
         assert [graph.file_node(path).is_test for path in paths] == [False, False, False, True]
+
+
+OF_UNKNOWN_FRAMEWORKS = {
+    "cart_test.go": {
+        "cart.go": "package shop\nfunc total() {}\n",
+        "cart_test.go": 'package shop\nimport "x.io/spec"\nvar sums = spec.Case("sums", func() { total() })\n',
+    },
+    "tests/cart_spec.py": {
+        "cart.py": "def total(): ...\n",
+        "tests/cart_spec.py": "from cart import total\ndef describe_cart():\n    def it_sums(): total()\n",
+    },
+    "tests/test_cart.py": {
+        "cart.py": "def total(): ...\n",
+        "tests/test_cart.py": "import cart\ndef test_other(): ...\ndef should_sum(): cart.total()\n",
+    },
+    "__tests__/cart.js": {
+        "cart.js": "export function total() {}\n",
+        "__tests__/cart.js": 'import { total } from "../cart.js";\nexport const cases = { sums() { total(); } };\n',
+    },
+    "src/test/kotlin/CartSpec.kt": {
+        "src/main/kotlin/Cart.kt": "fun total() {}\n",
+        "src/test/kotlin/CartSpec.kt": 'class CartSpec : StringSpec({\n    "sums" { total() }\n})\n',
+    },
+    "src/test/java/CartIT.java": {
+        "src/main/java/Cart.java": "class Cart { static void total() {} }\n",
+        "src/test/java/CartIT.java": "class CartIT {\n@Property void sums() { Cart.total(); }\n}\n",
+    },
+    "Shop.Tests/CartSpecs.cs": {
+        "Cart.cs": "class Cart { public static void total() {} }\n",
+        "Shop.Tests/CartSpecs.cs": "class When_summing { Because of = () => Cart.total(); }\n",
+    },
+    "test/cart_test.rb": {
+        "cart.rb": "class Cart\n  def self.total; end\nend\n",
+        "test/cart_test.rb": 'class CartTest < Minitest::Test\n  should "sum" do\n    Cart.total\n  end\nend\n',
+    },
+    "tests/CartCest.php": {
+        "cart.php": "<?php\nfunction total() {}\n",
+        "tests/CartCest.php": "<?php\nclass CartCest {\nfunction sums() { total(); }\n}\n",
+    },
+    "tests/cart.rs": {
+        "Cargo.toml": '[package]\nname = "shop"\n',
+        "src/lib.rs": "pub fn total() {}\n",
+        "tests/cart.rs": "#[quickcheck]\nfn sums() { shop::total() }\n",
+    },
+    "test/cart_test.dart": {
+        "lib/cart.dart": "void total() {}\n",
+        "test/cart_test.dart": "import '../lib/cart.dart';\nvoid main() { test('sums', () { total(); }); }\n",
+    },
+}
+
+
+@pytest.mark.parametrize("path", OF_UNKNOWN_FRAMEWORKS)
+def test_a_file_of_tests_is_listed_whole_where_no_known_test_makes_the_call(project, impact, path):
+    project.write(OF_UNKNOWN_FRAMEWORKS[path])
+    assert [test["file"] for test in impact("total").data["tests"]] == [path]

@@ -1,4 +1,4 @@
-"""Makes nodes of the tests that are calls with a title: `it("adds", …)`, RSpec's examples, and Go's `t.Run`.
+"""Makes nodes of the tests that are calls with a title: `it("adds", …)`, RSpec's and Ginkgo's, and Go's `t.Run`.
 
 A lowering sees only a call and a closure there. Afterwards, the sites inside each such call move to its node.
 """
@@ -34,12 +34,16 @@ _SYNTAXES = {
     "ruby": _Syntax("call", ("block", "do_block"), re.compile(r"(?:RSpec\.)?[fx]?(?:describe|context|feature)")),
     "go": _Syntax("call_expression", ("func_literal",), re.compile(r"(?!)")),
 }
+_GO_WITH_GINKGO = _SYNTAXES["go"]._replace(
+    groups=re.compile(r"(?:ginkgo\.|g\.)?[FPX]?(?:Describe(?:Table(?:Subtree)?)?|Context|When)")
+)
 
 
 def add_titled_tests(builder: FactBuilder, root: Node) -> None:
     family = builder.file.language.family
     if family not in _SYNTAXES:
         return
+    syntax = _GO_WITH_GINKGO if family == "go" and b"/onsi/ginkgo" in builder.source else _SYNTAXES[family]
     around: list[tuple[int, Draft]] = []
     # From each of these places on, sites belong to that test or group.
     starts, holders = [0], list[Draft | None]([None])
@@ -53,7 +57,7 @@ def add_titled_tests(builder: FactBuilder, root: Node) -> None:
             starts.append(around.pop()[0])
             holders.append(around[-1][1] if around else None)
 
-    for call, kind, callee, title in _titled_calls(builder, root, _SYNTAXES[family], TEST_CALLS[family]):
+    for call, kind, callee, title in _titled_calls(builder, root, syntax, TEST_CALLS[family]):
         close_before(start := _position(call.start_point))
         enclosing = (one for one in definitions if one.span[2] <= call.start_point[0] + 1 <= one.span[3])
         outer = max(enclosing, key=lambda one: one.span[2], default=builder.root)
@@ -79,15 +83,21 @@ def _titled_calls(
     for node in (call for name in names for call in _nodes_starting_at(root, name.start()) if call.type == syntax.call):
         listed, block = node.child_by_field_name("arguments"), node.child_by_field_name("block")
         arguments = [one for one in listed.named_children if one.type != "comment"] if listed else []
-        if not block and not any(one.type in syntax.closures for one in arguments[1:]):
-            continue
         head = builder.source[node.start_byte : min((listed or block or node).start_byte, node.start_byte + 80)]
         # A table of cases stands between the name and the title, as in `it.each([1, 2])("adds %i", …)`.
         callee = re.split(r"[(`<\s]", head.decode(errors="replace"))[0]
         kind = GROUP_KIND if syntax.groups.fullmatch(callee) else "function" if tests.fullmatch(callee) else ""
         title = arguments[0] if arguments else None
-        # A subtest with a computed name cannot be asked for by name, so it stays a part of its test.
-        if kind and (syntax is not _SYNTAXES["go"] or (title and title.type.endswith("string_literal"))):
+        is_written_out = bool(block) or any(one.type in syntax.closures for one in arguments[1:])
+        if builder.file.language.family != "go":
+            is_titled = is_written_out
+        elif callee.endswith(".Run"):
+            # A subtest with a computed name cannot be asked for by name, so it stays a part of its test.
+            is_titled = is_written_out and arguments[0].type.endswith("string_literal")
+        else:
+            # An entry of a table has only values.
+            is_titled = syntax is _GO_WITH_GINKGO and bool(title)
+        if kind and is_titled:
             yield node, kind, callee, title
 
 

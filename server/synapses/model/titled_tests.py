@@ -3,10 +3,11 @@
 import re
 
 GROUP_KIND = "block"
+GINKGO_SPEC = re.compile(r"(?:ginkgo\.|g\.)?[FPX]?(?:It|Specify|Entry)")
 TEST_CALLS = {
     "typescript": re.compile(r"(?:[fx]?it|x?test|specify)(?:\.(?!step|extend|use|before|after)\w+)*"),
     "ruby": re.compile(r"[fx]?it|its|specify|example|scenario|test|it_behaves_like|include_examples"),
-    "go": re.compile(r"(?:t+|s|suite)\.Run"),
+    "go": re.compile(rf"(?:t+|s|suite)\.Run|{GINKGO_SPEC.pattern}"),
 }
 _SIGNATURE = re.compile(r"""([\w.]+) ['"]""")
 

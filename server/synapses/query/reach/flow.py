@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from synapses.graph.graph import Graph
 from synapses.model.cancellation import stop_if_cancelled
-from synapses.model.graph import Node
-from synapses.query.reach.suite import is_test_case, runs_as_a_whole
+from synapses.model.graph import EdgeKind, Node
+from synapses.query.reach.suite import is_named_as_a_test, is_test_case, tests_in
 from synapses.query.reach.ways import Way, Ways
 
 _MOST_DOUBT = 6
@@ -66,8 +66,12 @@ def reach_of(graph: Graph, code: Sequence[Node], bounds: Bounds) -> Reach:
     starts += [_Arrival(way.doubt, 1, False, way.source) for way in importers]
     arrivals, stopped_early = _walk_back(ways, starts, bounds)
     nodes = graph.nodes(point for point in arrivals if point > 0).values()
-    tests = [node for node in nodes if node.is_test and (is_test_case(graph, node) or runs_as_a_whole(graph, node))]
+    tests = [node for node in nodes if is_test_case(graph, node)]
     leading_on = _leading_on(ways, arrivals)
+    for file, points in _run_by_no_known_test(graph, arrivals, leading_on, tests).items():
+        tests.append(file)
+        leading_on[file.id] += [(point, Way(file.id, 0)) for point in points]
+        arrivals[file.id] = arrivals[points[0]]
     batches = (tests[at : at + _TESTS_AT_ONCE] for at in range(0, len(tests), _TESTS_AT_ONCE))
     doubts = (each for batch in batches for each in zip(batch, _doubts(leading_on, starts, batch), strict=True))
     return Reach(
@@ -123,6 +127,30 @@ def _leading_on(ways: Ways, points: Iterable[int]) -> _WaysOut:
             if way.condition:
                 leading_on[way.condition].append((point, way))
     return leading_on
+
+
+def _run_by_no_known_test(
+    graph: Graph, arrivals: dict[int, _Arrival], leading_on: _WaysOut, tests: Sequence[Node]
+) -> dict[Node, list[int]]:
+    """The points in each file of tests that none of them leads to, nearest first. Some unknown framework runs those."""
+    reached = [test.id for test in tests]
+    left = arrivals.keys() - reached
+    for source in reached:
+        further = left & {point for point, _ in leading_on[source]}
+        left -= further
+        reached += further
+    found: dict[str, list[int]] = defaultdict(list)
+    for point in sorted(left, key=arrivals.__getitem__):
+        if (node := graph.node(abs(point))).is_test and is_named_as_a_test(node.file):
+            found[node.file].append(point)
+    by_file = {}
+    for path, points in found.items():
+        file = graph.file_node(path)
+        has_helpers = tests_in(graph, path) or any(edge.kind == EdgeKind.IMPORTS for edge in graph.incoming(file.id))
+        # A fake is mostly called in ways that are not seen, so only plain uses count where there may be some.
+        if kept := [point for point in points if not has_helpers or (point > 0 and arrivals[point].is_proven)]:
+            by_file[file] = kept
+    return by_file
 
 
 def _doubts(leading_on: _WaysOut, starts: Sequence[_Arrival], tests: Sequence[Node]) -> list[int]:

@@ -20,7 +20,8 @@ _SET_UP_NAME = re.compile(
 )
 _SET_UP_MARK = re.compile(r"autouse\s*=\s*True|\b(Before|After|(OneTime)?(SetUp|TearDown)|\w+(Initialize|Cleanup))")
 _NAMED_AS_A_TEST = re.compile(
-    r"(?:^test[_-].*|[._-](?:test|spec)|[a-z0-9](?:Tests?|Spec))\.(?!py$|go$)\w+$|\.(t|bats)$"
+    r"(?:(?:^|/)(?:test[_-][^/]*|tests|__tests__/[^/]+)|[._-](?:tests?|specs?|cy)"
+    r"|[a-z0-9](?:[TC]ests?|Specs?|Suite|IT))\.\w+$|\.(t|bats)$|(?:^|/)tests/[^/]+\.rs$"
 )
 _FIXTURE = re.compile(r"@[\w.]*\bfixture\b")
 _MOST_HELPERS = 2000
@@ -65,9 +66,9 @@ def is_set_up(graph: Graph, node: Node) -> bool:
     return bool(_SET_UP_NAME.fullmatch(node.name)) or any(map(_SET_UP_MARK.search, decorators_of(graph, node)))
 
 
-def runs_as_a_whole(graph: Graph, node: Node) -> bool:
-    """A file that is named as a test, in which no single test can be told apart."""
-    return not node.parent and bool(_NAMED_AS_A_TEST.search(node.name)) and not tests_in(graph, node.file)
+def is_named_as_a_test(path: str) -> bool:
+    """Whether some runner would load the file, even if no single test can be told apart in it."""
+    return path.endswith("_test.go") if path.endswith(".go") else bool(_NAMED_AS_A_TEST.search(path))
 
 
 def suite_size(graph: Graph) -> int:
@@ -88,7 +89,7 @@ def may_have_tests(graph: Graph) -> bool:
     # One by one, since the first is mostly enough. Unsaved text may have added some, or taken some away.
     saved = (node for node_id in ids for node in graph.nodes([node_id]).values())
     nodes = chain(saved, graph.nodes(row[0] for row in graph.overlay.nodes).values())
-    return any(node.is_test and (is_test_case(graph, node) or runs_as_a_whole(graph, node)) for node in nodes)
+    return any(node.is_test and (is_test_case(graph, node) or is_named_as_a_test(node.file)) for node in nodes)
 
 
 def tests_in(graph: Graph, path: str) -> list[Node]:
