@@ -75,6 +75,7 @@ class Graph:
         self._outgoing: dict[int, list[Edge]] = {}
         self._incoming: dict[int, list[Edge]] = {}
         self._lines: dict[str, list[str]] = {}
+        self._whole_lines: dict[str, list[str]] = {}
         self._derived: dict[Any, Any] = {}
 
     def through(self, reader: GraphReader, read: Callable[[str], str], file_texts: FileTexts) -> "Graph":
@@ -128,13 +129,16 @@ class Graph:
         """The file's text. Of a configuration file only the keys are given, because its values may be secrets."""
         stop_if_cancelled()
         if path not in self._lines:
-            file = self.files[path]
-            if language_named(file.language).holds_secrets:
-                self._lines[path] = self._keys_only(path)
-            else:
-                overlaid = self.overlay.files.get(file.id)
-                self._lines[path] = (overlaid.text if overlaid else self._read(path)).split("\n")
+            holds_secrets = language_named(self.files[path].language).holds_secrets
+            self._lines[path] = self._keys_only(path) if holds_secrets else self.lines_with_values(path)
         return self._lines[path]
+
+    def lines_with_values(self, path: str) -> list[str]:
+        """The whole text, even of a configuration file. It is for comparing, and must not reach an answer."""
+        if path not in self._whole_lines:
+            overlaid = self.overlay.files.get(self.files[path].id)
+            self._whole_lines[path] = (overlaid.text if overlaid else self._read(path)).split("\n")
+        return self._whole_lines[path]
 
     def texts_holding(
         self, fragment: str, candidates: Iterable[str], *, others: bool = True, whole_word: bool = False

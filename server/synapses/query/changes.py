@@ -9,6 +9,7 @@ from synapses.breaks.check import EditCheck
 from synapses.breaks.difference import Difference
 from synapses.graph.graph import Graph
 from synapses.model.graph import CALLABLE_KINDS, Node
+from synapses.query.changed_settings import changed_settings
 from synapses.query.left_behind import Comparison, LeftBehind, not_adapted, still_naming
 from synapses.query.members import own_lines
 
@@ -24,7 +25,7 @@ class Change(NamedTuple):
 
 
 def changes_between(old: Graph, new: Graph, paths: Iterable[str], *, find_left_behind: bool = True) -> list[Change]:
-    """The changes in those files, the likeliest to break something first. Only `find_left_behind` reads edges."""
+    """The changes in those files, the likeliest to break something first. Only `find_left_behind` reads old edges."""
     paths = list(paths)
     before, after = _by_key(old, paths), _by_key(new, paths)
     changes = []
@@ -53,6 +54,11 @@ def changes_between(old: Graph, new: Graph, paths: Iterable[str], *, find_left_b
         else:
             texts = [_own_text(old, node) for node in was]
             changes += [Change("modified", was[-1], node, []) for node in now if _own_text(new, node) not in texts]
+    settings = changed_settings(old, new, paths, old_is_linked=find_left_behind)
+    # A setting stands for the key at its place.
+    places = {(setting.file, setting.line) for setting in settings}
+    changes = [change for change in changes if not _is_modified_key_at(change, places)]
+    changes += (Change("modified", setting, setting, []) for setting in settings)
     added_ids, taken = {node.id for node in added}, set(successors.values())
     changes += [Change("added", None, node, []) for node in added if node not in taken and node.parent not in added_ids]
     order = get_args(ChangeKind)
@@ -65,6 +71,10 @@ def affected_by(changes: list[Change]) -> list[Node]:
     broken = [change for change in changes if change.kind != "signature"]
     nodes += [site.node for change in broken for site in change.left_behind if site.node.kind in CALLABLE_KINDS]
     return list(dict.fromkeys(nodes))
+
+
+def _is_modified_key_at(change: Change, places: set[tuple[str, int]]) -> bool:
+    return change.kind == "modified" and bool(change.after and (change.after.file, change.after.line) in places)
 
 
 def _by_key(graph: Graph, paths: list[str]) -> dict[str, list[Node]]:
@@ -93,7 +103,7 @@ def _successors(gone: list[Node], added: list[Node]) -> dict[int, Node]:
 
 
 def _own_text(graph: Graph, node: Node) -> list[str]:
-    lines = graph.lines(node.file)
+    lines = graph.lines_with_values(node.file)
     return [line for number in own_lines(graph, node) if (line := lines[number - 1].rstrip())]
 
 
