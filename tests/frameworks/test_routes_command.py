@@ -37,3 +37,29 @@ def test_no_routes_says_what_was_looked_for(project):
 def test_a_source_file_that_was_skipped_may_hold_routes(project):
     done = project.write({"urls.py": b"\0"}).run("routes")
     assert "There may be more" in done.stderr and "urls.py: binary" in done.stderr
+
+
+def test_routes_that_loops_multiply_are_all_listed_or_have_holes(project):
+    def paths(outer, inner):
+        code = f"""
+            const express = require("express"), app = express(), pages = express.Router();
+            pages.get("/about", () => {{}});
+            for (const language of {[f"l{n}" for n in range(outer)]})
+              for (const shop of {[f"s{n}" for n in range(inner)]}) app.use(`/${{language}}/${{shop}}`, pages);
+            """
+        return {route["path"] for route in json.loads(project.write({"a.js": code}).run("routes", "--json").stdout)}
+
+    assert paths(20, 3) == {f"/l{language}/s{shop}/about" for language in range(20) for shop in range(3)}
+    assert paths(20, 20) == {"/{}/{}/about"}
+
+
+def test_a_route_with_too_many_mounts_says_that_it_has_more_prefixes(project):
+    code = f"""
+        const express = require("express"), app = express(), shops = express.Router(), pages = express.Router();
+        const names = {[f"n{n}" for n in range(30)]};
+        pages.get("/about", () => {{}});
+        for (const name of names) shops.use(`/${{name}}`, pages);
+        for (const name of names) app.use(`/${{name}}`, shops);
+        """
+    routes = json.loads(project.write({"a.js": code}).run("routes", "--json").stdout)
+    assert (len(routes), routes[-1]["path"]) == (501, "/{prefix}/about")

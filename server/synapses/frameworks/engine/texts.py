@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice, product
+from itertools import product
+from math import prod
 
 from synapses.frameworks.engine.values import Text, hole
 
-_MAX_COMBINATIONS = 16
+_MAX_COMBINATIONS = 200
 _MAX_LENGTH = 2_000
 _PLACEHOLDER = re.compile(r"\{(\w*)(?:[:!][^{}]*)?\}|%(?:\((\w+)\))?[-+#\d.]*[sdivqfr]")
 _ABSOLUTE = re.compile(r"\w+://")
@@ -51,5 +52,10 @@ def best_known(texts: Sequence[Text]) -> Sequence[Text]:
 
 
 def _combinations(parts: Sequence[Sequence[Text]]) -> Iterable[tuple[Text, ...]]:
-    """Where only one part varies, as the variable of a loop does, none is left out."""
-    return islice(product(*parts), max([_MAX_COMBINATIONS, *map(len, parts)]))
+    """Where only one part varies, as the variable of a loop does, none is left out.
+
+    Where there are too many, the varying parts are holes. A sample would pass for all of them.
+    """
+    if prod(map(len, parts)) > max([_MAX_COMBINATIONS, *map(len, parts)]):
+        parts = [part if len(part) == 1 else [Text(hole(""))] for part in parts]
+    return product(*parts)

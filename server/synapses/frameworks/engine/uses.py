@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 Action = Callable[["Use"], Iterable[End]]
 _POSITIONS = re.compile(r"(-?\d+)(?::(-?\d*))?")
-_MAX_SUBTYPES = 60
+_MAX_SUBTYPES = 1_000
 
 
 class Use:

@@ -14,7 +14,7 @@ from synapses.model.graph import IMPLIED, file_id_of, pack_place, unpack_place
 from synapses.model.paths import shared_folders
 from synapses.model.wiring import GUARDS_LABEL
 
-_MAX_PATHS_PER_ROUTE = 32
+_MAX_PATHS_PER_ROUTE = 500
 _MAX_MOUNTS = 24
 _UNKNOWN_PREFIX = "/{prefix:?}/"
 _ONLY_A_HOLE = re.compile(r"/*\{\w*:\?\}/*")
@@ -58,8 +58,12 @@ class RouteTable:
         rows = self._rows
         # A guard is not written where the route is, so a hover or a rule must not find it there.
         unnamed_place = pack_place(*unpack_place(route.place)[:2], 0, IMPLIED)
-        ways = self._ways(route, route.router, route, _Way(route.path, route.guards, route.name), ())
-        for path, guards, name in dict.fromkeys(islice(ways, _MAX_PATHS_PER_ROUTE)):
+        own = _Way(route.path, route.guards, route.name)
+        ways = list(islice(self._ways(route, route.router, route, own, ()), _MAX_PATHS_PER_ROUTE + 1))
+        if len(ways) > _MAX_PATHS_PER_ROUTE:
+            # It stands for all the others.
+            ways[-1] = own._replace(path=_UNKNOWN_PREFIX + own.path)
+        for path, guards, name in dict.fromkeys(ways):
             path, guards = joined(path), tuple(dict.fromkeys(guards))
             summary = GUARDS_LABEL + ", ".join(dict.fromkeys(written for written, _ in guards)) if guards else ""
             for method in route.methods:
