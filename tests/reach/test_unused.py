@@ -258,3 +258,33 @@ def test_a_library_s_exception_has_hooks_and_the_language_s_own_has_few(project)
 def test_a_cast_does_not_hand_a_class_to_a_library(project):
     code = "from typing import cast\nclass Hook:\n    def spare(self): ...\nprint(cast(Hook, print))\n"
     assert unused(project.write({"a.py": code}))[0] == ["Hook.spare"]
+
+
+def test_code_that_looks_like_a_comment_is_a_use(project):
+    python = '''
+        class Item:
+            def weight(self): ...
+            def parts(self): ...
+            def label(self): ...
+            def spare(self):
+                """Nothing calls item.spare()."""
+        def total(item):
+            # Nor does item.spare() here.
+            return (
+                2
+                * item.weight()
+                // item.parts()
+            ), f"""
+            # {item.label()}
+            """
+        print(total, Item())
+        '''
+    script = """
+        class Box { volume() {} idle() {} }
+        /**
+         * box.idle()
+         */
+        console.log(new Box(), (box) => 2
+          * box.volume());
+        """
+    assert unused(project.write({"a.py": python, "b.js": script}))[0] == ["Item.spare", "Box.idle"]

@@ -28,7 +28,7 @@ from synapses.model.graph import GENERATED, LINE_SHIFT, TEST
 from synapses.model.limits import MAX_NESTING, MINIFIED_LINE_LENGTH
 from synapses.model.text import is_binary
 
-__all__ = ["Facts", "Unextractable", "extract", "parse", "quoted_places"]
+__all__ = ["Facts", "Unextractable", "extract", "is_in_a_comment", "parse", "quoted_places"]
 
 _TEST_PATH = re.compile(
     r"(^|/)(tests|__tests__|spec|specs|e2e|cypress|testdata|[\w.]+\.Tests?)/|(^|/)src/test/|^(@[^/]+/)?test/"
@@ -48,6 +48,7 @@ _GENERATED_HEADER = re.compile(
 _STRING_TYPE = re.compile(r"(?<!concatenated_)string|heredoc|nowdoc|text_block")
 _TEXT_TYPE = re.compile(rf"{_STRING_TYPE.pattern}|comment")
 _CODE_IN_A_STRING = re.compile(r"^(interpolation|template_substitution)$")
+_HOLD_STATEMENTS = ("expression_statement", "block", "module")
 _MINIFIED_BYTES = 5_000
 _SERVED = (".js", ".mjs", ".cjs", ".css", ".html")
 
@@ -119,6 +120,16 @@ def quoted_places(path: str, language: Language, text: str, places: Iterable[tup
     """Those of the lines and columns that are inside a string. Only for a text that a worker has already parsed."""
     root = _parse(path, language, text)
     return {place for place in places if _is_inside(root, *place, _STRING_TYPE)}
+
+
+def is_in_a_comment(root: Node, line: int, column: int) -> bool:
+    """Or in a string that is a statement by itself, as a docstring is."""
+    node = root.descendant_for_point_range((line - 1, column), (line - 1, column + 1))
+    while node and node.parent and not _CODE_IN_A_STRING.search(node.type):
+        if "comment" in node.type or (node.type == "string" and node.parent.type in _HOLD_STATEMENTS):
+            return True
+        node = node.parent
+    return False
 
 
 def _parse(path: str, language: Language, text: str) -> Node:

@@ -56,18 +56,19 @@ def sort_of_file(graph: Graph, path: str) -> LineSort:
     return _sort_of_name(basename(path), file.language if file else "")
 
 
-def sort_of_match(file_sort: LineSort, text: str, offset: int) -> LineSort:
+def sort_of_match(file_sort: LineSort, text: str, offset: int, *, is_python: bool = False) -> LineSort:
     if file_sort > LineSort.TEMPLATE:
         return file_sort
     start = max(text.rfind("\n", 0, offset) + 1, offset - _LONGEST_LEAD)
     lead = text[start:offset]
-    if _COMMENT_LINE.match(lead):
+    if not is_python and _opens_a_comment_line(text, lead, offset):
         return LineSort.COMMENT
     if file_sort == LineSort.TEMPLATE:
         return file_sort
     if _is_in_docstring(text, offset):
         return LineSort.COMMENT
-    for found in _STRING_OR_COMMENT.finditer(lead):
+    # There `//` divides.
+    for found in _STRING_OR_COMMENT.finditer(lead.replace("//", "%%") if is_python else lead):
         if found[3]:
             return LineSort.COMMENT
         if not found[1] and not found[2]:
@@ -105,6 +106,14 @@ def _sort_of_name(name: str, indexed_as: str) -> LineSort:
     if _PROSE_NAME.search(name) and (not is_settings or "." not in name):
         return LineSort.DOCUMENT
     return LineSort.CONFIGURATION if is_settings else LineSort.TEMPLATE
+
+
+def _opens_a_comment_line(text: str, lead: str, offset: int) -> bool:
+    """A star continues a block comment if one is open, and otherwise a product."""
+    opening = _COMMENT_LINE.match(lead)
+    if opening and opening[1].startswith("*"):
+        return text.rfind("/*", 0, offset) > text.rfind("*/", 0, offset)
+    return bool(opening)
 
 
 def _is_in_docstring(text: str, offset: int) -> bool:

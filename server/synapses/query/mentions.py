@@ -231,7 +231,7 @@ def _not_of_libraries(graph: Graph, name: str, files: dict[str, FileMatches], me
         for match in matches:
             if (file_id, match.line) in external_lines:
                 continue
-            sort = sort_of_match(file_sort, text, match.offset)
+            sort = sort_of_match(file_sort, text, match.offset, is_python=path.endswith((".py", ".pyi")))
             if sort >= LineSort.COMMENT:
                 yield Mention(path, match, sort, False, text)
                 continue

@@ -17,7 +17,7 @@ from synapses.query.path_filter import paths_matching
 from synapses.query.unused.hooks import Hooks
 from synapses.query.unused.public_exports import is_public, public_exports
 from synapses.query.unused.uses import ProjectUses, project_uses, word_of
-from synapses.query.unused.written_names import written_names
+from synapses.query.unused.written_names import add_code_like_comments, written_names
 
 _JUDGED_KINDS = CALLABLE_KINDS | TYPE_KINDS | {"property"}
 _LINKED_BY_NAME = ("c", "cpp", "ruby")
@@ -49,6 +49,9 @@ def find_unused(graph: Graph, entry_points: Sequence[str] = ()) -> Unused:
     walk.reach(each for each in public | named if not uses.nodes[each].is_test)
     written = written_names(graph, uses, texts, {word_of(node.name) for node in walk.waiting()}, walk.reached)
     hooks = Hooks(graph, uses, written, public | named)
+    walk.follow_names(written.by_holder)
+    walk.follow_hooks(hooks)
+    add_code_like_comments(graph, written, texts, {word_of(node.name) for node in walk.waiting()})
     walk.follow_names(written.by_holder)
     walk.follow_hooks(hooks)
     not_in_product = {node.id for node in walk.waiting()}

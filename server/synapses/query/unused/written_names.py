@@ -8,7 +8,9 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from synapses.extract.extractor import is_in_a_comment, parse
 from synapses.graph.graph import Graph
+from synapses.model.cancellation import stop_if_cancelled
 from synapses.model.graph import OUTLINE_KINDS, Node, file_id_of
 from synapses.query.line_sorts import LineSort, sort_of_file, sort_of_match
 from synapses.query.unused.uses import ProjectUses, word_of
@@ -41,6 +43,8 @@ class WrittenNames(NamedTuple):
     in_settings: set[str]
     """Those in configuration, or in code that holds settings."""
     patterns: list[NamePattern]
+    like_comments: dict[str, list[tuple[str, int]]]
+    """By word, the path and number of each line that has it in what looks like a comment."""
 
 
 def holds_settings(path: str) -> bool:
@@ -52,7 +56,10 @@ def written_names(
     graph: Graph, uses: ProjectUses, texts: Mapping[str, str], words: Collection[str], in_use: Collection[int]
 ) -> WrittenNames:
     """Once code that is `in_use` writes a word, it no longer matters what else does."""
-    wanted, found = {word.encode() for word in words}, WrittenNames(defaultdict(set), set(), set(), [])
+    wanted, found = (
+        {word.encode() for word in words},
+        WrittenNames(defaultdict(set), set(), set(), [], defaultdict(list)),
+    )
     all_words = frozenset(wanted)
     in_file: dict[int, list[Node]] = defaultdict(list)
     for node in uses.nodes.values():
@@ -70,7 +77,7 @@ def written_names(
             explained.update((node.line, node.name) for node in nodes)
             if holds_settings(path):
                 found.in_settings.update(word.decode() for word in all_words.intersection(plain.split()))
-            _add_from_code(found, text, plain, wanted, nodes, explained, in_use)
+            _add_from_code(found, path, text, plain, wanted, nodes, explained, in_use)
             found.patterns.extend(_patterns(path, text))
         else:
             present = {word.decode() for word in wanted.intersection(plain.split())}
@@ -81,8 +88,26 @@ def written_names(
     return found
 
 
+def add_code_like_comments(graph: Graph, found: WrittenNames, texts: Mapping[str, str], words: Collection[str]) -> None:
+    """`* item.weight` may continue a product. Only a parse can tell, so it is asked just of what would be listed."""
+    by_path = defaultdict(list)
+    for word in words:
+        for path, number in found.like_comments.get(word, ()):
+            by_path[path].append((word, number))
+    for path, places in by_path.items():
+        stop_if_cancelled()
+        root, lines = parse(path, graph.files[path].language, texts[path]), texts[path].split("\n")
+        for word, number in places:
+            matches = re.finditer(rb"\b%b\b" % word.encode(), lines[number - 1].encode(errors="replace"))
+            holder = graph.node_at(path, number)
+            is_its_definition = (holder.line, word_of(holder.name)) == (number, word)
+            if not is_its_definition and not all(is_in_a_comment(root, number, match.start()) for match in matches):
+                found.by_holder[holder.id].add(word)
+
+
 def _add_from_code(
     found: WrittenNames,
+    path: str,
     text: str,
     plain: bytes,
     wanted: set[bytes],
@@ -94,10 +119,13 @@ def _add_from_code(
     explained |= {(line, word_of(name)) for line, name in explained if not name.isidentifier()}
     lines, offset, counted = text.split("\n"), 0, 0
     for number, line in enumerate(plain.split(b"\n"), 1):
-        if wanted.isdisjoint(on_line := line.split()) or _IS_A_COMMENT.match(lines[number - 1]):
+        if wanted.isdisjoint(on_line := line.split()):
             continue
         for encoded in wanted.intersection(on_line):
             word = encoded.decode()
+            if _IS_A_COMMENT.match(lines[number - 1]):
+                found.like_comments[word].append((path, number))
+                continue
             # A second time on the line may be another use, as in `def save(self): self.store.save()`.
             if (number, word) in explained and on_line.count(encoded) == 1:
                 continue
@@ -112,6 +140,8 @@ def _add_from_code(
                 found.by_holder[holders[number]].add(word)
                 if holders[number] in in_use and not may_name_a_type:
                     wanted.discard(encoded)
+            else:
+                found.like_comments[word].append((path, number))
             if sort == LineSort.STRING:
                 found.in_text.add(word)
 
