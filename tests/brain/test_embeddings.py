@@ -61,3 +61,9 @@ def test_the_shortlist_holds_the_nearest_vector(tmp_path, dimensions):
     for number in chance.sample(range(len(vectors)), 20):
         query = quantised([value + chance.gauss(0, 1) for value in vectors[number]])
         assert tables.nearest_symbols(query, 1)[0][2] == str(number)
+
+
+def test_a_narrow_filter_looks_past_the_nearest(shop, stand_in):
+    near = "".join(f'def mail_{n}():\n    """Email the receipt."""\n' for n in range(450))
+    shop.write({"near.py": near}).workspace.brain.catch_up()
+    assert "add_tax" in shop.run("search", "email the receipt", "--mode", "semantic", "--path", "shop/tax.py").stdout

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from synapses.graph.graph import Graph
+from synapses.index.skipped import unread_sources
+from synapses.model.errors import UserError
 from synapses.model.graph import GENERATED, OUTLINE_KINDS, Node, file_node_id
 from synapses.query.line_sorts import LineSort, sort_of_file
 from synapses.query.path_filter import paths_matching
@@ -13,7 +15,7 @@ from synapses.query.search.hits import Hit, Results
 from synapses.query.search.scope import SearchScope, search_scope
 from synapses.query.text_lines import FileMatches, Match, lines_with_text, matches_in, word_pattern
 
-MAX_ALTERNATIVES = 12
+MAX_ALTERNATIVES = 100
 # Between two words only, so that `a || b` and `x | None` stay text.
 _BAR = re.compile(r"(?<=[^\s|\\])\\?\|(?=[^\s|])")
 
@@ -33,7 +35,9 @@ def search_exact(graph: Graph, query: str, path: str = "", kind: str = "", langu
     text, scope = query.strip().replace("\r\n", "\n"), search_scope(graph, "", kind, language)
     texts = [text]
     found = lines_with_text(graph, text)
-    if not found.files and 1 < len(alternatives := _BAR.split(text)) <= MAX_ALTERNATIVES and all(alternatives):
+    if not found.files and len(alternatives := _BAR.split(text)) > 1 and all(alternatives):
+        if len(alternatives) > MAX_ALTERNATIVES:
+            raise UserError(f"No file has that text, and at most {MAX_ALTERNATIVES} alternatives can be searched for.")
         texts = alternatives
         found = lines_with_text(graph, *texts)
     as_whole_words = re.compile("|".join(word_pattern(each).pattern for each in texts))
@@ -50,6 +54,10 @@ def search_exact(graph: Graph, query: str, path: str = "", kind: str = "", langu
     named = (node for each in texts for node in exact_names(graph, each, scope))
     definitions = [node for node in named if wanted is None or node.file in wanted]
     unsearched = {file: why for file, why in found.unsearched.items() if wanted is None or file in wanted}
+    if scope.files is not None or scope.kinds:
+        # A filter goes by the graph, which does not know what such a file holds.
+        unread = unread_sources(graph)
+        unsearched |= {file: unread[file] for file in found.files if file in unread and (not wanted or file in wanted)}
     return ExactMatches(definitions, whole, partial, unsearched)
 
 

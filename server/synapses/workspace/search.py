@@ -59,7 +59,10 @@ def search(workspace: "Workspace", caller: Caller, arguments: SearchArguments) -
             return _exact(workspace, caller, graph, attrs.evolve(arguments, query=query))
         scope = search_scope(graph, arguments.path, arguments.kind, arguments.language)
         wanted = max(limit, _NEAREST_IN_MEANING) * (10 if scope.kinds or scope.files is not None else 1)
-        by_meaning = list(filter(scope.admits, workspace.brain.nearest(graph, vector, wanted)))
+        nearest = workspace.brain.nearest(graph, vector, wanted)
+        while mode == "semantic" and len(nearest) == wanted and sum(map(scope.admits, nearest)) < limit:
+            nearest = workspace.brain.nearest(graph, vector, wanted := wanted * 10)
+        by_meaning = list(filter(scope.admits, nearest))
         if mode == "semantic":
             results = Results([Hit(node, "meaning") for node in by_meaning[:limit]], 0)
         elif report:
