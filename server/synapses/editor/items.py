@@ -52,10 +52,15 @@ def node_item(node: Node, spot: Spot | None = None) -> Item:
 
 
 def group(title: str, items: list[Item], is_counted: bool = True) -> Item:
-    rest = [Item("", f"and {len(items) - MAX_CHILDREN:,} more")] if len(items) > MAX_CHILDREN else []
     count = f"{len(items):,}" if is_counted else "nearest"
-    children = _told_apart(items[:MAX_CHILDREN]) + rest
+    children = _told_apart(with_count_of_rest(items))
     return Item(as_label(title), count, expanded=len(items) <= _OPEN_UP_TO, children=children)
+
+
+def with_count_of_rest(items: list[Item]) -> list[Item]:
+    """A last row counts what does not fit."""
+    rest = len(items) - MAX_CHILDREN
+    return [*items[:MAX_CHILDREN], Item("", f"and {rest:,} more")] if rest > 0 else items
 
 
 def _told_apart(items: list[Item]) -> list[Item]:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 
 from synapses.editor.card_markdown import NOT_IN_FORCE, label_of
-from synapses.editor.items import MAX_CHILDREN, Item, Role, as_label, group, joined
+from synapses.editor.items import MAX_CHILDREN, Item, Role, as_label, group, joined, with_count_of_rest
 from synapses.editor.symbols import Spot, spot_of
 from synapses.graph.graph import Graph
 from synapses.knowledge.store.model import Claim, Located, Place, PlanView, Record, TaskView
@@ -87,7 +87,9 @@ def _plan_item(plan: PlanView) -> Item:
     done = sum(task.record.status == "done" for task in plan.tasks)
     progress = f"{done} of {len(plan.tasks)} done"
     item = _editable(plan.record, "plan", progress, "checklist", ()) if plan.record.id else Item("No plan", progress)
-    return item._replace(expanded=done < len(plan.tasks), children=list(map(_task_item, plan.tasks[:MAX_CHILDREN])))
+    return item._replace(
+        expanded=done < len(plan.tasks), children=with_count_of_rest(list(map(_task_item, plan.tasks)))
+    )
 
 
 def _task_item(task: TaskView) -> Item:
