@@ -39,6 +39,9 @@ _COMMANDS = {
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8" and os.name == "posix":
+        # Git and the graph spell paths in UTF-8, whatever the locale, and Python can switch only as it starts.
+        os.execv(sys.executable, [sys.executable, "-Xutf8", *sys.orig_argv[1:]])
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

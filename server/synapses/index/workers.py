@@ -174,7 +174,15 @@ class _Worker:
             raise WorkerDied
         if self._process is None or self._process.poll() is not None:
             self._process = subprocess.Popen(
-                [sys.executable, "-I", "-S", "-c", _START, *filter(os.path.isabs, sys.path)],
+                [
+                    sys.executable,
+                    "-I",
+                    "-S",
+                    f"-Xutf8={sys.flags.utf8_mode}",
+                    "-c",
+                    _START,
+                    *filter(os.path.isabs, sys.path),
+                ],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
