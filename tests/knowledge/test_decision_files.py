@@ -33,6 +33,7 @@ def exported(shop, ask):
         ("# Queue\n\n**Status:** ❌ Declined\n", "rejected"),
         ("# Queue\n\n| Status | Draft |\n", "proposed"),
         ("# Queue\n\n## Status: Not accepted\n", "proposed"),
+        ("#\xa0Queue\n\n##\xa0Status\xa0: accepted\n", "accepted"),
         ("---\ntitle: Queue\nstatus: superseded by ADR-5\n---\nText", "superseded"),
         ("# Queue\n\nStatus codes are rejected.\n", ""),
     ],

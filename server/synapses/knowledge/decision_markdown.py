@@ -8,9 +8,9 @@ from contextlib import suppress
 from synapses.knowledge.store.model import Record
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
-_HEADING = re.compile(r"\s*(?:#(?: (?P<marked>.*))?|(?P<underlined>\S.*)\n=+[ \t]*)$", re.MULTILINE)
+_HEADING = re.compile(r"\s*(?:#(?:[^\S\n](?P<marked>.*))?|(?P<underlined>\S.*)\n=+[ \t]*)$", re.MULTILINE)
 _STATUS_IN_TEXT = re.compile(
-    r"^[-*#|_ \t]*status[*_ \t]*(?:[:|]|\n[-=]*)[\W_]*(?P<word>[^\W_]+)", re.IGNORECASE | re.MULTILINE
+    r"^[-*#|_ \t\xa0]*status[*_ \t\xa0]*(?:[:|]|\n[-=]*)[\W_]*(?P<word>[^\W_]+)", re.IGNORECASE | re.MULTILINE
 )
 _STATUS_WORDS = {
     "accepted": ("accepted", "approved", "adopted", "decided", "implemented", "active"),
