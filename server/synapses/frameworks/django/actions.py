@@ -7,11 +7,29 @@ from synapses.frameworks.django import views
 from synapses.frameworks.ends import End, Link, Mount
 from synapses.frameworks.engine.evaluator import Evaluator
 from synapses.frameworks.engine.handlers import Handler, guards_of, handler_of
-from synapses.frameworks.engine.route_actions import http_method, identity_of, paths_in, routers_in, routes, words_of
+from synapses.frameworks.engine.route_actions import (
+    http_method,
+    identity_of,
+    is_router,
+    paths_in,
+    routers_in,
+    routes,
+    words_of,
+)
 from synapses.frameworks.engine.source import place_of
 from synapses.frameworks.engine.syntax import Form
 from synapses.frameworks.engine.uses import Use
-from synapses.frameworks.engine.values import Definition, Entries, Expression, Items, Library, Operand, Text, Value
+from synapses.frameworks.engine.values import (
+    Definition,
+    Entries,
+    Expression,
+    Instance,
+    Items,
+    Library,
+    Operand,
+    Text,
+    Value,
+)
 from synapses.frameworks.route_paths import route_path_of_regex
 from synapses.model.edge_kinds import EdgeKind
 from synapses.model.graph import TYPE_KINDS, Node
@@ -91,7 +109,22 @@ def _included(use: Use, value: Value) -> tuple[list[str], str]:
         return _patterns(use, [value])
     includes = evaluator.calls.uses(value.maker)
     children, namespace = _patterns(use, [one for include in includes for one in include.values("patterns")])
+    written = [one for include in includes for one in include.operands("patterns") if isinstance(one, Expression)]
+    children = list(dict.fromkeys([*children, *(child for one in written for child in _in_own_router(use, one))]))
     return children, next((word for include in includes for word in include.words("namespace")), namespace)
+
+
+def _in_own_router(use: Use, written: Expression) -> Iterator[str]:
+    """The `urls` of a project's subclass of a router hold its viewsets, and the patterns that its methods make."""
+    is_urls = written.form is Form.MEMBER and written.last_name == "urls"
+    for router in use.evaluator.values(written.receiver()) if is_urls else ():
+        if isinstance(router, Instance) and is_router(use, router):
+            yield identity_of(router)
+            classes = (use.code.syntax_of(one) for one in use.code.lineage(router.of) if isinstance(one, Node))
+            for body in filter(None, classes):
+                names = [name for word in ("path", "re_path") for name in body.source.occurrences(word, body.node)]
+                named = (body.at(body.source.syntax.expression_named_by(name)) for name in names)
+                yield from (one.identity for one in named if one.form is Form.CALL)
 
 
 def _patterns(use: Use, values: Iterable[Value]) -> tuple[list[str], str]:
