@@ -109,6 +109,14 @@ def test_a_url_that_nothing_serves_gets_the_nearest_routes(shop):
         context(shop, "GET /api/orders/7/pay")
 
 
+def test_a_url_does_not_take_a_catch_all_route_while_another_fits_its_end(project):
+    routes = "app.get('*', function page() {})\nexpress.Router().get('/albums/:id', function album() {})\n"
+    project.write({"a.js": f"const express = require('express')\nconst app = express()\n{routes}"})
+    assert "function page" in context(project, "GET /about").markdown
+    with pytest.raises(UserError, match=r"GET /albums/\{id\}"):
+        context(project, "GET /api/albums/7")
+
+
 def test_an_impact_ends_at_jobs_and_routes(shop):
     answer = impact(shop, "gateway")
     assert "Routes that it can affect (1): `POST /api/orders/{id}/pay`" in answer.markdown

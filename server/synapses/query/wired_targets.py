@@ -53,9 +53,12 @@ def _routes_for(graph: Graph, method: str, path: str) -> list[Node]:
         tree: PathTree[Node] = PathTree()
         for node in routes:
             tree.add(node.signature.partition(" ")[2], node)
-        matches = [match for match in tree.whole(segments_of(with_holes(path))) if not match.is_guess]
+        segments = segments_of(with_holes(path))
+        matches = best([match for match in tree.whole(segments) if not match.is_guess])
         # A file's absolute path must not be taken for a URL that a catch-all route serves.
-        found = [match.route for match in best(matches) if method or match.has_literal]
+        found = [match.route for match in matches if method or match.has_literal]
+        if found and matches[0].is_catch_all and (rivals := tree.with_a_lost_prefix(segments)):
+            return [*(match.route for match in rivals), *found]
     return [node for node in found if node.name.startswith(f"{method} ")] or found
 
 

@@ -98,6 +98,13 @@ class PathTree(Generic[T]):
             trees = [inner for tree in trees for inner in tree._literals.values()]
             yield [match for tree in trees for match in tree.whole(segments)]
 
+    def with_a_lost_prefix(self, segments: Sequence[str]) -> list[Match[T]]:
+        """The routes that fit the longest end of the URL. They may be mounted in a way that was not understood."""
+        for start in range(len(segments)):
+            if found := [one for one in self.whole(segments[start:]) if one.has_literal and not one.is_catch_all]:
+                return best(found)
+        return []
+
 
 def best(matches: Sequence[Match[T]]) -> list[Match[T]]:
     def rank(match: Match[T]) -> tuple[bool, tuple[int, ...]]:
