@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 Guard = tuple[str, int]
 """The name of a guard or of middleware as it is written, and its node, or 0 for a library's."""
+ChosenCalls = tuple[tuple[str, str], ...]
+"""The functions around an end that were read for one of their calls, each with that call."""
 
 ANY_METHOD = "ANY"
 HOLE_START, HOLE_END = "\x01", "\x02"
@@ -14,6 +16,8 @@ HOLE = re.compile(f"{HOLE_START}([^{HOLE_END}]*){HOLE_END}")
 """Stands in a text for a part that is not known, and holds the name that the code has for it."""
 NAMED_URL = "\x03"
 """Stands before and after a route's name, in a URL that is made from one."""
+DEPLOYED_BASE = "base_of_the_deployment"
+"""The name of a hole for the path that settings can put a whole application under. Routes are given without it."""
 UNKNOWN_ROUTER = "?"
 """The child of a mount whose router was not found, as in a loop over the modules of a package."""
 
@@ -33,6 +37,7 @@ class Route(NamedTuple):
     inner_edges: tuple[tuple[int, int, int], ...] = ()
     """Kind, target and place of the edges in a handler that is written in place."""
     ignores_case: bool = False
+    calls: ChosenCalls = ()
 
 
 class Mount(NamedTuple):
@@ -50,6 +55,7 @@ class Mount(NamedTuple):
     """Paths that do not get the prefix."""
     needs_parent: bool = False
     """Whether the child is no application, and so serves nothing until it is mounted."""
+    calls: ChosenCalls = ()
 
 
 class Middleware(NamedTuple):

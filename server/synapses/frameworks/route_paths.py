@@ -2,7 +2,7 @@
 
 import re
 
-from synapses.frameworks.ends import HOLE
+from synapses.frameworks.ends import DEPLOYED_BASE, HOLE, HOLE_END, HOLE_START
 
 _PARAMETER = re.compile(
     r"""(?:<|\{(?=(?:int|str|slug|uuid|path):(?!path|int|str|uuid|guid)\w+\}))(?:(?P<converter>\w+)(?:\([^)]*\))?:)?(?P<angled>\w+)[>}]
@@ -20,6 +20,7 @@ _BRACED = re.compile(r"\{([^{}:]*)(?::[^{}]*)?\}")
 
 
 def route_path(written: str) -> str:
+    written = written.removeprefix(f"{HOLE_START}{DEPLOYED_BASE}{HOLE_END}")
     path = _PARAMETER.sub(_parameter, written.replace("(.:format)", ""))
     # What is not known at the start of a path is a prefix, and ends in a slash if nothing else has one.
     return HOLE.sub(r"{\1:?}", _LEADING_HOLE.sub(r"\g<0>/", path))

@@ -84,6 +84,14 @@ def last_value_of(name: Expression) -> Expression | None:
     return name.at(binding.node).part("value") if binding and binding.form is not Form.PARAMETER else None
 
 
+def passed_for(use: Use, name: Expression) -> list[Expression | None]:
+    """The arguments that a parameter is given, as they are written."""
+    binding = _last_binding(name)
+    if binding is None or binding.form is not Form.PARAMETER or binding.function is None:
+        return []
+    return _arguments(use, name.at(binding.function), name.at(binding.node))
+
+
 def _last_binding(name: Expression) -> Binding | None:
     source = name.source
     for scope in (*source.syntax.around(name.node, Form.FUNCTION), source.root) if name.form is Form.NAME else ():

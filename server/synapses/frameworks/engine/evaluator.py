@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from synapses.frameworks.ends import HOLE_START
+from synapses.frameworks.ends import DEPLOYED_BASE, HOLE_START
 from synapses.frameworks.engine.calls import Calls
 from synapses.frameworks.engine.code import Code
 from synapses.frameworks.engine.rulebook import UNTYPED, Rulebook, own_function
@@ -34,6 +34,9 @@ from synapses.model.graph import DATA_KINDS
 _OWN_MEMBER = re.compile(rb"(?:self|this)(?:\.\w+)+")
 # Most holes in the URLs of tests are of this form, and following them finds nothing.
 _ID_OF_A_ROW = re.compile(rb"(?:(?:self|this)\.)?[a-z]\w*(?<!self)(?<!this)\.(id|pk|uuid|code|slug)")
+_SETTING_OF_A_BASE = re.compile(
+    rb"(?i:[\w.]*(?:conf|cfg|setting|env)[\w.]*\.(?:app_?)?(?:(?:base|sub|root|context)_?path|script_?name))"
+)
 _MAX_DEPTH = 60
 _SMALL_TABLE = 16
 _STEPS_PER_QUESTION = 3_000
@@ -107,7 +110,7 @@ class Evaluator:
                 found.append(value)
             elif isinstance(value, Parameter):
                 found.append(Text(hole(value.name), (value,)))
-        return found or [Text(hole(operand.last_name if isinstance(operand, Expression) else ""))]
+        return found or [Text(hole(_name_of_hole(operand) if isinstance(operand, Expression) else ""))]
 
     def items(self, operands: Iterable[Operand], depth: int = 4) -> list[Operand]:
         """The operands, with each list replaced by what it holds."""
@@ -298,7 +301,7 @@ class Evaluator:
             return self.values(parts[1])
         left = self.values(parts[0])
         if operator == "add":
-            return self.added(left, parts[1], parts[0].last_name)
+            return self.added(left, parts[1], _name_of_hole(parts[0]))
         if operator == "otherwise":
             given = [value for value in left if value not in (NOTHING, Text(""))]
             is_certain = given == left and left and all(isinstance(value, Text) and value.is_whole for value in left)
@@ -357,3 +360,8 @@ class Evaluator:
 
     def _is_bare_key(self, key: Expression) -> bool:
         return key.form is Form.NAME and key.source.syntax.has_bare_keys
+
+
+def _name_of_hole(unknown: Expression) -> str:
+    is_base = _SETTING_OF_A_BASE.fullmatch(unknown.source.bytes, *unknown.node.byte_range)
+    return DEPLOYED_BASE if is_base else unknown.last_name

@@ -15,6 +15,7 @@ from synapses.frameworks.engine.values import (
     Operand,
     Parameter,
     Text,
+    Value,
 )
 from synapses.model.edge_kinds import EdgeKind
 from synapses.model.graph import CALLABLE_KINDS, DATA_KINDS, TYPE_KINDS, Node, pack_place
@@ -27,6 +28,8 @@ class Handler(NamedTuple):
     inline: Expression | None = None
     wrappers: tuple[Expression, ...] = ()
     """The callees that it was passed through, as in `login_required(view)`."""
+    varies_with: Parameter | None = None
+    """It is only the first of those that callers pass for this parameter."""
 
 
 def handler_of(use: Use, operand: Operand, depth: int = 5) -> Handler:
@@ -48,7 +51,33 @@ def handler_of(use: Use, operand: Operand, depth: int = 5) -> Handler:
             return held if held.node else Handler(named, None, held.wrappers)
         if named and named.kind != "file":
             return Handler(named)
-    for held_value in use.passed([operand]):
+    passed = use.passed([operand])
+    parameters = [one for one in use.evaluator.values(operand) if isinstance(one, Parameter) and len(passed) > 1]
+    return _first_handler(use, passed, depth)._replace(varies_with=next(iter(parameters), None))
+
+
+def adapted(use: Use, handler: Handler, depth: int = 4) -> Handler:
+    """A wrapper's own closure stands for the one function that it calls among those which the wrapper was given."""
+    closure = handler.inline
+    if closure is None or not depth:
+        return handler
+    source, called = closure.source, list[Expression]()
+    for wrapper in source.syntax.around(closure.node, Form.FUNCTION):
+        for parameter in source.syntax.parameters(wrapper) if closure.at(wrapper).key in closure.frames else ():
+            names = source.occurrences(text_of(source.syntax.part(parameter, "target") or parameter), closure.node)
+            called += [
+                closure.at(one)
+                for one in names
+                if source.syntax.form(source.syntax.expression_named_by(one)) is Form.CALL
+            ]
+    if len({one.last_name for one in called}) != 1:
+        return handler
+    inner = adapted(use, handler_of(use, called[0]), depth - 1)
+    return handler._replace(node=inner.node, varies_with=inner.varies_with)
+
+
+def _first_handler(use: Use, values: Iterable[Value], depth: int) -> Handler:
+    for held_value in values:
         if isinstance(held_value, Definition) and held_value.node.kind in CALLABLE_KINDS | TYPE_KINDS:
             return Handler(held_value.node)
         if isinstance(held_value, Lambda):

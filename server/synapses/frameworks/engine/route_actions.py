@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from synapses.frameworks.ends import ANY_METHOD, UNKNOWN_ROUTER, End, Guard, Middleware, Mount, Route
+from synapses.frameworks.ends import ANY_METHOD, UNKNOWN_ROUTER, ChosenCalls, End, Guard, Middleware, Mount, Route
 from synapses.frameworks.engine.constructors import call_of_library_constructor
-from synapses.frameworks.engine.handlers import Handler, decorators_of, guards_of, handler_of, inner_edges
+from synapses.frameworks.engine.handlers import Handler, adapted, decorators_of, guards_of, handler_of, inner_edges
 from synapses.frameworks.engine.syntax import Form, text_of
 from synapses.frameworks.engine.uses import Use
 from synapses.frameworks.engine.values import (
@@ -87,6 +87,10 @@ def routes(
     name: str = "",
 ) -> Iterator[Route]:
     """One for each router and path. With `views`, a class has one for each method that is named after HTTP's."""
+    if _is_left_out_for_this_caller(use):
+        return
+    handler = adapted(use, handler)
+    use.wanted += filter(None, [handler.varies_with])
     usual = use.rule.fields.get("function_method")
     served = [((usual,) if usual and list(methods) == [ANY_METHOD] else tuple(methods), handler)]
     if handler.node and handler.node.kind in TYPE_KINDS and use.has("views") and (own := methods_of_view(use, handler)):
@@ -108,6 +112,7 @@ def routes(
                     use.place,
                     site.end_point[0] + 1,
                     inner_edges(use, one),
+                    calls=_chosen_calls(use),
                 )
 
 
@@ -117,10 +122,11 @@ def mounts(
     guards = (*guards, *guards_of(use, use.operands("guards")))
     namespace = next(iter(use.words("namespace")), "")
     replaces = use.has("replaces_prefix") and bool(use.operands("prefix"))
+    calls = _chosen_calls(use)
     for parent in parents:
         for child in children:
             for prefix in prefixes if child != parent else ():
-                yield Mount(parent, child, prefix, guards, namespace, replaces, use.owner.id, use.place)
+                yield Mount(parent, child, prefix, guards, namespace, replaces, use.owner.id, use.place, calls=calls)
 
 
 def methods_of_view(use: Use, view: Handler) -> list[tuple[str, Handler]]:
@@ -204,6 +210,24 @@ def is_router(use: Use, value: Value) -> bool:
     names = [value.name] if isinstance(value, Library) else use.code.lineage(value.of)
     rulebook = use.evaluator.rulebook
     return any(rulebook.is_router(rulebook.usual_name(name)) for name in names if isinstance(name, str))
+
+
+def _chosen_calls(use: Use) -> ChosenCalls:
+    frames = use.expression.frames.items()
+    return tuple(sorted((f"{path}:{start}", frame.call.identity) for (path, start), frame in frames if frame.call))
+
+
+def _is_left_out_for_this_caller(use: Use) -> bool:
+    """A wrapper can add some routes only if it is told to, as under `if writable`."""
+    expression = use.expression
+    for branching in (
+        map(expression.at, use.source.syntax.around(expression.node, Form.IF)) if expression.frames else ()
+    ):
+        condition, then = branching.part("condition"), branching.part("then")
+        use.wanted += [one for one in use.evaluator.values(condition) if isinstance(one, Parameter)]
+        if then and use.evaluator.truth(condition) == (not then.holds(expression)):
+            return True
+    return False
 
 
 def _routers_of_subclasses(use: Use, operands: Iterable[Operand]) -> Iterator[Mount]:

@@ -103,6 +103,10 @@ class Syntax:
         """Whether a type has no body that sets its fields."""
         self.list_types = frozenset[str](table.get("list_types", ()))
         """Types of node that make a list when they stand as the callee, as in `[]string{"a"}`."""
+        self.counts_in_loops: bool = table.get("counts_in_loops", False)
+        """Whether a loop over a list gives a position first, and then the item."""
+        self.rest_parameters = frozenset[str](table.get("rest_parameters", ()))
+        """Types of parameter that take all the remaining arguments."""
         self.has_bare_keys: bool = table.get("has_bare_keys", False)
 
     def form(self, node: Node | None) -> Form:

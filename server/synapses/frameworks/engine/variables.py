@@ -231,6 +231,8 @@ class Variables:
                 return found
         elif binding.form is Form.EACH:
             found = self._elements(statement.part("value"))
+            if statement.source.syntax.counts_in_loops and binding.keys == (1,):
+                return found
         else:
             found = evaluator.values(statement if binding.form is Form.FUNCTION else statement.part("value"))
         for key in binding.keys:
@@ -249,8 +251,9 @@ class Variables:
         return [value for module in modules or () for value in self.exported(module)]
 
     def _elements(self, iterable: Operand | None) -> list[Value]:
-        lists = [value for value in self._evaluator.values(iterable) if isinstance(value, Items)]
-        return self._evaluator.each(item for one in lists for item in one.items)
+        values = self._evaluator.values(iterable)
+        items = [item for one in values if isinstance(one, Items) for item in one.items]
+        return self._evaluator.each([*items, *(one for one in values if isinstance(one, Parameter))])
 
     def _argument(self, parameter: Expression, function: Expression, name: str) -> list[Value]:
         frame = parameter.frames.get(function.key)
@@ -263,7 +266,7 @@ class Variables:
             return self._evaluator.values(frame.call.receiver())
         positional, keywords = frame.call.arguments()
         target = parameter.part("target") or parameter
-        if target.form is Form.SPREAD:
+        if target.form is Form.SPREAD or parameter.node.type in parameter.source.syntax.rest_parameters:
             is_by_keyword = text_of(target.node).startswith("**")
             return [Entries(dict(keywords)) if is_by_keyword else Items(tuple(positional[position:]))]
         if name in keywords:

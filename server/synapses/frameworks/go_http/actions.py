@@ -5,13 +5,12 @@ from collections.abc import Iterator
 
 from synapses.frameworks.ends import ANY_METHOD, End
 from synapses.frameworks.engine.annotated import texts_picked
-from synapses.frameworks.engine.chains import argument_at, calls_after, last_value_of
-from synapses.frameworks.engine.handlers import definition_named, guards_of, handler_of
+from synapses.frameworks.engine.chains import argument_at, calls_after
+from synapses.frameworks.engine.handlers import guards_of, handler_of
 from synapses.frameworks.engine.route_actions import (
     http_method,
     identity_of,
     mounts,
-    routers_among,
     routers_in,
     routes,
     words_of,
@@ -19,11 +18,11 @@ from synapses.frameworks.engine.route_actions import (
 from synapses.frameworks.engine.syntax import Form
 from synapses.frameworks.engine.uses import Use
 from synapses.frameworks.engine.values import Expression
+from synapses.frameworks.go_http.served_routers import routers_behind
 from synapses.frameworks.route_paths import joined, route_path
 
 _PATTERN = re.compile(r"(?:([A-Z]+)\s+)?(?:[\w.:-]+(?=/))?(.*)", re.DOTALL)
 _MATCHERS = ("Path", "PathPrefix", "Methods", "Host", "NewRoute", "Name", "Queries", "Headers", "Schemes")
-_MAX_STEPS = 16
 _ANY_REST = "{rest:*}"
 
 
@@ -65,31 +64,10 @@ def gorilla_group(use: Use) -> Iterator[End]:
 
 def _mounted(use: Use, parents: list[str], served: Expression) -> Iterator[End]:
     """A router that is served sees the whole path, unless `StripPrefix` is among what wraps it."""
-    for children, wrappers in _routers_behind(use, served, (), _MAX_STEPS):
+    for children, wrappers in routers_behind(use, served):
         stripping = [call for call in wrappers if call.last_name == "StripPrefix"]
         guards = guards_of(use, [call for call in wrappers if call not in stripping])
         yield from mounts(use, parents, children, [route_path("".join(texts_picked(use, stripping, "0")))], guards)
-
-
-def _routers_behind(
-    use: Use, served: Expression | None, wrappers: tuple[Expression, ...], steps: int
-) -> list[tuple[list[str], tuple[Expression, ...]]]:
-    """With the calls around them. A function of the project may build a router, and return it inside middleware."""
-    if served is None or not steps:
-        return []
-    if children := routers_among(use, [served]):
-        return [(children, wrappers)]
-    if served.form is not Form.CALL:
-        inner = served.part("value") if served.form is Form.SAME else last_value_of(served)
-        return _routers_behind(use, inner, wrappers, steps - 1)
-    if found := _routers_behind(use, argument_at(served, -1), (*wrappers, served), steps - 1):
-        return found
-    called = definition_named(use, served)
-    function = use.code.syntax_of(called) if called else None
-    if function is None or function.form is not Form.FUNCTION:
-        return []
-    results = map(function.at, function.source.results(function.node))
-    return [one for result in results for one in _routers_behind(use, result, wrappers, steps - 1)]
 
 
 def _matchers(use: Use) -> tuple[list[str], list[Expression]]:

@@ -88,6 +88,7 @@ class RouteTable:
         ]
         way = way._replace(guards=(*guards, *way.guards))
         mounts = [mount for mount in self._mounts.get(router, ()) if self._counts(mount, route)]
+        mounts = [mount for mount in mounts if _is_for_the_same_calls(mount, route)] or mounts
         own = self._own_mounts([mount for mount in mounts if not mount.parent], route)
         outer = [mount for mount in mounts if mount.parent and mount.parent not in passed and len(passed) < _MAX_MOUNTS]
         inside = [_mounted(way, mount) for mount in own] or [way]
@@ -129,6 +130,11 @@ class RouteTable:
         )
         applies = is_under and not (middleware.only_later and is_after) and self._counts(middleware, route)
         return middleware.guards if applies else ()
+
+
+def _is_for_the_same_calls(mount: Mount, route: Route) -> bool:
+    """A function that fills a router and mounts it does both anew each time that it is called."""
+    return all(dict(route.calls).get(function, call) == call for function, call in mount.calls)
 
 
 def _is_under(route: Route, way: _Way, method: str, path: str) -> bool:
