@@ -17,6 +17,7 @@ from synapses.model.graph import WRITE
 
 _CUES = (b"models", b"django", b"sqlalchemy", b"sqlmodel", b".objects", b".filter")
 _RELATIONS = {"ForeignKey": "one", "OneToOneField": "one", "ManyToManyField": "many", "relationship": "either"}
+_BACK_REFERENCE = re.compile(r"""(?:[\w.]*backref\(\s*)?["'](\w+)""")
 _MANAGER = re.compile(r"(?:[\w.]+\.)?(\w*Manager)\(|(\w+)\.as_manager\(")
 _FILTERS_TEXT = """
     get aget get_or_create aget_or_create update_or_create aupdate_or_create create acreate update aupdate
@@ -121,8 +122,12 @@ class ModelUses(NamedInStrings):
             self.site_in_string(target, target_node, 1, len(target_name), 0, field)
         if field.flags & INFERRED:
             field.value = forms.RELATED(call, target, _RELATIONS[sort])
-        if sort != "relationship":
-            model = owner.name if target_name == "self" else target_name.rpartition(".")[2]
+        model = owner.name if target_name == "self" else target_name.rpartition(".")[2]
+        if "backref" in stated and (back_name := _BACK_REFERENCE.match(self.text(stated["backref"]))):
+            back = self.declare("variable", f"<back {field.name}>")
+            back.value = forms.RELATED(call, (DEFINITION, owner.id), _RELATIONS["relationship"])
+            self.publish(reverse_accessor_key(model, back_name[1]), back)
+        elif sort != "relationship":
             own_name = self.text(stated["related_name"]).strip("\"'") if "related_name" in stated else ""
             back = self.declare("variable", f"<back {field.name}>")
             back.value = forms.ROWS((DEFINITION, owner.id), sort != "OneToOneField")
