@@ -307,3 +307,9 @@ OF_UNKNOWN_FRAMEWORKS = {
 def test_a_file_of_tests_is_listed_whole_where_no_known_test_makes_the_call(project, impact, path):
     project.write(OF_UNKNOWN_FRAMEWORKS[path])
     assert [test["file"] for test in impact("total").data["tests"]] == [path]
+
+
+def test_a_special_method_s_name_in_a_test_does_not_mean_every_class_that_has_one(project, listed):
+    test = "<?php\nclass MockTest { function testMock() { mock(Other::class)->shouldReceive('__invoke'); } }\n"
+    project.write({"Pay.php": "<?php\nclass Pay { function __invoke() {} }\n", "tests/MockTest.php": test})
+    assert not listed("Pay.__invoke")

@@ -169,7 +169,9 @@ class Ways:
             else:
                 yield self._way(edge)
         yield from (self._way(edge)._replace(condition=condition) for edge in guesses)
-        naming = self._naming(node.name, _BEFORE_A_MEMBER, node) if is_read or not (uses or guesses) else []
+        # Many types have `__invoke`, so such a name alone says nothing of which is meant.
+        may_be_named = (is_read or not (uses or guesses)) and (condition or not is_special(node))
+        naming = self._naming(node.name, _BEFORE_A_MEMBER, node) if may_be_named else []
         yield from (Way(user, _BY_NAME, condition, True) for user in naming)
         is_used = bool(uses or ((naming or guesses) and not library_bases(graph, owner)))
         if node.is_test and is_set_up(graph, node):
