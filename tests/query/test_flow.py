@@ -265,3 +265,16 @@ def test_no_code_is_taken_for_a_comment_and_no_string_for_code(empty):
     for path, (_, body) in TRAPS.items():
         rows = code_of(empty.ask("get_context", target=f"{path}::f", mode="flow"))
         assert [row.partition(" ")[2].strip() for row in rows[1:]] == body, path
+
+
+@pytest.mark.parametrize(("path", "marks"), [("Poll.java", "static final"), ("Poll.cs", "const")])
+def test_a_constant_has_its_value_where_the_signature_has_none(empty, path, marks):
+    code = f"""
+        class Poll {{
+            {marks} int WAIT = 60;
+            {marks} String PASSWORD = "hunter2hunter2";
+            void run() {{ sleep(WAIT, PASSWORD); }}
+        }}
+        """
+    answer = empty.write({path: code}).ask("get_context", target="Poll.run", mode="flow")
+    assert "`WAIT = 60;`:2" in answer and "hunter2" not in answer

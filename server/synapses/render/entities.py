@@ -66,7 +66,7 @@ def constants_lines(graph: Graph, shown: Sequence[Node], limit: int = _CONSTANTS
 
 
 def _with_value(graph: Graph, constant: Node) -> str:
-    if constant.line == constant.end_line:
+    if constant.line == constant.end_line and "=" in constant.signature:
         return described(constant)
     text = on_one_line(" ".join(map(str.strip, graph.lines(constant.file)[constant.line - 1 : constant.end_line])))
     text = without_secrets(text[text.find(constant.name) :], constant.name)
