@@ -129,3 +129,34 @@ def test_names_as_other_languages_and_the_export_spell_them(empty):
 
 def test_a_path_from_a_target_to_itself_says_so(shop):
     assert "are both" in shop.ask("get_context", target="with_tax", to="shop.money.with_tax")
+
+
+def test_parameters_pick_an_overload(empty):
+    code = """
+        class Bill {
+            void add(int cents) {}
+            void add(Map<String, Integer> prices) {}
+            void add(String name, int cents) {}
+            void a() { add(1); }
+            void b(Map<String, Integer> prices) { add(prices); }
+            void c() { add("tea", 1); }
+        }
+        """
+    empty.write({"Bill.java": code})
+
+    def callers(parameters):
+        answer = empty.ask("get_impact", target=f"Bill.add({parameters})")
+        return [name for name in "abc" if f"`Bill.{name}`" in answer], "A line picks one" in answer
+
+    assert callers("int") == callers("int cents") == (["a"], False)
+    assert callers("Map<String,Integer>") == callers("Map") == (["b"], False)
+    assert callers("String,int") == callers("x, y") == (["c"], False)
+    assert callers("") == callers("long") == (["a", "b", "c"], True)
+
+
+def test_a_route_of_an_unknown_framework_is_looked_for_as_text(empty):
+    empty.write({"README.md": "/sends/<id>/open\n", "src/main.rs": '#[post("/sends/<id>/open")]\nfn open() {}\n'})
+    with pytest.raises(UserError, match=r"`/sends/<id>/open` is written at `src/main.rs:1`, `README.md:1`"):
+        empty.ask("get_context", target="POST /api/sends/<id>/open")
+    with pytest.raises(UserError, match=r"that were found.$"):
+        empty.ask("get_context", target="POST /api/doors/open")

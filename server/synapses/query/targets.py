@@ -27,6 +27,7 @@ from synapses.model.paths import folded
 from synapses.query.dependants import overridden_by
 from synapses.query.folders import ROOT, all_folders, files_under, package_node
 from synapses.query.members import with_bases
+from synapses.query.overload_choice import PARAMETERS
 from synapses.query.wired_targets import similar_routes, surely_wired, wired_named
 
 MAX_TARGET_LENGTH = 2000
@@ -41,7 +42,6 @@ _GO_RECEIVER = re.compile(r"\(\*?(\w+)\)(?=\.)")
 # `Cache<K, V>.get` is `Cache.get`, and Rust's `crate::db::open` is `db::open`.
 _NOT_IN_NAMES = re.compile(r"^crate::|(?<=\w)<[\w\s,']+>(?=$|[.:])")
 _NAMESPACE = re.compile(r"\s*(?:namespace|package)\s+([\w.\\]+)")
-_PARAMETERS = re.compile(r"(?<=[\w>])\([^()]*\)$")
 _PHP_GLOBAL_PREFIX = re.compile(r"^\\(?=[A-Z][\w\\:]*(?:\(|$))")
 _AFTER_PATH = re.compile(r"::.*|(?::|#L)\d{1,9}(?:[:-]L?\d+)?$")
 # As an answer prints a definition.
@@ -168,8 +168,8 @@ def _read(graph: Graph, text: str) -> tuple[str, list[Node]]:
         candidates = candidates if is_code else wired_named(graph, text) or candidates
     if not candidates and (printed := _FILE_AND_NAME.fullmatch(text)) and _files(graph, printed[1]):
         return _read(graph, f"{printed[1]}::{printed[2]}")
-    if not candidates and _PARAMETERS.search(text):
-        return _read(graph, _PARAMETERS.sub("", text))
+    if not candidates and PARAMETERS.search(text):
+        return _read(graph, PARAMETERS.sub("", text))
     if not candidates:
         raise _absent(graph, text)
     return text, candidates

@@ -8,8 +8,9 @@ from synapses.graph.graph import Graph
 from synapses.model.errors import UserError
 from synapses.model.graph import Node
 from synapses.project.caller import Caller
+from synapses.query.overload_choice import overload_with_parameters
 from synapses.query.targets import TargetNotFound, find_target_among_doubles, line_named, other_overloads
-from synapses.query.text_lines import lines_with_word
+from synapses.render.absent_targets import where_it_is_written
 from synapses.render.allowance import Allowance
 from synapses.render.text import DEFAULT_CHARACTERS, Page, characters_for, code, counted, listed, shorten
 from synapses.workspace.operation import Answer
@@ -25,7 +26,6 @@ _FOR_A_FAILURE = 500
 _LEAST_FOR_AN_ANSWER = 300
 # A comma inside brackets belongs to a list of parameters or of type arguments.
 _BETWEEN_TARGETS = re.compile(r"\n|,(?![^()<>]*[)>])")
-_IS_ONE_WORD = re.compile(r"[\w-]{2,}[?!]?")
 
 
 class Target(NamedTuple):
@@ -73,7 +73,7 @@ def read_targets(workspace: "Workspace", caller: Caller, graph: Graph, target: s
         if len(parts) < 2:
             if isinstance(error, TargetNotFound):
                 workspace.knowledge.record_miss(text, caller)
-                raise TargetNotFound(f"{error}{_where_it_is_written(graph, text)}") from error
+                raise TargetNotFound(f"{error}{where_it_is_written(graph, text)}") from error
             raise
     if len(parts) > MAX_TARGETS:
         raise UserError(f"There are {len(parts):,} targets, and the limit is {MAX_TARGETS}.")
@@ -114,7 +114,10 @@ def answer_each(
 
 def _target(graph: Graph, text: str) -> Target:
     node, doubles = find_target_among_doubles(graph, text)
-    return Target(node, other_overloads(graph, node, text), doubles, line_named(text))
+    overloads = other_overloads(graph, node, text)
+    if overloads and (chosen := overload_with_parameters([node, *overloads], text)):
+        return Target(chosen, (), doubles)
+    return Target(node, overloads, doubles, line_named(text))
 
 
 def _trace(graph: Graph, text: str) -> Asked | None:
@@ -127,13 +130,6 @@ def _trace(graph: Graph, text: str) -> Asked | None:
     return (
         Asked([Target(placed[0].node, line=placed[0].line)], (), placed, len(frames) - len(placed)) if placed else None
     )
-
-
-def _where_it_is_written(graph: Graph, text: str) -> str:
-    """What nothing defines may still be a key, a library's name, or one that was removed."""
-    files = lines_with_word(graph, text).files if _IS_ONE_WORD.fullmatch(text) else {}
-    lines = counted(sum(len(found.matches) for found in files.values()), "line")
-    return f"\nIt is written on {lines}: search with mode `exact` lists them." if files else ""
 
 
 def _note_on_doubles(doubles: Sequence[Node]) -> list[str]:

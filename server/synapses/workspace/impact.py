@@ -25,7 +25,7 @@ from synapses.render.changes import add_changes, old_names_data
 from synapses.render.entities import heading, node_data
 from synapses.render.impact import add_impact
 from synapses.render.tests_to_run import command_lines, commands_data
-from synapses.render.text import Page, code, counted, shorten, size_of
+from synapses.render.text import Page, code, counted, listed, shorten, size_of
 from synapses.render.usage import usage_data
 from synapses.workspace.asked_targets import Target, allowance_of, answer_each, as_text, read_targets
 from synapses.workspace.operation import Answer, Operation, argument
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from synapses.workspace.workspace import Workspace
 
 _FOR_COMMANDS = 320
+_OVERLOADS_NAMED = 5
 
 
 @attrs.frozen
@@ -58,9 +59,14 @@ def get_impact(workspace: "Workspace", caller: Caller, arguments: ImpactArgument
 def _of_target(workspace: "Workspace", graph: Graph, target: Target, allowance: Allowance) -> Answer:
     usage = usage_of(graph, [target.node, *target.overloads])
     impact, page = impact_of(graph, usage), Page(allowance.characters)
-    page.add_shortened(f"# Impact of {heading(target.node)}")
+    page.add_shortened(f"# Impact of {heading(target.node)}{_with_overloads(target)}")
     data = _add_impact(workspace, graph, page, usage, impact, allowance, (target.node.key,))
     return Answer(page.text(), {"target": node_data(target.node)} | data)
+
+
+def _with_overloads(target: Target) -> str:
+    lines = [str(node.line) for node in target.overloads]
+    return f", with its other forms at :{listed(lines, _OVERLOADS_NAMED)}. A line picks one" if lines else ""
 
 
 def _of_diff(workspace: "Workspace", graph: Graph, revision: str, allowance: Allowance) -> Answer:
