@@ -30,5 +30,11 @@ RELATED = SpecialForm[Expr, Expr, str]("related")
 """the call that makes a field, a model, `one`, `many` or `either`: what the field holds in a row"""
 MANAGER = SpecialForm[Expr, Expr]("manager")
 """manager, a row of its model: the manager, as a query of such rows too"""
+USER = SpecialForm[Expr]("user")
+"""a request's user, if there is one: what is known of it, or else a row of Django's user model"""
+DECLARED_IN = SpecialForm[Expr, str]("declared_in")
+"""serializer or form, name: the field that it declares itself"""
+BEHIND_FIELD = SpecialForm[Expr, str, Expr]("behind_field")
+"""serializer or form, name, the model's field: that field, unless the one declared has its value from elsewhere"""
 FIELD = SpecialForm[Expr, tuple[str, ...]]("field")
 """model, row or query; the steps of a look-up: the field that they lead to"""

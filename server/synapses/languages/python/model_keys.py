@@ -1,5 +1,17 @@
 """The keys under which models are found by the names that an ORM knows them by."""
 
+USER_MODEL_KEY = "python user model"
+"""Finds the setting that names the project's own user model."""
+RELATION_TO_USER_KEY = "python relation to user"
+"""Finds the models that have a relation to Django's user model."""
+ANY_USER_MODEL = "<user>"
+"""Stands for the model's name in the keys of such a relation."""
+
+
+def detached_name(field: str) -> str:
+    """A serializer has a member of this name if its field does not read the model's of the same name."""
+    return f"<detached {field}>"
+
 
 def model_key(name: str) -> str:
     return f"python model:{name}"

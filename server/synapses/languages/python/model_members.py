@@ -6,8 +6,18 @@ from collections.abc import Callable
 from synapses.languages._templates.dialect import TemplateDialect
 from synapses.languages._templates.keys import nearest_to
 from synapses.languages.python import forms
-from synapses.languages.python.model_keys import manager_key, model_key, reverse_accessor_key, reverse_lookup_key
+from synapses.languages.python.model_keys import (
+    ANY_USER_MODEL,
+    RELATION_TO_USER_KEY,
+    USER_MODEL_KEY,
+    detached_name,
+    manager_key,
+    model_key,
+    reverse_accessor_key,
+    reverse_lookup_key,
+)
 from synapses.model.forms import Expr
+from synapses.model.graph import DATA_KINDS
 from synapses.resolve.special_forms import evaluates
 from synapses.resolve.symbols import CALLEE, TYPE, VALUE, Symbol
 from synapses.resolve.values import (
@@ -29,12 +39,15 @@ _MODEL_BASE = re.compile(
     r"(?!pydantic)(.*\.models\..*(Model|User)|(flask_)?sql(alchemy|model)\b.*\.(SQLModel|Model|DeclarativeBase))"
 )
 _MANAGER_BASE = re.compile(r"django\..*(Manager|QuerySet)")
+_STOCK_USER = "django.contrib.auth.models.User"
 _ALL_ROWS = frozenset(["objects", "_default_manager", "_base_manager", "query"])
 
 
 class ModelMembers(TemplateDialect):
     def made_up(self, receiver: MaybeValue, name: str, role: int, scope: Symbol) -> MaybeValue:
         is_class = isinstance(receiver, Type)
+        if isinstance(receiver, External) and receiver.name == _STOCK_USER:
+            return self._offered(scope.file.path, reverse_accessor_key(ANY_USER_MODEL, name))
         if isinstance(receiver, Intersection) or (own := _instance_in(receiver)) is None:
             return None
         memo = self.program.memo
@@ -69,7 +82,8 @@ class ModelMembers(TemplateDialect):
     @evaluates(forms.RELATED)
     def form_related(self, scope: Symbol, made: Expr, model: Expr, how_many: str) -> MaybeValue:
         """Only a library's field is taken for a relation."""
-        field, target = self.resolver.evaluate(made, scope), self.resolver.types.instance_of(model, scope)
+        field = self.resolver.evaluate(made, scope)
+        target = self.resolver.types.instance_of(model, scope) or self.resolver.evaluate(model, scope)
         if is_own(field) or target is None:
             return field
         rows = self.library_instance(_ROWS, target)
@@ -92,6 +106,40 @@ class ModelMembers(TemplateDialect):
             found = self._declared_field(row, step) or self._declared_field(row, step.removesuffix("_id"))
             found = found or self.program.memo.get(self._reverse, row.symbol, reverse_lookup_key, step)
         return found
+
+    @evaluates(forms.USER)
+    def form_user(self, scope: Symbol, written: Expr) -> MaybeValue:
+        known = self.resolver.evaluate(written, scope)
+        if any(map(is_own, alternatives(known))):
+            return known
+        return self.program.memo.get(self._user_near, scope.file.root) or known
+
+    @evaluates(forms.DECLARED_IN)
+    def form_declared_in(self, scope: Symbol, helper: Expr, name: str) -> MaybeValue:
+        own = _instance_in(self.resolver.evaluate(helper, scope))
+        found = self._declared_field(own, name) if own else None
+        return found if found and found.symbols[0].kind in DATA_KINDS else None
+
+    @evaluates(forms.BEHIND_FIELD)
+    def form_behind_field(self, scope: Symbol, helper: Expr, name: str, field: Expr) -> MaybeValue:
+        own = _instance_in(self.resolver.evaluate(helper, scope))
+        declared = self._declared_field(own, name) if own else None
+        holder = declared.symbols[0].parent if declared else None
+        return (
+            None
+            if holder and self.program.members(holder, detached_name(name))
+            else self.resolver.meaning(field, scope)
+        )
+
+    def _user_near(self, module: Symbol) -> MaybeValue:
+        """Other libraries' requests have a user too, so the project must show that it uses Django's."""
+        if self.program.published(USER_MODEL_KEY):
+            return self._offered(module.file.path, USER_MODEL_KEY)
+        return External(_STOCK_USER) if self.program.published(RELATION_TO_USER_KEY) else None
+
+    def _offered(self, path: str, key: str) -> MaybeValue:
+        found = nearest_to(path, ((one.file.path, one) for one in self.program.published(key)))
+        return self.resolver.declared_value(found[0]) if found else None
 
     def _declared_field(self, row: Instance, name: str) -> Named | None:
         found = self.resolver.members.of(row, name, VALUE, row.symbol, extended=False)
@@ -139,10 +187,11 @@ class ModelMembers(TemplateDialect):
 
     def _reverse(self, model: Symbol, key: Callable[[str, str], str], name: str) -> MaybeValue:
         for ancestor in filter(is_own, self.resolver.types.ancestry(model)):
-            offered = self.program.published(key(ancestor.symbol.name, name))
-            if found := nearest_to(model.file.path, ((one.file.path, one) for one in offered)):
-                return self.resolver.declared_value(found[0])
-        return None
+            if found := self._offered(model.file.path, key(ancestor.symbol.name, name)):
+                return found
+        user = self.program.memo.get(self._user_near, model.file.root)
+        is_user = isinstance(user, Instance) and user.symbol is model
+        return self._offered(model.file.path, key(ANY_USER_MODEL, name)) if is_user else None
 
 
 def _instance_in(value: MaybeValue) -> Instance | None:

@@ -9,13 +9,22 @@ from synapses.extract.builder import REFERENCES, Draft, FileInfo
 from synapses.extract.expressions import first, instance, last_name
 from synapses.extract.walker import operands
 from synapses.languages.python import forms
-from synapses.languages.python.model_keys import manager_key, model_key, reverse_accessor_key, reverse_lookup_key
+from synapses.languages.python.model_keys import (
+    ANY_USER_MODEL,
+    RELATION_TO_USER_KEY,
+    USER_MODEL_KEY,
+    detached_name,
+    manager_key,
+    model_key,
+    reverse_accessor_key,
+    reverse_lookup_key,
+)
 from synapses.languages.python.named_in_strings import NamedInStrings
 from synapses.model.facts import INFERRED
 from synapses.model.forms import ARGUMENTS, CALL, CALLED, DEFINITION, KEYWORDS, MEMBER, RECEIVER, SELF, TAG, Call, Expr
 from synapses.model.graph import WRITE
 
-_CUES = (b"models", b"django", b"sqlalchemy", b"sqlmodel", b".objects", b".filter")
+_CUES = (b"models", b"django", b"sqlalchemy", b"sqlmodel", b".objects", b".filter", b"AUTH_USER_MODEL")
 _RELATIONS = {"ForeignKey": "one", "OneToOneField": "one", "ManyToManyField": "many", "relationship": "either"}
 _BACK_REFERENCE = re.compile(r"""(?:[\w.]*backref\(\s*)?["'](\w+)""")
 _MANAGER = re.compile(r"(?:[\w.]+\.)?(\w*Manager)\(|(\w+)\.as_manager\(")
@@ -42,6 +51,8 @@ _SESSION_METHODS = {
     **dict.fromkeys(("get", "get_one", "scalar", "get_or_404"), False),
 }
 _OF_AN_ORM = _SHORTCUTS.union(_FILTERS, _TAKES_NAMES, _SESSION_METHODS)
+_USER_MODEL = re.compile(r"(.*\.)?(AUTH_USER_MODEL|get_user_model\(\)|User|UserModel)")
+_USER_OF_A_REQUEST = re.compile(rb"""\brequest(?:["'][\])])?\.user$""")
 _SESSION = re.compile(r"(session|\bdb|\bsess)(\(\))?$", re.IGNORECASE)
 
 
@@ -59,11 +70,31 @@ class ModelUses(NamedInStrings):
         """They wait for the end, since a class may name its model after them."""
         for owner, listed in self._lists_of_fields:
             self.scope = owner
-            self._names_in(self._model_described_by(owner, listed), listed, 0)
+            model = self._model_described_by(owner, listed)
+            if (
+                owner.name == "Meta"
+                and (owner.id, "model") in self.named
+                and owner.parent
+                and owner.parent.kind == "class"
+            ):
+                self._fields_of_helper(owner.parent, model, listed)
+            else:
+                self._names_in(model, listed, 0)
         self.scope, self._lists_of_fields = self.root, []
+
+    def on_attribute(self, node: Node) -> Expr:
+        value = super().on_attribute(node)
+        is_user = self.source.endswith(b".user", 0, node.end_byte) and _USER_OF_A_REQUEST.search(
+            self.source, node.start_byte, node.end_byte
+        )
+        return forms.USER(value) if is_user else value
 
     def on_assignment(self, node: Node) -> Expr:
         value = super().on_assignment(node)
+        if self.source.startswith(b"AUTH_USER_MODEL", node.start_byte) and node.named_children[-1].type == "string":
+            setting = self.declare("variable", "<user model>")
+            setting.value = forms.ROWS(forms.MODEL_NAMED(self.text(node.named_children[-1]).strip("\"'")), False)
+            self.publish(USER_MODEL_KEY, setting)
         if self._may_use_models and self.scope.kind == "class" and (right := node.child_by_field_name("right")):
             field = self.named.get((self.scope.id, self.text(node.named_children[0])))
             if field and _LISTS_OF_FIELDS.fullmatch(field.name):
@@ -101,17 +132,46 @@ class ModelUses(NamedInStrings):
             self.publish(model_key(owner.name), owner)
         if name in _RELATIONS and call[ARGUMENTS]:
             self._relation(field, call, written)
-        elif name == "SerializerMethodField" and not call[ARGUMENTS]:
-            self.site(REFERENCES, (MEMBER, (SELF, owner.id), f"get_{field.name}"), written.named_children[0], 0, field)
+        elif name == "SerializerMethodField":
+            self._method_field(field, written)
+        elif (source := self._keywords_in(written).get("source")) and self.text(source)[1:-1] != field.name:
+            self.declare("variable", detached_name(field.name))
         elif manager := _MANAGER.match(self.text(written)):
             own = call[CALLED][RECEIVER] if manager[2] and call[CALLED] and call[CALLED][TAG] == MEMBER else None
             field.value = forms.MANAGER(instance(own) or call, (SELF, owner.id))
             self.publish(manager_key(manager[1] or manager[2]), owner)
 
+    def _method_field(self, field: Draft, written: Node) -> None:
+        self.declare("variable", detached_name(field.name))
+        serializer, arguments = (SELF, self.scope.id), operands(written.named_children[-1])
+        named = self._keywords_in(written).get("method_name") or next(
+            (one for one in arguments if one.type == "string"), None
+        )
+        if named is None:
+            self.site(REFERENCES, (MEMBER, serializer, f"get_{field.name}"), written.named_children[0], 0, field)
+        elif named.type == "string":
+            method = self.text(named)[1:-1]
+            self.site_in_string((MEMBER, serializer, method), named, 1, len(method), 0, field)
+
+    def _keywords_in(self, call: Node) -> dict[str, Node]:
+        arguments = operands(call.named_children[-1])
+        return {self.text(one.children[0]): one.children[-1] for one in arguments if one.type == "keyword_argument"}
+
+    def _fields_of_helper(self, helper: Draft, model: Expr, listed: Node) -> None:
+        """A name in the `Meta` of a serializer or a form can mean its own field, which may read the model's."""
+        for item in operands(listed) if listed.type in ("list", "tuple") else [listed]:
+            name = self.text(item)[1:-1]
+            if item.type == "string" and name.isidentifier() and "__" not in name:
+                own, behind = (SELF, helper.id), forms.FIELD(model, (name,))
+                self.site_in_string(forms.BEHIND_FIELD(own, name, behind), item, 1, len(name))
+                self.site_in_string(forms.DECLARED_IN(own, name), item, 1, len(name))
+            else:
+                self._names_in(model, item, 0)
+
     def _relation(self, field: Draft, call: Call, written: Node) -> None:
         owner, sort = self.scope, last_name(call[CALLED])
         arguments = operands(written.named_children[-1])
-        stated = {self.text(one.children[0]): one.children[-1] for one in arguments if one.type == "keyword_argument"}
+        stated = self._keywords_in(written)
         target_node = stated.get("to", arguments[0])
         if target_node.type == "keyword_argument":
             return
@@ -120,6 +180,9 @@ class ModelUses(NamedInStrings):
         if target_node.type == "string":
             target = (DEFINITION, owner.id) if target_name == "self" else forms.MODEL_NAMED(target_name)
             self.site_in_string(target, target_node, 1, len(target_name), 0, field)
+        is_to_user = sort != "relationship" and bool(_USER_MODEL.fullmatch(target_name))
+        if is_to_user and (target_name == "auth.User" or not target_name.endswith("User")):
+            target = forms.USER(None)
         if field.flags & INFERRED:
             field.value = forms.RELATED(call, target, _RELATIONS[sort])
         model = owner.name if target_name == "self" else target_name.rpartition(".")[2]
@@ -132,8 +195,11 @@ class ModelUses(NamedInStrings):
             back = self.declare("variable", f"<back {field.name}>")
             back.value = forms.ROWS((DEFINITION, owner.id), sort != "OneToOneField")
             accessor = own_name or owner.name.lower() + ("" if sort == "OneToOneField" else "_set")
-            self.publish(reverse_accessor_key(model, accessor), back)
-            self.publish(reverse_lookup_key(model, own_name or owner.name.lower()), back)
+            for one in (model, ANY_USER_MODEL) if is_to_user else (model,):
+                self.publish(reverse_accessor_key(one, accessor), back)
+                self.publish(reverse_lookup_key(one, own_name or owner.name.lower()), back)
+            if is_to_user:
+                self.publish(RELATION_TO_USER_KEY, back)
 
     def _model_described_by(self, owner: Draft, inner: Node) -> Expr:
         """That of a form's or a serializer's `Meta`, of a view, of an admin class, or of a model's own `Meta`."""
