@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from synapses.extract.builder import CALLS, REFERENCES, FileInfo
-from synapses.extract.expressions import union
+from synapses.extract.expressions import first, method_result, union
 from synapses.extract.special_forms import ROOT_NAMESPACE
 from synapses.extract.walker import operands
 from synapses.languages._scripts.forms import CLASS_OF, COLLECTION, INDEX
@@ -242,6 +242,9 @@ class Expressions(Statements):
                 return COLLECTION(result, "Array") if result else None
             if name in ("then", "yield_self"):
                 return result
+        if name.startswith("find_by_") and name != "find_by_sql" and receiver:
+            # Active Record makes up a finder for each column, which gives what `find_by` does.
+            return first(known, method_result(receiver, "find_by"))
         if name == "class" and not arguments:
             return CLASS_OF.if_known(receiver)
         return known
