@@ -258,3 +258,27 @@ def test_a_callback_only_possibly_affects_all_who_call_its_interface(project):
     answer = impact(project, "alert").markdown
     assert "Routes that it can affect (1): `GET /places/loud`" in answer
     assert "or a callback (1): `GET /places/plain`" in answer
+
+
+def test_a_models_callback_only_possibly_affects_all_who_name_the_model(project):
+    files = {
+        "config/routes.rb": "Rails.application.routes.draw do\n  resources :notes, only: [:index, :update]\nend\n",
+        "app/models/note.rb": """
+            class Note < ActiveRecord::Base
+              after_create :announce
+
+              def announce; end
+            end
+        """,
+        "app/controllers/notes_controller.rb": """
+            class NotesController < ApplicationController
+              def index = Note.all
+
+              def update = Note.find_by_id(1).announce
+            end
+        """,
+    }
+    project.write(files)
+    answer = impact(project, "Note.announce").markdown
+    assert "Routes that it can affect (2): `PATCH /notes/{id}`, `PUT /notes/{id}`" in answer
+    assert "or a callback (1): `GET /notes`" in answer

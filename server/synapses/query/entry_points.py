@@ -46,7 +46,11 @@ def entry_points(graph: Graph, changed: Sequence[Node]) -> EntryPoints:
                     # Most who call a callback's interface were given some other callback.
                     by_convention += [(edge.source, distance + 1) for edge in edges if edge.target != node.id]
                     edges = [edge for edge in edges if edge.target == node.id]
-                following.update((edge.source, distance + 1) for edge in edges if edge.source not in seen)
+                hooks = [] if is_by_convention else _hooks_of_its_class(node, edges)
+                by_convention += [(edge.source, distance + 1) for edge in hooks]
+                following.update(
+                    (edge.source, distance + 1) for edge in edges if edge not in hooks and edge.source not in seen
+                )
                 if is_closure:
                     following.setdefault(node.parent, distance + 1)
                 elif node.parent and all(user.is_test for user in graph.nodes(e.source for e in edges).values()):
@@ -75,6 +79,11 @@ def _newly_reached(
 def _leads_on(node: Node, edge: Edge) -> bool:
     """A file passes a change on to what renders or serves it, and not to all that import it."""
     return not edge.possible and not edge.is_import and (bool(node.parent) or edge.kind.runs_target)
+
+
+def _hooks_of_its_class(node: Node, edges: Sequence[Edge]) -> list[Edge]:
+    """A class's body names a method for a library to call, as `after_create :notify` does. Few users set it off."""
+    return [edge for edge in edges if edge.source == node.parent] if node.kind == "method" else []
 
 
 def _users_by_convention(graph: Graph, owner_id: int) -> list[int]:
