@@ -118,6 +118,15 @@ def test_an_import_is_not_a_caller(empty, files):
     assert "## Users" not in answer.markdown
 
 
+def test_a_default_export_and_its_imports_are_neither_callers_nor_mentions(empty):
+    empty.write({"a.ts": "const pay = () => 1\nexport default pay\n", "b.ts": "import pay from './a'\npay()\n"})
+    answer = empty.answer("get_impact", target="pay")
+    assert "## Callers: 1 site" in answer.markdown
+    assert "Imported by 1 file" in answer.markdown
+    assert "Exported at line 2" in answer.markdown
+    assert "may or may not mean it" not in answer.markdown
+
+
 def test_source_is_whole_before_anything_else_and_more_needs_a_budget(empty):
     body = "".join(f"    step_{n} = shared_rare_name_{n % 5}({'1, ' * 10})\n" for n in range(115))
     alike = "".join(f"def alike_{n}():\n    return shared_rare_name_{n % 5}\n" for n in range(30))

@@ -288,3 +288,8 @@ def test_code_that_looks_like_a_comment_is_a_use(project):
           * box.volume());
         """
     assert unused(project.write({"a.py": python, "b.js": script}))[0] == ["Item.spare", "Box.idle"]
+
+
+def test_the_default_export_of_a_file_that_nothing_imports_may_be_a_page(project):
+    project.write({"app/screen.ts": "const Screen = () => 1\nconst spare = () => 2\nexport default Screen\n"})
+    assert unused(project) == (["spare"], [])

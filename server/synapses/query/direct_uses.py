@@ -71,3 +71,9 @@ def direct_uses(
     passed = value_calls_of(graph, callable_by_name)
     uses.through_values.extend(call for call in passed if call.edge.source not in own or call.edge.target in named)
     return uses
+
+
+def is_own_export(graph: Graph, edge: Edge) -> bool:
+    """Whether it is the statement by which a file hands on its own definition, as `export default name` does."""
+    path = graph.path_of(edge.source)
+    return edge.is_import and path == graph.path_of(edge.target) and "export " in graph.lines(path)[edge.line - 1]

@@ -8,6 +8,7 @@ from synapses.function_values.calls import ValueCall
 from synapses.graph.graph import Graph
 from synapses.model.edge_kinds import EdgeFamily
 from synapses.model.graph import IMPLIED, TYPE_KINDS, Edge, EdgeKind, Node, file_id_of
+from synapses.query.direct_uses import is_own_export
 from synapses.query.usage import Usage
 from synapses.render.mentions import account_data, verdict_on_no_user
 from synapses.render.places import PlaceList, by_file_on_one_line, places_of_edges
@@ -90,9 +91,13 @@ def sites_in_tests_lines(graph: Graph, sites: Sequence[Edge], room: int) -> list
 
 def import_lines(graph: Graph, usage: Usage, room: int) -> list[str]:
     first_lines: dict[str, list[str]] = {}
-    for edge in sorted(usage.uses.imports, key=lambda edge: edge.kind.family == EdgeFamily.IMPORT):
+    exports = [edge for edge in usage.uses.imports if is_own_export(graph, edge)]
+    imports = [edge for edge in usage.uses.imports if edge not in exports]
+    for edge in sorted(imports, key=lambda edge: edge.kind.family == EdgeFamily.IMPORT):
         first_lines.setdefault(graph.path_of(edge.source), [str(edge.line)])
-    return by_file_on_one_line(f"Imported by {counted(len(first_lines), 'file')}", first_lines, room)
+    exported = [f"- Exported at line {edge.line}" for edge in exports[:1] if edge.target == usage.inside[0].id]
+    title = f"Imported by {counted(len(first_lines), 'file')}"
+    return [*exported, *by_file_on_one_line(title, first_lines, room - sum(map(len, exported)))]
 
 
 def usage_data(usage: Usage) -> dict[str, object]:

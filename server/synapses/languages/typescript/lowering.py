@@ -200,7 +200,11 @@ class Lowering(NamedInArguments):
         elif value.type == "class":
             held = self.on_class_declaration(value, own_name or name_node, shown)
         else:
+            # A name that is only handed on is no more used than one that is imported.
+            outer_flags = self.site_flags
+            self.site_flags |= AS_TYPE_OR_VALUE if value.type == "identifier" and name == "default" else 0
             held = self.visit(value)
+            self.site_flags = outer_flags
             exported = [value] if value.type == "identifier" else operands(value) if value.type == "object" else []
             self._exported_names.update(self.text(part) for part in exported if part.type.endswith("identifier"))
         outer, self.scope = self.scope, self.root if name == WHOLE_EXPORT or self.depth else self.scope
@@ -227,6 +231,8 @@ class Lowering(NamedInArguments):
                     self.text(part.named_children[0] if part.named_children else part),
                     module if part.type == "namespace_import" else default,
                 )
+                if part.type == "identifier":
+                    self.site(REFERENCES, default, part, AS_TYPE_OR_VALUE)
                 bound.append(False)
         self._import_site(node, module, source, bound)
         return None

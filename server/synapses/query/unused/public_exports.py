@@ -7,6 +7,7 @@ from posixpath import basename, dirname
 from synapses.graph.graph import Graph
 from synapses.languages.catalog import language_named
 from synapses.model.graph import DEFERRED, EdgeKind, Node
+from synapses.query.direct_uses import is_own_export
 from synapses.query.unused.uses import ProjectUses
 
 # Bundlers and frameworks load these by their paths.
@@ -92,7 +93,8 @@ def _open_script_files(graph: Graph, texts: Mapping[str, str]) -> Iterator[str]:
 
 def _is_default_export(graph: Graph, node: Node) -> bool:
     """Of a file that nothing imports, as a tool's settings, a page or a handler has."""
-    if node.name != "default" and "export default" not in graph.lines(node.file)[node.line - 1]:
+    lines = [node.line, *(edge.line for edge in graph.incoming(node.id) if is_own_export(graph, edge))]
+    if node.name != "default" and not any("export default" in graph.lines(node.file)[line - 1] for line in lines):
         return False
     return not any(edge.kind == EdgeKind.IMPORTS for edge in graph.incoming(graph.file_node(node.file).id))
 
