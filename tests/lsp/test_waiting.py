@@ -18,6 +18,9 @@ async def test_a_card_does_not_wait_for_another_question(shop):
         card = card_for(workspace, graph, graph.nodes_named("checkout")[0], in_turn=standing == Standing.IN_TURN)
         return card, standing
 
+    with workspace.reading():
+        _, before_rules_are_checked = await folder.ask_without_delay("services/checkout.py", describe)
+    assert before_rules_are_checked == Standing.OUTDATED
     card, standing = await folder.ask_without_delay("services/checkout.py", describe)
     assert standing == Standing.IN_TURN
     with workspace.reading():

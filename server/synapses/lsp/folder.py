@@ -136,7 +136,8 @@ class Folder:
 
     def _out_of_turn(self, path: str, question: Callable[[Graph, Standing], T], may_be_outdated: bool) -> T:
         with self.workspace.index.glancing(path) as (graph, is_current):
-            if is_current and not self._is_reindexing:
+            # Out of turn, a card has the rules of the last check.
+            if is_current and not self._is_reindexing and self.workspace.rules.has_checked:
                 return question(graph, Standing.OUT_OF_TURN)
             # That an outdated graph has nothing there is no answer.
             if may_be_outdated and (answer := question(graph, Standing.OUTDATED)):

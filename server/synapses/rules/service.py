@@ -48,6 +48,7 @@ class Rules:
         self._latest: Evaluation | None = None
         self._other: Evaluation | None = None
         self._finished: Evaluation | None = None
+        self.has_checked = False
         """`_latest`, also while the next is being made."""
         self._reported: tuple[Evaluation, object, object, Report] | None = None
 
@@ -246,7 +247,7 @@ class Rules:
         ):
             self._latest = None
             self._latest = Evaluation(graph, self._project.root, rules, latest, entry_points)
-        self._finished = self._latest
+        self._finished, self.has_checked = self._latest, True
         return self._latest
 
     def _ineffective_parts(self, evaluation: Evaluation) -> list[Violation]:
