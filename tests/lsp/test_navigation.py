@@ -132,13 +132,13 @@ async def test_lenses_and_cards_count_tests_apart_and_never_say_zero(project, st
 
 
 async def test_a_project_with_only_test_helpers_gets_no_lens_for_tests_until_one_is_typed(project, start_editor):
-    project.write({"a.py": "def pay(): ...\ndef buy():\n    pay()\n", "tests/test_a.py": "from a import pay\n"})
+    project.write({"a.py": "def pay(): ...\ndef buy():\n    pay()\n", "tests/helpers.py": "from a import pay\n"})
     editor = await start_editor(project.root)
     editor.open("a.py")
     editor.type("a.py", "\n", (3, 0))
     assert (await editor.lens_titles("a.py"))[0] == ["1 caller"]
-    editor.open("tests/test_a.py")
-    editor.type("tests/test_a.py", "def test_pay():\n    pay()\n", (1, 0))
+    editor.open("tests/helpers.py")
+    editor.type("tests/helpers.py", "def test_pay():\n    pay()\n", (1, 0))
     assert (await editor.lens_titles("a.py"))[0] == ["1 caller", "1 test"]
 
 
